@@ -1,0 +1,27 @@
+"""What a lesson imports. Each name loads on first use, so a check never pays for the drawing code."""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "check": "tutor",
+    "hint": "tutor",
+    "solution": "tutor",
+    "progress": "learner.progress",
+    "audit": "auditing",
+}
+_SUBMODULES = ("data", "labs", "reference")
+
+__all__ = [*_HOMES, *_SUBMODULES]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(f"helpers.{_HOMES[name]}"), name)
+    if name in _SUBMODULES:
+        return import_module(f"helpers.{name}")
+    raise AttributeError(f"module 'helpers' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -1,0 +1,95 @@
+"""Compare results by value, whatever container or number type holds them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from helpers.checking.exercise import Wrong
+
+RELATIVE_TOLERANCE = 1e-6
+ABSOLUTE_TOLERANCE = 1e-9
+
+
+def _shape_in_words(shape: tuple[int | None, ...]) -> str:
+    return f"an array of shape {str(shape).replace('None', 'n')}" if shape else "a single number"
+
+
+def as_numbers(
+    value: Any, shape: tuple[int | None, ...], what: str = "The result", *, allow_nan: bool = False
+) -> NDArray[np.float64]:
+    """`value` as finite floats of this shape (None: any length), or `Wrong` saying why it is not."""
+    wanted = _shape_in_words(shape)
+    if value is None:
+        raise Wrong(f"{what} is `None`, not {wanted}.")
+    try:
+        if np.asarray(value).dtype.kind in "USc":
+            raise TypeError
+        numbers = np.asarray(value, dtype=float)
+    except (TypeError, ValueError, OverflowError):
+        raise Wrong(
+            f"{what} should be {wanted}, but it is not made of plain, even rows of numbers."
+        ) from None
+    if numbers.ndim != len(shape) or any(
+        n not in (None, m) for n, m in zip(shape, numbers.shape, strict=True)
+    ):
+        raise Wrong(f"{what} should be {wanted}, but it is {_shape_in_words(numbers.shape)}.")
+    if np.isinf(numbers).any() or (np.isnan(numbers).any() and not allow_nan):
+        raise Wrong(f"{what} holds NaN or infinity. Look for a division by zero or a value out of range.")
+    return numbers
+
+
+def as_parts(value: Any, count: int, what: str = "The result") -> list[Any]:
+    """The `count` things that an answer returned together."""
+    if not isinstance(value, tuple | list | np.ndarray) or np.iterable(value) is False or len(value) != count:
+        raise Wrong(f"{what} should be {count} things, in the order that the exercise gives.")
+    return list(value)
+
+
+def require_equal(got: Any, expected: Any, what: str = "The result") -> None:
+    """Raise `Wrong` unless `got` equals `expected`, to within rounding error."""
+    if isinstance(expected, tuple):
+        for position, part in enumerate(as_parts(got, len(expected), what)):
+            require_equal(part, expected[position], f"Part {position + 1} of the result")
+    elif isinstance(expected, Mapping):
+        if not isinstance(got, Mapping) or set(got) != set(expected):
+            raise Wrong(f"{what} should be a dict with the keys {list(expected)}.")
+        for key in expected:
+            require_equal(got[key], expected[key], f"The entry `{key!r}`")
+    elif isinstance(expected, str):
+        if not isinstance(got, str) or got != expected:
+            raise Wrong(f"{what} is not the expected word.")
+    elif isinstance(expected, bool):
+        if not isinstance(got, int | np.bool_ | np.integer) or got != expected:
+            raise Wrong(f"{what} should be `{expected}`.")
+    else:
+        _require_close(got, np.asarray(expected, dtype=float), what)
+
+
+def _require_close(got: Any, expected: NDArray[np.float64], what: str) -> None:
+    numbers = as_numbers(got, expected.shape, what, allow_nan=bool(np.isnan(expected).any()))
+    close = np.isclose(numbers, expected, rtol=RELATIVE_TOLERANCE, atol=ABSOLUTE_TOLERANCE, equal_nan=True)
+    if not close.all():
+        index = tuple(int(i) for i in np.argwhere(~close)[0])
+        place = f" at index {list(index)}" if index else ""
+        raise Wrong(f"{what}{place} is {numbers[index]:.8g}, and should be {expected[index]:.8g}.")
+
+
+def alike(got: Any, other: Any) -> bool:
+    """Whether two results, perhaps both wrong and full of NaN, are the same."""
+    try:
+        if isinstance(other, tuple):
+            return all(map(alike, as_parts(got, len(other)), other))
+        if isinstance(other, Mapping):
+            return set(got) == set(other) and all(alike(got[key], other[key]) for key in other)
+        if isinstance(other, str):
+            return isinstance(got, str) and got == other
+        if got is None or other is None:
+            return got is other
+        first, second = np.asarray(got, dtype=float), np.asarray(other, dtype=float)
+    except (Wrong, TypeError, ValueError, OverflowError):
+        return False
+    return first.shape == second.shape and np.allclose(
+        first, second, rtol=RELATIVE_TOLERANCE, atol=ABSOLUTE_TOLERANCE, equal_nan=True
+    )

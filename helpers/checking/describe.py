@@ -1,0 +1,38 @@
+"""Inputs and results as short text."""
+
+from typing import Any
+
+import numpy as np
+
+LONGEST = 500
+
+
+def describe(value: Any, indent: int = 0) -> str:
+    if isinstance(value, np.ndarray) and value.ndim:
+        text = np.array2string(
+            value,
+            precision=4,
+            suppress_small=True,
+            threshold=24,
+            edgeitems=2,
+            separator=", ",
+            prefix=" " * indent,
+        )
+        return f"{text}  (shape {value.shape})" if value.size > 24 else text
+    if isinstance(value, float | np.floating):
+        return f"{value:.8g}"
+    if isinstance(value, np.generic):
+        return repr(value.item())
+    if isinstance(value, tuple):
+        parts = [describe(part, indent + 1) for part in value[:8]]
+        return "(" + (",\n " if any("\n" in part for part in parts) else ", ").join(parts) + ")"
+    if isinstance(value, dict):
+        return "{" + ",\n ".join(f"{key!r}: {describe(part)}" for key, part in list(value.items())[:8]) + "}"
+    if hasattr(value, "__wrapped__"):
+        return f"<{value.__doc__ or value.__name__}>"
+    text = repr(value)
+    return text if len(text) <= LONGEST else text[:LONGEST] + " ..."
+
+
+def describe_arguments(arguments: dict[str, Any]) -> str:
+    return "\n".join(f"{name} = {describe(value, len(name) + 3)}" for name, value in arguments.items())

@@ -1,0 +1,88 @@
+"""An exercise: its cases, its hints, and the right and wrong ways to answer it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+
+Answer = Callable[..., Any]
+AnyAnswer = TypeVar("AnyAnswer", bound=Answer)
+Rng = np.random.Generator
+# The answer's arguments, in order. A key that starts with "_" is kept back for `judged_by`.
+Case = dict[str, Any]
+Cases = Iterator[Case]
+
+NUMPY_ONLY = ("sklearn", "scipy")
+
+
+class Wrong(Exception):
+    """Says what is wrong with a result. A property check may name the known mistake that it saw."""
+
+    def __init__(self, reason: str, mistake: Answer | None = None) -> None:
+        super().__init__(reason)
+        self.mistake = mistake
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A small wrong implementation, and what to tell a learner whose results match it."""
+
+    answer: Answer
+    message: str
+
+    @property
+    def name(self) -> str:
+        return self.answer.__name__
+
+
+@dataclass
+class Exercise:
+    id: str
+    cases: Callable[[Rng], Cases]
+    solution: Answer
+    hints: tuple[str, ...]
+    takeaway: str
+    rules_out: tuple[str, ...] = ()
+    mistakes: list[Mistake] = field(default_factory=list)
+    other_methods: list[Answer] = field(default_factory=list)
+    verify: Callable[..., None] | None = None
+    driver: Answer | None = None
+
+    def mistake(self, message: str) -> Callable[[AnyAnswer], AnyAnswer]:
+        """Register a wrong implementation under its function's name."""
+
+        def register(answer: AnyAnswer) -> AnyAnswer:
+            self.mistakes.append(Mistake(answer, message))
+            return answer
+
+        return register
+
+    def also_right(self, answer: AnyAnswer) -> AnyAnswer:
+        """Register a different right method, written as a learner might. The tests require it to pass."""
+        self.other_methods.append(answer)
+        return answer
+
+    def judged_by(self, verify: AnyAnswer) -> AnyAnswer:
+        """Judge by a property, not by the solution's result: `verify(result, **case)` raises `Wrong`."""
+        self.verify = verify
+        return verify
+
+    def driven_by(self, driver: AnyAnswer) -> AnyAnswer:
+        """Get the result from `driver(answer, *arguments)`, for an answer that one call cannot test."""
+        self.driver = driver
+        return driver
+
+
+def exercise(
+    *, solution: Answer, hints: list[str], takeaway: str, rules_out: tuple[str, ...] = ()
+) -> Callable[[Callable[[Rng], Cases]], Exercise]:
+    """Turn a generator of cases into an exercise whose id is the generator's name.
+
+    `takeaway` is shown with a right answer. `rules_out` names modules or functions the answer may not use.
+    """
+    return lambda cases: Exercise(cases.__name__, cases, solution, tuple(hints), takeaway, rules_out)
+
+
+def arguments(case: Case) -> Case:
+    return {name: value for name, value in case.items() if not name.startswith("_")}

@@ -1,0 +1,73 @@
+"""Notice an answer that hands its work to `helpers` or to a library that the exercise rules out.
+
+It watches the calls that really happen, so an alias or a helper function changes nothing.
+"""
+
+import sys
+from collections.abc import Callable
+from functools import wraps
+from types import CodeType, FrameType
+from typing import Any, ParamSpec, TypeVar
+
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
+
+
+def _call_traced(tracer: Any, function: Callable[..., Result], *args: Any, **kwargs: Any) -> Result:
+    previous = sys.gettrace()
+    sys.settrace(tracer)
+    try:
+        return function(*args, **kwargs)
+    finally:
+        sys.settrace(previous)
+
+
+def given(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+    """Mark a function that a case hands to the answer: calling it breaks no rule."""
+
+    @wraps(function)
+    def unwatched(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
+        return _call_traced(None, function, *args, **kwargs)
+
+    return unwatched
+
+
+class Watch:
+    """Runs a call, and keeps in `breach` the first forbidden thing that it used."""
+
+    def __init__(self, rules_out: tuple[str, ...], driver: Callable[..., Any] | None) -> None:
+        self.breach: str | None = None
+        self._forbidden = ("helpers", *rules_out)
+        self._rules_out = rules_out
+        self._driver = driver
+        self._seen: dict[int, CodeType] = {}
+
+    def call(self, function: Callable[..., Result], *args: Any) -> Result:
+        return _call_traced(self._on_call, function, *args)
+
+    def _on_call(self, frame: FrameType, event: str, arg: object) -> None:
+        if self.breach is None and id(frame.f_code) not in self._seen:
+            self._seen[id(frame.f_code)] = frame.f_code
+            self.breach = self._breach_in(frame)
+
+    def _breach_in(self, frame: FrameType) -> str | None:
+        module = str(frame.f_globals.get("__name__"))
+        if module == __name__ or self._in_driver(frame):
+            return None
+        for name in self._forbidden:
+            if f"{module}.".startswith(f"{name}."):
+                return name
+        if module == "__main__":
+            # Compiled functions such as ufuncs make no frame, so look at the names that the learner uses.
+            for name in frame.f_code.co_names:
+                real_name = getattr(frame.f_globals.get(name), "__name__", name)
+                if name in self._rules_out or real_name in self._rules_out:
+                    return str(real_name)
+        return None
+
+    def _in_driver(self, frame: FrameType) -> bool:
+        return (
+            self._driver is not None
+            and frame.f_globals is self._driver.__globals__
+            and frame.f_code.co_qualname.partition(".")[0] == self._driver.__name__
+        )

@@ -1,0 +1,51 @@
+"""The outcome of a check, and how it is kept in a saved notebook."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+from enum import StrEnum
+from typing import Any
+
+METADATA_KEY = "scaling_course_verdict"
+
+
+class Status(StrEnum):
+    NOT_ATTEMPTED = "not attempted"
+    CRASHED = "crashed"
+    WRONG = "wrong"
+    RIGHT = "right"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    exercise: str
+    status: Status
+    summary: str
+    details: dict[str, str] = field(default_factory=dict)
+    mistake: str | None = None
+    diagnosis: str | None = None
+    fresh: bool = False
+
+    def as_metadata(self) -> dict[str, Any]:
+        return {METADATA_KEY: {**asdict(self), "status": self.status.value}}
+
+
+def verdicts_in(outputs: Iterable[Mapping[str, Any]]) -> Iterator[Verdict]:
+    """The verdicts that checks left in a cell's outputs, in order."""
+    for output in outputs:
+        try:
+            stored = output["metadata"][METADATA_KEY]
+            verdict = Verdict(**{**stored, "status": Status(stored["status"])})
+        except (KeyError, TypeError, ValueError):
+            continue
+        yield verdict
+
+
+class CheckFailed(AssertionError):
+    """A real error for nbgrader, which IPython shows as one line in place of a traceback."""
+
+    def __init__(self, verdict: Verdict) -> None:
+        super().__init__(f"{verdict.exercise}: {verdict.status}. {verdict.diagnosis or verdict.summary}")
+        self.verdict = verdict
+
+    def _render_traceback_(self) -> list[str]:
+        return [f"{self.verdict.exercise} does not pass yet."]

@@ -1,0 +1,1 @@
+"""The instructor's side, on nbgrader: build, intake, grade, feedback, export."""

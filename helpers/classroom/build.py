@@ -1,0 +1,135 @@
+"""Generate `release/` and `solutions/` from `source/`, through nbgrader's converters."""
+
+import hashlib
+import json
+import logging
+import os
+import re
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from unittest.mock import patch
+
+import nbformat
+from nbgrader.converters import GenerateAssignment, GenerateSolution, NbGraderException
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.preprocessors import ClearHiddenTests, ClearOutput, Execute, NbGraderPreprocessor
+from traitlets.config import Config
+
+from helpers.course import LESSONS, PACKAGE, STILLS_VARIABLE, CourseError, notebook_path, read_cells, topic
+
+FINGERPRINT_KEY = "scaling_course_fingerprint"
+# What can change an executed notebook's outputs, beside its source.
+SHAPES_OUTPUTS = (
+    "data.py",
+    "reference/*.py",
+    "checking/*.py",
+    "auditing/*.py",
+    "exercises/*.py",
+    "labs/*.py",
+)
+SOLUTION_MARKER = re.compile(r"^ *#+ (BEGIN|END) SOLUTION *\n?", re.MULTILINE)
+
+
+class TidySolution(NbGraderPreprocessor):
+    """Drop the solution markers, and what would differ between two runs of the same notebook."""
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        nb.metadata = {key: nb.metadata[key] for key in ("kernelspec",)} | {
+            "language_info": {"name": "python"}
+        }
+        for cell in nb.cells:
+            cell.source = SOLUTION_MARKER.sub("", cell.source).rstrip()
+            cell.metadata.pop("execution", None)
+            for output in cell.get("outputs", []):
+                if output.output_type == "error" or output.get("name") == "stderr":
+                    raise CourseError(f"Cell {cell.id} printed: {output.get('evalue') or output.get('text')}")
+        return nb, resources
+
+
+def build(root: Path, *, check_only: bool = False) -> int:
+    """Bring the generated folders up to date, or with `check_only` list what is stale and return 1."""
+    lessons = sorted(path.parent.name for path in (root / "source").glob("*/*.ipynb"))
+    if not lessons or not (root / "pyproject.toml").is_file():
+        raise CourseError(
+            "Run `build` at the top of a checkout. In a course folder, use `nbgrader generate_assignment`."
+        )
+    stale: list[Path] = []
+    with TemporaryDirectory() as scratch_name:
+        scratch = Path(scratch_name)
+        shutil.copytree(root / "source", scratch / "source")
+        for lesson in lessons:
+            release, solved = (notebook_path(root / name, lesson) for name in ("release", "solutions"))
+            generated = _convert(GenerateAssignment, scratch, lesson, "release")
+            if not release.is_file() or release.read_text("utf-8") != generated:
+                stale.append(release)
+                if not check_only:
+                    _write(release, generated)
+            if not _solution_is_current(root, lesson):
+                stale.append(solved)
+                if not check_only:
+                    _write_solution(root, scratch, lesson)
+    for path in stale:
+        print(f"{'stale' if check_only else 'wrote'}: {path.relative_to(root)}")
+    orphans = [
+        path
+        for name in ("release", "solutions")
+        for path in (root / name).glob("*/")
+        if path.name not in lessons
+    ]
+    for path in orphans:
+        print(f"has no source; remove it: {path.relative_to(root)}")
+    if orphans or (stale and check_only):
+        return 1
+    print("release/ and solutions/ are up to date.")
+    return 0
+
+
+def _convert(converter_class: Any, scratch: Path, lesson: str, folder: str) -> str:
+    config = Config()
+    config.CourseDirectory.update(root=str(scratch), assignment_id=lesson, solution_directory="solutions")
+    config.ClearMarkScheme.enforce_metadata = False
+    config.GenerateSolution.preprocessors = [ClearHiddenTests, ClearOutput, Execute, TidySolution]
+    config.Execute.update(timeout=300, coalesce_streams=True)
+    converter = converter_class(coursedir=CourseDirectory(config=config), config=config, force=True)
+    converter.log = logging.getLogger(__name__)
+    try:
+        converter.start()
+    except NbGraderException as error:
+        raise CourseError(f"nbgrader could not generate {folder}/{lesson}; its reason is above.") from error
+    return notebook_path(scratch / folder, lesson).read_text("utf-8")
+
+
+def _write_solution(root: Path, scratch: Path, lesson: str) -> None:
+    with patch.dict(os.environ, {STILLS_VARIABLE: "1"}):
+        notebook = nbformat.reads(_convert(GenerateSolution, scratch, lesson, "solutions"), as_version=4)
+    executed = notebook_path(scratch / "solutions", lesson)
+    notebook.metadata[FINGERPRINT_KEY] = _fingerprint(root, lesson, executed)
+    _write(notebook_path(root / "solutions", lesson), nbformat.writes(notebook) + "\n")
+
+
+def _write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, "utf-8", newline="\n")
+
+
+def _solution_is_current(root: Path, lesson: str) -> bool:
+    path = notebook_path(root / "solutions", lesson)
+    try:
+        return json.loads(path.read_bytes())["metadata"][FINGERPRINT_KEY] == _fingerprint(root, lesson, path)
+    except (OSError, ValueError, KeyError, CourseError):
+        return False
+
+
+def _fingerprint(root: Path, lesson: str, solved: Path) -> str:
+    """Ties executed cells to the source and code behind them. Pictures differ by machine, so no rerun can."""
+    other_topics = {topic(other) for other in LESSONS if other != lesson}
+    code = sorted(
+        path
+        for pattern in SHAPES_OUTPUTS
+        for path in PACKAGE.glob(pattern)
+        if not (path.parent.name in ("exercises", "labs") and path.stem in other_topics)
+    )
+    texts = [path.read_text("utf-8") for path in (notebook_path(root / "source", lesson), *code)]
+    return hashlib.sha256(json.dumps([texts, read_cells(solved)], sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,123 @@
+"""The `scaling-course` command. Each subcommand imports its own code, so that the light ones start fast."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from helpers.course import CourseError
+
+
+def _start(options: argparse.Namespace) -> int:
+    from helpers.learner.start import copy_lessons, launch
+
+    print(copy_lessons(options.dir))
+    return 0 if options.no_launch else launch(options.dir)
+
+
+def _check(options: argparse.Namespace) -> int:
+    from helpers.classroom.validate import check_notebook
+
+    return check_notebook(options.notebook)
+
+
+def _progress(options: argparse.Namespace) -> int:
+    from helpers.learner.progress import progress
+
+    progress(options.dir)
+    return 0
+
+
+def _init(options: argparse.Namespace) -> int:
+    from helpers.classroom.folder import init_course
+
+    return init_course(options.dir)
+
+
+def _build(options: argparse.Namespace) -> int:
+    from helpers.classroom.build import build
+
+    return build(Path.cwd(), check_only=options.check)
+
+
+def _grade(options: argparse.Namespace) -> int:
+    from helpers.classroom.grade import grade_lesson
+
+    return grade_lesson(
+        options.lesson,
+        download=options.download,
+        jobs=options.jobs,
+        timeout=options.timeout,
+        force=options.force,
+    )
+
+
+def _export(options: argparse.Namespace) -> int:
+    from helpers.classroom.export import export_grades
+
+    return export_grades(options.to, into=options.into, lesson=options.lesson, column=options.column)
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
+    return int(text)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="scaling-course", description="A course on feature scaling.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    start = commands.add_parser("start", help="copy the lessons to a folder and open JupyterLab")
+    start.add_argument("dir", nargs="?", type=Path, default=Path("work"), metavar="DIR", help="default: work")
+    start.add_argument("--no-launch", action="store_true", help="copy only")
+    start.set_defaults(run=_start)
+
+    check = commands.add_parser("check", help="run a notebook's visible checks as the grader would")
+    check.add_argument("notebook", type=Path, metavar="NOTEBOOK")
+    check.set_defaults(run=_check)
+
+    progress = commands.add_parser("progress", help="show what is solved and what is next")
+    progress.add_argument("dir", nargs="?", type=Path, metavar="DIR", help="default: work, or where you are")
+    progress.set_defaults(run=_progress)
+
+    init = commands.add_parser("init", help="make a course folder for nbgrader and formgrader")
+    init.add_argument("dir", type=Path, metavar="DIR")
+    init.set_defaults(run=_init)
+
+    build = commands.add_parser("build", help="in a checkout: regenerate release/ and solutions/")
+    build.add_argument("--check", action="store_true", help="only report what is stale")
+    build.set_defaults(run=_build)
+
+    grade = commands.add_parser(
+        "grade", help="in a course folder: grade, write feedback and the class report"
+    )
+    grade.add_argument("lesson", metavar="LESSON")
+    grade.add_argument("--from", dest="download", type=Path, metavar="ZIP_OR_DIR", help="a bulk download")
+    grade.add_argument("--jobs", type=_positive, metavar="N", help="default: one for each core")
+    grade.add_argument("--timeout", type=_positive, metavar="SECONDS", help="the time limit for one cell")
+    grade.add_argument("--force", action="store_true", help="grade unchanged submissions again too")
+    grade.set_defaults(run=_grade)
+
+    export = commands.add_parser("export", help="in a course folder: write the grades as CSV")
+    export.add_argument("--to", required=True, type=Path, metavar="FILE")
+    export.add_argument("--into", type=Path, metavar="LMS_CSV", help="your Canvas or Moodle file, to fill in")
+    export.add_argument("--lesson", metavar="LESSON", help="only this lesson")
+    export.add_argument("--column", metavar="HEADING", help="the column of LMS_CSV to fill")
+    export.set_defaults(run=_export)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A Windows pipe may have no way to write "✓" or a student's name.
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        return int(options.run(options))
+    except (CourseError, OSError) as error:
+        print(f"scaling-course: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

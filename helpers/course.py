@@ -1,0 +1,70 @@
+"""The lessons and where their notebooks are."""
+
+import json
+from collections.abc import Iterable
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+LESSONS = (
+    "00_start",
+    "01_one_formula",
+    "02_shape",
+    "03_distances",
+    "04_penalties",
+    "05_gradients",
+    "06_trees",
+    "07_outliers",
+    "08_practice",
+    "09_real_data",
+)
+
+PACKAGE = Path(__file__).resolve().parent
+# Holds source/, release/ and solutions/: inside the package in a wheel, beside it in a checkout.
+BUNDLE = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
+
+# When set, labs draw their still picture and no widgets.
+STILLS_VARIABLE = "SCALING_COURSE_STILLS"
+
+Cell = dict[str, Any]
+
+
+class CourseError(Exception):
+    """A problem that the user can mend. It is shown as its message alone, without a traceback."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
+def topic(lesson: str) -> str:
+    """The name of a lesson's module in `exercises` and in `labs`."""
+    return lesson.partition("_")[2]
+
+
+def notebook_path(folder: Path, lesson: str) -> Path:
+    return folder / lesson / f"{lesson}.ipynb"
+
+
+def read_cells(path: Path) -> list[Cell]:
+    """A saved notebook's cells, each source as one string. Far quicker to import than nbformat."""
+    try:
+        cells = json.loads(path.read_bytes())["cells"]
+        return [{"metadata": {}, "outputs": [], **cell, "source": "".join(cell["source"])} for cell in cells]
+    except OSError as error:
+        raise CourseError(f"Cannot read {path}: {error.strerror}.") from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise CourseError(f"{path} is not a complete notebook. Save it again from JupyterLab.") from error
+
+
+def answer_cells(cells: Iterable[Cell]) -> dict[str, Cell]:
+    """The cells that a learner fills in, by exercise or question id."""
+    marked = ((cell["metadata"].get("nbgrader", {}), cell) for cell in cells)
+    return {marks["grade_id"]: cell for marks, cell in marked if marks.get("solution")}
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> CourseError:
+    """The error for a mistyped name, suggesting the nearest known one."""
+    if not isinstance(name, str):
+        return CourseError(f'Give the {kind}\'s name in quotes, like "{getattr(name, "__name__", "name")}".')
+    (nearest,) = get_close_matches(name, list(known), n=1, cutoff=0)
+    return CourseError(f'There is no {kind} called "{name}". Did you mean "{nearest}"?')

@@ -1,0 +1,1 @@
+"""The learner's own folder: making it, and reading progress from it."""
