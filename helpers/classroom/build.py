@@ -12,6 +12,7 @@ from typing import Any
 from unittest.mock import patch
 
 import nbformat
+from nbconvert.preprocessors import CoalesceStreamsPreprocessor
 from nbgrader.converters import GenerateAssignment, GenerateSolution, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import ClearHiddenTests, ClearOutput, Execute, NbGraderPreprocessor
@@ -33,7 +34,7 @@ SOLUTION_MARKER = re.compile(r"^ *#+ (BEGIN|END) SOLUTION *\n?", re.MULTILINE)
 
 
 class TidySolution(NbGraderPreprocessor):
-    """Drop the solution markers, and what would differ between two runs of the same notebook."""
+    """Drop the solution markers, and what would differ between two runs or two learners."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         nb.metadata = {key: nb.metadata[key] for key in ("kernelspec",)} | {
@@ -42,6 +43,8 @@ class TidySolution(NbGraderPreprocessor):
         for cell in nb.cells:
             cell.source = SOLUTION_MARKER.sub("", cell.source).rstrip()
             cell.metadata.pop("execution", None)
+            if "personal" in cell.metadata.get("tags", []):
+                cell.outputs = []
             for output in cell.get("outputs", []):
                 if output.output_type == "error" or output.get("name") == "stderr":
                     raise CourseError(f"Cell {cell.id} printed: {output.get('evalue') or output.get('text')}")
@@ -90,8 +93,17 @@ def _convert(converter_class: Any, scratch: Path, lesson: str, folder: str) -> s
     config = Config()
     config.CourseDirectory.update(root=str(scratch), assignment_id=lesson, solution_directory="solutions")
     config.ClearMarkScheme.enforce_metadata = False
-    config.GenerateSolution.preprocessors = [ClearHiddenTests, ClearOutput, Execute, TidySolution]
-    config.Execute.update(timeout=300, coalesce_streams=True)
+    config.GenerateSolution.preprocessors = [
+        ClearHiddenTests,
+        ClearOutput,
+        Execute,
+        CoalesceStreamsPreprocessor,
+        TidySolution,
+    ]
+    config.CoalesceStreamsPreprocessor.enabled = True
+    config.Execute.update(
+        timeout=300, extra_arguments=["--HistoryManager.enabled=False", "--log-level=ERROR"]
+    )
     converter = converter_class(coursedir=CourseDirectory(config=config), config=config, force=True)
     converter.log = logging.getLogger(__name__)
     try:

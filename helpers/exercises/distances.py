@@ -1,1 +1,291 @@
-"""Exercises."""
+"""The exercises of 03_distances."""
+
+from typing import Any
+
+import numpy as np
+
+from helpers.checking import NUMPY_ONLY, Cases, Rng, Wrong, as_numbers, exercise
+from helpers.checking.compare import as_parts
+from helpers.data import make_t1
+from helpers.reference import Array, distances, scalers
+
+Construction = tuple[Any, Any, Any]
+
+
+@exercise(
+    solution=distances.nearest_label,
+    rules_out=NUMPY_ONLY,
+    takeaway="No a appears anywhere: a shift cancels in every difference, so distances feel only b.",
+    hints=[
+        "`X - query` holds the differences from the query, one row for each training point.",
+        "Divide those differences by `b`, square them, and add along each row with `axis=1`.",
+        "`np.argmin` gives the position of the smallest distance. Look that position up in `y`.",
+    ],
+)
+def nearest_label(rng: Rng) -> Cases:
+    for b in ([1.0, 1.0], [1.0, 100.0]):
+        X = np.array([[1.0, 0.0], [0.0, 10.0]])
+        yield {"X": X, "y": np.array([7, 4]), "query": np.zeros(2), "b": np.array(b)}
+    for _ in range(40):
+        b = rng.permutation([0.1, 4.0, 50.0])
+        points = (rng.normal(3, 1, (9, 3)) * b).round(3)
+        yield {"X": points[1:], "y": rng.permutation(8) + 10, "query": points[0], "b": b}
+
+
+@nearest_label.also_right
+def with_a_loop(X: Array, y: Array, query: Array, b: Array) -> int:
+    return min((np.linalg.norm(row / b - query / b), label) for row, label in zip(X, y, strict=True))[1]
+
+
+@nearest_label.mistake("You scaled the training points but not the query. Both must be in the same units.")
+def query_unscaled(X: Array, y: Array, query: Array, b: Array) -> int:
+    return y[((X / b - query) ** 2).sum(axis=1).argmin()]
+
+
+@nearest_label.mistake("You multiplied by `b`. A scaler divides by it.")
+def multiplied_by_b(X: Array, y: Array, query: Array, b: Array) -> int:
+    return y[(((X - query) * b) ** 2).sum(axis=1).argmin()]
+
+
+@nearest_label.mistake("That is the nearest point's position in `X`. Return its label from `y`.")
+def position_for_label(X: Array, y: Array, query: Array, b: Array) -> int:
+    return (((X - query) / b) ** 2).sum(axis=1).argmin()
+
+
+@nearest_label.mistake("You added the absolute differences. This lesson's distance adds their squares.")
+def absolute_differences(X: Array, y: Array, query: Array, b: Array) -> int:
+    return y[np.abs((X - query) / b).sum(axis=1).argmin()]
+
+
+@exercise(
+    solution=distances.knn_flip,
+    takeaway="Any change of unit, however slight, changes some prediction.",
+    hints=[
+        "Two points are enough. Put the query at (0, 0), one point on each axis, and give them different labels.",
+        "With A = (1, 0) and B = (0, h), A must be nearer before the division, and B nearer after it. "
+        "Write both as inequalities in h.",
+        "You need 1 < h < divisor, strictly, whether the divisor is 1.01 or a million. What lies between two numbers?",
+    ],
+)
+def knn_flip(rng: Rng) -> Cases:
+    for divisor in (
+        100.0,
+        2.0,
+        1.01,
+        1e6,
+        1 + 10 ** rng.uniform(-3, -1),
+        rng.uniform(1.1, 10),
+        rng.uniform(10, 1e4),
+    ):
+        yield {"divisor": divisor}
+
+
+@knn_flip.judged_by
+def _flips(result: Any, divisor: float) -> None:
+    points, labels, query = as_parts(result, 3)
+    X, query = as_numbers(points, (None, 2), "`X`"), as_numbers(query, (2,), "`query`")
+    y = np.array(labels, dtype=object)
+    if y.shape != (len(X),) or any(
+        not isinstance(label, str | int | float | np.generic) or label != label for label in y
+    ):
+        raise Wrong(f"`y` should hold one label for each of the {len(X)} rows of `X`.")
+    if len(set(y)) < 2:
+        raise Wrong("No two training points have different labels.", one_class)
+    winners = []
+    for moment, b in (("Before", 1.0), ("After", divisor)):
+        gaps = distances.distances(X, query, [1.0, b])
+        if len(set(y[np.isclose(gaps, gaps.min(), rtol=1e-12, atol=0)])) > 1:
+            raise Wrong(
+                f"{moment} the division, two classes are equally near, at distance {gaps.min():.6g}.", tie
+            )
+        winners.append(int(gaps.argmin()))
+    before, after = winners
+    if y[before] == y[after]:
+        if before != after:
+            raise Wrong(
+                f"The nearest point changes from row {before} to row {after}, but not its label.", one_class
+            )
+        flips_backwards = y[distances.distances(X, query, [1.0, 1 / divisor]).argmin()] != y[before]
+        reason = (
+            f"Row {before} is nearest both before and after the second feature is divided by {divisor:.6g}."
+        )
+        raise Wrong(reason, built_for_multiplying if flips_backwards else out_of_reach)
+
+
+@knn_flip.also_right
+def away_from_the_origin(divisor: float) -> Construction:
+    return [[5, 3 - (1 + divisor)], [7, 3], [-40, 3]], ["cat", "dog", "cat"], [5, 3]
+
+
+@knn_flip.mistake(
+    "A tie is not a flip: the answer would depend on the order of the rows. Make one point strictly nearer."
+)
+def tie(divisor: float) -> Construction:
+    return [[1, 0], [0, divisor]], [0, 1], [0, 0]
+
+
+@knn_flip.mistake("Both neighbours are of one class, so the prediction stays. Give them different labels.")
+def one_class(divisor: float) -> Construction:
+    return [[1, 0], [0, divisor**0.5]], [1, 1], [0, 0]
+
+
+@knn_flip.mistake(
+    "Your points flip when the second feature is multiplied. Dividing shrinks it, so the point that takes over "
+    "must start out further away along that feature."
+)
+def built_for_multiplying(divisor: float) -> Construction:
+    return [[1, 0], [0, divisor**-0.5]], [0, 1], [0, 0]
+
+
+@knn_flip.mistake(
+    "This divisor does not bring the other point close enough. Its distance should lie along the second feature, "
+    "and depend on `divisor`, which may be barely above 1."
+)
+def out_of_reach(divisor: float) -> Construction:
+    return [[1, 0], [0, 10]], [0, 1], [0, 0]
+
+
+@exercise(
+    solution=distances.flip_divisor,
+    rules_out=NUMPY_ONLY,
+    takeaway="Below that divisor one point wins, and above it the other. Nothing in the data says which is right.",
+    hints=[
+        "Subtract the query from both points. Call the results (n₁, n₂) and (f₁, f₂).",
+        "At the divisor d the squared distances are equal: n₁² + n₂²/d² = f₁² + f₂²/d².",
+        "Collect the terms in d: (f₂² − n₂²)/d² = n₁² − f₁². Solve for d², then take the root.",
+    ],
+)
+def flip_divisor(rng: Rng) -> Cases:
+    yield {"near": np.array([1.0, 0.0]), "far": np.array([0.0, 10.0]), "query": np.zeros(2)}
+    for _ in range(4):
+        query = rng.uniform(-1, 1, 2).round(2)
+        near, far = (rng.uniform([[4, 1], [1, 20]], [[6, 3], [2, 60]]) * rng.choice([-1, 1], (2, 2))).round(2)
+        yield {"near": query + near, "far": query + far, "query": query}
+
+
+@flip_divisor.also_right
+def by_halving(near: Array, far: Array, query: Array) -> float:
+    low, high = 1.0, 1e6
+    for _ in range(80):
+        d = (low + high) / 2
+        flipped = np.hypot(*((far - query) / [1, d])) < np.hypot(*((near - query) / [1, d]))
+        low, high = (low, d) if flipped else (d, high)
+    return d
+
+
+@flip_divisor.mistake(
+    "That is d². The divisor is squared along with the difference, so take the square root."
+)
+def root_forgotten(near: Array, far: Array, query: Array) -> float:
+    n, f = (near - query) ** 2, (far - query) ** 2
+    return (f[1] - n[1]) / (n[0] - f[0])
+
+
+@flip_divisor.mistake(
+    "That is 1/d, the number to multiply by. The exercise divides, so the answer is above 1."
+)
+def multiplier_for_divisor(near: Array, far: Array, query: Array) -> float:
+    n, f = (near - query) ** 2, (far - query) ** 2
+    return np.sqrt((n[0] - f[0]) / (f[1] - n[1]))
+
+
+@flip_divisor.mistake("You measured from the origin. Subtract `query` from both points first.")
+def query_ignored(near: Array, far: Array, query: Array) -> float:
+    return np.sqrt((far[1] ** 2 - near[1] ** 2) / (near[0] ** 2 - far[0] ** 2))
+
+
+@exercise(
+    solution=distances.distance_shares,
+    rules_out=NUMPY_ONLY,
+    takeaway="Each share is that feature's variance over the total. Standardizing makes the shares equal.",
+    hints=[
+        "For one feature, add up the squared difference of every pair of rows. Two loops will do.",
+        "Without loops: `X[:, None, :] - X[None, :, :]` holds every pair's differences. Square them, add over "
+        "the first two axes, and divide by the grand total.",
+    ],
+)
+def distance_shares(rng: Rng) -> Cases:
+    yield {"X": np.array([[1.0, 5.0], [2.0, 8.0]])}
+    for rows, columns in ((6, 3), (25, 4)):
+        yield {"X": rng.normal(10, rng.uniform(1, 6, columns), (rows, columns)).round(2)}
+
+
+@distance_shares.also_right
+def over_all_pairs(X: Array) -> Array:
+    totals = ((X[:, None] - X[None]) ** 2).sum(axis=(0, 1))
+    return totals / totals.sum()
+
+
+@distance_shares.mistake(
+    "You compared spreads, not squared spreads. A feature 3 times wider counts 9 times as much."
+)
+def not_squared(X: Array) -> Array:
+    return X.std(axis=0) / X.std(axis=0).sum()
+
+
+@distance_shares.mistake("You squared the values themselves. Distances square the differences between rows.")
+def values_for_differences(X: Array) -> Array:
+    return (X**2).sum(axis=0) / (X**2).sum()
+
+
+ACCURACY_SLACK = 0.04
+
+
+@exercise(
+    solution=lambda X_train: scalers.constants(X_train, "standard")[1],
+    takeaway="Any honest measure of spread does it. What matters is that no feature drowns the others.",
+    hints=[
+        "The units are hidden, but each column's spread gives its unit away.",
+        "Any b from lesson 01 that measures spread will do, as long as each column gets its own (`axis=0`).",
+    ],
+)
+def restoring_divisors(rng: Rng) -> Cases:
+    for loudest in (2, 1):
+        X, y = make_t1(2000, random_state=rng)
+        units = np.roll([rng.uniform(200, 500), rng.uniform(0.002, 0.005), 1.0], loudest)
+        X = (X + rng.permutation([0, 3, 200])) * units
+        yield {"X_train": X[:1000], "_y": y, "_X_test": X[1000:]}
+
+
+@restoring_divisors.judged_by
+def _restores(result: Any, X_train: Array, _y: Array, _X_test: Array) -> None:
+    b = as_numbers(result, (3,))
+    if (b <= 0).any():
+        raise Wrong("Every divisor must be positive.")
+    deviation = scalers.constants(X_train, "standard")[1]
+    accuracy, target = (
+        distances.knn_accuracy(X_train / divisors, _y[:1000], _X_test / divisors, _y[1000:])
+        for divisors in (b, deviation)
+    )
+    # Spreads within a factor of 2 have undone the units, even if this test set happens to be unkind.
+    spreads = deviation / b
+    if accuracy < target - ACCURACY_SLACK and spreads.max() > 2 * spreads.min():
+        raise Wrong(
+            f"Your divisors give an accuracy of {accuracy:.3f}, where {target:.3f} is within reach. After dividing, "
+            f"the features' standard deviations are {', '.join(f'{spread:.3g}' for spread in spreads)}.",
+            one_divisor_for_all if np.ptp(b) == 0 else None,
+        )
+
+
+@restoring_divisors.also_right
+def ranges(X_train: Array) -> list[float]:
+    return [max(column) - min(column) for column in X_train.T]
+
+
+@restoring_divisors.mistake(
+    "One divisor for all features shrinks every distance alike, so the neighbours stay the same."
+)
+def one_divisor_for_all(X_train: Array) -> Array:
+    return np.full(3, X_train.std())
+
+
+@restoring_divisors.mistake("Dividing by the variance overshoots: the narrowest feature becomes the widest.")
+def variance_as_divisor(X_train: Array) -> Array:
+    return X_train.var(axis=0)
+
+
+@restoring_divisors.mistake(
+    "Those are multipliers. The check divides by your numbers, so return the spreads themselves."
+)
+def multipliers_for_divisors(X_train: Array) -> Array:
+    return 1 / X_train.std(axis=0)

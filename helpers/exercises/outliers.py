@@ -1,1 +1,312 @@
-"""Exercises."""
+"""The exercises of 07_outliers."""
+
+import math
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from helpers.checking import NUMPY_ONLY, Cases, Rng, Wrong, as_numbers, exercise
+from helpers.reference import Array, outliers, scalers
+
+_quantile = NormalDist().inv_cdf
+
+
+@exercise(
+    solution=outliers.normal_quantile,
+    rules_out=(*NUMPY_ONLY, "statistics", "ndtri", "erfinv", "erfcinv"),
+    takeaway="Your function gives 0.6745 for p = 0.75: the upper quartile of a standard normal.",
+    hints=[
+        "Keep two numbers, `low` and `high`, with the answer between them. −10 and 10 are safe to start with.",
+        "Work out Φ at the middle. If it is below p, the answer lies to the right, so move `low` up to the "
+        "middle. Otherwise move `high` down.",
+        "Repeat 60 times and return the middle. Φ(x) in Python is `(1 + math.erf(x / math.sqrt(2))) / 2`.",
+    ],
+)
+def normal_quantile(rng: Rng) -> Cases:
+    for p in (0.975, 0.75, 0.1, 0.0001, *rng.uniform(0.01, 0.45, 2), *rng.uniform(0.55, 0.99, 2)):
+        yield {"p": float(p)}
+
+
+@normal_quantile.also_right
+def by_newton(p: float) -> float:
+    x = 0.0
+    for _ in range(60):
+        x -= (math.erfc(-x / math.sqrt(2)) / 2 - p) * math.sqrt(2 * math.pi) * math.exp(x * x / 2)
+    return x
+
+
+@normal_quantile.mistake("The √2 is missing: Φ(x) uses erf(x/√2), not erf(x).")
+def root_two_missing(p: float) -> float:
+    return by_newton(p) / math.sqrt(2)
+
+
+@normal_quantile.mistake(
+    "You inverted erf(x/√2) itself, which runs from −1 to 1. Add 1 and halve it to get Φ."
+)
+def erf_for_phi(p: float) -> float:
+    return by_newton((1 + p) / 2)
+
+
+@normal_quantile.mistake("Your search starts at 0, but the quantile is negative for p below 0.5.")
+def positive_only(p: float) -> float:
+    return max(by_newton(p), 0)
+
+
+@exercise(
+    solution=outliers.iqr_constant,
+    takeaway="0.7413 is no magic number: it is 1 divided by the width of the middle half of a normal.",
+    hints=[
+        "The feature starts with a standard deviation of 1, and the scaler divides it by b. So find b.",
+        "b is the distance between two quantiles. `norm.ppf` wants fractions, and `low` and `high` are percentages.",
+        "b = Φ⁻¹(high/100) − Φ⁻¹(low/100), and the answer is 1/b. Do not assume that the range is symmetric.",
+    ],
+)
+def iqr_constant(rng: Rng) -> Cases:
+    yield {"low": 10, "high": 90}
+    yield {}
+    for _ in range(3):
+        yield {"low": round(rng.uniform(1, 20), 1), "high": round(rng.uniform(55, 75), 1)}
+
+
+@iqr_constant.also_right
+def with_the_inverse_error_function(low: float = 25, high: float = 75) -> float:
+    from scipy.special import erfinv
+
+    return 1 / (np.sqrt(2) * (erfinv(high / 50 - 1) - erfinv(low / 50 - 1)))
+
+
+@iqr_constant.mistake(
+    "That is b, the width of the range (1.349 for the quartiles). The scaler divides by it: return 1/b."
+)
+def not_inverted(low: float = 25, high: float = 75) -> float:
+    return _quantile(high / 100) - _quantile(low / 100)
+
+
+@iqr_constant.mistake(
+    "You used half of the range, from the median up. b runs from the low quantile to the high one."
+)
+def half_the_range(low: float = 25, high: float = 75) -> float:
+    return 1 / _quantile(high / 100)
+
+
+@iqr_constant.mistake(
+    "You may have given `norm.ppf` a percentage, for which it returns NaN. Divide by 100 first."
+)
+def percent_for_fraction(low: float = 25, high: float = 75) -> float:
+    from scipy.stats import norm
+
+    return 1 / (norm.ppf(high) - norm.ppf(low))
+
+
+@iqr_constant.mistake(
+    "0.74 holds only for the quartiles, and is rounded. Compute the value from `low` and `high`."
+)
+def typed_in(low: float = 25, high: float = 75) -> float:
+    return 0.74
+
+
+@iqr_constant.mistake(
+    "That is the value for the quartiles, whatever range is asked for. Use `low` and `high`."
+)
+def quartiles_only(low: float = 25, high: float = 75) -> float:
+    return 1 / (_quantile(0.75) - _quantile(0.25))
+
+
+@iqr_constant.mistake("You doubled one half, which works only when the range is symmetric about the median.")
+def symmetry_assumed(low: float = 25, high: float = 75) -> float:
+    return 1 / (2 * _quantile(high / 100))
+
+
+@exercise(
+    solution=outliers.mixture_std,
+    rules_out=NUMPY_ONLY,
+    takeaway="The distance enters squared and the share does not, so a few far values outweigh all the rest.",
+    hints=[
+        "Write a value as u + m·s, where u is standard normal and s is 1 with probability ε, and otherwise 0.",
+        "u and s are independent, so the variances add: 1 + m²·Var(s).",
+        "s² = s, so Var(s) = E[s²] − E[s]² = ε − ε². Remember the square root at the end.",
+    ],
+)
+def mixture_std(rng: Rng) -> Cases:
+    yield {"share": 0.01, "place": 100.0}
+    yield {"share": 0.0, "place": 50.0}
+    for sign in (1, -1, 1):
+        yield {"share": round(rng.uniform(0.02, 0.4), 3), "place": sign * round(rng.uniform(3, 300), 1)}
+
+
+@mixture_std.also_right
+def from_raw_moments(share: float, place: float) -> float:
+    return ((1 - share) + share * (1 + place**2) - (share * place) ** 2) ** 0.5
+
+
+@mixture_std.mistake("That is the variance. Take its square root.")
+def mixture_variance(share: float, place: float) -> float:
+    return 1 + share * (1 - share) * place**2
+
+
+@mixture_std.mistake(
+    "You measured the spread around 0, but the outliers move the mean too. Subtract its square."
+)
+def mean_left_at_zero(share: float, place: float) -> float:
+    return math.sqrt(1 + share * place**2)
+
+
+@mixture_std.mistake("You left out the normal's own variance of 1. With no outliers the answer must be 1.")
+def bulk_left_out(share: float, place: float) -> float:
+    return math.sqrt(share * (1 - share)) * abs(place)
+
+
+@exercise(
+    solution=outliers.inlier_spread,
+    takeaway="How far out the outliers lie does not appear in your formula. Only their number does.",
+    hints=[
+        "The outliers all lie above both quartiles. So the 75% of the data below the upper quartile are all inliers.",
+        "The inliers are only 1 − ε of the data. What fraction of the inliers is 75% of the data?",
+        "The quartiles are Φ⁻¹(0.25/(1 − ε)) and Φ⁻¹(0.75/(1 − ε)). Go on as in `iqr_constant`.",
+    ],
+)
+def inlier_spread(rng: Rng) -> Cases:
+    for share in (0.1, 0.0, *rng.uniform(0.005, 0.24, 3).round(4)):
+        yield {"share": float(share)}
+
+
+@inlier_spread.also_right
+def from_the_upper_tail(share: float) -> float:
+    return 1 / (_quantile((0.75 - share) / (1 - share)) - _quantile((0.25 - share) / (1 - share)))
+
+
+@inlier_spread.mistake(
+    "That is the spread with no outliers. `RobustScaler` does not remove them: they still count when it finds "
+    "the quartiles."
+)
+def outliers_removed(share: float) -> float:
+    return 1 / (_quantile(0.75) - _quantile(0.25))
+
+
+@inlier_spread.mistake(
+    "You multiplied by 1 − ε. 75% of all the data is more than 75% of the inliers, so divide."
+)
+def share_multiplied(share: float) -> float:
+    return 1 / (_quantile(0.75 * (1 - share)) - _quantile(0.25 * (1 - share)))
+
+
+@inlier_spread.mistake("You moved only the upper quartile. The outliers push the lower one up as well.")
+def one_quartile_moved(share: float) -> float:
+    return 1 / (_quantile(0.75 / (1 - share)) - _quantile(0.25))
+
+
+BROKEN_FACTOR = 100
+
+
+def _far_out(x: Array, count: int, distance: float = 1e9) -> Array:
+    return np.concatenate([np.full(count, distance), x[count:]])
+
+
+@exercise(
+    solution=lambda x: _far_out(x, outliers.fewest_to_break(len(x))),
+    takeaway="It takes about a quarter of the data. To break `StandardScaler`, one value would do.",
+    hints=[
+        "Send values far out on one side, say to 1e9. Splitting them between both sides wastes half.",
+        "You can search: replace 1 value, then 2, and so on, until the IQR of the result is large enough.",
+        "Or count: `np.percentile` reads the upper quartile at position 0.75·(n − 1) of the sorted values, "
+        "blending the two neighbours. The higher of the two has to be one of yours.",
+    ],
+)
+def break_robust(rng: Rng) -> Cases:
+    yield {"x": np.arange(1.0, 9.0)}
+    for n in rng.integers(3, 12) * 4 + np.arange(4):
+        yield {"x": rng.normal(20, 5, n).round(3)}
+
+
+@break_robust.judged_by
+def _breaks_with_fewest(result: Any, x: Array) -> None:
+    broken = as_numbers(result, x.shape)
+    # Counted as a multiset, so that an answer may sort the values.
+    kept = sum(min(np.sum(x == value), np.sum(broken == value)) for value in np.unique(x))
+    changed, fewest = len(x) - kept, outliers.fewest_to_break(len(x))
+    growth = scalers.interquartile_range(broken) / scalers.interquartile_range(x)
+    if growth < BROKEN_FACTOR:
+        reason = f"You changed {changed} of {len(x)} values, and the IQR is {growth:.3g} times what it was, not 100."
+        raise Wrong(reason, too_few if changed < fewest else not_far_enough)
+    if changed > fewest:
+        raise Wrong(f"That breaks it, with {changed} of {len(x)} values changed. Fewer will do.", too_many)
+
+
+@break_robust.also_right
+def by_search(x: Array) -> Array:
+    broken = np.sort(x)
+    for position in range(len(x)):
+        broken[position] = -1e12
+        if np.ptp(np.percentile(broken, [25, 75])) >= 100 * np.ptp(np.percentile(x, [25, 75])):
+            break
+    return broken
+
+
+@break_robust.mistake(
+    "Too few values moved. However far they go, the quartiles stay among the ordinary values."
+)
+def too_few(x: Array) -> Array:
+    return _far_out(x, 1)
+
+
+@break_robust.mistake("You need not move the median, nor both quartiles. Reaching one quartile is enough.")
+def too_many(x: Array) -> Array:
+    return _far_out(x, len(x) // 2)
+
+
+@break_robust.mistake(
+    "Enough values moved, but they do not drag a quartile far enough. Send them further, all one way."
+)
+def not_far_enough(x: Array) -> Array:
+    return _far_out(x, len(x) // 3, x.max() + 10)
+
+
+@exercise(
+    solution=lambda X: scalers.scale(X, kind="robust"),
+    rules_out=NUMPY_ONLY,
+    takeaway="No crash and no warning, but such a column stays in its raw unit, and can drown all the others.",
+    hints=[
+        "Find each column's median and IQR as in lesson 01. Which columns would you divide by zero?",
+        "`np.where(iqr == 0, 1, iqr)` swaps the zeros for ones. Subtract the median in every column all the same.",
+    ],
+)
+def robust_scale(rng: Rng) -> Cases:
+    yield {"X": np.array([[1.0, 5.0], [2.0, 5.0], [3.0, 5.0], [4.0, 5.0], [5.0, 905.0]])}
+    for rows in (9, 14):
+        X = rng.normal(10, [4, 300, 0.01, 0], (rows, 4))
+        X[2:, 1] = rng.integers(1, 9)
+        X[:2, 1] = rng.uniform(100, 900, 2)
+        yield {"X": rng.permutation(X[:, rng.permutation(4)])}
+
+
+def _centred_and_iqr(X: Array) -> tuple[Array, Array]:
+    low, middle, high = np.quantile(X, [0.25, 0.5, 0.75], axis=0)
+    return X - middle, high - low
+
+
+@robust_scale.also_right
+def divide_where_possible(X: Array) -> Array:
+    centred, iqr = _centred_and_iqr(X)
+    return np.divide(centred, iqr, out=centred, where=iqr > 0)
+
+
+@robust_scale.mistake("A column with an IQR of zero was divided by zero. Use b = 1 there.")
+def divided_by_zero(X: Array) -> Array:
+    centred, iqr = _centred_and_iqr(X)
+    return centred / iqr
+
+
+@robust_scale.mistake(
+    "You wiped out the column whose IQR is zero. It is not constant: its rare values must survive."
+)
+def column_zeroed(X: Array) -> Array:
+    centred, iqr = _centred_and_iqr(X)
+    return centred / np.where(iqr == 0, np.inf, iqr)
+
+
+@robust_scale.mistake(
+    "You left the zero-IQR column alone. It is still centred on its median; only b becomes 1."
+)
+def column_skipped(X: Array) -> Array:
+    return np.where(_centred_and_iqr(X)[1] == 0, X, divide_where_possible(X))

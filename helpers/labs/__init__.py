@@ -1,0 +1,43 @@
+"""Figures with sliders: `labs.show("flip")`. A lesson's labs are in the module named after it."""
+
+import os
+from collections.abc import Callable
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from helpers.checking.display import publish
+from helpers.course import LESSONS, STILLS_VARIABLE, topic, unknown
+from helpers.labs.stills import still_output, stored_still
+
+if TYPE_CHECKING:
+    from helpers.labs.base import Lab
+
+
+def of_lesson(lesson: str) -> "list[type[Lab]]":
+    module = import_module(f"{__name__}.{topic(lesson)}")
+    return [value for value in vars(module).values() if isinstance(value, type) and "alt" in vars(value)]
+
+
+def find(name: str) -> "type[Lab]":
+    for lesson in LESSONS:
+        for lab in of_lesson(lesson):
+            if lab.name == name:
+                return lab
+    raise unknown("lab", name, (lab.name for lesson in LESSONS for lab in of_lesson(lesson)))
+
+
+def show(name: str, own: Callable[..., Any] | None = None) -> None:
+    """Show a lab. Some can draw `own`, the learner's function, in place of the course's."""
+    if os.environ.get("NBGRADER_EXECUTION"):
+        publish(*stored_still(name))
+        return
+    from helpers.labs.base import Frames
+
+    frames = Frames(find(name)(own))
+    bundle, metadata = still_output(name, frames.lab.alt, *frames.draw(**frames.lab.start()))
+    if frames.lab.sliders and not os.environ.get(STILLS_VARIABLE):
+        from helpers.labs.panel import Panel
+
+        # JupyterLab prefers the widgets; every other viewer falls back to the picture.
+        bundle = {**Panel(frames).view._repr_mimebundle_(), **bundle}
+    publish(bundle, metadata)

@@ -1,0 +1,182 @@
+"""The labs of 03_distances."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from sklearn.cluster import KMeans
+from sklearn.neighbors import KNeighborsClassifier
+
+from helpers.data import make_t1
+from helpers.labs.base import Lab, Slider
+from helpers.labs.regions import Regions
+from helpers.labs.style import BLUE, CLASSES, GREEN, GREY, INK, PALE, PURPLE, RED
+from helpers.reference import Array, distances, scalers
+
+FULL_TURN = np.linspace(0, 2 * np.pi, 400)
+CIRCLE = np.array([np.cos(FULL_TURN), np.sin(FULL_TURN)])
+FACTORS = [1, 1.5, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300]
+
+
+def _as_offsets(construction: Any) -> tuple[Array, Array, Array]:
+    """A construction as labels, their classes (0 or 1) and offsets from the query."""
+    X, y, query = construction
+    offsets = np.asarray(X, dtype=float) - np.asarray(query, dtype=float)
+    if offsets.shape != (len(y), 2) or not np.isfinite(offsets).all():
+        raise ValueError("X needs two finite numbers for each label")
+    return np.asarray(y), np.unique(y, return_inverse=True)[1] % 2, offsets
+
+
+class Flip(Lab):
+    alt = (
+        "A query and training points of two classes, before and after the second feature is divided. "
+        "An outline round the query reaches just to its nearest neighbour."
+    )
+    size = (7.2, 3.5)
+    sliders = {
+        "divisor": Slider("divide feature 2 by", [1, 2, 3, 5, 7, 9, 10, 11, 13, 15, 20, 30, 50, 100], 1)
+    }
+
+    def stage(self, figure: Figure) -> None:
+        self.labels, self.classes, self.points = self.own_or(distances.knn_flip, _as_offsets, 100.0)
+        width, height = np.abs(self.points).max(axis=0)
+        reach = 1.8 * (distances.distances(self.points, 0).min() or 1)
+        raw, scaled = figure.subplots(1, 2)
+        raw.set(
+            title="in the original units",
+            xlabel="feature 1, from the query",
+            ylabel="feature 2, from the query",
+        )
+        raw.set(
+            xlim=np.array([-1, 1]) * max(reach, 1.2 * width),
+            ylim=np.array([-1, 1]) * max(reach, 1.3 * height),
+        )
+        scaled.set(
+            title="as the model sees it", xlabel="feature 1", ylabel="feature 2 / divisor", aspect="equal"
+        )
+        scaled.set(xlim=(-reach, reach), ylim=(-reach, reach))
+        self.outlines = [
+            self.line(axes, color=GREY, linestyle="--", label="equally near") for axes in (raw, scaled)
+        ]
+        self.marks = [[self.line(axes, **style, markersize=9) for style in CLASSES] for axes in (raw, scaled)]
+        for axes in (raw, scaled):
+            self.line(axes, color=INK, marker="x", linestyle="", label="query").set_data([0], [0])
+        figure.legend(handles=list(raw.lines), loc="outside lower center", ncols=4)
+
+    def update(self, divisor: float) -> str:
+        b = np.array([1.0, divisor])
+        gaps = distances.distances(self.points, 0, b)
+        for ring, marks, stretch in zip(self.outlines, self.marks, (b, np.ones(2)), strict=True):
+            ring.set_data(*(gaps.min() * CIRCLE * stretch[:, None]))
+            for index, mark in enumerate(marks):
+                mark.set_data(*(self.points[self.classes == index] / b * stretch).T)
+        nearest = {label: gaps[self.labels == label].min() for label in np.unique(self.labels)}
+        winners = [label for label, gap in nearest.items() if np.isclose(gap, gaps.min())]
+        outcome = f"predicts class {winners[0]}" if len(winners) == 1 else "has a tie"
+        readings = ", to ".join(f"class {label}: {gap:.3g}" for label, gap in nearest.items())
+        return f"Distance to {readings}. The model <b>{outcome}</b>."
+
+
+X_T1, Y_T1 = make_t1(2000, random_state=0)
+TRAIN, TEST = slice(1000), slice(1000, None)
+
+
+@cache
+def _accuracies() -> list[float]:
+    stretched = (X_T1 * [1, 1, factor] for factor in FACTORS)
+    return [distances.knn_accuracy(X[TRAIN], Y_T1[TRAIN], X[TEST], Y_T1[TEST]) for X in stretched]
+
+
+@cache
+def _predicted_slice(factor: float) -> Array:
+    first, third = np.meshgrid(np.linspace(-2.5, 2.5, 24), np.linspace(-2.5, 2.5, 72))
+    grid = np.column_stack([first.ravel(), np.zeros(first.size), factor * third.ravel()])
+    model = KNeighborsClassifier(distances.NEIGHBOURS).fit(X_T1[TRAIN] * [1, 1, factor], Y_T1[TRAIN])
+    return model.predict_proba(grid)[:, 1].reshape(first.shape)
+
+
+class Swamping(Lab):
+    alt = (
+        "Left: the regions where 15-NN predicts each class, which turn into horizontal stripes as feature 3 is "
+        "multiplied. Right: its test accuracy falls, while the standardized model's stays level."
+    )
+    size = (7.2, 3.4)
+    sliders = {"factor": Slider("multiply feature 3 by", FACTORS, 1)}
+
+    def stage(self, figure: Figure) -> None:
+        plane, curve = figure.subplots(1, 2)
+        plane.set(
+            title="predictions where feature 2 is 0",
+            xlabel="feature 1",
+            ylabel="feature 3, before multiplying",
+        )
+        self.regions = Regions(self, plane, reach=2.5)
+        standardized = scalers.scale(X_T1[TRAIN], X_T1)
+        level = distances.knn_accuracy(standardized[TRAIN], Y_T1[TRAIN], standardized[TEST], Y_T1[TEST])
+        curve.plot(FACTORS, _accuracies(), color=RED, label="raw")
+        curve.axhline(level, color=GREEN, linestyle="--", label="standardized")
+        curve.set(xscale="log", ylim=(0.5, 0.8), xlabel="factor on feature 3", ylabel="test accuracy")
+        curve.set_xticks([1, 10, 100], ["1", "10", "100"])
+        figure.legend(handles=[*self.regions.key, *curve.lines], loc="outside lower center", ncols=4)
+        self.marker = self.line(curve, color=INK, marker="o")
+
+    def update(self, factor: float) -> str:
+        accuracy = _accuracies()[FACTORS.index(factor)]
+        self.regions.show(_predicted_slice(factor))
+        self.marker.set_data([factor], [accuracy])
+        share = distances.distance_shares(X_T1[TRAIN] * [1, 1, factor])[2]
+        return f"Feature 3 supplies <b>{share:.2%}</b> of the squared distance. Test accuracy: <b>{accuracy:.3f}</b>."
+
+
+GROUP = np.arange(160) % 2
+BLOBS = np.random.default_rng(0).normal(0, [0.3, 1.0], (len(GROUP), 2)) + np.outer(2 * GROUP - 1, [1.2, 0])
+
+
+@cache
+def _clusters(factor: float) -> Array:
+    found = KMeans(2, n_init=4, random_state=0).fit_predict(BLOBS * [1, factor])
+    return found if np.mean(found == GROUP) >= 0.5 else 1 - found
+
+
+class Clusters(Lab):
+    alt = (
+        "Two groups of points side by side. Left: the clusters that k-means finds, which switch to top and bottom as "
+        "feature 2 is multiplied. Right: the points an RBF kernel finds similar to one point, in a flattening ellipse."
+    )
+    size = (7.2, 3.4)
+    sliders = {"factor": Slider("multiply feature 2 by", [0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.3, 2, 3, 5, 10], 1)}
+    query = np.array([-1.2, 0.0])
+
+    def stage(self, figure: Figure) -> None:
+        means, kernel = figure.subplots(1, 2, sharex=True, sharey=True)
+        means.set(title="k-means", xlim=(-2.6, 2.6), ylim=(-3.6, 3.6), ylabel="feature 2, before multiplying")
+        means.set_xlabel("feature 1")
+        kernel.set(title="RBF kernel: who is like the ×?", xlabel="feature 1")
+        self.members = [
+            self.line(
+                means, color=colour, marker=marker, markersize=4, linestyle="", label=f"cluster {number}"
+            )
+            for number, (colour, marker) in enumerate([(GREEN, "s"), (PURPLE, "v")], 1)
+        ]
+        kernel.plot(*BLOBS.T, ".", color=PALE)
+        self.similar = self.line(
+            kernel, color=BLUE, marker="o", markersize=4, linestyle="", label="similarity over 0.5"
+        )
+        self.ring = self.line(kernel, color=GREY, linestyle="--")
+        self.line(kernel, color=INK, marker="x", markersize=10, markeredgewidth=2).set_data(
+            *self.query[:, None]
+        )
+        figure.legend(handles=[*self.members, self.similar], loc="outside lower center", ncols=3)
+
+    def update(self, factor: float) -> str:
+        found, stretch = _clusters(factor), np.array([1, factor])
+        for index, members in enumerate(self.members):
+            members.set_data(*BLOBS[found == index].T)
+        similar = distances.rbf_kernel(BLOBS * stretch, self.query * stretch, gamma=1) > 0.5
+        self.similar.set_data(*BLOBS[similar].T)
+        self.ring.set_data(*(self.query + np.sqrt(np.log(2)) * CIRCLE.T / stretch).T)
+        return (
+            f"k-means puts <b>{np.mean(found == GROUP):.0%}</b> of the points with their own group (50% is chance). "
+            f"The kernel finds <b>{similar.sum()}</b> of {len(BLOBS)} points similar to the ×."
+        )

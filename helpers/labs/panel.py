@@ -1,0 +1,66 @@
+"""A lab's widgets: sliders above, then the picture and its read-out."""
+
+from typing import Any
+
+import ipywidgets
+from traitlets import Unicode
+
+from helpers.labs.base import Frames, Slider
+from helpers.labs.stills import WIDTH
+
+
+class Picture(ipywidgets.Image):
+    # An Image has no alt text, and takes its tooltip as its name only if it has an empty description.
+    description = Unicode("").tag(sync=True)
+
+
+def slider_widget(slider: Slider) -> ipywidgets.SelectionSlider:
+    return ipywidgets.SelectionSlider(
+        description=slider.label,
+        options=[(slider.show(stop), stop) for stop in slider.stops],
+        value=slider.start,
+        style={"description_width": "11.5em"},
+        layout={"width": "98%", "max_width": "560px"},
+    )
+
+
+class Panel:
+    """Draws inside the slider's own message, which is what drops stale frames.
+
+    The browser sends a slider's next value only once the kernel is done with the last, and keeps
+    only the newest meanwhile. Drawing later, on a timer or a thread, would let a queue build up.
+    """
+
+    def __init__(self, frames: Frames) -> None:
+        lab = frames.lab
+        self._frames = frames
+        self._setting_preset = False
+        self.sliders = {name: slider_widget(slider) for name, slider in lab.sliders.items()}
+        self.buttons = [
+            ipywidgets.Button(description=label, layout={"width": "auto"}) for label in lab.presets
+        ]
+        self.picture = Picture(
+            format="png", tooltip=lab.alt, layout={"width": "98%", "max_width": f"{WIDTH}px"}
+        )
+        self.caption = ipywidgets.HTML(layout={"max_width": f"{WIDTH}px"})
+        for slider in self.sliders.values():
+            slider.observe(self._redraw, "value")
+        for button in self.buttons:
+            button.on_click(self._set_preset)
+        buttons = [ipywidgets.HBox(self.buttons, layout={"flex_flow": "row wrap"})] if self.buttons else []
+        self.view = ipywidgets.VBox([*buttons, *self.sliders.values(), self.picture, self.caption])
+        self.view.add_class("scaling-lab")
+        self._redraw()
+
+    def _set_preset(self, button: ipywidgets.Button) -> None:
+        self._setting_preset = True
+        for name, value in self._frames.lab.presets[button.description].items():
+            self.sliders[name].value = value
+        self._setting_preset = False
+        self._redraw()
+
+    def _redraw(self, change: Any = None) -> None:
+        if not self._setting_preset:
+            png, caption = self._frames.draw(**{name: slider.value for name, slider in self.sliders.items()})
+            self.picture.value = png
+            self.caption.value = f'<div style="line-height:1.5;font-size:14px;min-height:3em">{caption}</div>'

@@ -1,0 +1,34 @@
+"""A lab's still picture, for viewers that cannot run widgets."""
+
+import base64
+import re
+from functools import cache
+from typing import Any
+
+from helpers.course import BUNDLE, read_cells
+
+LAB_KEY = "scaling_course_lab"
+WIDTH = 760
+Output = tuple[dict[str, Any], dict[str, Any]]
+
+
+def still_output(name: str, alt: str, png: bytes, caption: str = "") -> Output:
+    """The MIME bundle and metadata of a picture with its text alternative."""
+    text = f"{alt} {re.sub(r'<[^>]+>', '', caption.replace('<br>', ' '))}".strip()
+    bundle = {"image/png": base64.b64encode(png).decode(), "text/plain": text}
+    return bundle, {LAB_KEY: name, "image/png": {"width": WIDTH, "alt": text}}
+
+
+@cache
+def stored_still(name: str) -> Output:
+    """The picture that the executed solutions hold, so that grading draws nothing."""
+    try:
+        for path in sorted(BUNDLE.glob("solutions/*/*.ipynb")):
+            if f'"{LAB_KEY}": "{name}"'.encode() not in path.read_bytes():
+                continue
+            for output in (output for cell in read_cells(path) for output in cell["outputs"]):
+                if output.get("metadata", {}).get(LAB_KEY) == name:
+                    return {kind: "".join(data) for kind, data in output["data"].items()}, output["metadata"]
+    except OSError:
+        pass  # Confined student code may not read the solutions.
+    return {"text/plain": f'The lab "{name}" is not drawn during grading.'}, {}

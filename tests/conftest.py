@@ -1,0 +1,22 @@
+import os
+
+# Test workers and their kernels already share the cores.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import pytest
+from hypothesis import settings
+
+from tests.support.jupyter import chromium_page, find_chromium
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def page():
+    if find_chromium() is None:
+        reason = "no Chromium on PATH, so the browser tests cannot run"
+        pytest.fail(reason) if os.environ.get("REQUIRE_BROWSER") else pytest.skip(reason)
+    with chromium_page() as opened:
+        yield opened

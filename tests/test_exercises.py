@@ -1,0 +1,109 @@
+"""What every exercise must do. A new exercise is covered by adding it to `helpers.exercises`."""
+
+import contextlib
+import pickle
+
+import numpy as np
+import pytest
+
+from helpers import check, exercises
+from helpers.checking import CheckFailed, Status, judge, seeds
+from helpers.checking.describe import describe_arguments
+from helpers.checking.exercise import arguments
+from tests.support.lessons import answer_in, as_learner, learner_twin
+
+EXERCISES = list(exercises.every())
+every_exercise = pytest.mark.parametrize("exercise", EXERCISES, ids=lambda exercise: exercise.id)
+
+
+def failure(exercise, answer, **options):
+    with pytest.raises(CheckFailed) as raised:
+        check(exercise.id, answer, **options)
+    return raised.value.verdict
+
+
+def learner_function(body, **names):
+    return as_learner(f"def answer(*args):\n    return {body}", {"__name__": "__main__", **names})["answer"]
+
+
+def right_answers(exercise):
+    others = [learner_twin(exercise.id, method) for method in exercise.other_methods]
+    return [answer_in("source", exercise.id), *others]
+
+
+def test_ids_are_unique():
+    assert len({exercise.id for exercise in EXERCISES}) == len(EXERCISES)
+
+
+@every_exercise
+def test_has_hints_and_a_second_method(exercise):
+    assert 2 <= len(exercise.hints) <= 3
+    assert exercise.other_methods
+    assert len({mistake.message for mistake in exercise.mistakes}) == len(exercise.mistakes)
+
+
+@every_exercise
+def test_the_solution_and_other_right_methods_pass(exercise, monkeypatch):
+    for answer in right_answers(exercise):
+        assert check(exercise.id, answer) is None
+        for seed in range(3):
+            monkeypatch.setattr(seeds, "course_seed", seed)
+            assert check(exercise.id, answer, fresh=True) is None
+
+
+@every_exercise
+def test_the_untouched_stub_is_not_attempted(exercise):
+    assert failure(exercise, answer_in("release", exercise.id)).status is Status.NOT_ATTEMPTED
+
+
+@pytest.mark.parametrize(
+    ("exercise", "mistake"),
+    [pytest.param(e, m, id=f"{e.id}-{m.name}") for e in EXERCISES for m in e.mistakes],
+)
+def test_each_mistake_fails_with_its_own_message(exercise, mistake, capsys):
+    assert failure(exercise, learner_twin(exercise.id, mistake.answer)).mistake == mistake.name
+    assert mistake.message in capsys.readouterr().out
+
+
+@every_exercise
+def test_a_typed_in_result_fails(exercise):
+    first = next(exercise.cases(seeds.case_generator(exercise.id, fresh=False)))
+    result = answer_in("source", exercise.id)
+    with contextlib.suppress(TypeError):  # A class has no result to type in.
+        result = result(*arguments(first).values())
+    typed_in = learner_function("result", result=result)
+    assert failure(exercise, typed_in).status is not Status.NOT_ATTEMPTED
+    assert failure(exercise, typed_in, fresh=True).details == {}
+
+
+@every_exercise
+def test_fresh_cases_depend_on_the_course_seed_and_repeat(exercise, monkeypatch):
+    def draw(seed, fresh=True):
+        monkeypatch.setattr(seeds, "course_seed", seed)
+        cases = exercise.cases(seeds.case_generator(exercise.id, fresh=fresh))
+        return pickle.dumps([describe_arguments(case) for case in cases])
+
+    assert draw(1) == draw(1)
+    assert len({draw(1), draw(2), draw(1, fresh=False)}) == 3
+
+
+@every_exercise
+@pytest.mark.parametrize("body", ["None", "np.nan", "'0.74'", "[right(*args)]", "spoil(right(*args))"])
+def test_none_nan_and_a_wrong_shape_fail(exercise, body):
+    def spoil(result):
+        if isinstance(result, tuple):
+            return tuple(map(spoil, result))
+        if isinstance(result, dict):
+            return {key: spoil(value) for key, value in result.items()}
+        return np.full(np.shape(result), np.nan)
+
+    answer = learner_function(body, np=np, spoil=spoil, right=answer_in("source", exercise.id))
+    assert failure(exercise, answer).status in (Status.WRONG, Status.CRASHED)
+
+
+@every_exercise
+def test_a_call_to_the_reference_fails_and_says_why(exercise):
+    for answer in (exercise.solution, learner_function("borrowed(*args)", borrowed=exercise.solution)):
+        verdict = judge(exercise, answer)
+        assert verdict.status is Status.WRONG
+        assert "hands the work to `helpers`" in verdict.summary
