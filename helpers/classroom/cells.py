@@ -1,0 +1,77 @@
+"""The kinds of cell in a graded notebook, and the notes that grading leaves in it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from helpers.course import Cell
+
+# Under this key, in a notebook's or a cell's metadata, is all that grading adds to nbgrader's own.
+KEY = "scaling_course"
+
+
+class NotGraded(Exception):
+    """A submission that gets no score. The message is the cause."""
+
+
+@dataclass
+class Notes:
+    """`repairs` holds pairs: a kind of repair, and the cell or file that it concerns."""
+
+    repairs: list[list[str]] = field(default_factory=list)
+    attention: list[str] = field(default_factory=list)
+    timed_out_at: int | None = None
+    fingerprint: str = ""
+
+    def repair(self, kind: str, where: str = "") -> None:
+        if [kind, where] not in self.repairs:
+            self.repairs.append([kind, where])
+
+
+def notes_of(notebook: dict[str, Any]) -> Notes:
+    return Notes(**notebook["metadata"].get(KEY, {}))
+
+
+def marks(cell: Cell) -> dict[str, Any]:
+    return cell["metadata"].get("nbgrader", {})
+
+
+def extras(cell: Cell) -> dict[str, Any]:
+    return cell["metadata"].get(KEY, {})
+
+
+def name(cell: Cell) -> str:
+    return marks(cell).get("grade_id") or cell.get("id", "")
+
+
+def is_code(cell: Cell) -> bool:
+    return cell["cell_type"] == "code"
+
+
+def is_answer(cell: Cell) -> bool:
+    return bool(marks(cell).get("solution"))
+
+
+def is_test(cell: Cell) -> bool:
+    return is_code(cell) and bool(marks(cell).get("grade")) and not is_answer(cell)
+
+
+def is_locked(cell: Cell) -> bool:
+    return not is_answer(cell) and any(marks(cell).get(flag) for flag in ("locked", "grade", "task"))
+
+
+def is_demo(cell: Cell) -> bool:
+    return is_code(cell) and "demo" in cell["metadata"].get("tags", ()) and not marks(cell).get("grade")
+
+
+def is_own(cell: Cell) -> bool:
+    """Whether the student added this cell."""
+    return bool(extras(cell).get("own"))
+
+
+def is_students(cell: Cell) -> bool:
+    return is_answer(cell) or is_own(cell)
+
+
+def new_cell(cell_type: str, source: str, cell_id: str, metadata: dict[str, Any]) -> Cell:
+    cell = {"cell_type": cell_type, "id": cell_id, "metadata": metadata, "source": source}
+    return {**cell, "outputs": [], "execution_count": None} if cell_type == "code" else cell

@@ -1,0 +1,120 @@
+"""A generated class to try grading on: `python -m helpers.classroom.sample 03_distances --to sample.zip`."""
+
+import argparse
+import ast
+import builtins
+import csv
+import inspect
+import json
+import random
+import sys
+import textwrap
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from helpers import exercises
+from helpers.checking import Exercise
+from helpers.classroom import names
+from helpers.classroom.cells import is_answer, is_code, is_locked, is_test, name, new_cell
+from helpers.course import BUNDLE, LESSONS, Cell, notebook_path, read_cells
+
+FIRST_ID = 9001
+WRITTEN = "This is a generated sample answer. Give it any mark."
+
+
+def as_answer(exercise: Exercise, function: Callable[..., Any]) -> str:
+    """One of an exercise's right or wrong methods, as a student would type it."""
+    (tree,) = ast.parse(textwrap.dedent(inspect.getsource(function))).body
+    if not isinstance(tree, ast.FunctionDef | ast.ClassDef):
+        return ""
+    tree.name, tree.decorator_list = exercise.id, []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.arg):
+            node.annotation = None
+        elif isinstance(node, ast.FunctionDef):
+            node.returns = None
+    return ast.unparse(tree)
+
+
+def answered(lesson: str, ability: float, rng: random.Random) -> list[Cell]:
+    """The released lesson, in which each exercise is right with probability `ability`."""
+    cells = read_cells(notebook_path(BUNDLE / "release", lesson))
+    solutions = {name(cell): cell["source"] for cell in read_cells(notebook_path(BUNDLE / "source", lesson))}
+    available = set(dir(builtins)).union(*(names.bound(c["source"]) for c in cells if is_locked(c)))
+    for cell in filter(is_answer, cells):
+        if not is_code(cell):
+            cell["source"] = WRITTEN
+        elif rng.random() < ability:
+            lines = solutions[name(cell)].splitlines()
+            cell["source"] = "\n".join(line for line in lines if not line.endswith(" SOLUTION"))
+        elif rng.random() < 0.8:
+            exercise = exercises.find(name(cell))
+            typed = (as_answer(exercise, mistake.answer) for mistake in exercise.mistakes)
+            wrong = [source for source in typed if source and names.read(source) <= available]
+            cell["source"] = rng.choice([*wrong, *wrong[:1]] or [cell["source"]])
+    return [
+        {key: value for key, value in cell.items() if key != "outputs" or is_code(cell)} for cell in cells
+    ]
+
+
+def as_file(lesson: str, cells: list[Cell]) -> bytes:
+    notebook = json.loads(notebook_path(BUNDLE / "release", lesson).read_bytes())
+    return json.dumps({**notebook, "cells": cells}, indent=1).encode()
+
+
+def _with_mishap(number: int, lesson: str, cells: list[Cell]) -> tuple[str, bytes]:
+    """A few students hand in what real classes do."""
+    answer = next(cell for cell in cells if is_answer(cell))
+    if number == 3:
+        cells.remove(next(filter(is_test, cells)))
+    elif number == 5:
+        cells.insert(cells.index(answer), {**answer, "id": "copy"})
+    elif number == 7:
+        cells.append(new_cell("code", "import os\nos._exit(0)", "own", {}))
+    content = as_file(lesson, cells)
+    return f"{lesson} (1).ipynb" if number == 4 else f"{lesson}.ipynb", content[
+        :2000
+    ] if number == 9 else content
+
+
+def write_class(lesson: str, students: int, download: Path) -> Path:
+    """Write a Canvas bulk download, and beside it the matching Canvas gradebook, whose path is returned."""
+    rng, gradebook = random.Random(0), download.with_name(f"{download.stem}_canvas.csv")
+    rows = [
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"],
+        ["    Points Possible", "", "", "", ""],
+    ]
+    for path in filter(Path.exists, (download, gradebook)):
+        raise FileExistsError(f"{path} is already there. Delete it, or give another name.")
+    with zipfile.ZipFile(download, "x", zipfile.ZIP_DEFLATED) as archive:
+        for number in range(1, students + 1):
+            user, label = FIRST_ID + number - 1, f"{number:02}"
+            file, content = _with_mishap(number, lesson, answered(lesson, rng.uniform(0.4, 1), rng))
+            archive.writestr(f"samplestudent{label}_{user}_{70000 + number}_{file}", content)
+            rows.append([f"Sample Student {label}", str(user), "", f"sample{label}", "Generated sample"])
+    with gradebook.open("x", newline="", encoding="utf-8") as table:
+        csv.writer(table).writerows(rows)
+    return gradebook
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m helpers.classroom.sample", description=__doc__)
+    parser.add_argument("lesson", choices=LESSONS, metavar="LESSON")
+    parser.add_argument("--students", type=int, default=30, metavar="N", help="default: 30")
+    parser.add_argument(
+        "--to", type=Path, default=Path("sample.zip"), metavar="ZIP", help="default: sample.zip"
+    )
+    options = parser.parse_args()
+    if options.students < 1:
+        parser.error("--students must be 1 or more")
+    try:
+        gradebook = write_class(options.lesson, options.students, options.to)
+    except OSError as error:
+        sys.exit(str(error))
+    print(f"Wrote {options.to} and {gradebook}: {options.students} generated students, none of them real.")
+
+
+if __name__ == "__main__":
+    main()
