@@ -49,7 +49,7 @@ class Course:
         return self.root / "submitted" / student / LESSON
 
     def files(self, student):
-        return {path.name: path.read_text() for path in self.folder(student).iterdir()}
+        return {path.name: path.read_text() for path in self.folder(student).iterdir() if path.is_file()}
 
     def newest(self, student):
         dated = sorted(
@@ -161,6 +161,23 @@ def test_a_students_own_zip_is_opened(course):
         ("onesample_101_9001_work.zip/../x", "onesample_101"),
         ("twosample_102_9002_cut.zip", "twosample_102"),
     ]
+
+
+def test_files_keep_their_place_beside_the_notebook(course):
+    files = {f"work/{NOTEBOOK}": "work", "work/own/__init__.py": "", "work/data/x.csv": "1", "notes.txt": ""}
+    course.take({"sample1.zip": zipped(files, APRIL)})
+    again = {"sample1.zip": zipped(files | {"work/data/x.csv": "2", "work/more/__init__.py": ""}, MARCH)}
+    course.take(again)
+    course.take(again)
+    folder = course.folder("sample1")
+    assert {p.relative_to(folder).as_posix(): p.read_text() for p in folder.rglob("*.*")} == {
+        NOTEBOOK: "work",
+        "own/__init__.py": "",
+        "more/__init__.py": "",
+        "data/x.csv": "2",
+        "data/x (earlier 1).csv": "1",
+        "notes.txt": "",
+    }
 
 
 def test_files_that_fit_no_pattern_are_listed(course):

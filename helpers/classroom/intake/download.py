@@ -16,7 +16,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from helpers.course import CourseError
 
-MEGABYTE = 10**6
+MEGABYTE = 2**20
 MAX_FILE_BYTES = 100 * MEGABYTE
 MAX_STUDENT_BYTES = 500 * MEGABYTE
 MAX_STUDENT_FILES = 1000

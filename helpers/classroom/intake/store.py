@@ -61,17 +61,17 @@ def _is_exchange_stamp(file: Unpacked) -> bool:
 def _store_attempt(
     files: list[Unpacked], folder: Path, submitted: datetime | None
 ) -> Iterator[tuple[str, str]]:
-    stored = {path: _digest(path) for path in folder.iterdir() if path.is_file() and path.name != TIMESTAMP}
-    digests = {file.copy: _digest(file.copy) for file in files}
-    replaced = [path for path in stored if is_notebook(path.name) and stored[path] not in digests.values()]
+    stored = {path: _version(path, path) for path in folder.rglob("*") if path.is_file()}
+    versions = {file.copy: _version(file.copy, _target(file, folder)) for file in files}
+    replaced = [path for path in stored if is_notebook(path.name) and stored[path] not in versions.values()]
     replaced_ns = max(map(_modified_ns, replaced), default=0)
     dates = {stored[path]: _modified_ns(path) for path in sorted(stored, key=_modified_ns)}
 
     def is_new(file: Unpacked) -> bool:
-        if digests[file.copy] not in dates:
+        if versions[file.copy] not in dates:
             return True
         # The student has gone back to an earlier version.
-        return is_notebook(file.upload.name) and dates[digests[file.copy]] <= replaced_ns < _dated_ns(file)
+        return is_notebook(file.upload.name) and dates[versions[file.copy]] <= replaced_ns < _dated_ns(file)
 
     new = list(filter(is_new, files))
     stamped = read_timestamp(folder / TIMESTAMP)
@@ -94,14 +94,24 @@ def _store_attempt(
         _place(file, folder)
 
 
+def _target(file: Unpacked, folder: Path) -> Path:
+    top, *below = map(portable, file.upload.name.split("/"))
+    return folder.joinpath(f"handed in {top}" if top.lower() == TIMESTAMP else top, *below)
+
+
 def _place(file: Unpacked, folder: Path) -> None:
     """Of two files with one name, the newer has it and the older is kept beside it."""
-    name = portable(file.upload.name)
-    target = folder / (f"handed in {name}" if name.lower() == TIMESTAMP else name)
+    target = _target(file, folder)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        # A file has the subfolder's name, or the path is too long.
+        target = folder / target.name
     if target.exists():
         spares = (target.with_stem(f"{target.stem} (earlier {number})") for number in count(1))
         spare = next(path for path in spares if not path.exists())
-        if _modified_ns(target) > _modified_ns(file.copy):
+        # Only Blackboard's downloads reach back to older attempts.
+        if file.upload.attempted and _modified_ns(target) > _modified_ns(file.copy):
             target = spare
         else:
             target.rename(spare)
@@ -117,6 +127,8 @@ def _modified_ns(path: Path) -> int:
     return path.stat().st_mtime_ns
 
 
-def _digest(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").digest()
+def _version(content: Path, place: Path) -> tuple[bytes, str]:
+    """A notebook is known by its content. Other files are found by name, so that counts too."""
+    with content.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").digest()
+    return digest, "" if is_notebook(place.name) else re.sub(r" \(earlier \d+\)", "", str(place))

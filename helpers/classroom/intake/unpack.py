@@ -2,7 +2,7 @@
 
 import errno
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -27,6 +27,16 @@ class Unpacked:
     from_own_zip: bool
 
 
+def _with_subfolders(uploads: list[Upload]) -> Iterator[Upload]:
+    """Notebooks go to the top, and the files below one keep their place relative to it."""
+    homes = {upload.entry.parts[:-1] for upload in uploads if is_notebook(upload.name)}
+    for upload in uploads:
+        parts = upload.entry.parts
+        depth = max((depth for depth in range(len(parts)) if parts[:depth] in homes), default=len(parts))
+        below = parts[depth:] if not is_notebook(upload.name) else ()
+        yield replace(upload, name="/".join(below)) if len(below) > 1 else upload
+
+
 class Unpacker:
     def __init__(self, student: str, scratch: Path) -> None:
         self.student = student
@@ -35,10 +45,10 @@ class Unpacker:
         self.size = 0
         self._copies = (scratch / str(number) for number in count())
 
-    def take(self, uploads: Iterable[Upload], *, within: str = "") -> None:
+    def take(self, uploads: list[Upload], *, within: str = "") -> None:
         left_out = []
         # Notebooks first, so that a zipped virtual environment cannot crowd them out.
-        for upload in sorted(uploads, key=lambda upload: not is_notebook(upload.name)):
+        for upload in sorted(_with_subfolders(uploads), key=lambda upload: not is_notebook(upload.name)):
             entry = upload.entry
             if entry.refusal:
                 self._note(within + entry.path, f"Refused: {entry.refusal}.")
@@ -74,7 +84,7 @@ class Unpacker:
             return False
         with archive:
             entries = zip_entries(archive)
-            inner = (replace(upload, entry=entry, name=entry.path.rpartition("/")[2]) for entry in entries)
+            inner = [replace(upload, entry=entry, name=entry.path.rpartition("/")[2]) for entry in entries]
             self.take(inner, within=f"{upload.entry.path}/")
         return True
 
