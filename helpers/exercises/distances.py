@@ -240,7 +240,7 @@ ACCURACY_SLACK = 0.04
     ],
 )
 def restoring_divisors(rng: Rng) -> Cases:
-    for loudest in (2, 1):
+    for loudest in (2, 1, 0):
         X, y = make_t1(2000, random_state=rng)
         units = np.roll([rng.uniform(200, 500), rng.uniform(0.002, 0.005), 1.0], loudest)
         X = (X + rng.permutation([0, 3, 200])) * units

@@ -1,1 +1,206 @@
-"""Exercises."""
+"""The exercises of 04_penalties."""
+
+from typing import Any
+
+import numpy as np
+
+from helpers.checking import NUMPY_ONLY, Cases, Rng, Wrong, as_numbers, exercise
+from helpers.data import make_t1_regression
+from helpers.reference import Array, penalties
+
+Model = tuple[Array, float]
+
+
+@exercise(
+    solution=penalties.original_units,
+    rules_out=NUMPY_ONLY,
+    takeaway="Every model on z has a twin on x. That is why least squares cannot tell the difference.",
+    hints=[
+        "Put z = (x − a)/b into intercept + Σ coef·z, and multiply out.",
+        "Each term becomes (coef/b)·x − coef·a/b. The second piece has no x in it, so it joins the intercept.",
+    ],
+)
+def original_units(rng: Rng) -> Cases:
+    yield {"coef": np.array([6.0]), "intercept": 1.0, "a": np.array([10.0]), "b": np.array([2.0])}
+    for d in (3, 4):
+        coef, a, b = rng.uniform([[-5], [-20], [2]], [[5], [20], [9]], (3, d)).round(2)
+        yield {"coef": coef, "intercept": round(rng.normal(), 2), "a": a, "b": b}
+
+
+@original_units.also_right
+def by_predicting(coef: Array, intercept: float, a: Array, b: Array) -> Model:
+    at_origin = intercept + (-a / b) @ coef
+    return intercept + ((np.eye(len(a)) - a) / b) @ coef - at_origin, at_origin
+
+
+@original_units.mistake(
+    "The coefficients are right, but the intercept is unchanged. It has to absorb the centres a."
+)
+def intercept_not_corrected(coef: Array, intercept: float, a: Array, b: Array) -> Model:
+    return coef / b, intercept
+
+
+@original_units.mistake("Correct the intercept with the new coefficients, coef/b, not the old ones.")
+def corrected_with_old_coefficients(coef: Array, intercept: float, a: Array, b: Array) -> Model:
+    return coef / b, intercept - coef @ a
+
+
+@original_units.mistake("You multiplied the coefficients by b. coef·z is coef·(x − a)/b, so divide.")
+def coefficients_multiplied(coef: Array, intercept: float, a: Array, b: Array) -> Model:
+    return coef * b, intercept - (coef * b) @ a
+
+
+@exercise(
+    solution=penalties.ridge,
+    rules_out=NUMPY_ONLY,
+    takeaway="The same α goes on every diagonal entry, whatever that entry's size. That is how units get in.",
+    hints=[
+        "Subtract each column's mean from `X`, and the mean from `y`. That takes the intercept out of the problem.",
+        "With the centred data, `np.linalg.solve(A, v)` solves Aθ = v. The identity matrix is `np.eye(d)`.",
+        "The line passes through the means: intercept = mean of y − (column means of the original X) @ coef.",
+    ],
+)
+def ridge(rng: Rng) -> Cases:
+    yield {"X": np.array([[1.0], [3.0]]), "y": np.array([10.0, 14.0]), "alpha": 2.0}
+    for alpha in (0.0, round(rng.uniform(2, 30), 1)):
+        X, y = make_t1_regression(30, random_state=rng)
+        yield {"X": X * [1, 10, 0.1] + [5, -20, 1], "y": y, "alpha": alpha}
+
+
+def _solve_with_ones(X: Array, y: Array, prices: Array) -> Model:
+    D = np.column_stack([np.ones(len(X)), X])
+    theta = np.linalg.solve(D.T @ D + np.diag(prices), D.T @ y)
+    return theta[1:], theta[0]
+
+
+@ridge.also_right
+def with_a_free_column_of_ones(X: Array, y: Array, alpha: float) -> Model:
+    return _solve_with_ones(X, y, np.r_[0, np.full(X.shape[1], alpha)])
+
+
+@ridge.mistake("You penalized the intercept too. It is free: centre the data, or give it a price of 0.")
+def intercept_penalized(X: Array, y: Array, alpha: float) -> Model:
+    return _solve_with_ones(X, y, np.full(X.shape[1] + 1, alpha))
+
+
+@ridge.mistake(
+    "The mean of y is the intercept for the centred X. For the original X, subtract (means of X) @ coef."
+)
+def intercept_of_centred_data(X: Array, y: Array, alpha: float) -> Model:
+    return with_a_free_column_of_ones(X, y, alpha)[0], y.mean()
+
+
+@ridge.mistake(
+    "You added α to every entry of the matrix. It belongs on the diagonal only: `alpha * np.eye(d)`."
+)
+def alpha_everywhere(X: Array, y: Array, alpha: float) -> Model:
+    centred = X - X.mean(axis=0)
+    coef = np.linalg.solve(centred.T @ centred + alpha, centred.T @ y)
+    return coef, y.mean() - X.mean(axis=0) @ coef
+
+
+@exercise(
+    solution=penalties.equivalent_penalties,
+    rules_out=NUMPY_ONLY,
+    takeaway="Rescaling a feature and re-pricing its coefficient are the same act.",
+    hints=[
+        "Suppose that the raw feature has the coefficient θ. What coefficient on x/b makes the same predictions?",
+        "It is bθ, and ridge charges α·(bθ)² for it. Write that as a price times θ².",
+    ],
+)
+def equivalent_penalties(rng: Rng) -> Cases:
+    yield {"alpha": 2.0, "b": np.array([1.0, 10.0])}
+    for d in (3, 4):
+        yield {"alpha": round(rng.uniform(0.5, 20), 1), "b": (10 ** rng.uniform(-1, 2, d)).round(3)}
+
+
+@equivalent_penalties.also_right
+def by_the_cost_of_one(alpha: float, b: Array) -> list[float]:
+    return [alpha * np.sum((b * theta) ** 2) for theta in np.eye(len(b))]
+
+
+@equivalent_penalties.mistake(
+    "That is b where b² belongs. Ridge squares the coefficient, and the factor b with it."
+)
+def b_not_squared(alpha: float, b: Array) -> Array:
+    return alpha * b
+
+
+@equivalent_penalties.mistake(
+    "The wrong way round. A feature divided by b needs a larger coefficient, which costs more."
+)
+def price_inverted(alpha: float, b: Array) -> Array:
+    return alpha / b**2
+
+
+def _shrink_one(X: Array, feature: Any, divisor: float) -> Array:
+    return np.where(np.arange(X.shape[1]) == feature, divisor, 1.0) * X.std(axis=0)
+
+
+def _effects(X: Array, y: Array) -> Array:
+    return np.linalg.lstsq(X - X.mean(axis=0), y, rcond=None)[0]
+
+
+@exercise(
+    solution=lambda X, y: _shrink_one(X, penalties.most_useful(X, y), 1e4),
+    takeaway="Lasso's choice of features is a choice about units, unless you scale first.",
+    hints=[
+        "Two jobs: find the most useful feature, then make its coefficient too expensive. The others must stay cheap.",
+        "Fit `LinearRegression` on the standardized X. The most useful feature has the largest `abs(coef_)`.",
+        "Start from `b = X.std(axis=0)`, which keeps all three. Then make that one feature's divisor far larger.",
+    ],
+)
+def lasso_drops_best(rng: Rng) -> Cases:
+    for shift in rng.permutation(3):
+        X, y = make_t1_regression(400, random_state=rng)
+        X = X * rng.uniform([20, 0.5, 0.005], [50, 2, 0.01]) * [rng.choice([-1, 1]), 1, 1]
+        yield {"X": np.roll(X, shift, axis=1), "y": y}
+
+
+@lasso_drops_best.judged_by
+def _drops_only_the_best(result: Any, X: Array, y: Array) -> None:
+    b = as_numbers(result, (3,))
+    if (b <= 0).any():
+        raise Wrong("Every divisor must be positive.")
+    best, dropped = penalties.most_useful(X, y), np.flatnonzero(penalties.lasso(X / b, y, 0.01) == 0).tolist()
+    if dropped == [best]:
+        return
+    reason = (
+        f"The most useful feature is column {best}. With your divisors, lasso drops the columns {dropped}."
+    )
+    spreads = (X / b).std(axis=0)
+    if best in dropped:
+        raise Wrong(reason, others_dropped_too)
+    if spreads[best] > 50 * np.delete(spreads, best).max():
+        raise Wrong(reason, made_cheaper)
+    raise Wrong(
+        reason, largest_raw_coefficient if spreads.argmin() == np.abs(_effects(X, y)).argmax() else None
+    )
+
+
+@lasso_drops_best.also_right
+def by_leaving_each_out(X: Array, y: Array) -> Array:
+    others = [np.delete(X - X.mean(axis=0), j, axis=1) for j in range(3)]
+    losses = [np.var(y - rest @ _effects(rest, y)) for rest in others]
+    return _shrink_one(X, np.argmax(losses), 1e6) / 100
+
+
+@lasso_drops_best.mistake(
+    "You made that feature's numbers larger, so its coefficient got cheaper. Divide it by more."
+)
+def made_cheaper(X: Array, y: Array) -> Array:
+    return _shrink_one(X, np.abs(_effects(X, y) * X.std(axis=0)).argmax(), 1e-4)
+
+
+@lasso_drops_best.mistake(
+    "You may have picked the largest raw coefficient, which only marks the smallest unit. Standardize before you compare."
+)
+def largest_raw_coefficient(X: Array, y: Array) -> Array:
+    return _shrink_one(X, np.abs(_effects(X, y)).argmax(), 1e4)
+
+
+@lasso_drops_best.mistake(
+    "Another feature went with it, because its numbers are small too. Give the others a spread near 1."
+)
+def others_dropped_too(X: Array, y: Array) -> Array:
+    return X.std(axis=0) * 1e4

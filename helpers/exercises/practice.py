@@ -1,1 +1,358 @@
-"""Exercises."""
+"""The exercises of 08_practice."""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.model_selection import KFold, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
+
+from helpers.checking import NUMPY_ONLY, Cases, Rng, Wrong, exercise, given
+from helpers.checking.compare import require_equal
+from helpers.checking.props import WatchedScaler
+from helpers.data import make_contaminated, make_t1
+from helpers.reference import Array, comparison, practice, scalers
+
+
+@exercise(
+    solution=comparison.fold_scores,
+    takeaway="Each fold's scaler saw that fold's training rows, and nothing else.",
+    hints=[
+        "The scaler has to be fitted once for each fold. `cross_val_score` refits whatever estimator you give it.",
+        "So give it an estimator with the scaler inside, `make_pipeline(scaler, model)`, and the raw `X`.",
+    ],
+)
+def honest_scores(rng: Rng) -> Cases:
+    for n_splits in (3, 4):
+        X, y = make_t1(120, random_state=rng)
+        folds = KFold(n_splits, shuffle=True, random_state=int(rng.integers(1000)))
+        yield {
+            "scaler": WatchedScaler(),
+            "model": KNeighborsClassifier(),
+            "X": X * [1, 1, 100],
+            "y": y,
+            "folds": folds,
+        }
+
+
+@honest_scores.driven_by
+def _with_the_rows_seen(answer: Any, scaler: WatchedScaler, *others: Any) -> Any:
+    scores = answer(scaler, *others)
+    return None if scores is None else {"scores": scores, "rows in each fit": scaler.fitted_on}
+
+
+@honest_scores.judged_by
+def _fits_on_training_folds(result: Any, scaler: Any, model: Any, X: Array, y: Array, folds: KFold) -> None:
+    training_sets = [X[train] for train, _ in folds.split(X)]
+    seen = result["rows in each fit"]
+    if not seen:
+        raise Wrong(
+            "The scaler that you were given was never fitted (or was fitted in another process).",
+            never_scaled,
+        )
+    for rows in seen:
+        if not any(np.array_equal(rows, training) for training in training_sets):
+            reason = f"The scaler was fitted on {len(rows)} rows that are not one fold's training rows."
+            on_test = any(np.array_equal(rows, X[test]) for _, test in folds.split(X))
+            raise Wrong(
+                reason,
+                scaled_before_splitting if len(rows) == len(X) else refitted_on_test if on_test else None,
+            )
+    require_equal(result["scores"], comparison.fold_scores(scaler, model, X, y, folds), "The array of scores")
+
+
+@honest_scores.also_right
+def with_a_loop(scaler: Any, model: Any, X: Array, y: Array, folds: KFold) -> list[float]:
+    return [
+        model.fit(scaler.fit_transform(X[train]), y[train]).score(scaler.transform(X[test]), y[test])
+        for train, test in folds.split(X)
+    ]
+
+
+@honest_scores.mistake(
+    "The leak is still there: the scaler saw every row before the split. Put it inside the pipeline."
+)
+def scaled_before_splitting(scaler: Any, model: Any, X: Array, y: Array, folds: KFold) -> Array:
+    return cross_val_score(model, scaler.fit_transform(X), y, cv=folds)
+
+
+@honest_scores.mistake("You fitted the scaler again on the test fold. Test rows get `transform` only.")
+def refitted_on_test(scaler: Any, model: Any, X: Array, y: Array, folds: KFold) -> list[float]:
+    return [
+        model.fit(scaler.fit_transform(X[train]), y[train]).score(scaler.fit_transform(X[test]), y[test])
+        for train, test in folds.split(X)
+    ]
+
+
+@honest_scores.mistake("Use the `scaler` argument, not a new scaler or none, and leave out `n_jobs`.")
+def never_scaled(scaler: Any, model: Any, X: Array, y: Array, folds: KFold) -> Array:
+    return cross_val_score(model, X, y, cv=folds)
+
+
+@exercise(
+    solution=scalers.share_outside,
+    rules_out=NUMPY_ONLY,
+    takeaway="[0, 1] is a promise about the training rows only.",
+    hints=[
+        "A test value leaves [0, 1] exactly when it is below the training minimum or above the training maximum.",
+        "Join the two comparisons with `|`, each in brackets. The mean of the result with `axis=0` is the share.",
+    ],
+)
+def share_outside(rng: Rng) -> Cases:
+    yield {"X_train": np.array([[2.0], [6.0]]), "X_test": np.array([[1.0], [2.0], [5.0], [9.0]])}
+    for columns in (3, 2):
+        X = rng.normal(10, 4, (66, columns)).round()
+        yield {"X_train": X[:6], "X_test": X[6:]}
+
+
+@share_outside.also_right
+def by_clipping(X_train: Array, X_test: Array) -> Array:
+    return (np.clip(X_test, X_train.min(axis=0), X_train.max(axis=0)) != X_test).sum(axis=0) / len(X_test)
+
+
+@share_outside.mistake("You counted only the values above the range. They can fall below it too.")
+def upper_side_only(X_train: Array, X_test: Array) -> Array:
+    return np.mean(X_test > X_train.max(axis=0), axis=0)
+
+
+@share_outside.mistake("A value equal to the training minimum or maximum lands on 0 or 1, which is inside.")
+def ends_counted(X_train: Array, X_test: Array) -> Array:
+    return np.mean((X_test <= X_train.min(axis=0)) | (X_test >= X_train.max(axis=0)), axis=0)
+
+
+@share_outside.mistake("Nothing is outside if the range comes from the test rows. Take it from `X_train`.")
+def range_from_test(X_train: Array, X_test: Array) -> Array:
+    return by_clipping(X_test, X_test)
+
+
+@exercise(
+    solution=practice.scale_sparse,
+    rules_out=NUMPY_ONLY,
+    takeaway="With a = 0, zeros stay zeros, and you touch only the values that are stored.",
+    hints=[
+        "Which scaler has a = 0? Its b is each column's largest absolute value.",
+        "Loop over `zip(columns, values)` to find each column's largest `abs(value)`, in a dict or an array.",
+        "If `b` is an array with one entry for each column, `values / b[columns]` divides each value by its own.",
+    ],
+)
+def scale_sparse(rng: Rng) -> Cases:
+    yield {"columns": np.array([0, 2, 0]), "values": np.array([2.0, 5.0, -8.0])}
+    for shape in ((12, 4), (40, 9)):
+        stored = sparse.coo_array(rng.normal(-1, 5, shape).round(2) * (rng.random(shape) < 0.3))
+        yield {"columns": stored.col, "values": stored.data}
+
+
+@scale_sparse.also_right
+def value_by_value(columns: Array, values: Array) -> list[float]:
+    return [
+        value / max(abs(values[columns == column])) for column, value in zip(columns, values, strict=True)
+    ]
+
+
+@scale_sparse.mistake(
+    "You centred the stored values, but the zeros that are not stored would have to move too. Keep a = 0."
+)
+def sparse_data_centred(columns: Array, values: Array) -> list[float]:
+    own = (values[columns == column] for column in columns)
+    return [(value - column.mean()) / (column.std() or 1) for value, column in zip(values, own, strict=True)]
+
+
+@scale_sparse.mistake("You used one divisor for the whole table. Each column needs its own.")
+def one_divisor(columns: Array, values: Array) -> Array:
+    return values / np.abs(values).max()
+
+
+@scale_sparse.mistake("You divided by the largest value. It is the largest absolute value that counts.")
+def largest_signed_value(columns: Array, values: Array) -> Array:
+    return values / np.array([values[columns == column].max() for column in columns])
+
+
+@exercise(
+    solution=practice.MeanDeviationScaler,
+    rules_out=("sklearn.preprocessing",),
+    takeaway="A fifth scaler: new constants, the same map. It works wherever the other four do.",
+    hints=[
+        "`fit` stores a and b on `self`, under names that end in an underscore, and ends with `return self`. "
+        "`transform` only uses them.",
+        "`np.nanmean(X, axis=0)` skips the missing values. Use it twice: for a, and for the mean of `np.abs(X - a)`.",
+        "`np.where(b == 0, 1, b)` deals with a constant column. NaN passes through `transform` by itself.",
+    ],
+)
+def MeanDeviationScaler(rng: Rng) -> Cases:
+    yield {"X_train": np.array([[1.0], [2.0], [6.0]]), "X_test": np.array([[7.0], [3.0]])}
+    plain, constant, gappy = rng.normal(10, [1, 5, 40], (3, 8, 3)).round(1)
+    constant[:6, 1] = rng.integers(2, 9)
+    gappy[[1, 4, 7], [0, 2, 1]] = np.nan
+    for X in (plain, constant, gappy):
+        yield {"X_train": X[:6], "X_test": X[6:]}
+
+
+@MeanDeviationScaler.driven_by
+def _in_a_pipeline(answer: Any, X_train: Array, X_test: Array) -> Any:
+    scaler = answer()
+    if not hasattr(scaler, "get_params"):
+        raise TypeError("your class must inherit from TransformerMixin and BaseEstimator")
+    if scaler.fit(X_train.copy(), None) is not scaler:
+        raise TypeError("`fit` must end with `return self`")
+    return make_pipeline(clone(scaler)).fit(X_train).transform(X_test)
+
+
+@MeanDeviationScaler.also_right
+class WithMasks(TransformerMixin, BaseEstimator):
+    def fit(self, X: Array, y: Any = None) -> Self:
+        known = np.ma.masked_invalid(X)
+        self.centre_ = known.mean(axis=0).filled()
+        self.width_ = np.array([width or 1 for width in abs(known - self.centre_).mean(axis=0)])
+        return self
+
+    def transform(self, X: Array) -> Array:
+        return (X - self.centre_) / self.width_
+
+
+@MeanDeviationScaler.mistake(
+    "`transform` works out a and b again from the rows it is given. It must use those from `fit`."
+)
+class RefitsInTransform(WithMasks):
+    def transform(self, X: Array) -> Array:
+        return WithMasks().fit(X).transform(X)
+
+
+@MeanDeviationScaler.mistake("A constant column was divided by zero. Use b = 1 there.")
+class DividesByZero(WithMasks):
+    def fit(self, X: Array, y: Any = None) -> Self:
+        self.centre_ = np.nanmean(X, axis=0)
+        self.width_ = np.nanmean(np.abs(X - self.centre_), axis=0)
+        return self
+
+
+@MeanDeviationScaler.mistake(
+    "One missing value turned its whole column into NaN. Skip it in `fit`, with `np.nanmean`."
+)
+class SpreadsNan(WithMasks):
+    def fit(self, X: Array, y: Any = None) -> Self:
+        super().fit(X)
+        self.centre_ = X.mean(axis=0)
+        return self
+
+
+@MeanDeviationScaler.mistake("A pipeline calls `fit(X).transform(X)`, so `fit` has to hand the scaler back.")
+class FitReturnsNothing(WithMasks):
+    def fit(self, X: Array, y: Any = None) -> Any:
+        super().fit(X)
+
+
+Prepare = Callable[[Array, Array], tuple[Array, Array]]
+
+
+def _suspect(failure: str, kind: str, factor: float) -> Prepare:
+    def prepare(X_train: Any, X_test: Any) -> tuple[Array, Array]:
+        train, test = np.asarray(X_train, dtype=float), np.asarray(X_test, dtype=float)
+        if train.ndim != 2 or test.ndim != 2:
+            raise ValueError("prepare takes two tables of shape (rows, features)")
+        Z_train, Z_test = practice.faulty_scaling(train, test, failure, kind)
+        return Z_train * factor, Z_test * factor
+
+    prepare.__doc__ = f"{kind} scaling to a width of {factor:g}, whose failure is {failure!r}"
+    return given(prepare)
+
+
+@exercise(
+    solution=practice.name_failure,
+    takeaway="Those three probes make a good unit test for any preprocessing step that you write.",
+    hints=[
+        "Make up a small training table with varied values. Then run one experiment for each failure.",
+        "Leak: call `prepare` twice with the same training rows and wildly different test rows. "
+        "Does `Z_train` change?",
+        "Refit: pass the training rows shifted by 100 as the test rows. If they come out equal to `Z_train`, "
+        "the shift was scaled away. Zero: pass a constant column and look at `np.isfinite`.",
+    ],
+)
+def name_failure(rng: Rng) -> Cases:
+    for failure in ("none", "leak", "refit", "zero"):
+        for kind in ("standard", "minmax"):
+            yield {"prepare": _suspect(failure, kind, round(rng.uniform(0.5, 3), 2))}
+
+
+_PROBE = np.array([[1.0], [2.0], [7.0]])
+
+
+@name_failure.also_right
+def with_a_shared_row(prepare: Prepare) -> str:
+    if np.isnan(prepare(np.ones((3, 1)), np.ones((3, 1)))[0]).any():
+        return "zero"
+    Z_train, Z_test = prepare(_PROBE, np.array([[2.0], [500.0], [900.0]]))
+    if not np.isclose(Z_train[1, 0], Z_test[0, 0]):
+        return "refit"
+    return "none" if np.allclose(Z_train, prepare(_PROBE, _PROBE)[0]) else "leak"
+
+
+@name_failure.mistake(
+    "Your probe misses the leak. It shows only when the test rows change and `Z_train` changes with them."
+)
+def leak_missed(prepare: Prepare) -> str:
+    return with_a_shared_row(prepare).replace("leak", "none")
+
+
+@name_failure.mistake(
+    "Your probe misses the refit. Use test rows whose centre is far from that of the training rows."
+)
+def refit_missed(prepare: Prepare) -> str:
+    return with_a_shared_row(prepare).replace("refit", "none")
+
+
+@name_failure.mistake(
+    "Your probe misses the division by zero. It takes a constant training column to cause one."
+)
+def zero_missed(prepare: Prepare) -> str:
+    return with_a_shared_row(prepare).replace("zero", "none")
+
+
+@exercise(
+    solution=practice.three_panels,
+    takeaway="Any scaler wins panels A and C. Only panel B tells them apart.",
+    hints=[
+        "Take the panels one by one. For A, `make_pipeline(scaler, KNeighborsClassifier(15))` has `fit` and `score`.",
+        "For B, fit the scaler on all of `x.reshape(-1, 1)`, outliers included, and only then pick out `~is_outlier`.",
+        "For C, put a column of ones in front of the scaled `X_train` to make D. Then κ is `np.linalg.cond(D.T @ D)`.",
+    ],
+)
+def three_panels(rng: Rng) -> Cases:
+    for scaler in (StandardScaler(), RobustScaler(), MinMaxScaler()):
+        X, y = make_t1(400, random_state=rng)
+        X[:, 2] *= 100
+        x, is_outlier = make_contaminated(1000, random_state=rng)
+        split = {"X_train": X[:200], "y_train": y[:200], "X_test": X[200:], "y_test": y[200:]}
+        yield {"scaler": scaler, **split, "x": x, "is_outlier": is_outlier}
+
+
+@three_panels.also_right
+def step_by_step(
+    scaler: Any, X_train: Array, y_train: Array, X_test: Array, y_test: Array, x: Array, is_outlier: Array
+) -> tuple[float, ...]:
+    Z = scaler.fit_transform(X_train)
+    accuracy = KNeighborsClassifier(15).fit(Z, y_train).score(scaler.transform(X_test), y_test)
+    D = np.insert(Z, 0, 1, axis=1)
+    return accuracy, scaler.fit_transform(x[:, None])[~is_outlier].std(), np.linalg.cond(D.T @ D)
+
+
+@three_panels.mistake(
+    "In panel B you fitted the scaler on the inliers alone. In real life it sees the outliers too."
+)
+def fitted_on_inliers(scaler: Any, *data: Array) -> tuple[float, ...]:
+    *split, x, is_outlier = data
+    return step_by_step(scaler, *split, x[~is_outlier], is_outlier[~is_outlier])  # type: ignore[call-arg]
+
+
+@three_panels.mistake("In panel B you measured the spread of all the values. Measure the inliers only.")
+def spread_of_everything(scaler: Any, *data: Array) -> tuple[float, ...]:
+    return step_by_step(scaler, *data[:-1], np.zeros_like(data[-1]))  # type: ignore[call-arg]
+
+
+@three_panels.mistake("In panel C you took the condition number of D. The Hessian's is its square.")
+def condition_not_squared(scaler: Any, *data: Array) -> tuple[float, ...]:
+    accuracy, spread, kappa = step_by_step(scaler, *data)
+    return accuracy, spread, kappa**0.5

@@ -1,1 +1,187 @@
-"""Exercises."""
+"""The exercises of 09_real_data."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score, cross_validate
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import RobustScaler, StandardScaler
+
+from helpers.checking import NUMPY_ONLY, Cases, Rng, exercise
+from helpers.data import REAL_DATA_SETS, load_real
+from helpers.reference import Array, comparison, risks
+
+Scores = dict[str, Array]
+
+
+@exercise(
+    solution=comparison.compare_scalers,
+    takeaway="The same folds for every scaler, and every fold's score kept: now differences can be judged.",
+    hints=[
+        "Loop over `scalers.items()`. For each scaler, build a pipeline with the model.",
+        '`make_pipeline("passthrough", model)` is valid, so no scaling needs no special case.',
+        "`cross_val_score(pipeline, X, y, cv=folds)` returns the array that you want. Do not average it.",
+    ],
+)
+def compare_scalers(rng: Rng) -> Cases:
+    for name, scaler in zip(
+        REAL_DATA_SETS, (StandardScaler(), RobustScaler(), StandardScaler()), strict=True
+    ):
+        X, y = load_real(name)
+        rows = rng.permutation(len(X))[:150]
+        folds = RepeatedStratifiedKFold(n_splits=2, n_repeats=2, random_state=int(rng.integers(1000)))
+        scalers = {"none": "passthrough", "scaled": scaler}
+        yield {
+            "scalers": scalers,
+            "model": KNeighborsClassifier(),
+            "X": X[rows],
+            "y": y[rows],
+            "folds": folds,
+        }
+
+
+@compare_scalers.also_right
+def with_cross_validate(scalers: dict[str, Any], model: Any, X: Array, y: Array, folds: Any) -> Scores:
+    pipelines = {name: Pipeline([("scale", scaler), ("model", model)]) for name, scaler in scalers.items()}
+    return {
+        name: cross_validate(pipeline, X, y, cv=folds)["test_score"] for name, pipeline in pipelines.items()
+    }
+
+
+@compare_scalers.mistake(
+    "You averaged the folds. Keep every fold's score: their spread says how far to trust the mean."
+)
+def means_only(scalers: dict[str, Any], model: Any, X: Array, y: Array, folds: Any) -> Scores:
+    return {name: scores.mean() for name, scores in with_cross_validate(scalers, model, X, y, folds).items()}
+
+
+@compare_scalers.mistake("You scaled all of `X` before the split, which leaks. Put the scaler in a pipeline.")
+def scaled_up_front(scalers: dict[str, Any], model: Any, X: Array, y: Array, folds: Any) -> Scores:
+    tables = {
+        name: X if scaler == "passthrough" else scaler.fit_transform(X) for name, scaler in scalers.items()
+    }
+    return {name: cross_val_score(model, table, y, cv=folds) for name, table in tables.items()}
+
+
+@compare_scalers.mistake("You got five default folds. Pass `cv=folds`.")
+def folds_ignored(scalers: dict[str, Any], model: Any, X: Array, y: Array, folds: Any) -> Scores:
+    return with_cross_validate(scalers, model, X, y, 5)
+
+
+@exercise(
+    solution=comparison.choose_scaler,
+    rules_out=NUMPY_ONLY,
+    takeaway="Most differences between scalers are inside the noise. The default then wins by being simplest.",
+    hints=[
+        "For each scaler, `lead = scores[name] - scores[default]` is its lead on every fold.",
+        "Keep the names whose `lead.mean()` is greater than `lead.std()`. If there are none, return `default`.",
+        "Among those that are left, `max(names, key=...)` finds the one with the highest mean score.",
+    ],
+)
+def choose_scaler(rng: Rng) -> Cases:
+    for rival in ([0.99, 0.78, 0.91], [0.92, 0.83, 0.92]):
+        yield {
+            "scores": {"standard": np.array([0.9, 0.8, 0.9]), "robust": np.array(rival)},
+            "default": "standard",
+        }
+    # Each pair is a rival's mean lead and the deviation of that lead.
+    for rivals in (
+        [(1, 4), (-3, 1)],
+        [(1, 0.3), (3, 6)],
+        [(1, 0.3), (4, 2)],
+        [(4, 2), (1, 0.3)],
+        [(-4, 1), (2, 1)],
+    ):
+        default, *names = map(str, rng.permutation(["none", "standard", "robust"]))
+        scores = {default: rng.uniform(0.6, 0.85, 10)}
+        for name, (lead, deviation) in zip(names, rivals, strict=True):
+            scores[name] = scores[default] + (lead + deviation * rng.permutation([-1, 1] * 5)) / 100
+        yield {"scores": scores, "default": default}
+
+
+@choose_scaler.also_right
+def best_first(scores: Scores, default: str) -> str:
+    for name in sorted(scores, key=lambda name: -scores[name].sum()):
+        if np.mean(scores[name] - scores[default]) > np.std(scores[name] - scores[default]):
+            return name
+    return default
+
+
+@choose_scaler.mistake(
+    "You called a difference inside the noise a win. The highest mean must also pass the test."
+)
+def highest_mean(scores: Scores, default: str) -> str:
+    return max(scores, key=lambda name: scores[name].mean())
+
+
+@choose_scaler.mistake(
+    "You compared the lead with the spread of the scores. Hard folds are hard for everyone: subtract fold by fold, "
+    "and use the spread of the differences."
+)
+def not_paired(scores: Scores, default: str) -> str:
+    best = highest_mean(scores, default)
+    return best if scores[best].mean() - scores[default].mean() > scores[best].std() else default
+
+
+@choose_scaler.mistake(
+    "You tested only the scaler with the highest mean. Another may have a smaller but steadier lead."
+)
+def only_the_top_tested(scores: Scores, default: str) -> str:
+    best = highest_mean(scores, default)
+    return best_first({best: scores[best], default: scores[default]}, default)
+
+
+@exercise(
+    solution=risks.scale_risk,
+    rules_out=NUMPY_ONLY,
+    takeaway="Run that over `X.T` before you choose a scaler. `audit`, below, does it for you.",
+    hints=[
+        "Test in the order given and return at the first hit. A constant column has an IQR of zero too.",
+        "With `low, high = np.percentile(x, [25, 75])`, the fences are `low - 3 * iqr` and `high + 3 * iqr`.",
+        "There is an outlier if `x.min()` is below one fence or `x.max()` is above the other.",
+    ],
+)
+def scale_risk(rng: Rng) -> Cases:
+    yield {"x": np.array([1.0, 2.0, 3.0, 4.0, 50.0])}
+    bulk = np.linspace(-1, 1, 19)
+    mostly_zero = np.r_[np.zeros(17), rng.uniform(1, 9, 3)]
+    for x in (
+        bulk,
+        np.zeros(9),
+        mostly_zero,
+        np.r_[bulk, 3],
+        np.r_[bulk, -9],
+        np.r_[bulk, -3],
+        np.r_[bulk, 3.9],
+    ):
+        yield {"x": rng.permutation(x * rng.uniform(1, 50) + rng.integers(-20, 20)).round(2)}
+
+
+def _risk(x: Array, reach: float) -> str:
+    low, high = np.quantile(x, [0.25, 0.75])
+    if low == high:
+        return "constant" if len(set(x)) == 1 else "zero IQR"
+    return "outliers" if np.abs(x - (low + high) / 2).max() > (reach + 0.5) * (high - low) else "fine"
+
+
+@scale_risk.also_right
+def from_the_middle_of_the_box(x: Array) -> str:
+    return _risk(x, 3)
+
+
+@scale_risk.mistake("A constant column has an IQR of zero too, so test for it first.")
+def constant_tested_late(x: Array) -> str:
+    return _risk(x, 3).replace("constant", "zero IQR")
+
+
+@scale_risk.mistake(
+    "Your fences are too close. This exercise uses 3 IQRs beyond the quartiles, not a box plot's 1.5."
+)
+def box_plot_fences(x: Array) -> str:
+    return _risk(x, 1.5)
+
+
+@scale_risk.mistake("You looked only above the upper fence. Outliers can lie below the lower one.")
+def upper_fence_only(x: Array) -> str:
+    return _risk(np.maximum(x, np.percentile(x, 25)), 3)

@@ -1,1 +1,225 @@
-"""Exercises."""
+"""The exercises of 02_shape."""
+
+from typing import Any
+
+import numpy as np
+
+from helpers.checking import NUMPY_ONLY, Cases, Rng, Wrong, as_numbers, exercise
+from helpers.reference import Array, shape
+
+
+@exercise(
+    solution=shape.standardized_moment,
+    rules_out=NUMPY_ONLY,
+    takeaway="One function gives the skewness, the kurtosis, and every finer measure of shape after them.",
+    hints=[
+        "Start from the deviations, `x - x.mean()`. The top of the fraction is the mean of their k-th powers.",
+        "Or standardize first, z = (x − mean)/std. The moment is then just the mean of `z**k`.",
+    ],
+)
+def standardized_moment(rng: Rng) -> Cases:
+    for k in (3, 4):
+        yield {"x": np.array([0.0, 0.0, 0.0, 4.0]), "k": k}
+    for k in (2, 3, 4, 5, 6):
+        yield {"x": (40 - rng.lognormal(2, 0.6, 12)).round(2), "k": k}
+
+
+@standardized_moment.also_right
+def standardize_first(x: Array, k: int) -> float:
+    return sum(((value - x.mean()) / x.std()) ** k for value in x) / len(x)
+
+
+@standardized_moment.mistake("That is the excess kurtosis, which subtracts 3. Return the plain moment.")
+def excess_kurtosis(x: Array, k: int) -> float:
+    return standardize_first(x, k) - 3 * (k == 4)
+
+
+@standardized_moment.mistake("The variance needs the power k/2, not k, so that the units cancel.")
+def variance_to_the_k(x: Array, k: int) -> float:
+    return np.mean((x - x.mean()) ** k) / x.var() ** k
+
+
+@standardized_moment.mistake("The standard deviation needs the power k. It is the variance that gets k/2.")
+def deviation_to_half_k(x: Array, k: int) -> float:
+    return np.mean((x - x.mean()) ** k) / x.std() ** (k / 2)
+
+
+@standardized_moment.mistake("You did not subtract the mean before taking the k-th power.")
+def not_centred(x: Array, k: int) -> float:
+    return np.mean(x**k) / x.std() ** k
+
+
+@standardized_moment.mistake("Your variance divides by n − 1. Both means in the formula divide by n.")
+def sample_variance(x: Array, k: int) -> float:
+    return np.mean((x - x.mean()) ** k) / x.std(ddof=1) ** k
+
+
+@exercise(
+    solution=shape.moment_after,
+    rules_out=NUMPY_ONLY,
+    takeaway="An affine map can at most mirror a shape, and a scaler, with b > 0, cannot even do that.",
+    hints=[
+        "Follow the argument above with a negative b. The top of the fraction is divided by bᵏ. And the bottom?",
+        "The bottom is divided by (b²)^(k/2), which is |b|ᵏ. What is left is (|b|/b)ᵏ: try odd and even k.",
+    ],
+)
+def moment_after(rng: Rng) -> Cases:
+    yield {"moment": 2.0, "k": 3, "a": 5.0, "b": 10.0}
+    for sign in (1, -1):
+        for k in (3, 4, 5, 6):
+            moment = round(rng.uniform(2, 9), 2) * (-1 if k == 5 else 1)
+            yield {
+                "moment": moment,
+                "k": k,
+                "a": round(rng.normal(0, 9), 1),
+                "b": sign * round(rng.uniform(2, 9), 1),
+            }
+
+
+@moment_after.also_right
+def by_cases(moment: float, k: int, a: float, b: float) -> float:
+    return -moment if b < 0 and k % 2 == 1 else moment
+
+
+@moment_after.mistake(
+    "That holds for b > 0. A negative b mirrors the data: a right tail becomes a left tail."
+)
+def sign_ignored(moment: float, k: int, a: float, b: float) -> float:
+    return moment
+
+
+@moment_after.mistake("Mirroring flips only the odd moments. An even power cannot be negative.")
+def always_flipped(moment: float, k: int, a: float, b: float) -> float:
+    return moment * np.sign(b)
+
+
+@moment_after.mistake(
+    "The top of the fraction is divided by bᵏ, but the bottom shrinks too. The size of b cancels."
+)
+def scale_kept(moment: float, k: int, a: float, b: float) -> float:
+    return moment / b**k
+
+
+@moment_after.mistake("That is the moment of a normal curve. Scaling does not make a feature normal.")
+def made_normal(moment: float, k: int, a: float, b: float) -> float:
+    return {4: 3.0, 6: 15.0}.get(k, 0.0)
+
+
+def _one_apart(n: int) -> Array:
+    return np.append(np.zeros(n - 1), 1.0)
+
+
+def _standardized(x: Array) -> Array:
+    return (x - x.mean()) / x.std()
+
+
+@exercise(
+    solution=lambda target: _standardized(_one_apart(int(target**2) + 5)),
+    takeaway="Mean 0 and standard deviation 1 say nothing at all about shape.",
+    hints=[
+        "Split the job in two. First find values that are skewed enough. Standardizing them cannot spoil that.",
+        "The most lopsided sample is many equal values and one that differs. Try 10 zeros and a one, then 100.",
+        "With n values, that sample's skewness is a little under √n. Take n above `target**2 + 4`.",
+    ],
+)
+def standard_but_skewed(rng: Rng) -> Cases:
+    for target in (1.0, round(rng.uniform(2, 8), 1), round(rng.uniform(15, 30), 1)):
+        yield {"target": target}
+
+
+@standard_but_skewed.judged_by
+def _is_standard_and_skewed(result: Any, target: float) -> None:
+    x = as_numbers(result, (None,))
+    if len(x) < 2:
+        raise Wrong("A sample needs at least two values to have a spread.")
+    if abs(x.mean()) > 1e-6 or abs(x.std() - 1) > 1e-6:
+        reason = f"Your values have mean {x.mean():.6g} and standard deviation {x.std():.6g}, not 0 and 1."
+        raise Wrong(reason, standardized_with_ddof if np.isclose(x.std(ddof=1), 1) else not_standardized)
+    skewness = shape.standardized_moment(x, 3)
+    if skewness < target - 1e-9:
+        too_short = len(x) < target**2 + 2
+        raise Wrong(
+            f"The skewness is {skewness:.3g}, below {target:g}.", too_few_values if too_short else None
+        )
+
+
+@standard_but_skewed.also_right
+def keep_doubling(target: float) -> list[float]:
+    x = np.array([0.0, 1.0, 9.0])
+    while np.mean(_standardized(x) ** 3) < target:
+        x = np.append(np.zeros(len(x)), x)
+    return list(_standardized(x))
+
+
+@standard_but_skewed.mistake("Standardize your values as the last step. That will not change their skewness.")
+def not_standardized(target: float) -> Array:
+    return _one_apart(1000)
+
+
+@standard_but_skewed.mistake("You standardized with `ddof=1`. Here the standard deviation divides by n.")
+def standardized_with_ddof(target: float) -> Array:
+    x = _one_apart(1000)
+    return (x - x.mean()) / x.std(ddof=1)
+
+
+@standard_but_skewed.mistake(
+    "With n values the skewness stays below √n, however far one of them lies. Use more values."
+)
+def too_few_values(target: float) -> Array:
+    return _standardized(_one_apart(10))
+
+
+SKEW_ALLOWED = 0.2
+
+
+@exercise(
+    solution=shape.remove_skew,
+    takeaway="It took a curve. The order of the values is the same, and the gaps between them are not.",
+    hints=[
+        "No scaler can do it, and no single curve suits every sample. Let your function try several.",
+        "Loop over powers p between −1 and 1 in small steps. Use `(x**p - 1) / p`, and `np.log(x)` for p = 0.",
+        "Measure each candidate with `scipy.stats.skew`, imported as `skew`, and keep the one nearest to 0.",
+    ],
+)
+def remove_skew(rng: Rng) -> Cases:
+    yield {"x": np.array([1.0, 100.0, 10.0, 10000.0, 1000.0])}
+    for power in (0, 0.5, -0.5):
+        half = rng.uniform(0, 1, 150) ** 1.5 * 1.9
+        symmetric = rng.permutation(np.r_[half, -half])
+        yield {"x": 20 * (np.exp(symmetric) if power == 0 else (1 + power * symmetric) ** (1 / power))}
+
+
+@remove_skew.judged_by
+def _is_symmetric_in_the_same_order(result: Any, x: Array) -> None:
+    z = as_numbers(result, x.shape)
+    if np.any(np.diff(z[np.argsort(x)]) < 0) or len(np.unique(z)) < 0.9 * len(x):
+        reversed_order = np.all(np.diff(z[np.argsort(x)]) < 0)
+        raise Wrong("The values are no longer in the same order.", order_reversed if reversed_order else None)
+    before, after = shape.standardized_moment(x, 3), shape.standardized_moment(z, 3)
+    if not abs(after) < SKEW_ALLOWED:
+        reason = f"The skewness was {before:.3f} and is now {after:.3f}, not within {SKEW_ALLOWED} of 0."
+        raise Wrong(reason, only_scaled if np.isclose(before, after) else None)
+
+
+@remove_skew.also_right
+def ranks(x: Array) -> Array:
+    return x.argsort().argsort()
+
+
+@remove_skew.mistake(
+    "Scaling does not make a feature normal: the skewness is exactly what it was. You need a curve."
+)
+def only_scaled(x: Array) -> Array:
+    return _standardized(x)
+
+
+@remove_skew.mistake(
+    "The logarithm suits only some samples. It overshoots a mild skew and falls short of a strong one."
+)
+def always_the_logarithm(x: Array) -> Array:
+    return np.log(x)
+
+
+@remove_skew.mistake("A negative power reverses the order. `(x**p - 1) / p` turns it back.")
+def order_reversed(x: Array) -> Array:
+    return x**-0.5

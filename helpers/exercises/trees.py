@@ -1,1 +1,201 @@
-"""Exercises."""
+"""The exercises of 06_trees."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.tree import DecisionTreeClassifier
+
+from helpers.checking import NUMPY_ONLY, Cases, Rng, Wrong, as_numbers, exercise
+from helpers.data import make_t1
+from helpers.reference import Array, trees
+from helpers.reference.trees import Transform
+
+
+@exercise(
+    solution=trees.candidate_thresholds,
+    rules_out=NUMPY_ONLY,
+    takeaway="One threshold for each gap. Any other threshold in that gap would split the training rows alike.",
+    hints=[
+        "`np.unique` sorts the values and drops the repeats.",
+        "For sorted values `v`, the slices `v[:-1]` and `v[1:]` line up each value with the next.",
+    ],
+)
+def candidate_thresholds(rng: Rng) -> Cases:
+    yield {"x": np.array([4.0, 1.0, 2.0, 2.0])}
+    yield {"x": rng.normal(0, 5, 6).round(2)}
+    yield {"x": rng.integers(-4, 5, 15) * 1.5}
+
+
+@candidate_thresholds.also_right
+def with_a_set(x: Array) -> list[float]:
+    values = sorted(set(x))
+    return [low + gap / 2 for low, gap in zip(values, np.diff(values), strict=False)]
+
+
+@candidate_thresholds.mistake(
+    "Those are the values themselves. A threshold lies halfway between two neighbours."
+)
+def at_the_values(x: Array) -> Array:
+    return np.unique(x)
+
+
+@candidate_thresholds.mistake("You kept the repeats. No threshold can separate two equal values.")
+def repeats_kept(x: Array) -> Array:
+    return (np.sort(x)[:-1] + np.sort(x)[1:]) / 2
+
+
+@candidate_thresholds.mistake("You paired neighbours in the order given. Sort the values first.")
+def not_sorted(x: Array) -> Array:
+    return (x[:-1] + x[1:]) / 2
+
+
+@exercise(
+    solution=trees.best_split,
+    rules_out=NUMPY_ONLY,
+    takeaway="Your score used x only to ask who is on the left. Any increasing map gives the same answer to that.",
+    hints=[
+        "Loop over the candidate thresholds. For each, `left = x <= threshold` picks out one side and `~left` the other.",
+        "For 0/1 labels, the share p of class 1 on the left is `y[left].mean()`, and that side's weight is `left.mean()`.",
+        "Add weight × 2p(1 − p) over the two sides, and return the threshold with the lowest total.",
+    ],
+)
+def best_split(rng: Rng) -> Cases:
+    yield {"x": np.array([1.0, 2.0, 6.0, 7.0]), "y": np.array([0, 0, 1, 1])}
+    for _ in range(12):
+        x = rng.integers(0, 40, 16) / 2
+        yield {"x": x, "y": (x + rng.normal(0, 7, 16) > 10).astype(int)}
+
+
+@best_split.judged_by
+def _is_a_best_threshold(result: Any, x: Array, y: Array) -> None:
+    threshold, best = float(as_numbers(result, ())), trees.best_split(x, y)
+    if not np.isclose(trees.candidate_thresholds(x), threshold).any():
+        reason = f"{threshold:.6g} is not halfway between two neighbouring distinct values."
+        raise Wrong(reason, value_for_midpoint if threshold in x else None)
+    score, lowest = trees.split_impurity(x, y, threshold), trees.split_impurity(x, y, best)
+    if score > lowest + 1e-12:
+        raise Wrong(
+            f"The split at {threshold:g} scores {score:.4f}, but the one at {best:g} scores {lowest:.4f}."
+        )
+
+
+@best_split.also_right
+def least_squared_error(x: Array, y: Array) -> float:
+    return min(
+        with_a_set(x)[::-1], key=lambda t: sum(len(side) * side.var() for side in (y[x < t], y[x > t]))
+    )
+
+
+@best_split.mistake("That is one of the values. Return the midpoint between it and the next.")
+def value_for_midpoint(x: Array, y: Array) -> float:
+    return x[x < least_squared_error(x, y)].max()
+
+
+@best_split.mistake(
+    "You gave both sides equal weight, which rewards cutting off a single row. Weight each by its size."
+)
+def sides_not_weighted(x: Array, y: Array) -> float:
+    return min(with_a_set(x), key=lambda t: y[x < t].var() + y[x > t].var())
+
+
+@exercise(
+    solution=lambda low, high, transform: np.median(trees.switching_points(low, high, transform)),
+    takeaway="Such a point exists only inside a gap in the training data, which is why there are so few.",
+    hints=[
+        "A point x goes left in the first tree if x ≤ (low + high)/2. In the second, if f(x) ≤ (f(low) + f(high))/2.",
+        "You need no inverse of f. Lay a fine grid across the gap with `np.linspace`, and ask both questions of it.",
+        "Keep the grid points where the two answers differ, and return one from the middle of them.",
+    ],
+)
+def switching_point(rng: Rng) -> Cases:
+    yield {"low": 1.0, "high": 9.0, "transform": np.sqrt}
+    for transform in (np.square, np.log, np.exp, np.cbrt):
+        low = round(rng.uniform(0.5, 4), 2)
+        yield {"low": low, "high": round(low * rng.uniform(2, 4), 2), "transform": transform}
+
+
+@switching_point.judged_by
+def _switches(result: Any, low: float, high: float, transform: Transform) -> None:
+    x = as_numbers(result, ())
+    if not low < x < high:
+        raise Wrong(f"{x:.6g} is outside the gap, where the two trees always agree.")
+    if np.isclose(x, (low + high) / 2, rtol=1e-12):
+        raise Wrong(f"{x:.6g} lies exactly on the first tree's threshold.", on_the_threshold)
+    left = trees.goes_left(x, low, high)
+    if left == trees.goes_left(x, low, high, transform):
+        threshold = transform(np.array([low, high])).mean()
+        raise Wrong(
+            f"Both trees send {x:.6g} {'left' if left else 'right'}. The first compares it with {(low + high) / 2:.6g}; "
+            f"the second compares {transform(x):.6g} with {threshold:.6g}.",
+            wrong_side if abs(x - (low + high) / 2) < 0.02 * (high - low) else None,
+        )
+
+
+@switching_point.also_right
+def just_beside_the_middle(low: float, high: float, transform: Transform) -> float:
+    middle = (low + high) / 2
+    return middle + 1e-4 * np.sign(transform(low) + transform(high) - 2 * transform(middle))
+
+
+@switching_point.mistake(
+    "That is the midpoint taken before the map. The second tree takes its own after the map, and you need a "
+    "point strictly between the two."
+)
+def on_the_threshold(low: float, high: float, transform: Transform) -> float:
+    return (low + high) / 2
+
+
+@switching_point.mistake(
+    "Close, but on the wrong side. The threshold moves down for some curves and up for others."
+)
+def wrong_side(low: float, high: float, transform: Transform) -> float:
+    return (low + high) / 2 - 1e-3
+
+
+@exercise(
+    solution=trees.share_changed,
+    takeaway="With few training rows the gaps are wide. With more they close, and the share falls towards 0.",
+    hints=[
+        "You need two trees: one fitted on `X_train`, and one on `transform(X_train)`.",
+        "Each tree must be asked in its own units, so the second predicts on `transform(X_new)`.",
+        "`np.mean(first != second)` is the share of predictions that differ.",
+    ],
+)
+def share_changed(rng: Rng) -> Cases:
+    X_new = np.array([[2.0], [4.5], [6.0], [8.0]])
+    yield {
+        "X_train": np.array([[1.0], [9.0]]),
+        "y_train": np.array([0, 1]),
+        "X_new": X_new,
+        "transform": np.sqrt,
+    }
+    for transform in (np.log, np.square):
+        X, y = make_t1(2060, skewed=True, random_state=rng)
+        yield {"X_train": X[:60], "y_train": y[:60], "X_new": X[60:], "transform": transform}
+
+
+def _predict(X_train: Array, y_train: Array, X_new: Array) -> Array:
+    return DecisionTreeClassifier(max_depth=5, random_state=0).fit(X_train, y_train).predict(X_new)
+
+
+@share_changed.also_right
+def by_counting(X_train: Array, y_train: Array, X_new: Array, transform: Transform) -> float:
+    differences = _predict(X_train, y_train, X_new) - _predict(transform(X_train), y_train, transform(X_new))
+    return np.count_nonzero(differences) / len(X_new)
+
+
+@share_changed.mistake(
+    "The second tree learnt on transformed rows but was asked about raw ones. Transform `X_new` too."
+)
+def new_rows_not_transformed(X_train: Array, y_train: Array, X_new: Array, transform: Transform) -> float:
+    return np.mean(_predict(X_train, y_train, X_new) != _predict(transform(X_train), y_train, X_new))
+
+
+@share_changed.mistake("That is the share of predictions that agree. Return the share that differ.")
+def share_that_agree(X_train: Array, y_train: Array, X_new: Array, transform: Transform) -> float:
+    return 1 - by_counting(X_train, y_train, X_new, transform)
+
+
+@share_changed.mistake("That is a percentage. Return a fraction between 0 and 1.")
+def as_a_percentage(X_train: Array, y_train: Array, X_new: Array, transform: Transform) -> float:
+    return 100 * by_counting(X_train, y_train, X_new, transform)

@@ -11,11 +11,9 @@ from sklearn.neighbors import KNeighborsClassifier
 from helpers.data import make_t1
 from helpers.labs.base import Lab, Slider
 from helpers.labs.regions import Regions
-from helpers.labs.style import BLUE, CLASSES, GREEN, GREY, INK, PALE, PURPLE, RED
+from helpers.labs.style import BLUE, CIRCLE, CLASSES, GREEN, GREY, INK, PALE, PURPLE, RED
 from helpers.reference import Array, distances, scalers
 
-FULL_TURN = np.linspace(0, 2 * np.pi, 400)
-CIRCLE = np.array([np.cos(FULL_TURN), np.sin(FULL_TURN)])
 FACTORS = [1, 1.5, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300]
 
 

@@ -24,7 +24,7 @@ class Outliers(Lab):
             0.01,
             "{:.1%}".format,
         ),
-        "place": Slider("place of outliers", [3, 5, 7, 10, 15, 20, 30, 50, 70, 100], 5),
+        "place": Slider("place of outliers", [3, 5, 7, 10, 15, 20, 30, 50, 70, 100], 10),
     }
 
     def stage(self, figure: Figure) -> None:

@@ -1,1 +1,71 @@
-"""Labs."""
+"""The lab of 09_real_data."""
+
+from functools import cache
+
+import numpy as np
+from matplotlib.figure import Figure
+from sklearn.model_selection import StratifiedKFold
+
+from helpers.data import REAL_DATA_SETS, load_real
+from helpers.labs.base import Lab, Slider
+from helpers.labs.style import BLUE, GREY, INK, PALE_ORANGE, SCALER_LABELS
+from helpers.reference import Array, comparison
+
+N_FOLDS = 5
+KINDS = list(SCALER_LABELS)
+MODELS = comparison.model_choices()
+
+
+@cache
+def _scores(data_set: str, model: str) -> dict[str, Array]:
+    folds = StratifiedKFold(N_FOLDS, shuffle=True, random_state=0)
+    return comparison.compare_scalers(comparison.scaler_choices(), MODELS[model], *load_real(data_set), folds)
+
+
+class Contest(Lab):
+    alt = (
+        "Left: a model's accuracy on each of five folds, with no scaling and under the four scalers. "
+        "Right: the chosen scaler's lead over no scaling, fold by fold."
+    )
+    size = (7.2, 3.3)
+    sliders = {
+        "data_set": Slider("data set", REAL_DATA_SETS, "wine", lambda name: name.replace("breast_", "")),
+        "model": Slider("model", list(MODELS), "15-NN", str),
+        "kind": Slider("scaler", KINDS[1:], "standard", SCALER_LABELS.__getitem__),
+    }
+
+    def stage(self, figure: Figure) -> None:
+        # All the fitting is done now, so that no slider step has to wait for it.
+        self.scores = {
+            (data_set, model): _scores(data_set, model) for data_set in REAL_DATA_SETS for model in MODELS
+        }
+        every, lead = figure.subplots(1, 2, width_ratios=[3, 2])
+        every.set(xlim=(0.55, 1.01), ylim=(4.5, -0.5), xlabel="accuracy")
+        every.set_yticks(range(len(KINDS)), SCALER_LABELS.values())
+        lead.set_yscale("symlog", linthresh=3)
+        lead.set(
+            xlim=(0.5, N_FOLDS + 0.5), ylim=(-50, 50), xlabel="fold", ylabel="lead over no scaling, in points"
+        )
+        lead.set_xticks(range(1, N_FOLDS + 1))
+        lead.set_yticks([-30, -10, -3, 0, 3, 10, 30], ["−30", "−10", "−3", "0", "+3", "+10", "+30"])
+        lead.axhline(0, color=GREY, linewidth=0.8)
+        self.chosen = self.area(every, color=PALE_ORANGE)
+        self.folds = self.line(every, color=BLUE, marker="o", markersize=4, linestyle="", label="one fold")
+        self.means = self.line(every, color=INK, marker="|", markersize=20, linestyle="", label="mean")
+        self.leads = self.line(lead, color=BLUE, marker="o", linestyle="")
+        figure.legend(loc="outside lower center", ncols=2, markerscale=0.8)
+
+    def update(self, data_set: str, model: str, kind: str) -> str:
+        scores, row = self.scores[data_set, model], KINDS.index(kind)
+        table = np.array(list(scores.values()))
+        self.chosen.set_xy([(0, row - 0.45), (2, row - 0.45), (2, row + 0.45), (0, row + 0.45)])
+        self.folds.set_data(
+            table.ravel(), np.add.outer(range(len(KINDS)), np.linspace(-0.2, 0.2, N_FOLDS)).ravel()
+        )
+        self.means.set_data(table.mean(axis=1), range(len(KINDS)))
+        lead = 100 * (scores[kind] - scores["none"])
+        self.leads.set_data(range(1, N_FOLDS + 1), lead)
+        return (
+            f"No scaling {scores['none'].mean():.3f}, {SCALER_LABELS[kind]} {scores[kind].mean():.3f}. The lead is "
+            f"{lead.mean():+z.1f} ± {lead.std():.1f} points: <b>{comparison.in_words(scores[kind], scores['none'])}</b>."
+        )

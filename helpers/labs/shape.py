@@ -1,1 +1,71 @@
-"""Labs."""
+"""The labs of 02_shape."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from helpers.data import make_t1
+from helpers.labs.base import Lab, Slider, histogram_outline, steps
+from helpers.labs.style import BLUE, GREEN, GREY, INK, SCALER_LABELS
+from helpers.reference import Array, scalers, shape
+
+NORMAL = make_t1(5000, random_state=0)[0][:, 0]
+
+
+def _moments(x: Array) -> str:
+    skewness, kurtosis = (shape.standardized_moment(x, k) for k in (3, 4))
+    return f"skewness <b>{skewness:z.3f}</b>, kurtosis <b>{kurtosis:.3f}</b>"
+
+
+class Shape(Lab):
+    alt = (
+        "Left: the histogram of a skewed feature after a scaler, with its long tail to the right. "
+        "Right: the histogram of its logarithm, a symmetric bell."
+    )
+    sliders = {
+        "kind": Slider("scaler", list(SCALER_LABELS), "none", SCALER_LABELS.__getitem__),
+        "tail": Slider("length of the tail", steps(0.1, 0.7, 0.05), 0.5),
+    }
+
+    def stage(self, figure: Figure) -> None:
+        scaled, logged = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
+        scaled.set(title="after the scaler", xlabel="scaled value z", xlim=(-4, 13), ylim=(0, 1.05))
+        scaled.set_ylabel("count, tallest bar = 1")
+        logged.set(title="after a logarithm instead", xlabel="log x", xlim=(-3, 3))
+        self.scaled, self.logged = self.area(scaled, color=BLUE), self.area(logged, color=GREEN)
+        self.largest = self.line(scaled, color=INK, marker="v", linestyle="", label="largest value")
+        scaled.legend(loc="upper right")
+
+    def update(self, kind: str, tail: float) -> str:
+        x = np.exp(tail * NORMAL)
+        z = x if kind == "none" else scalers.scale(x, kind=kind)
+        self.scaled.set_xy(histogram_outline(z, 50))
+        self.logged.set_xy(histogram_outline(np.log(x)))
+        self.largest.set_data([z.max()], [0.04])
+        return f"After the scaler: {_moments(z)}.<br>After the logarithm: {_moments(np.log(x))}."
+
+
+class Bend(Lab):
+    alt = (
+        "Left: the graph of a power transform, straight at power 1 and bent for lower powers. "
+        "Right: the histogram of a skewed feature after it, which is symmetric at power 0."
+    )
+    sliders = {"power": Slider("power p", steps(-1, 1, 0.1), 1.0)}
+    x = np.exp(NORMAL)
+    grid = np.geomspace(0.02, 6, 120)
+
+    def stage(self, figure: Figure) -> None:
+        graph, result = figure.subplots(1, 2)
+        graph.set(title="the transform", xlabel="x", ylabel="transformed x", xlim=(0, 6), ylim=(-3, 5))
+        graph.plot([0, 6], [-1, 5], color=GREY, linestyle=":")
+        result.set(
+            title="the feature after it", xlabel="transformed x, standardized", xlim=(-5, 5), ylim=(0, 1.05)
+        )
+        result.set_ylabel("count, tallest bar = 1")
+        self.curve, self.histogram = self.line(graph, color=INK), self.area(result, color=BLUE)
+
+    def update(self, power: float) -> str:
+        z = scalers.scale(shape.power_transform(self.x, power))
+        self.curve.set_data(self.grid, shape.power_transform(self.grid, power))
+        self.histogram.set_xy(histogram_outline(z[np.abs(z) < 5]))
+        known_as = {1: " (a straight line)", 0.5: " (the square root)", 0: " (the logarithm)"}.get(power, "")
+        return f"p = {power:g}{known_as}: {_moments(z)}."

@@ -2,12 +2,15 @@
 
 from typing import Any
 
+import numpy as np
+
 from helpers.reference.scalers import SCALER_NAMES
 
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
 INK, GREY, PALE = "#222222", "#767676", "#DDDDDD"
 PALE_BLUE, PALE_ORANGE = "#CCE3F0", "#FAECCC"
 DPI = 120
+CIRCLE = np.array([f(np.linspace(0, 2 * np.pi, 240)) for f in (np.cos, np.sin)])
 
 CLASSES: tuple[dict[str, Any], ...] = (
     {"color": BLUE, "marker": "o", "linestyle": "", "label": "class 0"},

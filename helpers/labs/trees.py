@@ -1,1 +1,70 @@
-"""Labs."""
+"""The lab of 06_trees."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from helpers.labs.base import Lab, Slider, steps
+from helpers.labs.style import CLASSES, INK, PALE, RED
+from helpers.reference import Array, scalers, shape, trees
+
+X = np.array([1.0, 1.4, 2.0, 8.0, 9.0, 10.0])
+Y = np.array([0, 0, 0, 1, 1, 1])
+LOW, HIGH = X[Y == 0].max(), X[Y == 1].min()
+GAP = np.linspace(LOW, HIGH, 600)
+
+
+def _band(left: float, right: float) -> list[tuple[float, float]]:
+    return [(left, 0), (right, 0), (right, 1), (left, 1)]
+
+
+class Threshold(Lab):
+    alt = (
+        "Six training values of two classes with a gap between them, before and after an increasing map. Each tree's "
+        "threshold is in the middle of its gap, and a strip marks the new points on which the trees disagree."
+    )
+    size = (7.2, 3.3)
+    sliders = {
+        "power": Slider("power p", steps(-1, 3, 0.25), 1.0),
+        "new": Slider("new point", steps(1.25, 9.75, 0.5), 4.25),
+    }
+
+    def stage(self, figure: Figure) -> None:
+        panels = figure.subplots(2)
+        panels[0].set(xlim=(0.7, 10.3), xlabel="first tree: x")
+        panels[1].set(xlim=(-1 / 30, 31 / 30), xlabel="second tree: x to the power p, min-max scaled")
+        for axes in panels:
+            axes.set(ylim=(0, 1), yticks=[])
+            axes.spines["left"].set_visible(False)
+        self.gaps = [self.area(axes, color=PALE, label="gap") for axes in panels]
+        self.strips = [self.area(axes, color=RED, alpha=0.45, label="trees disagree") for axes in panels]
+        self.thresholds = [self.line(axes, color=INK, linestyle="--", label="threshold") for axes in panels]
+        self.points = [[self.line(axes, **style) for style in CLASSES] for axes in panels]
+        self.new = [
+            self.line(axes, color=INK, marker="X", markersize=9, linestyle="", label="new point")
+            for axes in panels
+        ]
+        key = [*self.points[0], self.new[0], self.thresholds[0], self.gaps[0], self.strips[0]]
+        figure.legend(handles=key, loc="outside lower center", ncols=6, columnspacing=1, handletextpad=0.4)
+
+    def update(self, power: float, new: float) -> str:
+        def bend(x: Array) -> Array:
+            return scalers.scale(
+                shape.power_transform(X, power), shape.power_transform(x, power), kind="minmax"
+            )
+
+        disputed = GAP[trees.goes_left(GAP, LOW, HIGH) != trees.goes_left(GAP, LOW, HIGH, bend)]
+        classes = []
+        for row, transform in enumerate((np.asarray, bend)):
+            threshold = trees.best_split(transform(X), Y)
+            self.gaps[row].set_xy(_band(*transform(GAP[[0, -1]])))
+            self.strips[row].set_xy(_band(*transform(disputed[[0, -1]])) if len(disputed) else _band(0, 0))
+            self.thresholds[row].set_data([threshold] * 2, [0, 1])
+            for label, points in enumerate(self.points[row]):
+                points.set_data(transform(X[label == Y]), [0.3] * 3)
+            position = transform(np.array([new]))
+            self.new[row].set_data(position, [0.7])
+            classes.append(int(position[0] > threshold))
+        return (
+            f"Both trees split the training values alike. For the new point, the first predicts class {classes[0]} and "
+            f"the second class {classes[1]}: they <b>{'agree' if classes[0] == classes[1] else 'disagree'}</b>."
+        )

@@ -51,3 +51,9 @@ def choose_scaler(scores: dict[str, Array], default: str) -> str:
     """The best of the scalers that clearly beat the default, or else the default."""
     winners = [name for name in scores if clearly_better(scores[name], scores[default])]
     return max(winners, key=lambda name: scores[name].mean(), default=default)
+
+
+def in_words(scores: Array, rival: Array) -> str:
+    if clearly_better(scores, rival):
+        return "clearly better"
+    return "clearly worse" if clearly_better(rival, scores) else "no clear difference"
