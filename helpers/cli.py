@@ -90,9 +90,7 @@ def _parser() -> argparse.ArgumentParser:
     build.add_argument("--check", action="store_true", help="only report what is stale")
     build.set_defaults(run=_build)
 
-    grade = commands.add_parser(
-        "grade", help="in a course folder: grade, write feedback and the class report"
-    )
+    grade = commands.add_parser("grade", help="in a course folder: grade, write feedback and the class report")
     grade.add_argument("lesson", metavar="LESSON")
     grade.add_argument("--from", dest="download", type=Path, metavar="ZIP_OR_DIR", help="a bulk download")
     grade.add_argument("--jobs", type=_positive, metavar="N", help="default: one for each core")

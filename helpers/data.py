@@ -19,9 +19,7 @@ def _latent(n_samples: int, rng: np.random.Generator) -> Array:
     return rng.standard_normal((n_samples, 3)) @ np.linalg.cholesky(T1_COVARIANCE).T
 
 
-def make_t1(
-    n_samples: int, *, skewed: bool = False, random_state: Seed = None
-) -> tuple[Array, NDArray[np.int64]]:
+def make_t1(n_samples: int, *, skewed: bool = False, random_state: Seed = None) -> tuple[Array, NDArray[np.int64]]:
     """Three correlated standard normal features (log-normal if `skewed`) and a noisy 0/1 label."""
     rng = np.random.default_rng(random_state)
     z = _latent(n_samples, rng)
@@ -29,9 +27,7 @@ def make_t1(
     return (np.exp(z) if skewed else z), (rng.random(n_samples) < probability).astype(np.int64)
 
 
-def make_t1_regression(
-    n_samples: int, *, skewed: bool = False, random_state: Seed = None
-) -> tuple[Array, Array]:
+def make_t1_regression(n_samples: int, *, skewed: bool = False, random_state: Seed = None) -> tuple[Array, Array]:
     """T1's features with the target 1 + 0.8 z1 - 0.5 z2 + 0.3 z3, plus noise of deviation 0.5."""
     rng = np.random.default_rng(random_state)
     z = _latent(n_samples, rng)

@@ -47,13 +47,9 @@ def solution(exercise_id: str) -> None:
         return
     cell = answer_cells(read_cells(path)).get(exercise_id)
     if cell is None:
-        raise CourseError(
-            f"{path} has no answer for {exercise_id}. Delete it and run `scaling-course start`."
-        )
+        raise CourseError(f"{path} has no answer for {exercise_id}. Delete it and run `scaling-course start`.")
     if cell["cell_type"] == "code":
-        show_markdown(
-            f"**One solution.** Read it, then write it from memory.\n\n```python\n{cell['source']}\n```"
-        )
+        show_markdown(f"**One solution.** Read it, then write it from memory.\n\n```python\n{cell['source']}\n```")
     else:
         show_markdown(f"**A model answer.**\n\n{cell['source']}")
 

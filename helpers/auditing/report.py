@@ -73,9 +73,7 @@ class Audit:
 
 
 class FoldPlot(Lab):
-    alt = (
-        "The table as a plot: for each model and scaler, a dot for each fold's score and a bar at their mean."
-    )
+    alt = "The table as a plot: for each model and scaler, a dot for each fold's score and a bar at their mean."
     size = (7.2, 2.4)
 
     def __init__(self, audit: Audit) -> None:

@@ -46,18 +46,12 @@ def plan_scoring(table: Table, max_rows: int, random_state: int) -> Plan:
         raise AuditError(f"max_rows must be a whole number of {FEWEST_ROWS} or more, not {max_rows!r}.")
     too_large = table.features.columns[table.features.abs().max() > np.finfo(np.float32).max]
     if len(too_large):
-        raise AuditError(
-            f"A tree cannot take values too large for float32. Mend or drop: {listed(too_large)}."
-        )
+        raise AuditError(f"A tree cannot take values too large for float32. Mend or drop: {listed(too_large)}.")
     target, notes, regression = table.target, [], table.task == "regression"
     if len(target) < FEWEST_ROWS:
-        raise AuditError(
-            f"There are only {len(target)} usable rows, and cross-validation needs {FEWEST_ROWS} or more."
-        )
+        raise AuditError(f"There are only {len(target)} usable rows, and cross-validation needs {FEWEST_ROWS} or more.")
     if len(target) > max_rows:
-        notes.append(
-            f"The models saw a random {max_rows:,} of the {len(target):,} rows. Raise max_rows to use more."
-        )
+        notes.append(f"The models saw a random {max_rows:,} of the {len(target):,} rows. Raise max_rows to use more.")
         target = target.sample(max_rows, random_state=random_state)
     if not regression:
         target = _without_rare_classes(target.astype(str), notes)

@@ -43,24 +43,18 @@ def read_table(X: Any, y: Any, task: str | None) -> Table:
         notes.append(f"Left out {(~known).sum()} rows whose y is missing or infinite.")
     frame, target = frame[known], target[known].infer_objects()
     if target.nunique() < 2:
-        raise AuditError(
-            f"y takes fewer than two different values in {len(target)} rows: there is nothing to predict."
-        )
+        raise AuditError(f"y takes fewer than two different values in {len(target)} rows: there is nothing to predict.")
     features = _numeric_columns(frame, notes)
     return Table(features, target, _task(target, task, notes), notes)
 
 
 def _as_frame(X: Any) -> pd.DataFrame:
     if sparse.issparse(X):
-        raise AuditError(
-            "X is sparse, and three of the scalers would fill it in. If it is small, pass X.toarray()."
-        )
+        raise AuditError("X is sparse, and three of the scalers would fill it in. If it is small, pass X.toarray().")
     try:
         frame = pd.DataFrame(X).reset_index(drop=True)
     except (TypeError, ValueError) as error:
-        raise AuditError(
-            "X must be a table: a 2-D array or a DataFrame, with a row for each example."
-        ) from error
+        raise AuditError("X must be a table: a 2-D array or a DataFrame, with a row for each example.") from error
     names = pd.Series([f"column {name}" if isinstance(name, int) else str(name) for name in frame.columns])
     repeats = names.groupby(names).cumcount()
     frame.columns = [f"{name} ({n + 1})" if n else name for name, n in zip(names, repeats, strict=True)]
@@ -70,9 +64,7 @@ def _as_frame(X: Any) -> pd.DataFrame:
 def _as_target(y: Any) -> pd.Series:
     values = np.asarray(y, dtype=object)
     if values.ndim == 0 or values.shape[1:] not in ((), (1,)):
-        raise AuditError(
-            f"y must hold one value for each row, such as df['label'], but its shape is {values.shape}."
-        )
+        raise AuditError(f"y must hold one value for each row, such as df['label'], but its shape is {values.shape}.")
     return pd.Series(values.ravel()).replace([np.inf, -np.inf], np.nan)
 
 
@@ -109,12 +101,8 @@ def _task(target: pd.Series, task: str | None, notes: list[str]) -> str:
     if task == "regression" and not numeric:
         raise AuditError(f"Regression needs numbers in y, but it holds values such as {target.iloc[0]!r}.")
     if task is None:
-        few_whole_numbers = (
-            numeric and target.nunique() <= MOST_CLASSES and (target.astype(float) % 1 == 0).all()
-        )
+        few_whole_numbers = numeric and target.nunique() <= MOST_CLASSES and (target.astype(float) % 1 == 0).all()
         task, other = TASKS if few_whole_numbers or not numeric else TASKS[::-1]
         if numeric and target.nunique() > 2 and (target.astype(float) % 1 == 0).all():
-            notes.append(
-                f'y has {target.nunique()} whole-number values: read as {task}. If not, pass task="{other}".'
-            )
+            notes.append(f'y has {target.nunique()} whole-number values: read as {task}. If not, pass task="{other}".')
     return task

@@ -28,12 +28,8 @@ def as_numbers(
             raise TypeError
         numbers = np.asarray(value, dtype=float)
     except (TypeError, ValueError, OverflowError):
-        raise Wrong(
-            f"{what} should be {wanted}, but it is not made of plain, even rows of numbers."
-        ) from None
-    if numbers.ndim != len(shape) or any(
-        n not in (None, m) for n, m in zip(shape, numbers.shape, strict=True)
-    ):
+        raise Wrong(f"{what} should be {wanted}, but it is not made of plain, even rows of numbers.") from None
+    if numbers.ndim != len(shape) or any(n not in (None, m) for n, m in zip(shape, numbers.shape, strict=True)):
         raise Wrong(f"{what} should be {wanted}, but it is {_shape_in_words(numbers.shape)}.")
     if np.isinf(numbers).any() or (np.isnan(numbers).any() and not allow_nan):
         raise Wrong(f"{what} holds NaN or infinity. Look for a division by zero or a value out of range.")

@@ -36,9 +36,7 @@ def judge(exercise: Exercise, answer: Any, *, fresh: bool = False) -> Verdict:
 
 def _without_the_case(failure: Verdict) -> Verdict:
     # Fresh cases serve the whole class and every resubmission, so their numbers stay out of feedback.
-    return replace(
-        failure, summary=FRESH_FAILURE if failure.details else failure.summary, details={}, fresh=True
-    )
+    return replace(failure, summary=FRESH_FAILURE if failure.details else failure.summary, details={}, fresh=True)
 
 
 def _failure(exercise: Exercise, answer: Answer, case: Case, cases: list[Case]) -> Verdict | None:

@@ -37,9 +37,7 @@ class TidySolution(NbGraderPreprocessor):
     """Drop the solution markers, and what would differ between two runs or two learners."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
-        nb.metadata = {key: nb.metadata[key] for key in ("kernelspec",)} | {
-            "language_info": {"name": "python"}
-        }
+        nb.metadata = {key: nb.metadata[key] for key in ("kernelspec",)} | {"language_info": {"name": "python"}}
         for cell in nb.cells:
             cell.source = SOLUTION_MARKER.sub("", cell.source).rstrip()
             cell.metadata.pop("execution", None)
@@ -76,10 +74,7 @@ def build(root: Path, *, check_only: bool = False) -> int:
     for path in stale:
         print(f"{'stale' if check_only else 'wrote'}: {path.relative_to(root)}")
     orphans = [
-        path
-        for name in ("release", "solutions")
-        for path in (root / name).glob("*/")
-        if path.name not in lessons
+        path for name in ("release", "solutions") for path in (root / name).glob("*/") if path.name not in lessons
     ]
     for path in orphans:
         print(f"has no source; remove it: {path.relative_to(root)}")
@@ -101,9 +96,7 @@ def _convert(converter_class: Any, scratch: Path, lesson: str, folder: str) -> s
         TidySolution,
     ]
     config.CoalesceStreamsPreprocessor.enabled = True
-    config.Execute.update(
-        timeout=300, extra_arguments=["--HistoryManager.enabled=False", "--log-level=ERROR"]
-    )
+    config.Execute.update(timeout=300, extra_arguments=["--HistoryManager.enabled=False", "--log-level=ERROR"])
     converter = converter_class(coursedir=CourseDirectory(config=config), config=config, force=True)
     converter.log = logging.getLogger(__name__)
     try:

@@ -23,9 +23,9 @@ Construction = tuple[Any, Any, Any]
     ],
 )
 def nearest_label(rng: Rng) -> Cases:
-    for b in ([1.0, 1.0], [1.0, 100.0]):
+    for b in np.array([[1.0, 1.0], [1.0, 100.0]]):
         X = np.array([[1.0, 0.0], [0.0, 10.0]])
-        yield {"X": X, "y": np.array([7, 4]), "query": np.zeros(2), "b": np.array(b)}
+        yield {"X": X, "y": np.array([7, 4]), "query": np.zeros(2), "b": b}
     for _ in range(40):
         b = rng.permutation([0.1, 4.0, 50.0])
         points = (rng.normal(3, 1, (9, 3)) * b).round(3)
@@ -95,20 +95,14 @@ def _flips(result: Any, divisor: float) -> None:
     for moment, b in (("Before", 1.0), ("After", divisor)):
         gaps = distances.distances(X, query, [1.0, b])
         if len(set(y[np.isclose(gaps, gaps.min(), rtol=1e-12, atol=0)])) > 1:
-            raise Wrong(
-                f"{moment} the division, two classes are equally near, at distance {gaps.min():.6g}.", tie
-            )
+            raise Wrong(f"{moment} the division, two classes are equally near, at distance {gaps.min():.6g}.", tie)
         winners.append(int(gaps.argmin()))
     before, after = winners
     if y[before] == y[after]:
         if before != after:
-            raise Wrong(
-                f"The nearest point changes from row {before} to row {after}, but not its label.", one_class
-            )
+            raise Wrong(f"The nearest point changes from row {before} to row {after}, but not its label.", one_class)
         flips_backwards = y[distances.distances(X, query, [1.0, 1 / divisor]).argmin()] != y[before]
-        reason = (
-            f"Row {before} is nearest both before and after the second feature is divided by {divisor:.6g}."
-        )
+        reason = f"Row {before} is nearest both before and after the second feature is divided by {divisor:.6g}."
         raise Wrong(reason, built_for_multiplying if flips_backwards else out_of_reach)
 
 
@@ -173,17 +167,13 @@ def by_halving(near: Array, far: Array, query: Array) -> float:
     return d
 
 
-@flip_divisor.mistake(
-    "That is d². The divisor is squared along with the difference, so take the square root."
-)
+@flip_divisor.mistake("That is d². The divisor is squared along with the difference, so take the square root.")
 def root_forgotten(near: Array, far: Array, query: Array) -> float:
     n, f = (near - query) ** 2, (far - query) ** 2
     return (f[1] - n[1]) / (n[0] - f[0])
 
 
-@flip_divisor.mistake(
-    "That is 1/d, the number to multiply by. The exercise divides, so the answer is above 1."
-)
+@flip_divisor.mistake("That is 1/d, the number to multiply by. The exercise divides, so the answer is above 1.")
 def multiplier_for_divisor(near: Array, far: Array, query: Array) -> float:
     n, f = (near - query) ** 2, (far - query) ** 2
     return np.sqrt((n[0] - f[0]) / (f[1] - n[1]))
@@ -216,9 +206,7 @@ def over_all_pairs(X: Array) -> Array:
     return totals / totals.sum()
 
 
-@distance_shares.mistake(
-    "You compared spreads, not squared spreads. A feature 3 times wider counts 9 times as much."
-)
+@distance_shares.mistake("You compared spreads, not squared spreads. A feature 3 times wider counts 9 times as much.")
 def not_squared(X: Array) -> Array:
     return X.std(axis=0) / X.std(axis=0).sum()
 

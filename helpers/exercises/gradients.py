@@ -55,16 +55,12 @@ def gradient_summed(X: Array, y: Array, step: float, n_steps: int) -> Array:
     return averaging_over_rows(X, y, step * len(X), n_steps)
 
 
-@gradient_descent.mistake(
-    "You stepped uphill. Subtract the gradient, and mind that it has Dθ − y, in that order."
-)
+@gradient_descent.mistake("You stepped uphill. Subtract the gradient, and mind that it has Dθ − y, in that order.")
 def uphill(X: Array, y: Array, step: float, n_steps: int) -> Array:
     return averaging_over_rows(X, y, -step, n_steps)
 
 
-@gradient_descent.mistake(
-    "The starting point is missing. The first row is all zeros, so there are `n_steps + 1` rows."
-)
+@gradient_descent.mistake("The starting point is missing. The first row is all zeros, so there are `n_steps + 1` rows.")
 def start_left_out(X: Array, y: Array, step: float, n_steps: int) -> Array:
     return averaging_over_rows(X, y, step, n_steps)[1:]
 
@@ -140,9 +136,7 @@ def condition_of_d(X: Array) -> float:
     return np.linalg.cond(_with_ones(X))
 
 
-@condition_number.mistake(
-    "You left out the column of ones. The intercept is one of the directions in the valley."
-)
+@condition_number.mistake("You left out the column of ones. The intercept is one of the directions in the valley.")
 def condition_without_ones(X: Array) -> float:
     return np.linalg.cond(X.T @ X)
 

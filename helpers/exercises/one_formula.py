@@ -48,9 +48,7 @@ def from_quantiles(X: Array, kind: str) -> Pair:
     }[kind]
 
 
-@scaler_constants.mistake(
-    "You divided by n − 1 (`ddof=1`). `StandardScaler` divides by n, which is NumPy's default."
-)
+@scaler_constants.mistake("You divided by n − 1 (`ddof=1`). `StandardScaler` divides by n, which is NumPy's default.")
 def sample_deviation(X: Array, kind: str) -> Pair:
     return (X.mean(axis=0), X.std(axis=0, ddof=1)) if kind == "standard" else from_quantiles(X, kind)
 
@@ -70,9 +68,7 @@ def variance_for_deviation(X: Array, kind: str) -> Pair:
     return (X.mean(axis=0), X.var(axis=0)) if kind == "standard" else from_quantiles(X, kind)
 
 
-@scaler_constants.mistake(
-    "You took the maximum, but the value furthest from 0 can be negative. Take `np.abs` first."
-)
+@scaler_constants.mistake("You took the maximum, but the value furthest from 0 can be negative. Take `np.abs` first.")
 def max_for_max_abs(X: Array, kind: str) -> Pair:
     return (np.zeros(X.shape[1]), X.max(axis=0)) if kind == "maxabs" else from_quantiles(X, kind)
 
@@ -99,9 +95,7 @@ def standardize_test(rng: Rng) -> Cases:
 
 @standardize_test.also_right
 def column_by_column(X_train: Array, X_test: Array) -> Array:
-    return np.transpose(
-        [(new - old.mean()) / old.std() for old, new in zip(X_train.T, X_test.T, strict=True)]
-    )
+    return np.transpose([(new - old.mean()) / old.std() for old, new in zip(X_train.T, X_test.T, strict=True)])
 
 
 @standardize_test.mistake("You took a and b from the test rows. They must come from `X_train`.")
@@ -245,9 +239,7 @@ def perfectly_correlated(X: Array, Z: Array) -> np.bool_:
     return np.all(_correlations(X, Z) > 1 - 1e-9)
 
 
-@is_scaling.mistake(
-    "You tested only that the order is kept. A logarithm keeps it too, but its graph is curved."
-)
+@is_scaling.mistake("You tested only that the order is kept. A logarithm keeps it too, but its graph is curved.")
 def order_only(X: Array, Z: Array) -> bool:
     return np.array_equal(X.argsort(axis=0), Z.argsort(axis=0))
 

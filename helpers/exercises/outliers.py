@@ -41,9 +41,7 @@ def root_two_missing(p: float) -> float:
     return by_newton(p) / math.sqrt(2)
 
 
-@normal_quantile.mistake(
-    "You inverted erf(x/√2) itself, which runs from −1 to 1. Add 1 and halve it to get Φ."
-)
+@normal_quantile.mistake("You inverted erf(x/√2) itself, which runs from −1 to 1. Add 1 and halve it to get Φ.")
 def erf_for_phi(p: float) -> float:
     return by_newton((1 + p) / 2)
 
@@ -83,32 +81,24 @@ def not_inverted(low: float = 25, high: float = 75) -> float:
     return _quantile(high / 100) - _quantile(low / 100)
 
 
-@iqr_constant.mistake(
-    "You used half of the range, from the median up. b runs from the low quantile to the high one."
-)
+@iqr_constant.mistake("You used half of the range, from the median up. b runs from the low quantile to the high one.")
 def half_the_range(low: float = 25, high: float = 75) -> float:
     return 1 / _quantile(high / 100)
 
 
-@iqr_constant.mistake(
-    "You may have given `norm.ppf` a percentage, for which it returns NaN. Divide by 100 first."
-)
+@iqr_constant.mistake("You may have given `norm.ppf` a percentage, for which it returns NaN. Divide by 100 first.")
 def percent_for_fraction(low: float = 25, high: float = 75) -> float:
     from scipy.stats import norm
 
     return 1 / (norm.ppf(high) - norm.ppf(low))
 
 
-@iqr_constant.mistake(
-    "0.74 holds only for the quartiles, and is rounded. Compute the value from `low` and `high`."
-)
+@iqr_constant.mistake("0.74 holds only for the quartiles, and is rounded. Compute the value from `low` and `high`.")
 def typed_in(low: float = 25, high: float = 75) -> float:
     return 0.74
 
 
-@iqr_constant.mistake(
-    "That is the value for the quartiles, whatever range is asked for. Use `low` and `high`."
-)
+@iqr_constant.mistake("That is the value for the quartiles, whatever range is asked for. Use `low` and `high`.")
 def quartiles_only(low: float = 25, high: float = 75) -> float:
     return 1 / (_quantile(0.75) - _quantile(0.25))
 
@@ -145,9 +135,7 @@ def mixture_variance(share: float, place: float) -> float:
     return 1 + share * (1 - share) * place**2
 
 
-@mixture_std.mistake(
-    "You measured the spread around 0, but the outliers move the mean too. Subtract its square."
-)
+@mixture_std.mistake("You measured the spread around 0, but the outliers move the mean too. Subtract its square.")
 def mean_left_at_zero(share: float, place: float) -> float:
     return math.sqrt(1 + share * place**2)
 
@@ -184,9 +172,7 @@ def outliers_removed(share: float) -> float:
     return 1 / (_quantile(0.75) - _quantile(0.25))
 
 
-@inlier_spread.mistake(
-    "You multiplied by 1 − ε. 75% of all the data is more than 75% of the inliers, so divide."
-)
+@inlier_spread.mistake("You multiplied by 1 − ε. 75% of all the data is more than 75% of the inliers, so divide.")
 def share_multiplied(share: float) -> float:
     return 1 / (_quantile(0.75 * (1 - share)) - _quantile(0.25 * (1 - share)))
 
@@ -243,9 +229,7 @@ def by_search(x: Array) -> Array:
     return broken
 
 
-@break_robust.mistake(
-    "Too few values moved. However far they go, the quartiles stay among the ordinary values."
-)
+@break_robust.mistake("Too few values moved. However far they go, the quartiles stay among the ordinary values.")
 def too_few(x: Array) -> Array:
     return _far_out(x, 1)
 
@@ -297,16 +281,12 @@ def divided_by_zero(X: Array) -> Array:
     return centred / iqr
 
 
-@robust_scale.mistake(
-    "You wiped out the column whose IQR is zero. It is not constant: its rare values must survive."
-)
+@robust_scale.mistake("You wiped out the column whose IQR is zero. It is not constant: its rare values must survive.")
 def column_zeroed(X: Array) -> Array:
     centred, iqr = _centred_and_iqr(X)
     return centred / np.where(iqr == 0, np.inf, iqr)
 
 
-@robust_scale.mistake(
-    "You left the zero-IQR column alone. It is still centred on its median; only b becomes 1."
-)
+@robust_scale.mistake("You left the zero-IQR column alone. It is still centred on its median; only b becomes 1.")
 def column_skipped(X: Array) -> Array:
     return np.where(_centred_and_iqr(X)[1] == 0, X, divide_where_possible(X))

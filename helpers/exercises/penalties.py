@@ -29,13 +29,11 @@ def original_units(rng: Rng) -> Cases:
 
 @original_units.also_right
 def by_predicting(coef: Array, intercept: float, a: Array, b: Array) -> Model:
-    at_origin = intercept + (-a / b) @ coef
+    at_origin = intercept + float((-a / b) @ coef)
     return intercept + ((np.eye(len(a)) - a) / b) @ coef - at_origin, at_origin
 
 
-@original_units.mistake(
-    "The coefficients are right, but the intercept is unchanged. It has to absorb the centres a."
-)
+@original_units.mistake("The coefficients are right, but the intercept is unchanged. It has to absorb the centres a.")
 def intercept_not_corrected(coef: Array, intercept: float, a: Array, b: Array) -> Model:
     return coef / b, intercept
 
@@ -83,16 +81,12 @@ def intercept_penalized(X: Array, y: Array, alpha: float) -> Model:
     return _solve_with_ones(X, y, np.full(X.shape[1] + 1, alpha))
 
 
-@ridge.mistake(
-    "The mean of y is the intercept for the centred X. For the original X, subtract (means of X) @ coef."
-)
+@ridge.mistake("The mean of y is the intercept for the centred X. For the original X, subtract (means of X) @ coef.")
 def intercept_of_centred_data(X: Array, y: Array, alpha: float) -> Model:
     return with_a_free_column_of_ones(X, y, alpha)[0], y.mean()
 
 
-@ridge.mistake(
-    "You added α to every entry of the matrix. It belongs on the diagonal only: `alpha * np.eye(d)`."
-)
+@ridge.mistake("You added α to every entry of the matrix. It belongs on the diagonal only: `alpha * np.eye(d)`.")
 def alpha_everywhere(X: Array, y: Array, alpha: float) -> Model:
     centred = X - X.mean(axis=0)
     coef = np.linalg.solve(centred.T @ centred + alpha, centred.T @ y)
@@ -119,9 +113,7 @@ def by_the_cost_of_one(alpha: float, b: Array) -> list[float]:
     return [alpha * np.sum((b * theta) ** 2) for theta in np.eye(len(b))]
 
 
-@equivalent_penalties.mistake(
-    "That is b where b² belongs. Ridge squares the coefficient, and the factor b with it."
-)
+@equivalent_penalties.mistake("That is b where b² belongs. Ridge squares the coefficient, and the factor b with it.")
 def b_not_squared(alpha: float, b: Array) -> Array:
     return alpha * b
 
@@ -165,17 +157,13 @@ def _drops_only_the_best(result: Any, X: Array, y: Array) -> None:
     best, dropped = penalties.most_useful(X, y), np.flatnonzero(penalties.lasso(X / b, y, 0.01) == 0).tolist()
     if dropped == [best]:
         return
-    reason = (
-        f"The most useful feature is column {best}. With your divisors, lasso drops the columns {dropped}."
-    )
+    reason = f"The most useful feature is column {best}. With your divisors, lasso drops the columns {dropped}."
     spreads = (X / b).std(axis=0)
     if best in dropped:
         raise Wrong(reason, others_dropped_too)
     if spreads[best] > 50 * np.delete(spreads, best).max():
         raise Wrong(reason, made_cheaper)
-    raise Wrong(
-        reason, largest_raw_coefficient if spreads.argmin() == np.abs(_effects(X, y)).argmax() else None
-    )
+    raise Wrong(reason, largest_raw_coefficient if spreads.argmin() == np.abs(_effects(X, y)).argmax() else None)
 
 
 @lasso_drops_best.also_right
@@ -185,15 +173,13 @@ def by_leaving_each_out(X: Array, y: Array) -> Array:
     return _shrink_one(X, np.argmax(losses), 1e6) / 100
 
 
-@lasso_drops_best.mistake(
-    "You made that feature's numbers larger, so its coefficient got cheaper. Divide it by more."
-)
+@lasso_drops_best.mistake("You made that feature's numbers larger, so its coefficient got cheaper. Divide it by more.")
 def made_cheaper(X: Array, y: Array) -> Array:
     return _shrink_one(X, np.abs(_effects(X, y) * X.std(axis=0)).argmax(), 1e-4)
 
 
 @lasso_drops_best.mistake(
-    "You may have picked the largest raw coefficient, which only marks the smallest unit. Standardize before you compare."
+    "You may have picked the largest raw coefficient, which only marks the smallest unit. Standardize first."
 )
 def largest_raw_coefficient(X: Array, y: Array) -> Array:
     return _shrink_one(X, np.abs(_effects(X, y)).argmax(), 1e4)

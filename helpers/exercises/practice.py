@@ -148,9 +148,7 @@ def scale_sparse(rng: Rng) -> Cases:
 
 @scale_sparse.also_right
 def value_by_value(columns: Array, values: Array) -> list[float]:
-    return [
-        value / max(abs(values[columns == column])) for column, value in zip(columns, values, strict=True)
-    ]
+    return [value / max(abs(values[columns == column])) for column, value in zip(columns, values, strict=True)]
 
 
 @scale_sparse.mistake(
@@ -229,9 +227,7 @@ class DividesByZero(WithMasks):
         return self
 
 
-@MeanDeviationScaler.mistake(
-    "One missing value turned its whole column into NaN. Skip it in `fit`, with `np.nanmean`."
-)
+@MeanDeviationScaler.mistake("One missing value turned its whole column into NaN. Skip it in `fit`, with `np.nanmean`.")
 class SpreadsNan(WithMasks):
     def fit(self, X: Array, y: Any = None) -> Self:
         super().fit(X)
@@ -265,8 +261,7 @@ def _suspect(failure: str, kind: str, factor: float) -> Prepare:
     takeaway="Those three probes make a good unit test for any preprocessing step that you write.",
     hints=[
         "Make up a small training table with varied values. Then run one experiment for each failure.",
-        "Leak: call `prepare` twice with the same training rows and wildly different test rows. "
-        "Does `Z_train` change?",
+        "Leak: call `prepare` twice with the same training rows and wildly different test rows. Does `Z_train` change?",
         "Refit: pass the training rows shifted by 100 as the test rows. If they come out equal to `Z_train`, "
         "the shift was scaled away. Zero: pass a constant column and look at `np.isfinite`.",
     ],
@@ -297,16 +292,12 @@ def leak_missed(prepare: Prepare) -> str:
     return with_a_shared_row(prepare).replace("leak", "none")
 
 
-@name_failure.mistake(
-    "Your probe misses the refit. Use test rows whose centre is far from that of the training rows."
-)
+@name_failure.mistake("Your probe misses the refit. Use test rows whose centre is far from that of the training rows.")
 def refit_missed(prepare: Prepare) -> str:
     return with_a_shared_row(prepare).replace("refit", "none")
 
 
-@name_failure.mistake(
-    "Your probe misses the division by zero. It takes a constant training column to cause one."
-)
+@name_failure.mistake("Your probe misses the division by zero. It takes a constant training column to cause one.")
 def zero_missed(prepare: Prepare) -> str:
     return with_a_shared_row(prepare).replace("zero", "none")
 
@@ -321,7 +312,7 @@ def zero_missed(prepare: Prepare) -> str:
     ],
 )
 def three_panels(rng: Rng) -> Cases:
-    for scaler in (StandardScaler(), RobustScaler(), MinMaxScaler()):
+    for scaler in (RobustScaler(), StandardScaler(), MinMaxScaler()):
         X, y = make_t1(400, random_state=rng)
         X[:, 2] *= 100
         x, is_outlier = make_contaminated(1000, random_state=rng)
@@ -339,9 +330,7 @@ def step_by_step(
     return accuracy, scaler.fit_transform(x[:, None])[~is_outlier].std(), np.linalg.cond(D.T @ D)
 
 
-@three_panels.mistake(
-    "In panel B you fitted the scaler on the inliers alone. In real life it sees the outliers too."
-)
+@three_panels.mistake("In panel B you fitted the scaler on the inliers alone. In real life it sees the outliers too.")
 def fitted_on_inliers(scaler: Any, *data: Array) -> tuple[float, ...]:
     *split, x, is_outlier = data
     return step_by_step(scaler, *split, x[~is_outlier], is_outlier[~is_outlier])  # type: ignore[call-arg]

@@ -25,9 +25,7 @@ Scores = dict[str, Array]
     ],
 )
 def compare_scalers(rng: Rng) -> Cases:
-    for name, scaler in zip(
-        REAL_DATA_SETS, (StandardScaler(), RobustScaler(), StandardScaler()), strict=True
-    ):
+    for name, scaler in zip(REAL_DATA_SETS, (StandardScaler(), RobustScaler(), StandardScaler()), strict=True):
         X, y = load_real(name)
         rows = rng.permutation(len(X))[:150]
         folds = RepeatedStratifiedKFold(n_splits=2, n_repeats=2, random_state=int(rng.integers(1000)))
@@ -44,9 +42,7 @@ def compare_scalers(rng: Rng) -> Cases:
 @compare_scalers.also_right
 def with_cross_validate(scalers: dict[str, Any], model: Any, X: Array, y: Array, folds: Any) -> Scores:
     pipelines = {name: Pipeline([("scale", scaler), ("model", model)]) for name, scaler in scalers.items()}
-    return {
-        name: cross_validate(pipeline, X, y, cv=folds)["test_score"] for name, pipeline in pipelines.items()
-    }
+    return {name: cross_validate(pipeline, X, y, cv=folds)["test_score"] for name, pipeline in pipelines.items()}
 
 
 @compare_scalers.mistake(
@@ -58,9 +54,7 @@ def means_only(scalers: dict[str, Any], model: Any, X: Array, y: Array, folds: A
 
 @compare_scalers.mistake("You scaled all of `X` before the split, which leaks. Put the scaler in a pipeline.")
 def scaled_up_front(scalers: dict[str, Any], model: Any, X: Array, y: Array, folds: Any) -> Scores:
-    tables = {
-        name: X if scaler == "passthrough" else scaler.fit_transform(X) for name, scaler in scalers.items()
-    }
+    tables = {name: X if scaler == "passthrough" else scaler.fit_transform(X) for name, scaler in scalers.items()}
     return {name: cross_val_score(model, table, y, cv=folds) for name, table in tables.items()}
 
 
@@ -108,9 +102,7 @@ def best_first(scores: Scores, default: str) -> str:
     return default
 
 
-@choose_scaler.mistake(
-    "You called a difference inside the noise a win. The highest mean must also pass the test."
-)
+@choose_scaler.mistake("You called a difference inside the noise a win. The highest mean must also pass the test.")
 def highest_mean(scores: Scores, default: str) -> str:
     return max(scores, key=lambda name: scores[name].mean())
 
@@ -175,9 +167,7 @@ def constant_tested_late(x: Array) -> str:
     return _risk(x, 3).replace("constant", "zero IQR")
 
 
-@scale_risk.mistake(
-    "Your fences are too close. This exercise uses 3 IQRs beyond the quartiles, not a box plot's 1.5."
-)
+@scale_risk.mistake("Your fences are too close. This exercise uses 3 IQRs beyond the quartiles, not a box plot's 1.5.")
 def box_plot_fences(x: Array) -> str:
     return _risk(x, 1.5)
 

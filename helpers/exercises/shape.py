@@ -81,9 +81,7 @@ def by_cases(moment: float, k: int, a: float, b: float) -> float:
     return -moment if b < 0 and k % 2 == 1 else moment
 
 
-@moment_after.mistake(
-    "That holds for b > 0. A negative b mirrors the data: a right tail becomes a left tail."
-)
+@moment_after.mistake("That holds for b > 0. A negative b mirrors the data: a right tail becomes a left tail.")
 def sign_ignored(moment: float, k: int, a: float, b: float) -> float:
     return moment
 
@@ -93,9 +91,7 @@ def always_flipped(moment: float, k: int, a: float, b: float) -> float:
     return moment * np.sign(b)
 
 
-@moment_after.mistake(
-    "The top of the fraction is divided by bᵏ, but the bottom shrinks too. The size of b cancels."
-)
+@moment_after.mistake("The top of the fraction is divided by bᵏ, but the bottom shrinks too. The size of b cancels.")
 def scale_kept(moment: float, k: int, a: float, b: float) -> float:
     return moment / b**k
 
@@ -138,9 +134,7 @@ def _is_standard_and_skewed(result: Any, target: float) -> None:
     skewness = shape.standardized_moment(x, 3)
     if skewness < target - 1e-9:
         too_short = len(x) < target**2 + 2
-        raise Wrong(
-            f"The skewness is {skewness:.3g}, below {target:g}.", too_few_values if too_short else None
-        )
+        raise Wrong(f"The skewness is {skewness:.3g}, below {target:g}.", too_few_values if too_short else None)
 
 
 @standard_but_skewed.also_right
@@ -206,9 +200,7 @@ def ranks(x: Array) -> Array:
     return x.argsort().argsort()
 
 
-@remove_skew.mistake(
-    "Scaling does not make a feature normal: the skewness is exactly what it was. You need a curve."
-)
+@remove_skew.mistake("Scaling does not make a feature normal: the skewness is exactly what it was. You need a curve.")
 def only_scaled(x: Array) -> Array:
     return _standardized(x)
 

@@ -32,9 +32,7 @@ def with_a_set(x: Array) -> list[float]:
     return [low + gap / 2 for low, gap in zip(values, np.diff(values), strict=False)]
 
 
-@candidate_thresholds.mistake(
-    "Those are the values themselves. A threshold lies halfway between two neighbours."
-)
+@candidate_thresholds.mistake("Those are the values themselves. A threshold lies halfway between two neighbours.")
 def at_the_values(x: Array) -> Array:
     return np.unique(x)
 
@@ -54,8 +52,8 @@ def not_sorted(x: Array) -> Array:
     rules_out=NUMPY_ONLY,
     takeaway="Your score used x only to ask who is on the left. Any increasing map gives the same answer to that.",
     hints=[
-        "Loop over the candidate thresholds. For each, `left = x <= threshold` picks out one side and `~left` the other.",
-        "For 0/1 labels, the share p of class 1 on the left is `y[left].mean()`, and that side's weight is `left.mean()`.",
+        "Loop over the candidates. For each, `left = x <= threshold` picks out one side and `~left` the other.",
+        "The share p of class 1 on the left is `y[left].mean()`, and that side's weight is `left.mean()`.",
         "Add weight × 2p(1 − p) over the two sides, and return the threshold with the lowest total.",
     ],
 )
@@ -74,16 +72,12 @@ def _is_a_best_threshold(result: Any, x: Array, y: Array) -> None:
         raise Wrong(reason, value_for_midpoint if threshold in x else None)
     score, lowest = trees.split_impurity(x, y, threshold), trees.split_impurity(x, y, best)
     if score > lowest + 1e-12:
-        raise Wrong(
-            f"The split at {threshold:g} scores {score:.4f}, but the one at {best:g} scores {lowest:.4f}."
-        )
+        raise Wrong(f"The split at {threshold:g} scores {score:.4f}, but the one at {best:g} scores {lowest:.4f}.")
 
 
 @best_split.also_right
 def least_squared_error(x: Array, y: Array) -> float:
-    return min(
-        with_a_set(x)[::-1], key=lambda t: sum(len(side) * side.var() for side in (y[x < t], y[x > t]))
-    )
+    return min(with_a_set(x)[::-1], key=lambda t: sum(len(side) * side.var() for side in (y[x < t], y[x > t])))
 
 
 @best_split.mistake("That is one of the values. Return the midpoint between it and the next.")
@@ -125,7 +119,8 @@ def _switches(result: Any, low: float, high: float, transform: Transform) -> Non
     if left == trees.goes_left(x, low, high, transform):
         threshold = transform(np.array([low, high])).mean()
         raise Wrong(
-            f"Both trees send {x:.6g} {'left' if left else 'right'}. The first compares it with {(low + high) / 2:.6g}; "
+            f"Both trees send {x:.6g} {'left' if left else 'right'}. "
+            f"The first compares it with {(low + high) / 2:.6g}; "
             f"the second compares {transform(x):.6g} with {threshold:.6g}.",
             wrong_side if abs(x - (low + high) / 2) < 0.02 * (high - low) else None,
         )
@@ -134,7 +129,7 @@ def _switches(result: Any, low: float, high: float, transform: Transform) -> Non
 @switching_point.also_right
 def just_beside_the_middle(low: float, high: float, transform: Transform) -> float:
     middle = (low + high) / 2
-    return middle + 1e-4 * np.sign(transform(low) + transform(high) - 2 * transform(middle))
+    return middle + 1e-4 * np.sign(transform(np.array([low, middle, high])) @ [1, -2, 1])
 
 
 @switching_point.mistake(
@@ -145,9 +140,7 @@ def on_the_threshold(low: float, high: float, transform: Transform) -> float:
     return (low + high) / 2
 
 
-@switching_point.mistake(
-    "Close, but on the wrong side. The threshold moves down for some curves and up for others."
-)
+@switching_point.mistake("Close, but on the wrong side. The threshold moves down for some curves and up for others.")
 def wrong_side(low: float, high: float, transform: Transform) -> float:
     return (low + high) / 2 - 1e-3
 

@@ -127,7 +127,5 @@ class Frames:
         for artist in self.lab.moving_artists:
             self._figure.draw_artist(artist)
         png = io.BytesIO()
-        Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB").save(
-            png, "PNG", compress_level=1
-        )
+        Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB").save(png, "PNG", compress_level=1)
         return png.getvalue(), "<br>".join(filter(None, [caption, self.lab.own_note]))

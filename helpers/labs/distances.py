@@ -32,9 +32,7 @@ class Flip(Lab):
         "An outline round the query reaches just to its nearest neighbour."
     )
     size = (7.2, 3.5)
-    sliders = {
-        "divisor": Slider("divide feature 2 by", [1, 2, 3, 5, 7, 9, 10, 11, 13, 15, 20, 30, 50, 100], 1)
-    }
+    sliders = {"divisor": Slider("divide feature 2 by", [1, 2, 3, 5, 7, 9, 10, 11, 13, 15, 20, 30, 50, 100], 1)}
 
     def stage(self, figure: Figure) -> None:
         self.labels, self.classes, self.points = self.own_or(distances.knn_flip, _as_offsets, 100.0)
@@ -50,13 +48,9 @@ class Flip(Lab):
             xlim=np.array([-1, 1]) * max(reach, 1.2 * width),
             ylim=np.array([-1, 1]) * max(reach, 1.3 * height),
         )
-        scaled.set(
-            title="as the model sees it", xlabel="feature 1", ylabel="feature 2 / divisor", aspect="equal"
-        )
+        scaled.set(title="as the model sees it", xlabel="feature 1", ylabel="feature 2 / divisor", aspect="equal")
         scaled.set(xlim=(-reach, reach), ylim=(-reach, reach))
-        self.outlines = [
-            self.line(axes, color=GREY, linestyle="--", label="equally near") for axes in (raw, scaled)
-        ]
+        self.outlines = [self.line(axes, color=GREY, linestyle="--", label="equally near") for axes in (raw, scaled)]
         self.marks = [[self.line(axes, **style, markersize=9) for style in CLASSES] for axes in (raw, scaled)]
         for axes in (raw, scaled):
             self.line(axes, color=INK, marker="x", linestyle="", label="query").set_data([0], [0])
@@ -152,9 +146,7 @@ class Clusters(Lab):
         means.set_xlabel("feature 1")
         kernel.set(title="RBF kernel: who is like the ×?", xlabel="feature 1")
         self.members = [
-            self.line(
-                means, color=colour, marker=marker, markersize=4, linestyle="", label=f"cluster {number}"
-            )
+            self.line(means, color=colour, marker=marker, markersize=4, linestyle="", label=f"cluster {number}")
             for number, (colour, marker) in enumerate([(GREEN, "s"), (PURPLE, "v")], 1)
         ]
         kernel.plot(*BLOBS.T, ".", color=PALE)
@@ -162,9 +154,7 @@ class Clusters(Lab):
             kernel, color=BLUE, marker="o", markersize=4, linestyle="", label="similarity over 0.5"
         )
         self.ring = self.line(kernel, color=GREY, linestyle="--")
-        self.line(kernel, color=INK, marker="x", markersize=10, markeredgewidth=2).set_data(
-            *self.query[:, None]
-        )
+        self.line(kernel, color=INK, marker="x", markersize=10, markeredgewidth=2).set_data(*self.query[:, None])
         figure.legend(handles=[*self.members, self.similar], loc="outside lower center", ncols=3)
 
     def update(self, factor: float) -> str:

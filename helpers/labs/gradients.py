@@ -30,23 +30,17 @@ class Valley(Lab):
     sliders = {
         "scale": Slider("scale of the feature", [0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 4, 5, 7, 10], 1),
         "offset": Slider("offset of the feature", steps(0, 4, 0.5), 0.0),
-        "step": Slider("step size, % of limit", [10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 99, 101, 105], 90),
+        "step": Slider("step size, % of limit", [10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 99, 101, 105], 30),
     }
 
     def stage(self, figure: Figure) -> None:
         plane, progress = figure.subplots(1, 2, width_ratios=[5, 4])
         plane.set(xlim=(-1, 6.5), ylim=(-2, 4), xlabel="intercept", ylabel="slope", aspect="equal")
-        progress.set(
-            xlim=(0, N_STEPS), ylim=(1e-3, 10), yscale="log", xlabel="step", ylabel="distance left, start = 1"
-        )
+        progress.set(xlim=(0, N_STEPS), ylim=(1e-3, 10), yscale="log", xlabel="step", ylabel="distance left, start = 1")
         progress.set_yticks([0.001, 0.01, 0.1, 1, 10], ["0.001", "0.01", "0.1", "1", "10"])
         self.contours = self.line(plane, color=GREY, linewidth=0.7, label="equal loss")
-        self.path = self.line(
-            plane, color=BLUE, marker=".", markersize=4, linewidth=1, label="path from (0, 0)"
-        )
-        self.line(plane, color=INK, marker="*", markersize=11, linestyle="", label="best fit").set_data(
-            *BEST[:, None]
-        )
+        self.path = self.line(plane, color=BLUE, marker=".", markersize=4, linewidth=1, label="path from (0, 0)")
+        self.line(plane, color=INK, marker="*", markersize=11, linestyle="", label="best fit").set_data(*BEST[:, None])
         self.distance = self.line(progress, color=BLUE)
         figure.legend(loc="outside lower center", ncols=3)
 

@@ -47,9 +47,7 @@ class OneFormula(Lab):
         self.unit.set_xy([(a, 0), (a + b, 0), (a + b, 1), (a, 1)])
         self.centre.set_data([a, a], [0, 1])
         self.scaled.set_data(z, self.heights)
-        preset = next(
-            (f", which is {name}" for name, values in PRESETS.items() if values == {"a": a, "b": b}), ""
-        )
+        preset = next((f", which is {name}" for name, values in PRESETS.items() if values == {"a": a, "b": b}), "")
         return (
             f"<b>z = (x − {a:.4g}) / {b:.4g}</b>{preset}. The longest journey: ({MINUTES[-1]:g} − {a:.4g}) / {b:.4g} "
             f"= {z[-1]:.2f}.<br>Now mean {z.mean():z.2f}, standard deviation {z.std():.2f}, minimum {z.min():z.2f}, "

@@ -47,11 +47,7 @@ class Outliers(Lab):
         for row, (histogram, z) in enumerate(zip(self.histograms, scaled[:, ~is_outlier], strict=True)):
             histogram.set_xy(histogram_outline(z, 24) * [1, -0.75] + [0, row])
         spreads = zip(KINDS, scaled[:, ~is_outlier].std(axis=1), strict=True)
-        return (
-            "The inliers' spread: "
-            + ", ".join(f"{SCALER_LABELS[kind]} <b>{s:.3f}</b>" for kind, s in spreads)
-            + "."
-        )
+        return "The inliers' spread: " + ", ".join(f"{SCALER_LABELS[kind]} <b>{s:.3f}</b>" for kind, s in spreads) + "."
 
 
 class Quartiles(Lab):
@@ -59,9 +55,7 @@ class Quartiles(Lab):
         "Left: the standard normal curve, shaded between two quantiles. Right: the curve after dividing by the "
         "distance between them, which makes the shaded part one unit wide."
     )
-    sliders = {
-        "low": Slider("quantile_range", steps(2.5, 35, 2.5), 25.0, lambda low: f"{low:g}, {100 - low:g}")
-    }
+    sliders = {"low": Slider("quantile_range", steps(2.5, 35, 2.5), 25.0, lambda low: f"{low:g}, {100 - low:g}")}
     x = np.linspace(-4, 4, 200)
 
     def stage(self, figure: Figure) -> None:

@@ -36,12 +36,8 @@ class Panel:
         self._frames = frames
         self._setting_preset = False
         self.sliders = {name: slider_widget(slider) for name, slider in lab.sliders.items()}
-        self.buttons = [
-            ipywidgets.Button(description=label, layout={"width": "auto"}) for label in lab.presets
-        ]
-        self.picture = Picture(
-            format="png", tooltip=lab.alt, layout={"width": "98%", "max_width": f"{WIDTH}px"}
-        )
+        self.buttons = [ipywidgets.Button(description=label, layout={"width": "auto"}) for label in lab.presets]
+        self.picture = Picture(format="png", tooltip=lab.alt, layout={"width": "98%", "max_width": f"{WIDTH}px"})
         self.caption = ipywidgets.HTML(layout={"max_width": f"{WIDTH}px"})
         for slider in self.sliders.values():
             slider.observe(self._redraw, "value")

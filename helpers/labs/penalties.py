@@ -26,7 +26,7 @@ def _paths(strength: str) -> Array:
         b = np.array([divisor, 1, 1])
         ridges = [penalties.ridge(X / b, Y, alpha)[0] for alpha in (0, ridge_alpha)]
         fits.append(np.array([*ridges, penalties.lasso(X / b, Y, lasso_alpha)]) / b)
-    return np.moveaxis(fits, 0, -1)
+    return np.stack(fits, axis=-1)
 
 
 class Paths(Lab):
@@ -44,15 +44,11 @@ class Paths(Lab):
         panels = figure.subplots(1, 3, sharey=True)
         panels[0].set_ylabel("coefficient, in original units")
         for axes, model in zip(panels, MODELS, strict=True):
-            axes.set(
-                title=model, xscale="log", xlim=(0.08, 130), ylim=(-0.7, 1), xlabel="divisor of feature 1"
-            )
+            axes.set(title=model, xscale="log", xlim=(0.08, 130), ylim=(-0.7, 1), xlabel="divisor of feature 1")
             axes.set_xticks([0.1, 1, 10, 100], ["0.1", "1", "10", "100"])
             axes.axhline(0, color=GREY, linewidth=0.5)
         self.curves = [[self.line(axes, **style, linewidth=2) for style in FEATURES] for axes in panels]
-        self.markers = [
-            self.line(axes, color=INK, marker="o", markersize=5, linewidth=0.5) for axes in panels
-        ]
+        self.markers = [self.line(axes, color=INK, marker="o", markersize=5, linewidth=0.5) for axes in panels]
         figure.legend(handles=self.curves[0], loc="outside lower center", ncols=3)
 
     def update(self, divisor: float, strength: str) -> str:
@@ -62,7 +58,5 @@ class Paths(Lab):
             for curve, path in zip(curves, model_paths, strict=True):
                 curve.set_data(DIVISORS, path)
             marker.set_data([divisor] * 3, coef)
-        readings = ", ".join(
-            f"{model} <b>{coef[0]:z.3f}</b>" for model, coef in zip(MODELS, now, strict=True)
-        )
+        readings = ", ".join(f"{model} <b>{coef[0]:z.3f}</b>" for model, coef in zip(MODELS, now, strict=True))
         return f"Feature 1's coefficient: {readings}." + (" Lasso has dropped it." if now[2, 0] == 0 else "")

@@ -34,14 +34,10 @@ class Range(Lab):
         mapping.axhspan(0, 1, color=PALE, linewidth=0)
         sizes = np.geomspace(SIZES[0], SIZES[-1])
         curve.plot(sizes, scalers.chance_outside(sizes), color=GREY, label="2 / (n + 1)")
-        curve.set(
-            xscale="log", ylim=(0, 0.8), xlabel="training rows n", ylabel="share beyond the training range"
-        )
+        curve.set(xscale="log", ylim=(0, 0.8), xlabel="training rows n", ylabel="share beyond the training range")
         curve.set_xticks([3, 10, 30, 100], ["3", "10", "30", "100"])
         self.inside = self.line(mapping, color=BLUE, marker=".", linestyle="", label="within the range")
-        self.outside = self.line(
-            mapping, color=RED, marker="x", markersize=4, linestyle="", label="beyond it"
-        )
+        self.outside = self.line(mapping, color=RED, marker="x", markersize=4, linestyle="", label="beyond it")
         self.share = self.line(curve, color=INK, marker="o", linestyle="", label="this sample")
         figure.legend(loc="outside lower center", ncols=4)
 
@@ -89,9 +85,7 @@ class Weighting(Lab):
         curve.plot(WEIGHTS, [_weighted_accuracy(weight) for weight in WEIGHTS], color=BLUE)
         curve.axvline(1, color=GREY, linestyle=":")
         curve.text(1.05, 0.765, "standardized", color=GREY)
-        curve.set(
-            xscale="log", ylim=(0.5, 0.79), xlabel="weight of the useless features", ylabel="test accuracy"
-        )
+        curve.set(xscale="log", ylim=(0.5, 0.79), xlabel="weight of the useless features", ylabel="test accuracy")
         curve.set_xticks([0.1, 0.3, 1, 3], ["0.1", "0.3", "1", "3"])
         self.marker = self.line(curve, color=INK, marker="o")
 
@@ -134,9 +128,7 @@ def panel_b() -> dict[str, Array]:
 def panel_c() -> Array:
     """The Hessian's condition number by factor, raw and standardized."""
     stretched = [make_t1(5000, random_state=0)[0] * [1, 1, factor] for factor in PANEL_C_FACTORS]
-    return np.array(
-        [[gradients.condition_number(f(X)) for X in stretched] for f in (np.asarray, scalers.scale)]
-    )
+    return np.array([[gradients.condition_number(f(X)) for X in stretched] for f in (np.asarray, scalers.scale)])
 
 
 class ThreeEffects(Lab):

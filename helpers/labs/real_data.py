@@ -36,16 +36,12 @@ class Contest(Lab):
 
     def stage(self, figure: Figure) -> None:
         # All the fitting is done now, so that no slider step has to wait for it.
-        self.scores = {
-            (data_set, model): _scores(data_set, model) for data_set in REAL_DATA_SETS for model in MODELS
-        }
+        self.scores = {(data_set, model): _scores(data_set, model) for data_set in REAL_DATA_SETS for model in MODELS}
         every, lead = figure.subplots(1, 2, width_ratios=[3, 2])
         every.set(xlim=(0.55, 1.01), ylim=(4.5, -0.5), xlabel="accuracy")
         every.set_yticks(range(len(KINDS)), SCALER_LABELS.values())
         lead.set_yscale("symlog", linthresh=3)
-        lead.set(
-            xlim=(0.5, N_FOLDS + 0.5), ylim=(-50, 50), xlabel="fold", ylabel="lead over no scaling, in points"
-        )
+        lead.set(xlim=(0.5, N_FOLDS + 0.5), ylim=(-50, 50), xlabel="fold", ylabel="lead over no scaling, in points")
         lead.set_xticks(range(1, N_FOLDS + 1))
         lead.set_yticks([-30, -10, -3, 0, 3, 10, 30], ["−30", "−10", "−3", "0", "+3", "+10", "+30"])
         lead.axhline(0, color=GREY, linewidth=0.8)
@@ -59,13 +55,12 @@ class Contest(Lab):
         scores, row = self.scores[data_set, model], KINDS.index(kind)
         table = np.array(list(scores.values()))
         self.chosen.set_xy([(0, row - 0.45), (2, row - 0.45), (2, row + 0.45), (0, row + 0.45)])
-        self.folds.set_data(
-            table.ravel(), np.add.outer(range(len(KINDS)), np.linspace(-0.2, 0.2, N_FOLDS)).ravel()
-        )
+        self.folds.set_data(table.ravel(), np.add.outer(range(len(KINDS)), np.linspace(-0.2, 0.2, N_FOLDS)).ravel())
         self.means.set_data(table.mean(axis=1), range(len(KINDS)))
         lead = 100 * (scores[kind] - scores["none"])
         self.leads.set_data(range(1, N_FOLDS + 1), lead)
         return (
-            f"No scaling {scores['none'].mean():.3f}, {SCALER_LABELS[kind]} {scores[kind].mean():.3f}. The lead is "
-            f"{lead.mean():+z.1f} ± {lead.std():.1f} points: <b>{comparison.in_words(scores[kind], scores['none'])}</b>."
+            f"No scaling {scores['none'].mean():.3f}, {SCALER_LABELS[kind]} {scores[kind].mean():.3f}. "
+            f"The lead is {lead.mean():+z.1f} ± {lead.std():.1f} points: "
+            f"<b>{comparison.in_words(scores[kind], scores['none'])}</b>."
         )

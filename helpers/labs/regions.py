@@ -23,7 +23,5 @@ class Regions:
 
     def show(self, share_of_class_1: Array) -> None:
         y, x = (np.linspace(-self._reach, self._reach, count) for count in share_of_class_1.shape)
-        corners, codes = contour_generator(x, y, share_of_class_1, fill_type=FillType.OuterCode).filled(
-            0.5, 2
-        )[:2]
+        corners, codes = contour_generator(x, y, share_of_class_1, fill_type=FillType.OuterCode).filled(0.5, 2)[:2]
         self._region.set_path(Path.make_compound_path(*map(Path, corners, codes)))  # type: ignore[arg-type]

@@ -28,7 +28,7 @@ class Shape(Lab):
 
     def stage(self, figure: Figure) -> None:
         scaled, logged = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
-        scaled.set(title="after the scaler", xlabel="scaled value z", xlim=(-4, 13), ylim=(0, 1.05))
+        scaled.set(title="after the scaler", xlabel="scaled value z", xlim=(-4, 10), ylim=(0, 1.05))
         scaled.set_ylabel("count, tallest bar = 1")
         logged.set(title="after a logarithm instead", xlabel="log x", xlim=(-3, 3))
         self.scaled, self.logged = self.area(scaled, color=BLUE), self.area(logged, color=GREEN)
@@ -57,9 +57,7 @@ class Bend(Lab):
         graph, result = figure.subplots(1, 2)
         graph.set(title="the transform", xlabel="x", ylabel="transformed x", xlim=(0, 6), ylim=(-3, 5))
         graph.plot([0, 6], [-1, 5], color=GREY, linestyle=":")
-        result.set(
-            title="the feature after it", xlabel="transformed x, standardized", xlim=(-5, 5), ylim=(0, 1.05)
-        )
+        result.set(title="the feature after it", xlabel="transformed x, standardized", xlim=(-5, 5), ylim=(0, 1.05))
         result.set_ylabel("count, tallest bar = 1")
         self.curve, self.histogram = self.line(graph, color=INK), self.area(result, color=BLUE)
 

@@ -14,9 +14,7 @@ RULER_END = 2000
 
 
 class Yardstick(Lab):
-    alt = (
-        "Seven parcels as dots between two rulers. The dots stay put while the upper ruler changes its unit."
-    )
+    alt = "Seven parcels as dots between two rulers. The dots stay put while the upper ruler changes its unit."
     size = (7.2, 2.0)
     sliders = {"b": Slider("divide by b", [1, 3, 10, 28.35, 100, 250, 453.6, 700, 1000], 1)}
 
@@ -32,15 +30,11 @@ class Yardstick(Lab):
 
     def update(self, b: float) -> str:
         marks = [
-            mark
-            for mark in MaxNLocator(4, steps=[1, 2, 5]).tick_values(0, RULER_END / b)
-            if mark * b <= RULER_END
+            mark for mark in MaxNLocator(4, steps=[1, 2, 5]).tick_values(0, RULER_END / b) if mark * b <= RULER_END
         ]
         self.ticks.set_data(scalers.invert(marks, 0, b), [1.5] * len(marks))
         for index, number in enumerate(self.numbers):
-            number.set(text=f"{marks[index]:g}", x=marks[index] * b) if index < len(marks) else number.set(
-                text=""
-            )
+            number.set(text=f"{marks[index]:g}", x=marks[index] * b) if index < len(marks) else number.set(text="")
         lightest, heaviest = scalers.apply(GRAMS[[0, -1]], 0, b)
         return (
             f"In {UNITS.get(b, f'units of {b:g} grams')}, the lightest parcel weighs <b>{lightest:.4g}</b> and the "

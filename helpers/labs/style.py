@@ -21,9 +21,7 @@ FEATURES: tuple[dict[str, Any], ...] = (
     {"color": ORANGE, "linestyle": "--", "label": "feature 2"},
     {"color": GREEN, "linestyle": ":", "label": "feature 3"},
 )
-SCALER_LABELS = {"none": "no scaling"} | {
-    kind: name.removesuffix("Scaler") for kind, name in SCALER_NAMES.items()
-}
+SCALER_LABELS = {"none": "no scaling"} | {kind: name.removesuffix("Scaler") for kind, name in SCALER_NAMES.items()}
 
 RC: Any = {
     "font.size": 10,

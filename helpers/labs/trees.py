@@ -31,7 +31,7 @@ class Threshold(Lab):
     def stage(self, figure: Figure) -> None:
         panels = figure.subplots(2)
         panels[0].set(xlim=(0.7, 10.3), xlabel="first tree: x")
-        panels[1].set(xlim=(-1 / 30, 31 / 30), xlabel="second tree: x to the power p, min-max scaled")
+        panels[1].set(xlim=(-1 / 30, 31 / 30), xlabel="second tree: x after the power transform, min-max scaled")
         for axes in panels:
             axes.set(ylim=(0, 1), yticks=[])
             axes.spines["left"].set_visible(False)
@@ -40,21 +40,19 @@ class Threshold(Lab):
         self.thresholds = [self.line(axes, color=INK, linestyle="--", label="threshold") for axes in panels]
         self.points = [[self.line(axes, **style) for style in CLASSES] for axes in panels]
         self.new = [
-            self.line(axes, color=INK, marker="X", markersize=9, linestyle="", label="new point")
-            for axes in panels
+            self.line(axes, color=INK, marker="X", markersize=9, linestyle="", label="new point") for axes in panels
         ]
         key = [*self.points[0], self.new[0], self.thresholds[0], self.gaps[0], self.strips[0]]
         figure.legend(handles=key, loc="outside lower center", ncols=6, columnspacing=1, handletextpad=0.4)
 
     def update(self, power: float, new: float) -> str:
         def bend(x: Array) -> Array:
-            return scalers.scale(
-                shape.power_transform(X, power), shape.power_transform(x, power), kind="minmax"
-            )
+            return scalers.scale(shape.power_transform(X, power), shape.power_transform(x, power), kind="minmax")
 
         disputed = GAP[trees.goes_left(GAP, LOW, HIGH) != trees.goes_left(GAP, LOW, HIGH, bend)]
         classes = []
-        for row, transform in enumerate((np.asarray, bend)):
+        transforms: list[trees.Transform] = [np.asarray, bend]
+        for row, transform in enumerate(transforms):
             threshold = trees.best_split(transform(X), Y)
             self.gaps[row].set_xy(_band(*transform(GAP[[0, -1]])))
             self.strips[row].set_xy(_band(*transform(disputed[[0, -1]])) if len(disputed) else _band(0, 0))

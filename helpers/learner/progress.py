@@ -36,9 +36,7 @@ def read_lesson(folder: Path, lesson: str) -> LessonProgress:
     in_run_order = sorted(cells, key=lambda cell: cell.get("execution_count") or 0)
     latest = {v.exercise: v.status for cell in in_run_order for v in verdicts_in(cell["outputs"])}
     # Some editors drop nbgrader's metadata but keep the cell ids.
-    texts = {
-        name: cell["source"] for name, cell in ({c.get("id"): c for c in cells} | answer_cells(cells)).items()
-    }
+    texts = {name: cell["source"] for name, cell in ({c.get("id"): c for c in cells} | answer_cells(cells)).items()}
     for name, blank in answer_cells(read_cells(notebook_path(BUNDLE / "release", lesson))).items():
         if blank["cell_type"] == "code":
             state.exercises[name] = latest.get(name) is Status.RIGHT
@@ -52,9 +50,7 @@ def _find_folder(folder: Path | None) -> Path:
     for candidate in [folder] if folder else [here / "work", here, here.parent]:
         if any(notebook_path(candidate, lesson).exists() for lesson in LESSONS):
             return candidate
-    raise CourseError(
-        f"There are no lessons in {folder or here}. `scaling-course start` makes a folder of them."
-    )
+    raise CourseError(f"There are no lessons in {folder or here}. `scaling-course start` makes a folder of them.")
 
 
 def progress(folder: str | Path | None = None) -> None:
@@ -72,6 +68,4 @@ def progress(folder: str | Path | None = None) -> None:
     if root.resolve() == Path.cwd().resolve().parent:
         rows = [[f"[{lesson}](../{lesson}/{lesson}.ipynb)", *rest] for lesson, *rest in rows]
     table = [f"| {' | '.join(row)} |" for row in [header, [":--"] * len(header), *rows]]
-    publish(
-        {"text/plain": "\n".join([*text, "", closing]), "text/markdown": "\n".join([*table, "", closing])}
-    )
+    publish({"text/plain": "\n".join([*text, "", closing]), "text/markdown": "\n".join([*table, "", closing])})

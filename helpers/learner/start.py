@@ -35,9 +35,7 @@ def launch(folder: Path) -> int:
     command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url={FIRST_PAGE}"]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         command.append("--allow-root")
-    with subprocess.Popen(
-        command, cwd=folder, env={**os.environ, "JUPYTER_CONFIG_PATH": config_path}
-    ) as server:
+    with subprocess.Popen(command, cwd=folder, env={**os.environ, "JUPYTER_CONFIG_PATH": config_path}) as server:
         while server.poll() is None:
             try:
                 server.wait()

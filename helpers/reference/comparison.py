@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
 from sklearn import preprocessing
 from sklearn.linear_model import Ridge, RidgeClassifier
 from sklearn.model_selection import cross_val_score
@@ -18,9 +17,7 @@ from helpers.reference.scalers import SCALER_NAMES
 
 def scaler_choices() -> dict[str, Any]:
     """No scaling and the four scalers, as pipeline steps."""
-    return {"none": "passthrough"} | {
-        kind: getattr(preprocessing, name)() for kind, name in SCALER_NAMES.items()
-    }
+    return {"none": "passthrough"} | {kind: getattr(preprocessing, name)() for kind, name in SCALER_NAMES.items()}
 
 
 def model_choices(*, regression: bool = False, neighbours: int = NEIGHBOURS) -> dict[str, Any]:

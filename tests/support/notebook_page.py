@@ -1,0 +1,79 @@
+"""A notebook open in JupyterLab, driven as a learner would drive it."""
+
+import re
+
+from playwright.sync_api import expect
+
+PATIENCE = 90_000
+BLOB = re.compile("^blob:")
+CURRENT = "window.jupyterapp.shell.currentWidget"
+
+
+class NotebookPage:
+    def __init__(self, page, url, path=None):
+        self.page = page
+        page.goto(f"{url}/lab/tree/{path}?reset" if path else url)
+        page.wait_for_function(
+            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
+        )
+
+    def _index(self, cell_id):
+        index = self.page.evaluate(f"id => {CURRENT}.content.widgets.findIndex(c => c.model.id === id)", cell_id)
+        assert index >= 0, f"no cell {cell_id}"
+        return index
+
+    def cell(self, cell_id):
+        return self.page.locator(".jp-NotebookPanel:visible .jp-Cell").nth(self._index(cell_id))
+
+    def type_into(self, cell_id, code):
+        self.cell(cell_id).locator(".cm-content").click()
+        self.page.keyboard.press("ControlOrMeta+a")
+        self.page.keyboard.insert_text(code)
+
+    def run(self, *cell_ids):
+        for cell_id in cell_ids:
+            self.page.evaluate(
+                f"""async index => {{
+                    {CURRENT}.content.deselectAll();
+                    {CURRENT}.content.activeCellIndex = index;
+                    await window.jupyterapp.commands.execute("notebook:run-cell");
+                }}""",
+                self._index(cell_id),
+            )
+        return self.cell(cell_ids[-1])
+
+    def lab(self, cell_id):
+        view = LabView(self.run(cell_id))
+        view.picture.scroll_into_view_if_needed()
+        return view
+
+    def save(self):
+        self.page.evaluate(f"{CURRENT}.context.save()")
+
+    def shut_down(self):
+        self.page.evaluate(f"{CURRENT}.sessionContext.shutdown()")
+
+
+class LabView:
+    def __init__(self, cell):
+        self.cell = cell
+        self.picture = cell.locator(".scaling-lab img")
+        self.caption = cell.locator(".scaling-lab .widget-html")
+        self.handles = cell.locator(".noUi-handle")
+        expect(self.picture).to_have_attribute("src", BLOB, timeout=PATIENCE)
+
+    def pixels(self):
+        return self.picture.evaluate(
+            """async image => {
+                await image.decode();
+                const canvas = Object.assign(document.createElement("canvas"), {width: 900, height: 450});
+                canvas.getContext("2d").drawImage(image, 0, 0);
+                return canvas.toDataURL();
+            }"""
+        )
+
+    def press(self, slider, key):
+        """Press a key on a slider and wait for the next picture."""
+        before = self.picture.get_attribute("src")
+        self.handles.nth(slider).press(key)
+        expect(self.picture).not_to_have_attribute("src", before, timeout=PATIENCE)
