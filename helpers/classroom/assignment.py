@@ -37,15 +37,11 @@ class Assignment:
         notebooks = known[assignment].notebooks if assignment in known else []
         released = [folder(coursedir.release_directory) / f"{notebook.name}.ipynb" for notebook in notebooks]
         if not released or not all(path.is_file() for path in released):
-            raise CourseError(
-                f"{assignment} has no release. Run `nbgrader generate_assignment {assignment} -f`."
-            )
+            raise CourseError(f"{assignment} has no release. Run `nbgrader generate_assignment {assignment} -f`.")
 
         masters = [Master.read(path, assignment) for path in released]
         for master, notebook in zip(masters, notebooks, strict=True):
-            master.recorded = {
-                c.name: {"source": c.source, "checksum": c.checksum} for c in notebook.source_cells
-            }
+            master.recorded = {c.name: {"source": c.source, "checksum": c.checksum} for c in notebook.source_cells}
             source = folder(coursedir.source_directory) / f"{master.name}.ipynb"
             master.solutions = {name(c): c["source"] for c in read_cells(source)} if source.is_file() else {}
         others = [
@@ -68,12 +64,8 @@ class Assignment:
 
     def students(self) -> list[str]:
         """Everyone who has a folder for this assignment in submitted/."""
-        start, _, end = self.coursedir.format_path(
-            self.coursedir.submitted_directory, "\0", self.name
-        ).partition("\0")
-        folders = filter(
-            lambda path: Path(path).is_dir(), glob.iglob(f"{glob.escape(start)}*{glob.escape(end)}")
-        )
+        start, _, end = self.coursedir.format_path(self.coursedir.submitted_directory, "\0", self.name).partition("\0")
+        folders = filter(lambda path: Path(path).is_dir(), glob.iglob(f"{glob.escape(start)}*{glob.escape(end)}"))
         found = {path.removeprefix(start).removesuffix(end) for path in folders}
         return sorted(found - set(self.coursedir.student_id_exclude.split(",")))
 

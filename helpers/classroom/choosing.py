@@ -1,25 +1,21 @@
 """Find a student's notebook among their files, by its content."""
 
-import json
 import os
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatch
 from pathlib import Path
-from typing import Any
 
 from helpers.classroom import harmless
-from helpers.classroom.cells import Notes, NotGraded, is_code, new_cell
+from helpers.classroom.cells import Notes, NotGraded
 from helpers.classroom.intake import MAX_FILE_BYTES
 from helpers.classroom.master import Master, recognise
 from helpers.classroom.rebuild import answers_in
+from helpers.classroom.saved import read_submitted
 from helpers.course import Cell
 
-MAX_CELLS = 2_000
-MAX_CODE_CHARACTERS = 1_000_000
 CLUTTER = (".ipynb_checkpoints", "__MACOSX", "__pycache__", ".DS_Store", "._*")
 EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
-FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Office file", b"<": "a web page"}
 
 
 def files_in(folder: Path, ignore: Sequence[str] = (), *, links: bool = False) -> dict[str, Path]:
@@ -29,67 +25,19 @@ def files_in(folder: Path, ignore: Sequence[str] = (), *, links: bool = False) -
         for entries in (folders, files):
             entries[:] = sorted(e for e in entries if not any(fnmatch(e, bad) for bad in (*CLUTTER, *ignore)))
         paths = (Path(parent, file) for file in files)
-        found |= {
-            p.relative_to(folder).as_posix(): p
-            for p in paths
-            if p.is_file() and (links or not p.is_symlink())
-        }
+        found |= {p.relative_to(folder).as_posix(): p for p in paths if p.is_file() and (links or not p.is_symlink())}
     return found
 
 
-def read_submitted(path: Path) -> list[Cell]:
-    """A notebook's cells, reduced to what grading uses, however an editor has saved them."""
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise NotGraded(f"is larger than the limit of {MAX_FILE_BYTES // 2**20} MB")
-    data = path.read_bytes()
-    if not data.strip():
-        raise NotGraded("is empty")
-    try:
-        found = json.loads(data.decode(json.detect_encoding(data), "replace"), strict=False)["cells"]
-        if len(found) > MAX_CELLS:
-            raise NotGraded(f"has more than {MAX_CELLS:,} cells")
-        cells = [_reduce(cell) for cell in found]
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        kind = next((kind for start, kind in FORMATS.items() if data.lstrip().startswith(start)), None)
-        if kind is None and b'"cells"' in data:
-            raise NotGraded("is cut short or damaged") from None
-        raise NotGraded(f"is {kind}, not a notebook" if kind else "is not a notebook") from None
-    if sum(len(cell["source"]) for cell in cells if is_code(cell)) > MAX_CODE_CHARACTERS:
-        raise NotGraded(f"has more than {MAX_CODE_CHARACTERS:,} characters of code")
-    seen = set()
-    for number, cell in enumerate(cells):
-        if cell["id"] in seen or not re.fullmatch(r"[\w-]{1,64}", cell["id"], re.ASCII):
-            if cell["id"] in seen:
-                cell["metadata"].setdefault("nbgrader", {"grade_id": cell["id"]})
-            cell["id"] = f"submitted-cell-{number}"
-        seen.add(cell["id"])
-    return cells
-
-
-def _reduce(cell: dict[str, Any]) -> Cell:
-    try:
-        metadata = {"nbgrader": {"grade_id": harmless.text(cell["metadata"]["nbgrader"]["grade_id"])}}
-    except (KeyError, TypeError):
-        metadata = {}
-    source = harmless.text("".join(cell.get("source") or "")).replace("\r\n", "\n")
-    kind = cell["cell_type"] if cell.get("cell_type") in ("code", "raw") else "markdown"
-    reduced = new_cell(kind, source, str(cell.get("id") or ""), metadata)
-    return (
-        reduced
-        if kind == "code"
-        else {**reduced, "attachments": harmless.attachments(cell.get("attachments"))}
-    )
-
-
-def choose(
-    folder: Path, masters: Sequence[Master], others: Sequence[Master]
-) -> list[tuple[list[Cell], Notes]]:
+def choose(folder: Path, masters: Sequence[Master], others: Sequence[Master]) -> list[tuple[list[Cell], Notes]]:
     """The submitted cells for each of an assignment's `masters`. `others` are the rest of the course."""
     copies: dict[str, list[tuple[str, list[Cell]]]] = {master.name: [] for master in masters}
     rejected: dict[str, str] = {}
     files = files_in(folder, EXCHANGE_FILES)
     for file in sorted(files, key=lambda file: files[file].stat().st_mtime):
         try:
+            if files[file].stat().st_size > MAX_FILE_BYTES:
+                raise NotGraded(f"is larger than the limit of {MAX_FILE_BYTES // 2**20} MB")
             cells = read_submitted(files[file])
             # The master with this file's name comes first, and so wins a tie.
             master = recognise(cells, [*sorted(masters, key=lambda m: m.name not in file), *others])
@@ -125,8 +73,6 @@ def _best(master: Master, oldest_first: list[tuple[str, list[Cell]]]) -> tuple[l
         notes.repair("Notebook found under another name", harmless.text(file))
     if differing := [other for other, _ in answered if answers[other] != answers[file]]:
         notes.attention.append(
-            harmless.text(
-                f"Several notebooks hold answers. Graded the newest, {file}, not {', '.join(differing)}."
-            )
+            harmless.text(f"Several notebooks hold answers. Graded the newest, {file}, not {', '.join(differing)}.")
         )
     return cells, notes, bool(answered)

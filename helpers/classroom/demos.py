@@ -37,7 +37,5 @@ def stored_outputs(notebook: str) -> dict[str, list[Cell]]:
 def _joined(output: Cell) -> Cell:
     if "text" in output:
         return {**output, "text": "".join(output["text"])}
-    data = {
-        kind: "".join(value) if isinstance(value, list) else value for kind, value in output["data"].items()
-    }
+    data = {kind: "".join(value) if isinstance(value, list) else value for kind, value in output["data"].items()}
     return {**output, "data": data}

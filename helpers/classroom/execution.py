@@ -97,9 +97,7 @@ class _Run:
                 if rebound := result.rebound & needed:
                     repair = "Name given back its meaning", ", ".join(sorted(rebound))
                     self._try_again(cell, repair, put_back=True)
-                later = [
-                    i for i, c in enumerate(self.cells) if is_own(c) and names.bound(c["source"]) & needed
-                ]
+                later = [i for i, c in enumerate(self.cells) if is_own(c) and names.bound(c["source"]) & needed]
                 if later and later[-1] > index:
                     waiting.setdefault(later[-1], []).append(cell)
             # In the student's own kernel, a cell further down may well have run before the test.
@@ -178,9 +176,7 @@ class _Run:
     def _start_session(self) -> None:
         """Start a process, and bring it to where the last one was."""
         conditions = self.conditions
-        self._session = Session(
-            self._preparation, conditions.files, conditions.seed, conditions.memory_mb * 2**20
-        )
+        self._session = Session(self._preparation, conditions.files, conditions.seed, conditions.memory_mb * 2**20)
         for position, request in enumerate(self._history):
             if self._send(request).stopped:
                 del self._history[position]

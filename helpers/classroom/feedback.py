@@ -68,7 +68,5 @@ class FeedbackPage(Exporter):
         notebook, resources = super().from_notebook_node(nb, resources, **options)
         names = resources["nbgrader"]
         with Gradebook(names["db_url"]) as gradebook:
-            part = gradebook.find_submission_notebook(
-                names["notebook"], names["assignment"], names["student"]
-            )
+            part = gradebook.find_submission_notebook(names["notebook"], names["assignment"], names["student"])
             return feedback_page(notebook, part), resources

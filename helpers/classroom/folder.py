@@ -36,9 +36,7 @@ configure(c)
 def open_course(root: Path) -> CourseDirectory:
     """The folder's layout, with all the configuration that nbgrader's own commands would find there."""
     if not (root / CONFIG_FILE).is_file():
-        raise CourseError(
-            f"{root} is not a course folder. Change to one, or make one with `scaling-course init`."
-        )
+        raise CourseError(f"{root} is not a course folder. Change to one, or make one with `scaling-course init`.")
     config = Config()
     for folder in [*reversed(jupyter_config_path()), str(root)]:
         try:

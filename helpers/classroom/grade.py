@@ -3,50 +3,32 @@
 import json
 import os
 import shutil
-import signal
 import sys
 from collections.abc import Iterator
-from concurrent.futures import (
-    FIRST_COMPLETED,
-    BrokenExecutor,
-    Executor,
-    Future,
-    ProcessPoolExecutor,
-    ThreadPoolExecutor,
-    wait,
-)
 from contextlib import contextmanager
 from dataclasses import asdict
-from itertools import islice
-from multiprocessing import get_context
 from pathlib import Path
 
 from joblib import cpu_count
-from nbgrader.api import Gradebook, SubmittedAssignment
+from nbgrader.api import Gradebook
 from nbgrader.utils import rmtree
 from tqdm import tqdm
 
 from helpers.classroom.assignment import Assignment
-from helpers.classroom.cells import notes_of
-from helpers.classroom.choosing import EXCHANGE_FILES
-from helpers.classroom.feedback import feedback_page
 from helpers.classroom.folder import open_course
 from helpers.classroom.gradebook import Ledger
 from helpers.classroom.intake import Problem, collect
-from helpers.classroom.preprocessors import HideTests
+from helpers.classroom.recorder import Recorder
 from helpers.classroom.report import Report
-from helpers.classroom.results import results
 from helpers.classroom.sandbox import confine
-from helpers.classroom.sandbox.session import FORKS
-from helpers.classroom.submission import Grader, Outcome
+from helpers.classroom.submission import Grader
+from helpers.classroom.workers import in_parallel
 from helpers.course import CourseError
 
 MOST_LINES = 15
 
 
-def grade_lesson(
-    lesson: str, *, download: Path | None, jobs: int | None, timeout: int | None, force: bool
-) -> int:
+def grade_lesson(lesson: str, *, download: Path | None, jobs: int | None, timeout: int | None, force: bool) -> int:
     layout = open_course(Path.cwd())
     if timeout:
         layout.config.ExecuteConfined.timeout = timeout
@@ -65,14 +47,14 @@ def grade_lesson(
         for warning in filter(None, [confine.warning(), _stale_release(assignment)]):
             print(f"Warning: {warning}", file=sys.stderr)
 
-        recorder = _Recorder(Ledger(gradebook, assignment), grader.staging)
-        has_row = {row.student_id for row in gradebook.find_assignment(lesson).submissions}
+        recorder = Recorder(Ledger(gradebook, assignment), grader.staging)
+        has_row = recorder.ledger.students()
         work = [(student, force or student not in has_row) for student in students]
         with (
             _emptied(grader.staging),
             tqdm(desc=lesson, total=len(work), unit=" submissions", disable=None) as bar,
         ):
-            for outcome in _in_parallel(grader, work, jobs or cpu_count()):
+            for outcome in in_parallel(grader, work, jobs or cpu_count()):
                 recorder.record(outcome)
                 bar.update()
 
@@ -121,97 +103,6 @@ def _emptied(folder: Path) -> Iterator[None]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-_grader: Grader
-
-
-def _start_worker(grader: Grader) -> None:
-    global _grader
-    _grader = grader
-    if FORKS:
-        confine.prctl(confine.SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-
-def _grade(student: str, force: bool) -> Outcome:
-    return _grader.grade(student, force)
-
-
-def _in_parallel(grader: Grader, work: list[tuple[str, bool]], jobs: int) -> Iterator[Outcome]:
-    """Outcomes as they come. Few are under way at a time, so memory does not grow with the class."""
-    jobs = max(1, min(jobs, len(work)))
-    pool: Executor = (
-        ProcessPoolExecutor(jobs, get_context("fork"), _start_worker, (grader,))
-        if FORKS
-        else ThreadPoolExecutor(jobs, initializer=_start_worker, initargs=(grader,))
-    )
-    waiting, running = iter(work), set[Future[Outcome]]()
-    try:
-        while running := running | {
-            pool.submit(_grade, *job) for job in islice(waiting, 2 * jobs - len(running))
-        }:
-            done, running = wait(running, return_when=FIRST_COMPLETED)
-            yield from (future.result() for future in done)
-    except BrokenExecutor:
-        raise CourseError("A grading process was killed. Run the command again: it resumes.") from None
-    finally:
-        pool.shutdown(wait=not running, cancel_futures=True)
-
-
-class _Recorder:
-    """Puts each outcome into the gradebook, autograded/, feedback/ and the report."""
-
-    def __init__(self, ledger: Ledger, staging: Path) -> None:
-        self.ledger, self.staging, self.assignment = ledger, staging, ledger.assignment
-        self.report = Report(self.assignment.name)
-        self.unchanged = 0
-        self._layout = self.assignment.coursedir
-        self._hide_tests = HideTests(config=self._layout.config)
-
-    def record(self, outcome: Outcome) -> None:
-        if outcome.cause:
-            held = self.ledger.withdraw(outcome.student)
-            self.report.not_graded[outcome.student] = (
-                outcome.cause + held * " Your marks are held for a regrade."
-            )
-            return
-        row = self.ledger.enter(outcome.student, outcome.timestamp)
-        for part in row.notebooks if outcome.scores else ():
-            self.ledger.save(part, outcome.scores[part.name], outcome.answers_changed[part.name])
-        self.ledger.give_back(row)
-        self.ledger.settle_lateness(row)
-        self.ledger.gradebook.db.commit()
-        # Last, because the notebook's fingerprint is what tells a later run that this one is done.
-        graded = self.assignment.folder(self._layout.autograded_directory, outcome.student)
-        if outcome.scores:
-            if graded.exists():
-                rmtree(str(graded))
-            graded.parent.mkdir(parents=True, exist_ok=True)
-            shutil.move(self.staging / outcome.student, graded)
-        self.unchanged += not outcome.scores
-        self._tally(outcome, row)
-        self._write_feedback(outcome, row, graded)
-
-    def _tally(self, outcome: Outcome, row: SubmittedAssignment) -> None:
-        parts = sorted(row.notebooks, key=lambda part: part.name)
-        found = [result for part in parts for result in results(outcome.notebooks[part.name], part)]
-        self.report.add(outcome.student, found, [*map(notes_of, outcome.notebooks.values())])
-        for grade in (grade for part in parts for grade in part.grades):
-            if grade.needs_manual_grade and grade.manual_score is not None:
-                remark = f"{grade.name} may have changed since you marked it. Your mark stands."
-                self.report.attention[outcome.student].append(remark)
-
-    def _write_feedback(self, outcome: Outcome, row: SubmittedAssignment, graded: Path) -> None:
-        folder = self.assignment.folder(self._layout.feedback_directory, outcome.student)
-        folder.mkdir(parents=True, exist_ok=True)
-        for part in row.notebooks:
-            notebook, _ = self._hide_tests(outcome.notebooks[part.name], {})
-            (folder / f"{part.name}.html").write_text(feedback_page(notebook, part), "utf-8", "replace")
-        for file in EXCHANGE_FILES:
-            if (graded / file).exists():
-                (folder / file).unlink(missing_ok=True)
-                shutil.copyfile(graded / file, folder / file)
-
-
 def _summarise(report: Report, unchanged: int, page: Path, feedback: Path) -> None:
     graded, repaired = len(report.automatic_scores), set().union(*report.repairs.values())
     print(
@@ -226,7 +117,5 @@ def _summarise(report: Report, unchanged: int, page: Path, feedback: Path) -> No
         if len(lines) > MOST_LINES:
             print(f"  ... and {len(lines) - MOST_LINES} more, in the report.")
     if report.unmarked:
-        print(
-            f"Answers to mark by hand in formgrader: {report.unmarked}. Afterwards, run this command again."
-        )
+        print(f"Answers to mark by hand in formgrader: {report.unmarked}. Afterwards, run this command again.")
     print(f"Class report: {os.path.relpath(page)}\nFeedback:     {os.path.relpath(feedback)}")

@@ -40,6 +40,10 @@ class Ledger:
         self._penalties = AssignLatePenalties(config=assignment.coursedir.config)
         self._penalties.init_plugin()
 
+    def students(self) -> set[str]:
+        query = self.gradebook.db.query(SubmittedAssignment.student_id)
+        return {student for (student,) in query.filter_by(assignment_id=self._entry.id)}
+
     def find(self, student: str) -> SubmittedAssignment | None:
         query = self.gradebook.db.query(SubmittedAssignment)
         return query.filter_by(assignment_id=self._entry.id, student_id=student).one_or_none()
@@ -75,15 +79,13 @@ class Ledger:
 
     def settle_lateness(self, row: SubmittedAssignment) -> None:
         """Ask nbgrader's late plugin again: marks, the due date or an extension may have changed."""
-        late = row.total_seconds_late
+        late = row.total_seconds_late if self._entry.duedate else 0
         for part in row.notebooks:
             penalty = None
             if late > 0:
                 self.gradebook.db.flush()
                 self.gradebook.db.expire(part, ["score"])
-                penalty = self._penalties.plugin_inst.late_submission_penalty(
-                    row.student_id, part.score, late
-                )
+                penalty = self._penalties.plugin_inst.late_submission_penalty(row.student_id, part.score, late)
             part.late_submission_penalty = None if penalty is None else min(max(penalty, 0), part.score)
 
     def withdraw(self, student: str) -> bool:

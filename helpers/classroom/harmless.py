@@ -30,10 +30,7 @@ def markdown(source: str) -> str:
 def _pictures(bundle: Any) -> dict[str, str]:
     found = bundle if isinstance(bundle, dict) else {}
     data = {kind: found[kind] for kind in PICTURES if kind in found}
-    joined = {
-        kind: "".join(map(str, value)) if isinstance(value, list) else str(value)
-        for kind, value in data.items()
-    }
+    joined = {kind: "".join(map(str, value)) if isinstance(value, list) else str(value) for kind, value in data.items()}
     return {kind: value for kind, value in joined.items() if BASE64.fullmatch(value)}
 
 

@@ -29,7 +29,7 @@ class Master:
     @classmethod
     def read(cls, released: Path, assignment: str) -> "Master":
         cells = [
-            new_cell(cell["cell_type"], cell["source"], cell.get("id", f"cell-{index}"), cell["metadata"])
+            new_cell(cell["cell_type"], cell["source"], cell.get("id", f"master-cell-{index}"), cell["metadata"])
             | ({"attachments": cell["attachments"]} if "attachments" in cell else {})
             for index, cell in enumerate(read_cells(released))
         ]

@@ -17,9 +17,7 @@ from helpers.course import Cell
 
 
 def as_notebook(cells: list[Cell], notes: Notes) -> Any:
-    return nbformat.from_dict(
-        {"nbformat": 4, "nbformat_minor": 5, "metadata": {KEY: asdict(notes)}, "cells": cells}
-    )
+    return nbformat.from_dict({"nbformat": 4, "nbformat_minor": 5, "metadata": {KEY: asdict(notes)}, "cells": cells})
 
 
 def expect_every_notebook(assignment: str, student: str, notebooks: list[str]) -> None:

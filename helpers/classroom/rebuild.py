@@ -120,9 +120,7 @@ class _Layout:
 
     def _keep_additions(self, index: int, original: Cell) -> None:
         """What a student wrote into one of the course's cells may be needed, so it becomes their own cell."""
-        edited = [
-            cell for cell in self._copies[index] if squeeze(cell["source"]) != squeeze(original["source"])
-        ]
+        edited = [cell for cell in self._copies[index] if squeeze(cell["source"]) != squeeze(original["source"])]
         if edited and is_locked(original):
             self.notes.repair("Edited cell restored", name(original))
         if edited and is_code(original) and not is_locked(original):

@@ -38,9 +38,7 @@ def _result(cell: Cell, grade: Any) -> Result:
     given = grade.auto_score if grade.manual_score is None else grade.manual_score
     score, points = (given or 0) + (grade.extra_credit or 0), cell["metadata"]["nbgrader"]["points"]
     if not is_test(cell):
-        status = (
-            MARKED if grade.manual_score is not None else UNMARKED if given is None else Status.NOT_ATTEMPTED
-        )
+        status = MARKED if grade.manual_score is not None else UNMARKED if given is None else Status.NOT_ATTEMPTED
         return Result(name(cell), False, score, points, status, None, None)
     error = next((output["ename"] for output in cell["outputs"] if "ename" in output), None)
     failure = next((v for v in verdicts_in(cell["outputs"]) if v.status is not Status.RIGHT), None)

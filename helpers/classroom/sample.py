@@ -54,9 +54,7 @@ def answered(lesson: str, ability: float, rng: random.Random) -> list[Cell]:
             typed = (as_answer(exercise, mistake.answer) for mistake in exercise.mistakes)
             wrong = [source for source in typed if source and names.read(source) <= available]
             cell["source"] = rng.choice([*wrong, *wrong[:1]] or [cell["source"]])
-    return [
-        {key: value for key, value in cell.items() if key != "outputs" or is_code(cell)} for cell in cells
-    ]
+    return [{key: value for key, value in cell.items() if key != "outputs" or is_code(cell)} for cell in cells]
 
 
 def as_file(lesson: str, cells: list[Cell]) -> bytes:
@@ -74,9 +72,7 @@ def _with_mishap(number: int, lesson: str, cells: list[Cell]) -> tuple[str, byte
     elif number == 7:
         cells.append(new_cell("code", "import os\nos._exit(0)", "own", {}))
     content = as_file(lesson, cells)
-    return f"{lesson} (1).ipynb" if number == 4 else f"{lesson}.ipynb", content[
-        :2000
-    ] if number == 9 else content
+    return f"{lesson} (1).ipynb" if number == 4 else f"{lesson}.ipynb", content[:2000] if number == 9 else content
 
 
 def write_class(lesson: str, students: int, download: Path) -> Path:
@@ -103,9 +99,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m helpers.classroom.sample", description=__doc__)
     parser.add_argument("lesson", choices=LESSONS, metavar="LESSON")
     parser.add_argument("--students", type=int, default=30, metavar="N", help="default: 30")
-    parser.add_argument(
-        "--to", type=Path, default=Path("sample.zip"), metavar="ZIP", help="default: sample.zip"
-    )
+    parser.add_argument("--to", type=Path, default=Path("sample.zip"), metavar="ZIP", help="default: sample.zip")
     options = parser.parse_args()
     if options.students < 1:
         parser.error("--students must be 1 or more")

@@ -48,16 +48,12 @@ class Grader:
         classes = [import_item(step) if isinstance(step, str) else step for step in steps]
         self._steps = [step for step in classes if step not in WRITERS]
         if RebuildFromMaster not in self._steps:
-            raise CourseError(
-                "nbgrader_config.py does not call `configure`. `scaling-course init .` shows how."
-            )
+            raise CourseError("nbgrader_config.py does not call `configure`. `scaling-course init .` shows how.")
         limits = ExecuteConfined(parent=self._autograde)
         self._timeout = limits.seconds
         code = [path.read_bytes() for pattern in DECIDES_SCORES for path in sorted(PACKAGE.glob(pattern))]
         masters = [(master.cells, sorted(master.recorded.items())) for master in assignment.masters]
-        self._setting = hashlib.sha256(
-            repr((code, masters, assignment.seed, limits.memory_mb)).encode()
-        ).digest()
+        self._setting = hashlib.sha256(repr((code, masters, assignment.seed, limits.memory_mb)).encode()).digest()
 
     def grade(self, student: str, force: bool) -> Outcome:
         """Leaves a newly graded submission's folder in `staging`."""
@@ -116,14 +112,10 @@ class Grader:
     def _support_files(self, submitted: Path) -> dict[str, Path]:
         """As in nbgrader: the student's other files, overwritten by the instructor's."""
         ignore = [*self._layout.ignore, "*.ipynb"]
-        theirs = {
-            file: p for file, p in files_in(submitted, ignore).items() if p.stat().st_size <= MAX_FILE_BYTES
-        }
+        theirs = {file: p for file, p in files_in(submitted, ignore).items() if p.stat().st_size <= MAX_FILE_BYTES}
         source = self.assignment.folder(self._layout.source_directory)
         editable = self._autograde.exclude_overwriting.get(self.assignment.name, [])
-        ours = {
-            file: path for file, path in files_in(source, ignore, links=True).items() if file not in editable
-        }
+        ours = {file: path for file, path in files_in(source, ignore, links=True).items() if file not in editable}
         return theirs | ours
 
     def _is_current(self, notebook: Any, fingerprint: str) -> bool:

@@ -5,10 +5,10 @@ from pathlib import Path
 from helpers.checking.display import as_text
 from helpers.checking.verdict import Status, verdicts_in
 from helpers.classroom.cells import Notes, NotGraded, is_answer, is_code, is_students, is_test, name
-from helpers.classroom.choosing import read_submitted
 from helpers.classroom.execution import Conditions, execute, has_failed
 from helpers.classroom.master import Master, recognise
 from helpers.classroom.rebuild import rebuild
+from helpers.classroom.saved import read_submitted
 from helpers.course import BUNDLE, CourseError
 
 
@@ -21,9 +21,7 @@ def check_notebook(path: Path) -> int:
         releases = sorted(BUNDLE.glob("release/*/*.ipynb"))
         master = recognise(submitted, [Master.read(release, release.stem) for release in releases])
         if master is None:
-            raise NotGraded(
-                "is not one of this course's lessons. For other assignments, use `nbgrader validate`"
-            )
+            raise NotGraded("is not one of this course's lessons. For other assignments, use `nbgrader validate`")
     except NotGraded as cause:
         raise CourseError(f"{path} {cause}.") from None
     cells = rebuild(master, submitted, notes)

@@ -98,9 +98,7 @@ def _end_group(leader: int) -> None:
             os.waitpid(-leader, 0)
 
 
-def _serve(
-    shell: Shell, requests: BufferedIOBase, replies: BufferedIOBase, rules: list[confine.Rule] | None
-) -> None:
+def _serve(shell: Shell, requests: BufferedIOBase, replies: BufferedIOBase, rules: list[confine.Rule] | None) -> None:
     def send(line: bytes) -> None:
         replies.write(line)
         replies.flush()

@@ -147,7 +147,8 @@ class Shell(InteractiveShell):
             if name in before and before[name] is value:
                 continue
             if name in request["answers"]:
-                self._answers |= {name: value} if inspect.isfunction(value) or inspect.isclass(value) else {}
+                if role == "student" and (inspect.isfunction(value) or inspect.isclass(value)):
+                    self._answers[name] = value
             elif role != "student":
                 self._course_tools.pop(name, None)
                 self._course_tools |= {name: value} if _is_tool(value) else {}
