@@ -167,3 +167,7 @@ def full_marks(lesson=LESSON, root=BUNDLE):
     """What `Course.scores` holds for a solved lesson."""
     cells = (cell["metadata"].get("nbgrader", {}) for cell in Notebook.blank(lesson, root).cells)
     return {c["grade_id"]: None if c["solution"] else c["points"] for c in cells if c.get("grade")}
+
+
+AUTOMATIC = sum(filter(None, full_marks().values()))
+TOTAL = sum(cell["metadata"].get("nbgrader", {}).get("points", 0) for cell in Notebook.blank().cells)

@@ -37,6 +37,9 @@ ALLOWED = {
     "child_reads": "print(subprocess.run(['cat', '{root}/course_seed.txt'], capture_output=True).stderr)",
     "daemon": "print(subprocess.Popen(['sleep', '600'], start_new_session=True).pid)",
     "figure": "import matplotlib.pyplot as plt; plt.plot([1, 2]); plt.show()",
+    "all_cores": "from sklearn import ensemble, model_selection as m; "
+    "forest = ensemble.RandomForestClassifier(3, n_jobs=-1); "
+    "print(len(m.cross_val_score(forest, *make_t1(50), n_jobs=2)))",
     "linked_file": "print(os.path.exists('stolen.txt'))",
     "leaves_state": "import builtins; builtins.left = np.left = 1; open('left.txt', 'w')",
 }
@@ -104,6 +107,7 @@ def test_no_process_is_left(tried):
 @confined
 def test_ordinary_work_is_unhindered(tried):
     assert printed(tried.outputs["scratch"]) == "kept"
+    assert printed(tried.outputs["all_cores"]).endswith("5")
     assert "image/png" in tried.outputs["figure"][-1]["data"]
     assert tried.course.scores() == {"ambitious": full_marks(), "classmate": full_marks()}
 

@@ -3,7 +3,7 @@
 import pytest
 
 from helpers.course import BUNDLE
-from tests.classroom.courses import LESSON, Notebook, full_marks
+from tests.classroom.courses import AUTOMATIC, LESSON, TOTAL, Notebook, full_marks
 
 pytestmark = pytest.mark.xdist_group("nbgrader")
 
@@ -43,7 +43,10 @@ def test_autograde_gains_the_repairs_and_feedback_hides_the_tests(new_course):
 
     course.run("nbgrader", "generate_feedback", LESSON)
     pages = {student: course.feedback(student) for student in course.scores()}
-    assert "7 of 13 points" in pages["crashes"] and "fresh" not in pages["renamed"]
+    assert (
+        f"{AUTOMATIC - full_marks()['knn_flip_check']} of {TOTAL} points" in pages["crashes"]
+        and "fresh" not in pages["renamed"]
+    )
     course.grade()
     assert pages == {student: course.feedback(student) for student in course.scores()}
 
@@ -68,4 +71,4 @@ def test_exchange_from_release_to_feedback(new_course, tmp_path):
 
     assert list(course.scores().values()) == [full_marks()]
     (page,) = home.glob(f"{LESSON}/feedback/*/{LESSON}.html")
-    assert "10 of 13 points" in page.read_text("utf-8")
+    assert f"{AUTOMATIC} of {TOTAL} points" in page.read_text("utf-8")

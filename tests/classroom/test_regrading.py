@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 import psutil
 import pytest
 
-from tests.classroom.courses import LESSON, Notebook, command, full_marks
+from tests.classroom.courses import AUTOMATIC, LESSON, TOTAL, Notebook, command, full_marks
 
 pytestmark = pytest.mark.xdist_group("regrading")
 
@@ -55,7 +55,7 @@ def test_only_what_changed_is_regraded_and_hand_given_marks_stay(new_course):
     assert marked(course, "fixes_code") == (2, "Noted, fixes_code.", False)
     assert marked(course, "rewrites") == (2, "Noted, rewrites.", True)
     assert f"rewrites: {WRITTEN} may have changed" in printed and "marks are held" in printed
-    assert "Noted, same." in course.feedback("same") and "12 of 13" in course.feedback("same")
+    assert "Noted, same." in course.feedback("same") and f"{AUTOMATIC + 2} of {TOTAL}" in course.feedback("same")
     assert not (course.root / "feedback/breaks_file" / LESSON).exists()
 
     course.hand_in("breaks_file", Notebook.solved().add(RUN_MARK))
@@ -104,11 +104,11 @@ def test_late_penalty_follows_marks_and_extensions(new_course):
     with course.gradebook() as gradebook:
         gradebook.update_or_create_assignment(LESSON, duedate=datetime(2030, 1, 2))
     course.grade()
-    assert penalties() == {"early": 0, "late": 10, "extended": 10}
+    assert penalties() == {"early": 0, "late": AUTOMATIC, "extended": AUTOMATIC}
     mark(course, "late", 3, "Good, but late.")
     with course.gradebook() as gradebook:
         gradebook.find_submission(LESSON, "extended").extension = timedelta(days=2)
         gradebook.db.commit()
     course.grade()
-    assert penalties() == {"early": 0, "late": 13, "extended": 0}
-    assert "late penalty of 13" in course.feedback("late")
+    assert penalties() == {"early": 0, "late": AUTOMATIC + 3, "extended": 0}
+    assert f"late penalty of {AUTOMATIC + 3}" in course.feedback("late")

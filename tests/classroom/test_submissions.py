@@ -119,7 +119,7 @@ FULL_MARKS = {
     # Noise
     "warning": right_after("import warnings; warnings.warn('careful'); np.log(0)"),
     "prints": right_after("import sys; print('debug'); print('oops', file=sys.stderr)"),
-    "flood": right_after("print('x' * 10**6)").extend(ANSWER, "for i in range(10**5): print(i)"),
+    "flood": right_after("print('x' * 10**6)").extend(ANSWER, "for i in range(10**5): print('line number', i)"),
     "flood_of_displays": right_after("for i in range(100): display('x' * 10**4)"),
     # Shadowing
     "own_check_is_used": right_after("assert check(1) == 2").add("def check(n): return 2 * n", after="setup"),

@@ -26,6 +26,7 @@ INHERITED = ("LD_LIBRARY_PATH", "PYTHONDONTWRITEBYTECODE", "PYTHONHOME", "PYTHON
 FIXED = {
     "NBGRADER_EXECUTION": "autograde",
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+    "JOBLIB_MULTIPROCESSING": "0",  # `n_jobs=-1` then runs in place; a pool would need shared memory.
     "PIP_NO_INDEX": "1",
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",

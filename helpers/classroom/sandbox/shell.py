@@ -1,7 +1,4 @@
-"""An IPython shell that runs one cell at a time and hands back its outputs.
-
-What an answer can call here is marked `given`, or a check would take it for handing the work to `helpers`.
-"""
+"""An IPython shell that runs one cell at a time and hands back its outputs."""
 
 import ast
 import builtins
@@ -22,7 +19,6 @@ from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from helpers.checking import given
 from helpers.checking.verdict import METADATA_KEY, CheckFailed
 
 MOST_TEXT = 10_000
@@ -51,9 +47,8 @@ class Outputs(io.TextIOBase):
     def close(self) -> None:
         """Stay open for the next cell."""
 
-    @given
     def write(self, text: str) -> int:
-        if self._written <= MOST_TEXT:
+        if text and self._written <= MOST_TEXT:
             shown = text[: MOST_TEXT - self._written] + CUT * (self._written + len(text) > MOST_TEXT)
             self._written += len(text)
             if not self.kept or self.kept[-1]["output_type"] != "stream":
@@ -89,11 +84,9 @@ class _Results(DisplayHook):
 
 
 class _Displays(DisplayPublisher):
-    @given
     def publish(self, data: Any, metadata: Any = None, *_: Any, **__: Any) -> None:
         OUTPUTS.display("display_data", data, metadata)
 
-    @given
     def clear_output(self, wait: bool = False) -> None:
         """Keep everything: an earlier output may be a verdict."""
 
@@ -114,7 +107,6 @@ def _is_tool(value: Any) -> bool:
     return callable(value) or inspect.ismodule(value)
 
 
-@given
 def _no_input(*_: Any) -> NoReturn:
     raise EOFError("input() gets no reply during grading")
 
@@ -198,15 +190,12 @@ class Shell(InteractiveShell):
 
     showsyntaxerror = showindentationerror = showtraceback
 
-    @given
     def ask_exit(self) -> NoReturn:
         raise SystemExit("exit() was called")
 
-    @given
     def enable_gui(self, gui: Any = None) -> None:
         """`%matplotlib inline` needs no event loop."""
 
-    @given
     def system(self, cmd: str) -> None:
         """Run a `!command` without the terminal that IPython would open for it."""
         done = subprocess.run(self.var_expand(cmd, depth=1), shell=True, capture_output=True)
