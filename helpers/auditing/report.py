@@ -23,7 +23,7 @@ class Audit:
 
     task: str
     scores: dict[tuple[str, str], Array]
-    flags: dict[str, list[str]]
+    flags: dict[str, dict[str, str]]
     notes: list[str]
 
     @property
@@ -55,10 +55,13 @@ class Audit:
         return grid
 
     def _key(self) -> str:
-        return f"Mean {self.metric} ± its deviation over folds. ▲ and ▼: clearly better or worse than no scaling."
+        return f"Mean {self.metric} ± standard deviation over folds. ▲ ▼: clearly better or worse than unscaled."
 
     def _remarks(self) -> list[str]:
-        flags = [f"Flag, {kind}: {listed(names)}. {ADVICE[kind]}" for kind, names in self.flags.items()]
+        flags = [
+            f"Flag, {kind}: {listed(f'{name} ({finding})' for name, finding in columns.items())}. {ADVICE[kind]}"
+            for kind, columns in self.flags.items()
+        ]
         return [*(flags or ["No column was flagged."]), *self.notes]
 
     def __repr__(self) -> str:

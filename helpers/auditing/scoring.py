@@ -55,6 +55,7 @@ def plan_scoring(table: Table, max_rows: int, random_state: int) -> Plan:
         target = target.sample(max_rows, random_state=random_state)
     if not regression:
         target = _without_rare_classes(target.astype(str), notes)
+        notes.append(f"Always predicting the most common class scores {target.value_counts(normalize=True).max():.3f}.")
     X = table.features.loc[target.index].to_numpy()
     y = target.to_numpy(float) if regression else pd.factorize(target, sort=True)[0]
     splitter = RepeatedKFold if regression else RepeatedStratifiedKFold
@@ -69,9 +70,10 @@ def _without_rare_classes(target: pd.Series, notes: list[str]) -> pd.Series:
     common = target[~target.isin(rare)]
     if common.nunique() < 2 or len(common) < max(FEWEST_ROWS, len(target) / 2):
         raise AuditError(
-            f"Too many of y's {len(counts)} classes have under {N_SPLITS} rows, one for each fold: {listed(rare)}. "
+            f"Too many of y's {len(counts)} classes have under {N_SPLITS} rows, one for each fold: "
+            f"{listed(map(repr, rare))}. "
             'If y is a quantity, pass numbers and task="regression". If the data was subsampled, raise max_rows.'
         )
     if len(rare):
-        notes.append(f"Left out classes with under {N_SPLITS} rows: {listed(rare)}.")
+        notes.append(f"Left out classes with under {N_SPLITS} rows: {listed(map(repr, rare))}.")
     return common

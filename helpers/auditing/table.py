@@ -40,7 +40,7 @@ def read_table(X: Any, y: Any, task: str | None) -> Table:
         notes.append("X and y have different indexes. Their rows were paired by position.")
     known = target.notna()
     if not known.all():
-        notes.append(f"Left out {(~known).sum()} rows whose y is missing or infinite.")
+        notes.append(f"Left out rows whose y is missing or infinite: {(~known).sum()}.")
     frame, target = frame[known], target[known].infer_objects()
     if target.nunique() < 2:
         raise AuditError(f"y takes fewer than two different values in {len(target)} rows: there is nothing to predict.")
@@ -98,8 +98,11 @@ def _numeric_columns(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 
 def _task(target: pd.Series, task: str | None, notes: list[str]) -> str:
     numeric = pd.api.types.is_numeric_dtype(target)
+    words = target[pd.to_numeric(target, errors="coerce").isna()]
     if task == "regression" and not numeric:
-        raise AuditError(f"Regression needs numbers in y, but it holds values such as {target.iloc[0]!r}.")
+        raise AuditError(f"Regression needs numbers in y, but it holds text such as {[*words, *target][0]!r}.")
+    if task is None and 0 < len(words) < len(target) / 2 and target.nunique() > MOST_CLASSES:
+        raise AuditError(f"y is mostly numbers, but holds text such as {words.iloc[0]!r}. Mend or drop those rows.")
     if task is None:
         few_whole_numbers = numeric and target.nunique() <= MOST_CLASSES and (target.astype(float) % 1 == 0).all()
         task, other = TASKS if few_whole_numbers or not numeric else TASKS[::-1]

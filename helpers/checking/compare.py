@@ -10,6 +10,7 @@ from helpers.checking.exercise import Wrong
 
 RELATIVE_TOLERANCE = 1e-6
 ABSOLUTE_TOLERANCE = 1e-9
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
 
 def _shape_in_words(shape: tuple[int | None, ...]) -> str:
@@ -30,7 +31,8 @@ def as_numbers(
     except (TypeError, ValueError, OverflowError):
         raise Wrong(f"{what} should be {wanted}, but it is not made of plain, even rows of numbers.") from None
     if numbers.ndim != len(shape) or any(n not in (None, m) for n, m in zip(shape, numbers.shape, strict=True)):
-        raise Wrong(f"{what} should be {wanted}, but it is {_shape_in_words(numbers.shape)}.")
+        advice = " `.ravel()` flattens it." if len(shape) == 1 and numbers.ndim == 2 and 1 in numbers.shape else ""
+        raise Wrong(f"{what} should be {wanted}, but it is {_shape_in_words(numbers.shape)}.{advice}")
     if np.isinf(numbers).any() or (np.isnan(numbers).any() and not allow_nan):
         raise Wrong(f"{what} holds NaN or infinity. Look for a division by zero or a value out of range.")
     return numbers
@@ -38,7 +40,7 @@ def as_numbers(
 
 def as_parts(value: Any, count: int, what: str = "The result") -> list[Any]:
     """The `count` things that an answer returned together."""
-    if not isinstance(value, tuple | list | np.ndarray) or np.iterable(value) is False or len(value) != count:
+    if not isinstance(value, tuple | list | np.ndarray) or not np.iterable(value) or len(value) != count:
         raise Wrong(f"{what} should be {count} things, in the order that the exercise gives.")
     return list(value)
 
@@ -47,7 +49,7 @@ def require_equal(got: Any, expected: Any, what: str = "The result") -> None:
     """Raise `Wrong` unless `got` equals `expected`, to within rounding error."""
     if isinstance(expected, tuple):
         for position, part in enumerate(as_parts(got, len(expected), what)):
-            require_equal(part, expected[position], f"Part {position + 1} of the result")
+            require_equal(part, expected[position], f"The {ORDINALS[position]} thing you returned")
     elif isinstance(expected, Mapping):
         if not isinstance(got, Mapping) or set(got) != set(expected):
             raise Wrong(f"{what} should be a dict with the keys {list(expected)}.")
@@ -55,7 +57,7 @@ def require_equal(got: Any, expected: Any, what: str = "The result") -> None:
             require_equal(got[key], expected[key], f"The entry `{key!r}`")
     elif isinstance(expected, str):
         if not isinstance(got, str) or got != expected:
-            raise Wrong(f"{what} is not the expected word.")
+            raise Wrong(f"{what} should be `{expected!r}`.")
     elif isinstance(expected, bool):
         if not isinstance(got, int | np.bool_ | np.integer) or got != expected:
             raise Wrong(f"{what} should be `{expected}`.")

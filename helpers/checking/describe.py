@@ -30,8 +30,14 @@ def describe(value: Any, indent: int = 0) -> str:
         return "{" + ",\n ".join(f"{key!r}: {describe(part)}" for key, part in list(value.items())[:8]) + "}"
     if hasattr(value, "__wrapped__"):
         return f"<{value.__doc__ or value.__name__}>"
-    text = repr(value)
-    return text if len(text) <= LONGEST else text[:LONGEST] + " ..."
+    if isinstance(value, list) and len(value) > 24:
+        return f"[{describe(value[0])}, {describe(value[1])}, ..., {describe(value[-1])}]  ({len(value)} items)"
+    return shorten(repr(value))
+
+
+def shorten(text: str) -> str:
+    """Keep both ends: a library's error often closes with its advice."""
+    return text if len(text) <= LONGEST else f"{text[: LONGEST // 2]} ... {text[-LONGEST // 2 :]}"
 
 
 def describe_arguments(arguments: dict[str, Any]) -> str:

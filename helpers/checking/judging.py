@@ -8,7 +8,7 @@ import numpy as np
 
 from helpers.checking.attempt import Attempt, attempt
 from helpers.checking.compare import require_equal
-from helpers.checking.describe import describe, describe_arguments
+from helpers.checking.describe import describe, describe_arguments, shorten
 from helpers.checking.exercise import Answer, Case, Exercise, Mistake, Wrong, arguments
 from helpers.checking.seeds import case_generator
 from helpers.checking.verdict import Status, Verdict
@@ -53,7 +53,7 @@ def _failure(exercise: Exercise, answer: Answer, case: Case, cases: list[Case]) 
 
     named = None
     if tried.error is not None:
-        status, reason = Status.CRASHED, f"{type(tried.error).__name__}: {str(tried.error)[:400]}"
+        status, reason = Status.CRASHED, f"{type(tried.error).__name__}: {shorten(str(tried.error))}"
         details = {"Your code": tried.failing_line(), "Input": describe_arguments(arguments(case))}
     else:
         expected = None if exercise.verify else attempt(exercise, exercise.solution, case).result

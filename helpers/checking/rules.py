@@ -12,6 +12,9 @@ from typing import Any, ParamSpec, TypeVar
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
+# The parts of `helpers` that know answers. Others run on an answer's behalf, as when it prints.
+COURSE_CODE = tuple(f"helpers.{part}" for part in ("reference", "exercises", "labs", "auditing", "tutor"))
+
 
 def _call_traced(tracer: Any, function: Callable[..., Result], *args: Any, **kwargs: Any) -> Result:
     previous = sys.gettrace()
@@ -37,12 +40,14 @@ class Watch:
 
     def __init__(self, rules_out: tuple[str, ...], driver: Callable[..., Any] | None) -> None:
         self.breach: str | None = None
-        self._forbidden = ("helpers", *rules_out)
+        self._forbidden = (*COURSE_CODE, *rules_out)
         self._rules_out = rules_out
         self._driver = driver
         self._seen: dict[int, CodeType] = {}
 
     def call(self, function: Callable[..., Result], *args: Any) -> Result:
+        if not hasattr(function, "__code__") and getattr(function, "__name__", None) in self._rules_out:
+            self.breach = function.__name__
         return _call_traced(self._on_call, function, *args)
 
     def _on_call(self, frame: FrameType, event: str, arg: object) -> None:
@@ -52,11 +57,11 @@ class Watch:
 
     def _breach_in(self, frame: FrameType) -> str | None:
         module = str(frame.f_globals.get("__name__"))
-        if module == __name__ or self._in_driver(frame):
+        if self._in_driver(frame):
             return None
         for name in self._forbidden:
             if f"{module}.".startswith(f"{name}."):
-                return name
+                return "helpers" if name in COURSE_CODE else name
         if module == "__main__":
             # Compiled functions such as ufuncs make no frame, so look at the names that the learner uses.
             for name in frame.f_code.co_names:

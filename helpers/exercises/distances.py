@@ -145,8 +145,8 @@ def out_of_reach(divisor: float) -> Construction:
     takeaway="Below that divisor one point wins, and above it the other. Nothing in the data says which is right.",
     hints=[
         "Subtract the query from both points. Call the results (n₁, n₂) and (f₁, f₂).",
-        "At the divisor d the squared distances are equal: n₁² + n₂²/d² = f₁² + f₂²/d².",
-        "Collect the terms in d: (f₂² − n₂²)/d² = n₁² − f₁². Solve for d², then take the root.",
+        "At the divisor b the squared distances are equal: n₁² + n₂²/b² = f₁² + f₂²/b².",
+        "Collect the terms in b: (f₂² − n₂²)/b² = n₁² − f₁². Solve for b², then take the root.",
     ],
 )
 def flip_divisor(rng: Rng) -> Cases:
@@ -167,13 +167,13 @@ def by_halving(near: Array, far: Array, query: Array) -> float:
     return d
 
 
-@flip_divisor.mistake("That is d². The divisor is squared along with the difference, so take the square root.")
+@flip_divisor.mistake("That is the divisor squared, as it appears in the squared distance. Take the square root.")
 def root_forgotten(near: Array, far: Array, query: Array) -> float:
     n, f = (near - query) ** 2, (far - query) ** 2
     return (f[1] - n[1]) / (n[0] - f[0])
 
 
-@flip_divisor.mistake("That is 1/d, the number to multiply by. The exercise divides, so the answer is above 1.")
+@flip_divisor.mistake("That is the number to multiply by. The exercise divides, so the answer is above 1.")
 def multiplier_for_divisor(near: Array, far: Array, query: Array) -> float:
     n, f = (near - query) ** 2, (far - query) ** 2
     return np.sqrt((n[0] - f[0]) / (f[1] - n[1]))
@@ -192,6 +192,7 @@ def query_ignored(near: Array, far: Array, query: Array) -> float:
         "For one feature, add up the squared difference of every pair of rows. Two loops will do.",
         "Without loops: `X[:, None, :] - X[None, :, :]` holds every pair's differences. Square them, add over "
         "the first two axes, and divide by the grand total.",
+        "There is a short cut. One feature's total over all pairs is a fixed multiple of its variance.",
     ],
 )
 def distance_shares(rng: Rng) -> Cases:
@@ -277,3 +278,8 @@ def variance_as_divisor(X_train: Array) -> Array:
 )
 def multipliers_for_divisors(X_train: Array) -> Array:
     return 1 / X_train.std(axis=0)
+
+
+@restoring_divisors.mistake("The largest absolute value measures a feature's distance from zero as much as its spread.")
+def max_abs_as_divisor(X_train: Array) -> Array:
+    return np.abs(X_train).max(axis=0)

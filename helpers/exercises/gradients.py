@@ -152,7 +152,7 @@ def ratio_upside_down(X: Array) -> float:
     takeaway="For a large κ that is about (κ/2)·ln(1/shrink): ten times the κ, ten times the wait.",
     hints=[
         "After t steps the error is rᵗ times its start, where r = (κ − 1)/(κ + 1). You need rᵗ ≤ shrink.",
-        "Take logarithms of both sides. A loop would take far too long for κ in the millions.",
+        "Take logarithms of both sides. Mind that log(r) is negative, which turns the inequality round.",
         "t ≥ log(shrink)/log(r). Steps come whole, so round up with `math.ceil`.",
     ],
 )
@@ -186,9 +186,9 @@ def not_rounded(kappa: float, shrink: float) -> float:
     rules_out=NUMPY_ONLY,
     takeaway="κ grows like the fourth power of the offset. That is why centring matters here and not for distances.",
     hints=[
-        "The mean of x is m and the mean of x² is 1 + m². Write down H, its determinant and its trace.",
-        "The determinant is 1, so the eigenvalues are λ and 1/λ, and κ = λ². The trace says λ + 1/λ = 2 + m².",
-        "Put λ = √κ into that, and solve for m.",
+        "H is [[1, a], [a, 1 + a²]]. What are its determinant and its trace?",
+        "The determinant is 1, so the eigenvalues are λ and 1/λ, and κ = λ². The trace says λ + 1/λ = 2 + a².",
+        "Put λ = √κ into that, and solve for a.",
     ],
 )
 def offset_for(rng: Rng) -> Cases:
@@ -201,7 +201,7 @@ def from_the_trace(kappa: float) -> float:
     return math.sqrt(math.sqrt(kappa) + 1 / math.sqrt(kappa) - 2)
 
 
-@offset_for.mistake("That is m². Take the square root.")
+@offset_for.mistake("That is the offset squared. Take the square root.")
 def offset_squared(kappa: float) -> float:
     return from_the_trace(kappa) ** 2
 

@@ -24,7 +24,7 @@ def _table(rng: Rng, rows: int, columns: int) -> Array:
     rules_out=NUMPY_ONLY,
     takeaway="You have just written `fit` for all four scalers.",
     hints=[
-        "Take the table one row at a time. Every statistic is one number per column, so each needs `axis=0`.",
+        "Handle one `kind` at a time. Every statistic is one number per column, so each needs `axis=0`.",
         "`np.percentile(X, 75, axis=0)` is the upper quartile. Max-abs needs a centre too: an array of zeros.",
         "For max-abs, take `np.abs` first and the maximum second: the value furthest from 0 may be negative.",
     ],
@@ -73,6 +73,18 @@ def max_for_max_abs(X: Array, kind: str) -> Pair:
     return (np.zeros(X.shape[1]), X.max(axis=0)) if kind == "maxabs" else from_quantiles(X, kind)
 
 
+@scaler_constants.mistake("`np.percentile` takes 25 and 75. It is `np.quantile` that takes 0.25 and 0.75.")
+def fractions_for_percentages(X: Array, kind: str) -> Pair:
+    low, high = np.percentile(X, [0.25, 0.75], axis=0)
+    return (np.median(X, axis=0), high - low) if kind == "robust" else from_quantiles(X, kind)
+
+
+@scaler_constants.mistake("Max-abs needs a centre for each column too: `np.zeros(X.shape[1])`.")
+def single_zero(X: Array, kind: str) -> tuple[Any, Array]:
+    a, b = from_quantiles(X, kind)
+    return (0 if kind == "maxabs" else a), b
+
+
 @scaler_constants.mistake("Min-max divides by the range, maximum minus minimum, and not by the maximum.")
 def max_for_range(X: Array, kind: str) -> Pair:
     return (X.min(axis=0), X.max(axis=0)) if kind == "minmax" else from_quantiles(X, kind)
@@ -106,6 +118,11 @@ def fitted_on_test(X_train: Array, X_test: Array) -> Array:
 @standardize_test.mistake("You took a and b from both tables together. The test rows get no say.")
 def fitted_on_both(X_train: Array, X_test: Array) -> Array:
     return column_by_column(np.vstack([X_train, X_test]), X_test)
+
+
+@standardize_test.mistake("You pooled all the columns. Each needs its own mean and deviation: pass `axis=0`.")
+def columns_pooled(X_train: Array, X_test: Array) -> Array:
+    return (X_test - X_train.mean()) / X_train.std()
 
 
 @standardize_test.mistake("You divided by the variance. Divide by its square root, the standard deviation.")
@@ -225,6 +242,7 @@ def is_scaling(rng: Rng) -> Cases:
         np.log(X),
         scaled * [1, -1, 1],
         np.column_stack([scaled[:, :2], np.sqrt(X[:, 2])]),
+        X**1.1,
     ]
     for index in rng.permutation(len(outputs)):
         yield {"X": X, "Z": outputs[index]}
@@ -252,3 +270,8 @@ def any_slope(X: Array, Z: Array) -> bool:
 @is_scaling.mistake("You looked at the first column only. Every column has to pass.")
 def first_column_only(X: Array, Z: Array) -> bool:
     return bool(np.isclose(_correlations(X, Z)[0], 1))
+
+
+@is_scaling.mistake("Nearly straight is not straight. A gentle curve passes your test, so allow only rounding error.")
+def nearly_straight(X: Array, Z: Array) -> bool:
+    return bool(np.all(_correlations(X, Z) > 0.99))

@@ -46,6 +46,16 @@ def erf_for_phi(p: float) -> float:
     return by_newton((1 + p) / 2)
 
 
+@normal_quantile.mistake("Your search stopped at the end of its interval. The answer can lie beyond ±3.")
+def interval_too_short(p: float) -> float:
+    return min(max(by_newton(p), -3), 3)
+
+
+@normal_quantile.mistake("You searched between 0 and 1, where p lies. Its quantile can lie far outside that.")
+def searched_among_probabilities(p: float) -> float:
+    return min(max(by_newton(p), 0), 1)
+
+
 @normal_quantile.mistake("Your search starts at 0, but the quantile is negative for p below 0.5.")
 def positive_only(p: float) -> float:
     return max(by_newton(p), 0)
@@ -113,9 +123,9 @@ def symmetry_assumed(low: float = 25, high: float = 75) -> float:
     rules_out=NUMPY_ONLY,
     takeaway="The distance enters squared and the share does not, so a few far values outweigh all the rest.",
     hints=[
-        "Write a value as u + m·s, where u is standard normal and s is 1 with probability ε, and otherwise 0.",
-        "u and s are independent, so the variances add: 1 + m²·Var(s).",
-        "s² = s, so Var(s) = E[s²] − E[s]² = ε − ε². Remember the square root at the end.",
+        "Each value is a standard normal, plus `place` times a coin that shows 1 with probability ε and otherwise 0.",
+        "Multiplying the coin by `place` multiplies its variance by `place` squared.",
+        "Add the normal's variance, 1, and remember the square root at the end.",
     ],
 )
 def mixture_std(rng: Rng) -> Cases:
@@ -138,6 +148,11 @@ def mixture_variance(share: float, place: float) -> float:
 @mixture_std.mistake("You measured the spread around 0, but the outliers move the mean too. Subtract its square.")
 def mean_left_at_zero(share: float, place: float) -> float:
     return math.sqrt(1 + share * place**2)
+
+
+@mixture_std.mistake("ε·place is how far the mean moves. The coin's variance is ε(1 − ε), not ε².")
+def shift_of_the_mean(share: float, place: float) -> float:
+    return math.hypot(1, share * place)
 
 
 @mixture_std.mistake("You left out the normal's own variance of 1. With no outliers the answer must be 1.")
@@ -234,7 +249,7 @@ def too_few(x: Array) -> Array:
     return _far_out(x, 1)
 
 
-@break_robust.mistake("You need not move the median, nor both quartiles. Reaching one quartile is enough.")
+@break_robust.mistake("It is enough to reach one of the two values between which `np.percentile` blends a quartile.")
 def too_many(x: Array) -> Array:
     return _far_out(x, len(x) // 2)
 

@@ -43,6 +43,11 @@ def corrected_with_old_coefficients(coef: Array, intercept: float, a: Array, b: 
     return coef / b, intercept - coef @ a
 
 
+@original_units.mistake("Every feature adds its own correction to the one intercept. Sum them.")
+def corrections_not_summed(coef: Array, intercept: float, a: Array, b: Array) -> tuple[Array, Array]:
+    return coef / b, intercept - coef * a / b
+
+
 @original_units.mistake("You multiplied the coefficients by b. coef·z is coef·(x − a)/b, so divide.")
 def coefficients_multiplied(coef: Array, intercept: float, a: Array, b: Array) -> Model:
     return coef * b, intercept - (coef * b) @ a
@@ -54,7 +59,7 @@ def coefficients_multiplied(coef: Array, intercept: float, a: Array, b: Array) -
     takeaway="The same α goes on every diagonal entry, whatever that entry's size. That is how units get in.",
     hints=[
         "Subtract each column's mean from `X`, and the mean from `y`. That takes the intercept out of the problem.",
-        "With the centred data, `np.linalg.solve(A, v)` solves Aθ = v. The identity matrix is `np.eye(d)`.",
+        "With the centred data, the matrix is `X_c.T @ X_c + alpha * np.eye(d)` and the right side `X_c.T @ y_c`.",
         "The line passes through the means: intercept = mean of y − (column means of the original X) @ coef.",
     ],
 )
@@ -84,6 +89,12 @@ def intercept_penalized(X: Array, y: Array, alpha: float) -> Model:
 @ridge.mistake("The mean of y is the intercept for the centred X. For the original X, subtract (means of X) @ coef.")
 def intercept_of_centred_data(X: Array, y: Array, alpha: float) -> Model:
     return with_a_free_column_of_ones(X, y, alpha)[0], y.mean()
+
+
+@ridge.mistake("You used `X` and `y` as they are. Subtract their means before you solve.")
+def ridge_not_centred(X: Array, y: Array, alpha: float) -> Model:
+    coef = np.linalg.solve(X.T @ X + alpha * np.eye(X.shape[1]), X.T @ y)
+    return coef, y.mean() - X.mean(axis=0) @ coef
 
 
 @ridge.mistake("You added α to every entry of the matrix. It belongs on the diagonal only: `alpha * np.eye(d)`.")
@@ -157,13 +168,14 @@ def _drops_only_the_best(result: Any, X: Array, y: Array) -> None:
     best, dropped = penalties.most_useful(X, y), np.flatnonzero(penalties.lasso(X / b, y, 0.01) == 0).tolist()
     if dropped == [best]:
         return
-    reason = f"The most useful feature is column {best}. With your divisors, lasso drops the columns {dropped}."
-    spreads = (X / b).std(axis=0)
-    if best in dropped:
-        raise Wrong(reason, others_dropped_too)
-    if spreads[best] > 50 * np.delete(spreads, best).max():
-        raise Wrong(reason, made_cheaper)
-    raise Wrong(reason, largest_raw_coefficient if spreads.argmin() == np.abs(_effects(X, y)).argmax() else None)
+    names = " and ".join(f"`X[:, {j}]`" for j in dropped)
+    reason = (
+        f"The most useful feature is `X[:, {best}]`, and lasso drops {names or 'none'}. "
+        f"After dividing, the standard deviations are {', '.join(f'{spread:.3g}' for spread in (X / b).std(axis=0))}."
+    )
+    if np.sum(b == 1) == 2:
+        raise Wrong(reason, units_ignored)
+    raise Wrong(reason, others_dropped_too if best in dropped else wrong_feature if dropped else still_cheap)
 
 
 @lasso_drops_best.also_right
@@ -173,15 +185,15 @@ def by_leaving_each_out(X: Array, y: Array) -> Array:
     return _shrink_one(X, np.argmax(losses), 1e6) / 100
 
 
-@lasso_drops_best.mistake("You made that feature's numbers larger, so its coefficient got cheaper. Divide it by more.")
-def made_cheaper(X: Array, y: Array) -> Array:
+@lasso_drops_best.mistake("Its values are still large enough for a cheap coefficient. Divide it by much more.")
+def still_cheap(X: Array, y: Array) -> Array:
     return _shrink_one(X, np.abs(_effects(X, y) * X.std(axis=0)).argmax(), 1e-4)
 
 
 @lasso_drops_best.mistake(
-    "You may have picked the largest raw coefficient, which only marks the smallest unit. Standardize first."
+    "You shrank another feature. Compare the coefficients on standardized data, and by their absolute value."
 )
-def largest_raw_coefficient(X: Array, y: Array) -> Array:
+def wrong_feature(X: Array, y: Array) -> Array:
     return _shrink_one(X, np.abs(_effects(X, y)).argmax(), 1e4)
 
 
@@ -190,3 +202,10 @@ def largest_raw_coefficient(X: Array, y: Array) -> Array:
 )
 def others_dropped_too(X: Array, y: Array) -> Array:
     return X.std(axis=0) * 1e4
+
+
+@lasso_drops_best.mistake(
+    "Divisors of 1 leave the unknown units in place. Start from each column's standard deviation, and then enlarge one."
+)
+def units_ignored(X: Array, y: Array) -> Array:
+    return np.array([1000, 1, 1])

@@ -1,6 +1,7 @@
 """The exercises of 08_practice."""
 
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any, Self
 
 import numpy as np
@@ -39,16 +40,23 @@ def honest_scores(rng: Rng) -> Cases:
         }
 
 
+class _Scores(SimpleNamespace):
+    """The scores and the rows that each fit saw. A learner is shown only what they returned."""
+
+    def __repr__(self) -> str:
+        return repr(self.scores)
+
+
 @honest_scores.driven_by
 def _with_the_rows_seen(answer: Any, scaler: WatchedScaler, *others: Any) -> Any:
     scores = answer(scaler, *others)
-    return None if scores is None else {"scores": scores, "rows in each fit": scaler.fitted_on}
+    return None if scores is None else _Scores(scores=scores, seen=scaler.fitted_on)
 
 
 @honest_scores.judged_by
 def _fits_on_training_folds(result: Any, scaler: Any, model: Any, X: Array, y: Array, folds: KFold) -> None:
     training_sets = [X[train] for train, _ in folds.split(X)]
-    seen = result["rows in each fit"]
+    seen = result.seen
     if not seen:
         raise Wrong(
             "The scaler that you were given was never fitted (or was fitted in another process).",
@@ -62,7 +70,7 @@ def _fits_on_training_folds(result: Any, scaler: Any, model: Any, X: Array, y: A
                 reason,
                 scaled_before_splitting if len(rows) == len(X) else refitted_on_test if on_test else None,
             )
-    require_equal(result["scores"], comparison.fold_scores(scaler, model, X, y, folds), "The array of scores")
+    require_equal(result.scores, comparison.fold_scores(scaler, model, X, y, folds), "The array of scores")
 
 
 @honest_scores.also_right
@@ -252,7 +260,7 @@ def _suspect(failure: str, kind: str, factor: float) -> Prepare:
         Z_train, Z_test = practice.faulty_scaling(train, test, failure, kind)
         return Z_train * factor, Z_test * factor
 
-    prepare.__doc__ = f"{kind} scaling to a width of {factor:g}, whose failure is {failure!r}"
+    prepare.__doc__ = f"{kind} scaling times {factor:g}, whose failure is {failure!r}"
     return given(prepare)
 
 
@@ -286,10 +294,16 @@ def with_a_shared_row(prepare: Prepare) -> str:
 
 
 @name_failure.mistake(
-    "Your probe misses the leak. It shows only when the test rows change and `Z_train` changes with them."
+    "Your probe misses the leak. Move the test rows far beyond the training range, and see if `Z_train` changes."
 )
 def leak_missed(prepare: Prepare) -> str:
     return with_a_shared_row(prepare).replace("leak", "none")
+
+
+@name_failure.mistake("A leak into min-max scaling shows only when the test rows go beyond the training range.")
+def min_max_leak_missed(prepare: Prepare) -> str:
+    unmoved = np.allclose(prepare(_PROBE, _PROBE + [[1], [0], [-1]])[0], prepare(_PROBE, _PROBE)[0])
+    return leak_missed(prepare) if unmoved else with_a_shared_row(prepare)
 
 
 @name_failure.mistake("Your probe misses the refit. Use test rows whose centre is far from that of the training rows.")
@@ -297,14 +311,16 @@ def refit_missed(prepare: Prepare) -> str:
     return with_a_shared_row(prepare).replace("refit", "none")
 
 
-@name_failure.mistake("Your probe misses the division by zero. It takes a constant training column to cause one.")
+@name_failure.mistake(
+    "Your probe misses the division by zero. Pass a constant column, and look for NaN: 0/0 is not infinity."
+)
 def zero_missed(prepare: Prepare) -> str:
     return with_a_shared_row(prepare).replace("zero", "none")
 
 
 @exercise(
     solution=practice.three_panels,
-    takeaway="Any scaler wins panels A and C. Only panel B tells them apart.",
+    takeaway="Standard and robust tie in A and C, and B tells them apart. Min-max does not centre, and pays in C.",
     hints=[
         "Take the panels one by one. For A, `make_pipeline(scaler, KNeighborsClassifier(15))` has `fit` and `score`.",
         "For B, fit the scaler on all of `x.reshape(-1, 1)`, outliers included, and only then pick out `~is_outlier`.",
@@ -345,3 +361,10 @@ def spread_of_everything(scaler: Any, *data: Array) -> tuple[float, ...]:
 def condition_not_squared(scaler: Any, *data: Array) -> tuple[float, ...]:
     accuracy, spread, kappa = step_by_step(scaler, *data)
     return accuracy, spread, kappa**0.5
+
+
+@three_panels.mistake("In panel A you fitted the scaler again on the test rows. They get `transform` only.")
+def refitted_for_panel_a(scaler: Any, *data: Array) -> tuple[float, ...]:
+    X_train, y_train, X_test, y_test = data[:4]
+    model = KNeighborsClassifier(15).fit(scaler.fit_transform(X_train), y_train)
+    return model.score(scaler.fit_transform(X_test), y_test), *step_by_step(scaler, *data)[1:]

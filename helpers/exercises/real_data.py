@@ -124,29 +124,28 @@ def only_the_top_tested(scores: Scores, default: str) -> str:
     return best_first({best: scores[best], default: scores[default]}, default)
 
 
+@choose_scaler.mistake("You returned the first scaler that is clearly better. Of all those, take the highest mean.")
+def first_winner(scores: Scores, default: str) -> str:
+    outcomes = (best_first({name: scores[name], default: scores[default]}, default) for name in scores)
+    return next((name for name in outcomes if name != default), default)
+
+
 @exercise(
     solution=risks.scale_risk,
     rules_out=NUMPY_ONLY,
     takeaway="Run that over `X.T` before you choose a scaler. `audit`, below, does it for you.",
     hints=[
         "Test in the order given and return at the first hit. A constant column has an IQR of zero too.",
-        "With `low, high = np.percentile(x, [25, 75])`, the fences are `low - 3 * iqr` and `high + 3 * iqr`.",
-        "There is an outlier if `x.min()` is below one fence or `x.max()` is above the other.",
+        "With `low, high = np.percentile(x, [25, 75])`, the limits are `low - 3 * iqr` and `high + 3 * iqr`.",
+        "There is an outlier if `x.min()` is below one limit or `x.max()` is above the other.",
     ],
 )
 def scale_risk(rng: Rng) -> Cases:
     yield {"x": np.array([1.0, 2.0, 3.0, 4.0, 50.0])}
     bulk = np.linspace(-1, 1, 19)
     mostly_zero = np.r_[np.zeros(17), rng.uniform(1, 9, 3)]
-    for x in (
-        bulk,
-        np.zeros(9),
-        mostly_zero,
-        np.r_[bulk, 3],
-        np.r_[bulk, -9],
-        np.r_[bulk, -3],
-        np.r_[bulk, 3.9],
-    ):
+    with_one_far = (np.r_[bulk, far] for far in (2.7, -9, -3.5, 3.5, 3.9))
+    for x in (bulk, np.zeros(9), mostly_zero, *with_one_far):
         yield {"x": rng.permutation(x * rng.uniform(1, 50) + rng.integers(-20, 20)).round(2)}
 
 
@@ -167,11 +166,16 @@ def constant_tested_late(x: Array) -> str:
     return _risk(x, 3).replace("constant", "zero IQR")
 
 
-@scale_risk.mistake("Your fences are too close. This exercise uses 3 IQRs beyond the quartiles, not a box plot's 1.5.")
+@scale_risk.mistake("Your limits are too close. This exercise uses 3 IQRs beyond the quartiles, not a box plot's 1.5.")
 def box_plot_fences(x: Array) -> str:
     return _risk(x, 1.5)
 
 
-@scale_risk.mistake("You looked only above the upper fence. Outliers can lie below the lower one.")
+@scale_risk.mistake("You looked only above the upper quartile. Outliers can lie below the lower one.")
 def upper_fence_only(x: Array) -> str:
     return _risk(np.maximum(x, np.percentile(x, 25)), 3)
+
+
+@scale_risk.mistake("You measured the 3 IQRs from the median. Measure them from the nearer quartile.")
+def measured_from_the_median(x: Array) -> str:
+    return _risk(x, 2.5)

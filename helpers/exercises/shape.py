@@ -215,3 +215,8 @@ def always_the_logarithm(x: Array) -> Array:
 @remove_skew.mistake("A negative power reverses the order. `(x**p - 1) / p` turns it back.")
 def order_reversed(x: Array) -> Array:
     return x**-0.5
+
+
+@remove_skew.mistake("At p = 0 the formula is 0/0. Use `np.log(x)` for that power.")
+def no_case_for_zero(x: Array) -> Array:
+    return (x**0.0 - 1) / 0.0

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy.optimize import brentq
 from sklearn.tree import DecisionTreeClassifier
 
 from helpers.checking import NUMPY_ONLY, Cases, Rng, Wrong, as_numbers, exercise
@@ -53,8 +54,8 @@ def not_sorted(x: Array) -> Array:
     takeaway="Your score used x only to ask who is on the left. Any increasing map gives the same answer to that.",
     hints=[
         "Loop over the candidates. For each, `left = x <= threshold` picks out one side and `~left` the other.",
-        "The share p of class 1 on the left is `y[left].mean()`, and that side's weight is `left.mean()`.",
-        "Add weight × 2p(1 − p) over the two sides, and return the threshold with the lowest total.",
+        "The share s of class 1 on the left is `y[left].mean()`, and that side's weight is `left.mean()`.",
+        "Add weight × 2s(1 − s) over the two sides, and return the threshold with the lowest total.",
     ],
 )
 def best_split(rng: Rng) -> Cases:
@@ -78,6 +79,12 @@ def _is_a_best_threshold(result: Any, x: Array, y: Array) -> None:
 @best_split.also_right
 def least_squared_error(x: Array, y: Array) -> float:
     return min(with_a_set(x)[::-1], key=lambda t: sum(len(side) * side.var() for side in (y[x < t], y[x > t])))
+
+
+@best_split.mistake("That is the best split's score. Return its threshold.")
+def score_for_threshold(x: Array, y: Array) -> float:
+    left = x < least_squared_error(x, y)
+    return 2 * (left.mean() * y[left].var() + (~left).mean() * y[~left].var())
 
 
 @best_split.mistake("That is one of the values. Return the midpoint between it and the next.")
@@ -113,11 +120,13 @@ def _switches(result: Any, low: float, high: float, transform: Transform) -> Non
     x = as_numbers(result, ())
     if not low < x < high:
         raise Wrong(f"{x:.6g} is outside the gap, where the two trees always agree.")
-    if np.isclose(x, (low + high) / 2, rtol=1e-12):
+    if np.isclose(x, (low + high) / 2, rtol=1e-12, atol=0):
         raise Wrong(f"{x:.6g} lies exactly on the first tree's threshold.", on_the_threshold)
+    threshold = transform(np.array([low, high])).mean()
+    if np.isclose(transform(x), threshold, rtol=1e-12, atol=0):
+        raise Wrong(f"{x:.6g} lies exactly on the second tree's threshold.", on_the_moved_threshold)
     left = trees.goes_left(x, low, high)
     if left == trees.goes_left(x, low, high, transform):
-        threshold = transform(np.array([low, high])).mean()
         raise Wrong(
             f"Both trees send {x:.6g} {'left' if left else 'right'}. "
             f"The first compares it with {(low + high) / 2:.6g}; "
@@ -138,6 +147,11 @@ def just_beside_the_middle(low: float, high: float, transform: Transform) -> flo
 )
 def on_the_threshold(low: float, high: float, transform: Transform) -> float:
     return (low + high) / 2
+
+
+@switching_point.mistake("You found where the threshold moves to. Now pick a point between that and the old one.")
+def on_the_moved_threshold(low: float, high: float, transform: Transform) -> float:
+    return brentq(lambda x: transform(x) - transform(np.array([low, high])).mean(), low, high, xtol=1e-14)
 
 
 @switching_point.mistake("Close, but on the wrong side. The threshold moves down for some curves and up for others.")
@@ -192,3 +206,11 @@ def share_that_agree(X_train: Array, y_train: Array, X_new: Array, transform: Tr
 @share_changed.mistake("That is a percentage. Return a fraction between 0 and 1.")
 def as_a_percentage(X_train: Array, y_train: Array, X_new: Array, transform: Transform) -> float:
     return 100 * by_counting(X_train, y_train, X_new, transform)
+
+
+@share_changed.mistake(
+    "You may have used one tree twice: a second `fit` overwrites the first. Predict before you refit."
+)
+def one_tree_for_both(X_train: Array, y_train: Array, X_new: Array, transform: Transform) -> float:
+    tree = DecisionTreeClassifier(max_depth=5, random_state=0).fit(transform(X_train), y_train)
+    return np.mean(tree.predict(X_new) != tree.predict(transform(X_new)))

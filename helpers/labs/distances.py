@@ -32,12 +32,12 @@ class Flip(Lab):
         "An outline round the query reaches just to its nearest neighbour."
     )
     size = (7.2, 3.5)
-    sliders = {"divisor": Slider("divide feature 2 by", [1, 2, 3, 5, 7, 9, 10, 11, 13, 15, 20, 30, 50, 100], 1)}
+    sliders = {"divisor": Slider("divide feature 2 by", [1, 2, 3, 5, 7, 9, 10, 11, 15, 20, 30, 50, 51, 70, 100], 1)}
 
     def stage(self, figure: Figure) -> None:
         self.labels, self.classes, self.points = self.own_or(distances.knn_flip, _as_offsets, 100.0)
         width, height = np.abs(self.points).max(axis=0)
-        reach = 1.8 * (distances.distances(self.points, 0).min() or 1)
+        reach = self.reach = 1.8 * (distances.distances(self.points, 0).min() or 1)
         raw, scaled = figure.subplots(1, 2)
         raw.set(
             title="in the original units",
@@ -54,6 +54,7 @@ class Flip(Lab):
         self.marks = [[self.line(axes, **style, markersize=9) for style in CLASSES] for axes in (raw, scaled)]
         for axes in (raw, scaled):
             self.line(axes, color=INK, marker="x", linestyle="", label="query").set_data([0], [0])
+        self.beyond = self.moving(scaled.text(0, 0.88 * reach, "", color=GREY, ha="center"))
         figure.legend(handles=list(raw.lines), loc="outside lower center", ncols=4)
 
     def update(self, divisor: float) -> str:
@@ -63,6 +64,7 @@ class Flip(Lab):
             ring.set_data(*(gaps.min() * CIRCLE * stretch[:, None]))
             for index, mark in enumerate(marks):
                 mark.set_data(*(self.points[self.classes == index] / b * stretch).T)
+        self.beyond.set_text("↑ further up" if (self.points[:, 1] / divisor > self.reach).any() else "")
         nearest = {label: gaps[self.labels == label].min() for label in np.unique(self.labels)}
         winners = [label for label, gap in nearest.items() if np.isclose(gap, gaps.min())]
         outcome = f"predicts class {winners[0]}" if len(winners) == 1 else "has a tie"

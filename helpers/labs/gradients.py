@@ -28,7 +28,7 @@ class Valley(Lab):
     )
     size = (7.2, 3.3)
     sliders = {
-        "scale": Slider("scale of the feature", [0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 4, 5, 7, 10], 1),
+        "scale": Slider("spread of the feature", [0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 4, 5, 7, 10], 1),
         "offset": Slider("offset of the feature", steps(0, 4, 0.5), 0.0),
         "step": Slider("step size, % of limit", [10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 99, 101, 105], 30),
     }
@@ -65,4 +65,4 @@ class Valley(Lab):
             outcome = f"After {N_STEPS} steps, <b>{left[-1]:.0%}</b> of the way is still to go"
         else:
             outcome = f"It gets 99% of the way by step <b>{np.argmax(left <= 0.01)}</b>"
-        return f"Step size {size:.3g}. {outcome}. Condition number κ = <b>{gradients.condition_number(X):.3g}</b>."
+        return f"{outcome}. Condition number κ = <b>{gradients.condition_number(X):.3g}</b>."

@@ -37,9 +37,11 @@ class OneFormula(Lab):
         after.axvline(0, color=RED)
         self.unit = self.area(before, color=PALE_ORANGE)
         self.centre = self.line(before, color=RED)
-        self.heights = np.resize([0.3, 0.5, 0.7], len(MINUTES))
-        self.line(before, color=BLUE, marker="o", linestyle="").set_data(MINUTES, self.heights)
-        self.scaled = self.line(after, color=BLUE, marker="o", linestyle="")
+        self.heights = np.full(len(MINUTES), 0.5)
+        self.line(before, color=BLUE, marker="o", markersize=7, markeredgecolor="white", linestyle="").set_data(
+            MINUTES, self.heights
+        )
+        self.scaled = self.line(after, color=BLUE, marker="o", markersize=7, markeredgecolor="white", linestyle="")
         before.set_title("The shaded stretch starts at a and is b long. It becomes 0 to 1.", color=GREY)
 
     def update(self, a: float, b: float) -> str:
@@ -52,4 +54,5 @@ class OneFormula(Lab):
             f"<b>z = (x − {a:.4g}) / {b:.4g}</b>{preset}. The longest journey: ({MINUTES[-1]:g} − {a:.4g}) / {b:.4g} "
             f"= {z[-1]:.2f}.<br>Now mean {z.mean():z.2f}, standard deviation {z.std():.2f}, minimum {z.min():z.2f}, "
             f"maximum {z.max():.2f}, median {np.median(z):z.2f}, IQR {scalers.interquartile_range(z):.2f}."
+            f"<br>The gap before the longest journey is <b>{(z[-1] - z[-2]) / np.ptp(z):.0%}</b> of the whole width."
         )

@@ -31,7 +31,7 @@ class Outliers(Lab):
         whole, zoom = figure.subplots(1, 2, sharey=True)
         whole.set(title="the whole range", xlim=(-6, 82), xlabel="scaled value z", ylim=(3.25, -0.9))
         whole.set_yticks(range(4), [SCALER_LABELS[kind] for kind in KINDS])
-        zoom.set(title="zoom: a histogram of the inliers", xlim=(-3, 3), xlabel="scaled value z")
+        zoom.set(title="zoom on the inliers, peaks drawn level", xlim=(-3, 3), xlabel="scaled value z")
         zoom.hlines(range(4), -3, 3, color=GREY, linewidth=0.5)
         self.inliers = self.line(whole, color=BLUE, marker="o", markersize=4, linestyle="", label="inliers")
         self.outliers = self.line(whole, color=RED, marker="x", linestyle="", label="outliers")
@@ -55,30 +55,30 @@ class Quartiles(Lab):
         "Left: the standard normal curve, shaded between two quantiles. Right: the curve after dividing by the "
         "distance between them, which makes the shaded part one unit wide."
     )
-    sliders = {"low": Slider("quantile_range", steps(2.5, 35, 2.5), 25.0, lambda low: f"{low:g}, {100 - low:g}")}
+    sliders = {"low": Slider("quantile_range", steps(10, 35, 2.5), 25.0, lambda low: f"{low:g}, {100 - low:g}")}
     x = np.linspace(-4, 4, 200)
 
     def stage(self, figure: Figure) -> None:
-        before, after = figure.subplots(1, 2)
+        before, after = figure.subplots(1, 2, sharey=True)
         before.set(
             title="before: standard deviation 1",
             xlabel="x",
             ylabel="density",
             xlim=(-3.5, 3.5),
-            ylim=(0, 0.45),
+            ylim=(0, 1.05),
         )
         after.set(
             title="after: the shaded part is 1 wide",
             xlabel="z = x / b",
             ylabel="density",
             xlim=(-3.5, 3.5),
-            ylim=(0, 1.7),
+            ylim=(0, 1.05),
         )
         self.middles = [self.area(before, color=PALE_ORANGE), self.area(after, color=PALE_BLUE)]
         self.line(before, color=INK).set_data(self.x, outliers.normal_density(self.x))
         self.width = self.line(before, color=RED, marker="|", markersize=10)
         self.curve = self.line(after, color=BLUE)
-        self.moving(before.text(0, 0.05, "b", color=RED, ha="center"))
+        self.moving(before.text(0, 0.09, "b", color=RED, ha="center"))
 
     def update(self, low: float) -> str:
         edge = outliers.normal_quantile(1 - low / 100)
@@ -87,7 +87,7 @@ class Quartiles(Lab):
         middle = outline(inside, outliers.normal_density(inside))
         self.middles[0].set_xy(middle)
         self.middles[1].set_xy(middle * [spread, 1 / spread])
-        self.width.set_data([-edge, edge], [0.03, 0.03])
+        self.width.set_data([-edge, edge], [0.05, 0.05])
         self.curve.set_data(self.x * spread, outliers.normal_density(self.x) / spread)
         return (
             f"The quantiles are at ±{edge:.4f}, so b = <b>{2 * edge:.3f}</b>. "

@@ -23,7 +23,7 @@ class Range(Lab):
     )
     size = (7.2, 3.3)
     sliders = {
-        "n": Slider("training rows n", SIZES, 10),
+        "n": Slider("training rows n", SIZES, 100),
         "clip": Slider("clip", [False, True], False, str),
     }
     test = SAMPLE[max(SIZES) :]

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 PATIENCE = 90_000
 BLOB = re.compile("^blob:")
+expect.set_options(timeout=PATIENCE)
 CURRENT = "window.jupyterapp.shell.currentWidget"
 
 
@@ -60,7 +61,7 @@ class LabView:
         self.picture = cell.locator(".scaling-lab img")
         self.caption = cell.locator(".scaling-lab .widget-html")
         self.handles = cell.locator(".noUi-handle")
-        expect(self.picture).to_have_attribute("src", BLOB, timeout=PATIENCE)
+        expect(self.picture).to_have_attribute("src", BLOB)
 
     def pixels(self):
         return self.picture.evaluate(
@@ -76,4 +77,13 @@ class LabView:
         """Press a key on a slider and wait for the next picture."""
         before = self.picture.get_attribute("src")
         self.handles.nth(slider).press(key)
-        expect(self.picture).not_to_have_attribute("src", before, timeout=PATIENCE)
+        expect(self.picture).not_to_have_attribute("src", before)
+
+    def burst(self, slider, key, count):
+        """Step a slider many times, faster than any picture can come back."""
+        self.handles.nth(slider).evaluate(
+            """(handle, [key, count]) => {
+                for (let i = 0; i < count; i++) handle.dispatchEvent(new KeyboardEvent("keydown", {key}));
+            }""",
+            [key, count],
+        )

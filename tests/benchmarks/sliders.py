@@ -1,0 +1,105 @@
+"""In Chromium: from a slider step to the new picture, beside `interact` drawing the same figure with pyplot."""
+
+import time
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import nbformat
+from playwright.sync_api import expect
+
+from helpers import labs
+from helpers.course import LESSONS, notebook_path
+from helpers.learner.start import copy_lessons
+from tests.support.jupyter import chromium_page, jupyter_lab
+from tests.support.notebook_page import NotebookPage
+
+# It runs after the lab, in the same kernel, so it finds every model already fitted and pays only for drawing.
+BASELINE = """
+import matplotlib.pyplot as plt
+from ipywidgets import interact
+from helpers.labs.panel import slider_widget
+from helpers.labs.style import DPI, RC
+
+def draw_anew(**values):
+    lab = labs.find({name!r})()
+    with plt.rc_context(RC):
+        lab.stage(plt.figure(figsize=lab.size, dpi=DPI, layout="constrained"))
+        lab.update(**values)
+        plt.show()
+
+interact(draw_anew, **{{key: slider_widget(slider) for key, slider in labs.find({name!r}).sliders.items()}});
+"""
+TIME_STEPS = """async (cell, [slider, key, count, lastCaption]) => {
+    const source = () => cell.querySelector(".jp-OutputArea img")?.src;
+    const before = source(), handle = cell.querySelectorAll(".noUi-handle")[slider];
+    const arrived = () => source() && source() !== before
+        && (!lastCaption || cell.querySelector(".widget-html").textContent.includes(lastCaption));
+    const start = performance.now();
+    for (let i = 0; i < count; i++) handle.dispatchEvent(new KeyboardEvent("keydown", {key}));
+    await new Promise(resolve => {
+        const observer = new MutationObserver(() => arrived() && resolve(observer.disconnect()));
+        observer.observe(cell, {subtree: true, childList: true, attributes: true});
+    });
+    await cell.querySelector(".jp-OutputArea img").decode();
+    await new Promise(requestAnimationFrame);
+    return performance.now() - start;
+}"""
+MOST_STEPS = 8
+
+
+def median_step(cell, lab):
+    """Milliseconds for a step to a setting not yet visited, so that no frame comes from the cache."""
+    cell.locator(".jp-OutputArea img").scroll_into_view_if_needed()
+    times = []
+    for index, slider in enumerate(lab.sliders.values()):
+        left = list(slider.stops).index(slider.start)
+        room, key = max((left, "ArrowLeft"), (len(slider.stops) - 1 - left, "ArrowRight"))
+        for _ in range(min(room, MOST_STEPS)):
+            cell.page.wait_for_timeout(150)
+            times.append(cell.evaluate(TIME_STEPS, [index, key, 1, None]))
+    return median(times)
+
+
+def measure_lesson(page, url, folder, lesson):
+    path, lesson_labs = notebook_path(folder, lesson), [lab for lab in labs.of_lesson(lesson) if lab.sliders]
+    document = nbformat.read(path, as_version=4)
+    document.cells += [
+        nbformat.v4.new_code_cell(BASELINE.format(name=lab.name), id=f"baseline_{lab.name}") for lab in lesson_labs
+    ]
+    nbformat.write(document, path)
+    notebook = NotebookPage(page, url, f"{lesson}/{lesson}.ipynb")
+    start = time.perf_counter()
+    notebook.run("setup")
+    notebook.lab(f"lab_{lesson_labs[0].name}")
+    first_picture, steps = time.perf_counter() - start, {}
+    for lab in lesson_labs:
+        ours = median_step(notebook.lab(f"lab_{lab.name}").cell, lab)
+        baseline = notebook.run(f"baseline_{lab.name}")
+        expect(baseline.locator(".jp-OutputArea img")).to_be_visible()
+        steps[lab.name] = ours, median_step(baseline, lab)
+    if lesson == "02_shape":
+        settled = notebook.lab("lab_bend").cell.evaluate(TIME_STEPS, [0, "ArrowLeft", 20, "p = -1:"])
+        print(f"After a burst of 20 steps on `bend`, the last value showed in {settled:.0f} ms.\n")
+    notebook.shut_down()
+    return first_picture, steps
+
+
+def main():
+    with TemporaryDirectory() as scratch:
+        copy_lessons(Path(scratch))
+        with jupyter_lab(scratch) as url, chromium_page() as page:
+            results = {lesson: measure_lesson(page, url, Path(scratch), lesson) for lesson in LESSONS}
+    print("| Lesson | First picture | Lab | Step | Baseline | Ratio |\n|:--|--:|:--|--:|--:|--:|")
+    ratios = []
+    for lesson, (first_picture, steps) in results.items():
+        lead = f"{lesson} | {first_picture:.1f} s"
+        for name, (ours, baseline) in steps.items():
+            ratios.append(baseline / ours)
+            print(f"| {lead} | `{name}` | {ours:.0f} ms | {baseline:.0f} ms | {ratios[-1]:.1f} |")
+            lead = " | "
+    print(f"\nMedian ratio {median(ratios):.1f}, lowest {min(ratios):.1f}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,74 @@
+import ast
+import subprocess
+import sys
+import tomllib
+
+import pytest
+import yaml
+
+from helpers.course import BUNDLE, PACKAGE
+
+FOUNDATION = {"reference", "data", "checking", "course"}
+MAY_IMPORT = {
+    "__init__": set(),
+    "reference": set(),
+    "data": set(),
+    "checking": set(),
+    "course": set(),
+    "exercises": FOUNDATION,
+    "labs": FOUNDATION,
+    "learner": FOUNDATION,
+    "auditing": FOUNDATION | {"labs"},
+    "tutor": FOUNDATION | {"exercises"},
+    "classroom": FOUNDATION | {"exercises", "labs", "tutor"},
+    "cli": {"course", "learner", "classroom"},
+}
+
+
+def parts_imported(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            assert not getattr(node, "level", 0), f"{path} has a relative import"
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            names = (f"{prefix}{alias.name}".split(".") for alias in node.names)
+            yield from (name[1] for name in names if name[0] == "helpers" and len(name) > 1)
+
+
+def test_imports_run_one_way():
+    for path in PACKAGE.rglob("*.py"):
+        part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        assert set(parts_imported(path)) <= MAY_IMPORT[part] | {part}, path
+
+
+def test_a_check_loads_no_drawing_or_grading_code():
+    code = """
+import sys
+from helpers import check, exercises, hint, labs, solution
+from helpers.checking import judge
+for exercise in exercises.every():
+    judge(exercise, lambda *args: 0)
+print(sorted({"matplotlib", "ipywidgets", "nbgrader"} & set(sys.modules)))"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize("module", ["cli", "tutor", "auditing", "labs.panel", "learner.start", "learner.progress"])
+def test_the_learners_path_needs_no_unix_only_module(module):
+    # Libraries choose their own imports by platform, so only this package's are refused.
+    code = f"""
+import builtins
+real_import = builtins.__import__
+def without_unix(name, globals=None, *args, **kwargs):
+    ours = (globals or {{}}).get("__name__", "").startswith("helpers")
+    assert not (ours and name in ("resource", "fcntl", "pwd", "grp", "termios", "pty", "tty")), name
+    return real_import(name, globals, *args, **kwargs)
+builtins.__import__ = without_unix
+import helpers.{module}"""
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_pyproject_and_environment_agree():
+    project = tomllib.loads((BUNDLE / "pyproject.toml").read_text("utf-8"))["project"]
+    environment = yaml.safe_load((BUNDLE / "environment.yml").read_text("utf-8"))
+    python, pip, *packages = environment["dependencies"]
+    assert (python, pip) == ("python=3.12", "pip") and environment["channels"][0] == "conda-forge"
+    assert [package.replace("matplotlib-base", "matplotlib") for package in packages] == project["dependencies"]

@@ -1,0 +1,94 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+from helpers import audit
+from helpers.auditing.flags import flag_columns
+from helpers.auditing.table import AuditError
+from helpers.data import load_real, make_t1, make_t1_regression
+
+pytestmark = pytest.mark.filterwarnings("error")
+X, Y = make_t1(120, random_state=0)
+
+
+def test_on_wine_only_the_distance_model_gains():
+    result = audit(*load_real("wine"))
+    outcome = result.table["against no scaling"]
+    assert result.table.shape == (15, 3) and all(len(scores) == 10 for scores in result.scores.values())
+    assert list(outcome["15-NN"]) == ["no clear difference", *["clearly better"] * 4]
+    assert set(outcome["tree"]) == {"no clear difference"}
+    assert "▲" in repr(result) and 'alt="The table as a plot' in result._repr_html_()
+
+
+def test_large_regression_data_is_subsampled_and_says_so():
+    features, target = make_t1_regression(5000, random_state=0)
+    result = audit(features * [1, 1, 1e4], target, max_rows=300)
+    assert result.metric == "R²" and "300 of the 5,000 rows" in repr(result)
+    means = result.table["mean"]["15-NN"]
+    assert means["standard"] > means["none"] + 0.3
+
+
+def test_each_risky_column_is_flagged_by_name():
+    z = np.random.default_rng(0).uniform(-1, 1, 500)
+    columns = {
+        "plain": z,
+        "same": np.ones(500),
+        "rare": (z > 0.9) * 500.0,
+        "yes_or_no": (z > 0.9) * 1.0,
+        "typo": np.r_[z[1:], -6],
+        "income": np.exp(6 * z),
+        "unix": 1.7e9 + 100 * z,
+        "tiny": z * 1e-8,
+    }
+    flags = flag_columns(pd.DataFrame(columns))
+    assert flags["outliers"]["typo"].startswith("1 of 500 values")
+    assert {kind: list(names) for kind, names in flags.items()} == {
+        "constant": ["same"],
+        "zero IQR": ["rare"],
+        "outliers": ["typo", "income"],
+        "skew": ["income"],
+        "float32": ["unix", "tiny"],
+    }
+
+
+def test_a_messy_frame_is_used_and_each_treatment_is_noted():
+    frame = pd.DataFrame(X, columns=["<b>a", "a", "a"], index=np.arange(120)[::-1])
+    frame.iloc[:3, 0] = [np.nan, np.inf, np.nan]
+    frame = frame.assign(city="north", blank=np.nan, flag=X[:, 0] > 0, count=pd.array([1, None] * 60, dtype="Int64"))
+    frame["when"] = pd.date_range("2024-01-01", periods=120, freq="s", tz="UTC")
+    labels = np.where(Y, "yes", "no").astype(object)
+    labels[:2] = [None, "maybe"]
+    result = audit(frame, labels)
+    for words in ("infinite: 1.", "city (holds 'north')", "empty columns: blank", "median: <b>a, count", "maybe"):
+        assert words in repr(result)
+    assert list(result.flags["float32"]) == ["when"] and "<b>a" not in result._repr_html_()
+    assert frame.iloc[1, 0] == np.inf
+
+
+def test_the_smallest_table_allowed_works_as_lists():
+    assert audit(X[:20].tolist(), [0, 1] * 10).models == ["3-NN", "ridge", "tree"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "cause"),
+    [
+        ((X[:9], Y[:9]), {}, "only 9 usable rows"),
+        ((X, Y[:50]), {}, "120 rows but y has 50"),
+        ((X, np.zeros(120)), {}, "nothing to predict"),
+        ((X, "label"), {}, "one value for each row"),
+        ((X, X), {}, "one value for each row"),
+        (("data.csv", Y), {}, "must be a table"),
+        ((sparse.csr_array(X), Y), {}, "sparse"),
+        ((pd.DataFrame({"price": ["1,5"] * 120}), Y), {}, r"price \(holds '1,5'\)"),
+        ((X, [f"id{n}" for n in range(120)]), {}, "120 classes"),
+        ((X, np.where(Y, "a", "b")), {"task": "regression"}, "needs numbers"),
+        ((X, [*X[1:, 0], "?"]), {}, "mostly numbers.*'\\?'"),
+        ((X, Y), {"task": "clustering"}, "task must be"),
+        ((X, Y), {"max_rows": 3}, "max_rows"),
+        ((X * [1, 1e60, 1], Y), {}, "float32.*column 1"),
+    ],
+)
+def test_what_cannot_be_audited_names_the_cause(arguments, options, cause):
+    with pytest.raises(AuditError, match=cause):
+        audit(*arguments, **options)

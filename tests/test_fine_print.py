@@ -1,0 +1,69 @@
+"""Where scikit-learn and real data depart from the clean theory, each from the cell that the lesson shows."""
+
+import numpy as np
+import pytest
+from pytest import approx
+from sklearn.preprocessing import MinMaxScaler
+
+from helpers.reference import comparison, outliers, scalers
+from tests.support.lessons import run_cells
+
+
+def test_the_robust_spread_shrinks_with_the_share_and_collapses_at_a_quarter():
+    cell = run_cells("07_outliers", "unit_variance", "breakdown")
+    assert (cell.default, cell.corrected) == approx((0.7413, 1), abs=0.005)
+    for share, spread in {0.01: 0.733, 0.1: 0.642, 0.2: 0.494}.items():
+        assert outliers.inlier_spread(share) == approx(spread, abs=0.001)
+        assert cell.by_share[share] == approx(spread, abs=0.005)
+    assert cell.by_share[0.26] < 0.02
+
+
+def test_a_unix_time_or_a_tiny_scale_leaves_a_tree_one_leaf():
+    leaves = run_cells("06_trees", "float32").leaves
+    assert leaves["plus 1.7e9"] == leaves["times 1e-8"] == 1
+    assert leaves["plus 1.7e9, standardized"] == leaves["as drawn"] > 20
+    assert np.spacing(np.float32(1.7e9)) == 128
+
+
+def test_linear_regression_drops_a_feature_at_its_default_tolerance():
+    cell = run_cells("04_penalties", "tolerance")
+    assert cell.LinearRegression().tol == 1e-6
+    assert (cell.fits[1e-6].rank_, cell.fits[1e-12].rank_) == (2, 3)
+    assert np.abs(cell.fits[1e-6].predict(cell.stretched) - cell.expected).max() > 0.5
+    assert cell.fits[1e-12].predict(cell.stretched) == approx(cell.expected, abs=1e-8)
+
+
+def test_scaling_helps_on_wine_and_hurts_on_digits():
+    cell = run_cells("09_real_data", "scaling_can_hurt", "reasons", "wine_lead")
+    expected = {
+        ("wine", "none"): 0.701,
+        ("wine", "standard"): 0.965,
+        ("digits", "none"): 0.977,
+        ("digits", "standard"): 0.965,
+        ("digits", "robust"): 0.895,
+    }
+    assert {key: cell.scores[key].mean() for key in expected} == approx(expected, abs=0.003)
+    assert abs(cell.lead.mean()) < cell.lead.std()
+    assert cell.zero_iqr == 20
+    assert cell.loudest_share > 0.99
+
+
+@pytest.mark.parametrize("kind", scalers.SCALER_NAMES)
+def test_a_zero_scale_is_replaced_by_one(kind):
+    cell = run_cells("07_outliers", "zero_iqr")
+    assert np.array_equal(cell.scaler.transform(cell.claims), cell.claims)
+    assert comparison.scaler_choices()[kind].fit(np.zeros((5, 1))).transform([[7.0]]) == approx(7)
+
+
+def test_scaling_before_the_split_leaks_too_little_to_see():
+    gain = run_cells("08_practice", "leak_size").gain
+    assert np.any(gain != 0)
+    assert abs(gain.mean()) < 0.002
+
+
+def test_a_new_value_leaves_the_range_with_probability_two_over_n_plus_one():
+    share = run_cells("08_practice", "outside_share").outside.mean()
+    assert share == approx(scalers.chance_outside(10), abs=0.005)
+    X = np.random.default_rng(0).normal(size=(500, 2))
+    Z = MinMaxScaler(clip=True).fit(X[:10]).transform(X[10:])
+    assert (Z.min(), Z.max()) == approx((0, 1))

@@ -1,0 +1,69 @@
+"""The package, installed away from its checkout, under a path with spaces and accents."""
+
+import csv
+import os
+import shutil
+import site
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import pytest
+
+from helpers.course import BUNDLE, notebook_path
+
+LESSON = "00_start"
+
+
+def run(*command, cwd, expect=0, **environment):
+    done = subprocess.run(command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True)
+    assert done.returncode == expect, done.stdout + done.stderr
+    return done.stdout
+
+
+def wheel(repository):
+    run(sys.executable, "-m", "build", "--no-isolation", cwd=repository)
+    return str(next(repository.glob("dist/*.whl")))
+
+
+def git_url(repository):
+    run("git", "init", "--quiet", cwd=repository)
+    run("git", "add", ".", cwd=repository)
+    run("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "-m", "copy", cwd=repository)
+    return f"git+{repository.as_uri()}"
+
+
+@pytest.mark.parametrize("requirement", [wheel, git_url])
+def test_the_commands_work_outside_the_checkout(tmp_path, requirement):
+    repository, home = tmp_path / "repository", tmp_path / "Cours d'été"
+    for name in ("helpers", "source", "release", "solutions"):
+        shutil.copytree(BUNDLE / name, repository / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(BUNDLE / name, repository)
+
+    # A new environment that borrows this one's libraries, but not its link to the checkout.
+    prefix = tmp_path / "mon env é"
+    venv.create(prefix, symlinks=True)
+    (next(prefix.glob("lib/*/site-packages")) / "libraries.pth").write_text("\n".join(site.getsitepackages()))
+    (prefix / "share").symlink_to(Path(sys.prefix) / "share")
+    python, command = prefix / "bin/python", prefix / "bin/scaling-course"
+    install = ["-m", "pip", "install", "--no-deps", "--no-build-isolation", "--ignore-installed"]
+    run(python, *install, requirement(repository), cwd=tmp_path)
+    shutil.rmtree(repository)
+    home.mkdir()
+    assert str(prefix) in run(python, "-c", "from helpers.course import BUNDLE; print(BUNDLE)", cwd=home)
+
+    run(command, "start", "mes leçons", "--no-launch", cwd=home)
+    solved = notebook_path(home / "mes leçons/solutions", LESSON)
+    run(command, "check", notebook_path(home / "mes leçons", LESSON), cwd=home, expect=1)
+    run(command, "check", solved, cwd=home)
+    assert "Next: rescale" in run(command, "progress", "mes leçons", cwd=home)
+
+    run(command, "init", "ma classe", cwd=home)
+    (home / "reçus").mkdir()
+    shutil.copy(solved, home / "reçus" / "sample élève.ipynb")
+    run(command, "grade", LESSON, "--from", home / "reçus", cwd=home / "ma classe")
+    run(command, "export", "--to", "notes é.csv", "--lesson", LESSON, cwd=home / "ma classe")
+    with (home / "ma classe/notes é.csv").open(encoding="utf-8-sig") as grades:
+        assert [float(row["score"]) for row in csv.DictReader(grades)] == [1]
