@@ -1,0 +1,44 @@
+PYTHON ?= python3
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+BIN := .venv/bin
+
+.PHONY: start test lint build check-build bench binder-test
+
+start: .venv/course-installed
+	$(BIN)/scaling-course start
+
+test: .venv/tools-installed
+	$(BIN)/pytest -n 2 --dist loadgroup
+
+lint: .venv/tools-installed
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+
+build: .venv/course-installed
+	$(BIN)/scaling-course build
+
+check-build: .venv/course-installed
+	$(BIN)/scaling-course build --check
+
+# Without compiled bytecode every baseline would be slow, which would flatter the ratios.
+bench: export PYTHONDONTWRITEBYTECODE :=
+bench: .venv/tools-installed
+	$(BIN)/python -m compileall -q helpers
+	$(BIN)/python -m tests.benchmarks.notebooks
+	$(BIN)/python -m tests.benchmarks.sliders
+	$(BIN)/python -m tests.benchmarks.grading
+
+binder-test:
+	bash tests/binder/run
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: try make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/course-installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -e .
+	touch $@
+
+.venv/tools-installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -e ".[test]"
+	touch $@ .venv/course-installed
