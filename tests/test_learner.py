@@ -43,13 +43,16 @@ def test_progress_names_what_is_next(work, capsys):
     assert "finished the course" in progress(capsys)
 
 
-def test_a_later_failure_undoes_a_pass(work, capsys):
+def test_the_lessons_own_check_cell_decides(work, capsys):
     solve(work, "00_start")
     path = notebook_path(work, "00_start")
     notebook = json.loads(path.read_bytes())
     passed = next(cell for cell in notebook["cells"] if cell["id"] == "rescale_check")
     failed = json.loads(json.dumps(passed).replace('"status": "right"', '"status": "wrong"'))
-    notebook["cells"].insert(0, failed | {"id": "mine", "metadata": {}, "execution_count": 99})
+    notebook["cells"].append(failed | {"id": "mine", "metadata": {}, "execution_count": 99})
+    path.write_text(json.dumps(notebook))
+    assert "Next: scaler_constants" in progress(capsys)
+    passed["outputs"] = failed["outputs"]
     path.write_text(json.dumps(notebook))
     assert "Next: rescale" in progress(capsys)
 

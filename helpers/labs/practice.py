@@ -58,6 +58,10 @@ WEIGHTS = [0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5]
 NOISE_FEATURES = 12
 
 
+def _weights(weight: float) -> Array:
+    return np.r_[np.ones(3), np.full(NOISE_FEATURES, weight)]
+
+
 @cache
 def _weighted_accuracy(weight: float) -> float:
     scores = []
@@ -65,7 +69,7 @@ def _weighted_accuracy(weight: float) -> float:
         rng = np.random.default_rng(seed)
         X, y = make_t1(1000, random_state=rng)
         X = np.column_stack([X, rng.standard_normal((len(X), NOISE_FEATURES))])
-        Z = scalers.scale(X[:400], X) * np.r_[np.ones(3), np.full(NOISE_FEATURES, weight)]
+        Z = scalers.scale(X[:400], X) * _weights(weight)
         scores.append(distances.knn_accuracy(Z[:400], y[:400], Z[400:], y[400:]))
     return float(np.mean(scores))
 
@@ -90,7 +94,7 @@ class Weighting(Lab):
         self.marker = self.line(curve, color=INK, marker="o")
 
     def update(self, weight: float) -> str:
-        useful = 3 / (3 + NOISE_FEATURES * weight**2)
+        useful = distances.distance_shares(np.outer([-1, 1], _weights(weight)))[:3].sum()
         self.bars[0].set_height(useful)
         self.bars[1].set_height(1 - useful)
         self.marker.set_data([weight], [_weighted_accuracy(weight)])

@@ -21,25 +21,25 @@ class LessonProgress:
         return [name for name, done in (self.exercises | self.written).items() if not done]
 
     def row(self) -> list[str]:
-        written = "-" if not self.written else "written" if all(self.written.values()) else "to write"
-        state = self.problem or (f"next: {self.to_do[0]}" if self.to_do else "✓ done")
-        return [f"{sum(self.exercises.values())} of {len(self.exercises)}", written, state]
+        upcoming = self.problem or (self.to_do[0] if self.to_do else "✓ done")
+        return [self.lesson, f"{sum(self.exercises.values())} of {len(self.exercises)}", upcoming]
 
 
 def read_lesson(folder: Path, lesson: str) -> LessonProgress:
-    """An exercise is solved if its latest saved check passed; a question is answered once it has text."""
+    """An exercise is solved if its saved check passed; a question is answered once it has text."""
     state, path, cells = LessonProgress(lesson), notebook_path(folder, lesson), []
     try:
         cells = read_cells(path)
     except CourseError:
         state.problem = "cannot be read" if path.exists() else "not in this folder"
-    in_run_order = sorted(cells, key=lambda cell: cell.get("execution_count") or 0)
-    latest = {v.exercise: v.status for cell in in_run_order for v in verdicts_in(cell["outputs"])}
+    # The lesson's own check cells come last, so they overrule a copy that the learner once ran elsewhere.
+    ranked = sorted(cells, key=lambda cell: str(cell.get("id")).endswith("_check"))
+    statuses = {v.exercise: v.status for cell in ranked for v in verdicts_in(cell["outputs"])}
     # Some editors drop nbgrader's metadata but keep the cell ids.
     texts = {name: cell["source"] for name, cell in ({c.get("id"): c for c in cells} | answer_cells(cells)).items()}
     for name, blank in answer_cells(read_cells(notebook_path(BUNDLE / "release", lesson))).items():
         if blank["cell_type"] == "code":
-            state.exercises[name] = latest.get(name) is Status.RIGHT
+            state.exercises[name] = statuses.get(name) is Status.RIGHT
         else:
             state.written[name] = texts.get(name, "").strip() not in ("", blank["source"].strip())
     return state
@@ -62,9 +62,9 @@ def progress(folder: str | Path | None = None) -> None:
     closing = f"{sum(solved)} of {len(solved)} exercises solved. "
     closing += f"Next: {upcoming}." if upcoming else "You have finished the course."
 
-    header = ["Lesson", "Exercises", "Question", "Status"]
-    rows = [[state.lesson, *state.row()] for state in lessons]
-    text = [f"{a:<16}{b:<11}{c:<10}{d}" for a, b, c, d in [header, *rows]]
+    header = ["Lesson", "Solved", "Next"]
+    rows = [state.row() for state in lessons]
+    text = [f"{lesson:<16}{count:<8}{then}" for lesson, count, then in [header, *rows]]
     if root.resolve() == Path.cwd().resolve().parent:
         rows = [[f"[{lesson}](../{lesson}/{lesson}.ipynb)", *rest] for lesson, *rest in rows]
     table = [f"| {' | '.join(row)} |" for row in [header, [":--"] * len(header), *rows]]
