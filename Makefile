@@ -26,7 +26,7 @@ bench: .venv/tools-installed
 	$(BIN)/python -m compileall -q helpers
 	$(BIN)/python -m tests.benchmarks.notebooks
 	$(BIN)/python -m tests.benchmarks.sliders
-	$(BIN)/python -m tests.benchmarks.grading
+	$(BIN)/python -m tests.benchmarks.grading --large
 
 binder-test:
 	bash tests/binder/run

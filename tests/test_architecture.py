@@ -20,7 +20,7 @@ MAY_IMPORT = {
     "learner": FOUNDATION,
     "auditing": FOUNDATION | {"labs"},
     "tutor": FOUNDATION | {"exercises"},
-    "classroom": FOUNDATION | {"exercises", "labs", "tutor"},
+    "classroom": FOUNDATION | {"exercises"},
     "cli": {"course", "learner", "classroom"},
 }
 
@@ -51,7 +51,9 @@ print(sorted({"matplotlib", "ipywidgets", "nbgrader"} & set(sys.modules)))"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
 
 
-@pytest.mark.parametrize("module", ["cli", "tutor", "auditing", "labs.panel", "learner.start", "learner.progress"])
+@pytest.mark.parametrize(
+    "module", ["cli", "tutor", "auditing", "labs.panel", "learner.start", "learner.progress", "classroom.validate"]
+)
 def test_the_learners_path_needs_no_unix_only_module(module):
     # Libraries choose their own imports by platform, so only this package's are refused.
     code = f"""

@@ -15,7 +15,7 @@ Construction = tuple[Any, Any, Any]
 @exercise(
     solution=distances.nearest_label,
     rules_out=NUMPY_ONLY,
-    takeaway="No a appears anywhere: a shift cancels in every difference, so distances feel only b.",
+    takeaway="You needed no centre: a shift cancels in every difference, so distances feel only the scale.",
     hints=[
         "`X - query` holds the differences from the query, one row for each training point.",
         "Divide those differences by `b`, square them, and add along each row with `axis=1`.",

@@ -77,9 +77,10 @@ TRAIN, TEST = slice(1000), slice(1000, None)
 
 
 @cache
-def _accuracies() -> list[float]:
-    stretched = (X_T1 * [1, 1, factor] for factor in FACTORS)
-    return [distances.knn_accuracy(X[TRAIN], Y_T1[TRAIN], X[TEST], Y_T1[TEST]) for X in stretched]
+def _accuracy(factor: float, *, standardized: bool = False) -> float:
+    X = X_T1 * [1, 1, factor]
+    X = scalers.scale(X[TRAIN], X) if standardized else X
+    return distances.knn_accuracy(X[TRAIN], Y_T1[TRAIN], X[TEST], Y_T1[TEST])
 
 
 @cache
@@ -106,18 +107,17 @@ class Swamping(Lab):
             ylabel="feature 3, before multiplying",
         )
         self.regions = Regions(self, plane, reach=2.5)
-        standardized = scalers.scale(X_T1[TRAIN], X_T1)
-        level = distances.knn_accuracy(standardized[TRAIN], Y_T1[TRAIN], standardized[TEST], Y_T1[TEST])
-        curve.plot(FACTORS, _accuracies(), color=RED, label="raw")
-        curve.axhline(level, color=GREEN, linestyle="--", label="standardized")
+        self.slices = {factor: _predicted_slice(factor) for factor in FACTORS}
+        curve.plot(FACTORS, [*map(_accuracy, FACTORS)], color=RED, label="raw")
+        curve.axhline(_accuracy(1, standardized=True), color=GREEN, linestyle="--", label="standardized")
         curve.set(xscale="log", ylim=(0.5, 0.8), xlabel="factor on feature 3", ylabel="test accuracy")
         curve.set_xticks([1, 10, 100], ["1", "10", "100"])
         figure.legend(handles=[*self.regions.key, *curve.lines], loc="outside lower center", ncols=4)
         self.marker = self.line(curve, color=INK, marker="o")
 
     def update(self, factor: float) -> str:
-        accuracy = _accuracies()[FACTORS.index(factor)]
-        self.regions.show(_predicted_slice(factor))
+        accuracy = _accuracy(factor)
+        self.regions.show(self.slices[factor])
         self.marker.set_data([factor], [accuracy])
         share = distances.distance_shares(X_T1[TRAIN] * [1, 1, factor])[2]
         return f"Feature 3 supplies <b>{share:.2%}</b> of the squared distance. Test accuracy: <b>{accuracy:.3f}</b>."
@@ -143,6 +143,7 @@ class Clusters(Lab):
     query = np.array([-1.2, 0.0])
 
     def stage(self, figure: Figure) -> None:
+        self.clusters = {factor: _clusters(factor) for factor in self.sliders["factor"].stops}
         means, kernel = figure.subplots(1, 2, sharex=True, sharey=True)
         means.set(title="k-means", xlim=(-2.6, 2.6), ylim=(-3.6, 3.6), ylabel="feature 2, before multiplying")
         means.set_xlabel("feature 1")
@@ -160,7 +161,7 @@ class Clusters(Lab):
         figure.legend(handles=[*self.members, self.similar], loc="outside lower center", ncols=3)
 
     def update(self, factor: float) -> str:
-        found, stretch = _clusters(factor), np.array([1, factor])
+        found, stretch = self.clusters[factor], np.array([1, factor])
         for index, members in enumerate(self.members):
             members.set_data(*BLOBS[found == index].T)
         similar = distances.rbf_kernel(BLOBS * stretch, self.query * stretch, gamma=1) > 0.5

@@ -183,9 +183,7 @@ def test_the_courses_config_is_followed(course):
 
 
 def test_canvas_is_filled_and_what_needs_a_look_is_listed(canvas):
-    assert canvas.export(into=CANVAS).decode() == CANVAS.replace("17.50,,", "17.50,7.5,").replace(
-        "EX,,", "EX,0,"
-    )
+    assert canvas.export(into=CANVAS).decode() == CANVAS.replace("17.50,,", "17.50,7.5,").replace("EX,,", "EX,0,")
     assert Path("lms.csv").read_bytes() == CANVAS.encode()
     for remark in (
         "not graded (1): three_103",
@@ -207,9 +205,7 @@ def test_canvas_is_filled_and_what_needs_a_look_is_listed(canvas):
         (b"", "utf-8", ";", ".", "\n", [["Sample course", ""], []]),
     ],
 )
-@pytest.mark.parametrize(
-    ("system", "text", "first", "column"), [("canvas", CANVAS, 3, 6), ("moodle", MOODLE, 1, 4)]
-)
+@pytest.mark.parametrize(("system", "text", "first", "column"), [("canvas", CANVAS, 3, 6), ("moodle", MOODLE, 1, 4)])
 def test_a_file_is_written_back_as_the_spreadsheet_saved_it(
     request, system, text, first, column, mark, encoding, delimiter, decimal, newline, above
 ):

@@ -13,9 +13,7 @@ def test_from_a_moodle_zip_to_a_filled_worksheet(new_course):
     with (course.root / "worksheet.csv").open("w", newline="", encoding="utf-8") as file:
         worksheet = csv.writer(file)
         worksheet.writerow(["Identifier", "Full name", "Grade", "Maximum Grade", "Last modified (grade)"])
-        worksheet.writerows(
-            [f"Participant {number}", name, "", maximum, "-"] for number, name in names.items()
-        )
+        worksheet.writerows([f"Participant {number}", name, "", maximum, "-"] for number, name in names.items())
 
     handed_in = [Notebook.solved(), Notebook.blank(), Notebook.solved(), b"%PDF-1.7"]
     with ZipFile(course.root / "download.zip", "w") as download:

@@ -52,9 +52,7 @@ class Course:
         return {path.name: path.read_text() for path in self.folder(student).iterdir() if path.is_file()}
 
     def newest(self, student):
-        dated = sorted(
-            (path.stat().st_mtime, path.read_text()) for path in self.folder(student).glob("*.ipynb")
-        )
+        dated = sorted((path.stat().st_mtime, path.read_text()) for path in self.folder(student).glob("*.ipynb"))
         assert len({date for date, _ in dated}) == len(dated)
         return dated[-1][1]
 
@@ -223,9 +221,7 @@ def test_moodle_namesakes_stay_apart_also_when_one_hands_in_later(course):
 
 
 def test_names_that_fold_to_one_id_stay_apart(course):
-    result = course.take(
-        {f"{name}/{NOTEBOOK}": name for name in ("Sämple", "Sample", "sample", "=1+1", "nul")}
-    )
+    result = course.take({f"{name}/{NOTEBOOK}": name for name in ("Sämple", "Sample", "sample", "=1+1", "nul")})
     assert len({student.casefold() for student in result.students}) == 5
     assert {"Sample", "1_1", "_nul"} < set(result.students)
     (student,) = course.take({f"Sämple/{NOTEBOOK}": ""}, lesson="04").students

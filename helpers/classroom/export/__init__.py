@@ -1,6 +1,7 @@
 """`scaling-course export`: a plain CSV, or the instructor's Canvas or Moodle file filled in."""
 
 from pathlib import Path
+from textwrap import fill
 
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
@@ -29,7 +30,7 @@ class GradeExport(ExportPlugin):
         content, report = self._filled(results) if self.into else _plain(results)
         to.parent.mkdir(parents=True, exist_ok=True)
         to.write_bytes(content)
-        print(*report, f"Wrote {to}.", sep="\n")
+        print(*map(_wrapped, report), f"Wrote {to}.", sep="\n")
 
     def _check_options(self, to: Path) -> None:
         if self.student:
@@ -64,9 +65,7 @@ class GradeExport(ExportPlugin):
                 if sheet.header:
                     report.append("Before you upload it, delete the lines above the headings.")
                 if sheet.encoding != "utf-8":
-                    report.append(
-                        "Like your file, it is not in UTF-8. If the LMS refuses it, save it as CSV UTF-8."
-                    )
+                    report.append("Like your file, it is not in UTF-8. If the LMS refuses it, save it as CSV UTF-8.")
                 return sheet.to_bytes(), report
         raise CourseError(
             f'{self.into} is neither a Canvas gradebook, which has the columns "Student" and "ID", '
@@ -96,3 +95,8 @@ def export_grades(to: Path, *, into: Path | None, lesson: str | None, column: st
     with Gradebook(coursedir.db_url, coursedir.course_id) as gradebook:
         plugin.export(gradebook)
     return 0
+
+
+def _wrapped(line: str) -> str:
+    """A list of students can be as long as the class."""
+    return fill(line, 120, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False)

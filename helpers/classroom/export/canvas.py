@@ -42,13 +42,9 @@ def fill(sheet: Sheet, lessons: list[Results], heading: str | None) -> list[str]
             column = sheet.add_column(heading or results.lesson)
             if possible:
                 sheet.put(possible, column, results.max_score)
-            report.append(
-                f'"{sheet.headings[column]}" is a new column, which Canvas takes as a new assignment.'
-            )
+            report.append(f'"{sheet.headings[column]}" is a new column, which Canvas takes as a new assignment.')
         elif filled.setdefault(column, results.lesson) != results.lesson:
-            raise CourseError(
-                f'"{assignments[column]}" could be {filled[column]} or {results.lesson}. Give --lesson.'
-            )
+            raise CourseError(f'"{assignments[column]}" could be {filled[column]} or {results.lesson}. Give --lesson.')
         maximum = points(cell(possible, column))
         report += check_maximum(results, sheet.headings[column], maximum, chosen=bool(heading))
         report += write_scores(sheet, column, _lines(sheet, results), results)
@@ -74,9 +70,7 @@ def _lesson_column(assignments: dict[int, str], lesson: str, *, guess: bool) -> 
     if len(found := sure or likely) == 1:
         return found[0]
     numbered = words - topic
-    alike = [
-        c for c, title in titles.items() if (topic and title >= topic) or (numbered and title >= numbered)
-    ]
+    alike = [c for c, title in titles.items() if (topic and title >= topic) or (numbered and title >= numbered)]
     if doubtful := found or (guess and alike):
         choices = " or ".join(f'"{assignments[column]}"' for column in doubtful)
         new = "" if found else f", or add a new one with --column {lesson}"

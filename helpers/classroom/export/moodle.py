@@ -51,8 +51,7 @@ def _grade_column(sheet: Sheet, heading: str | None) -> int:
     if column is None:
         choices = ", ".join(f'"{text}"' for text in sheet.headings if text)
         raise CourseError(
-            f'{sheet.path} has no column "{heading or "Grade"}". '
-            f"Name the one for grades with --column: {choices}."
+            f'{sheet.path} has no column "{heading or "Grade"}". Name the one for grades with --column: {choices}.'
         )
     if sheet.find("Scale") is not None:
         raise CourseError(f"The assignment in {sheet.path} is graded on a scale. Set it to points in Moodle.")
@@ -64,9 +63,7 @@ def _grade_column(sheet: Sheet, heading: str | None) -> int:
 
 def _participants(results: Results) -> dict[str, str]:
     records = results.records.items()
-    return {
-        key.removeprefix("moodle:"): each["student"] for key, each in records if key.startswith("moodle:")
-    }
+    return {key.removeprefix("moodle:"): each["student"] for key, each in records if key.startswith("moodle:")}
 
 
 def _lesson_of(sheet: Sheet, lines: list[Line], lessons: list[Results]) -> Results:

@@ -72,9 +72,7 @@ class Sheet:
 
     @cached_property
     def _decimal_mark(self) -> str:
-        marks = {
-            match[1] for row in self.body for text in row if (match := re.fullmatch(r"\d+([.,])\d\d?", text))
-        }
+        marks = {match[1] for row in self.body for text in row if (match := re.fullmatch(r"\d+([.,])\d\d?", text))}
         return "," if marks == {","} else "."
 
     def to_bytes(self) -> bytes:
@@ -114,6 +112,4 @@ def _require_closed_quotes(path: Path, text: str, delimiter: str) -> None:
         for _ in reader:
             line = reader.line_num + 1
     except csv.Error as error:
-        raise CourseError(
-            f"{path}, line {line}: a quotation mark is out of place. Export it again."
-        ) from error
+        raise CourseError(f"{path}, line {line}: a quotation mark is out of place. Export it again.") from error

@@ -26,9 +26,7 @@ SECOND = 10**9
 # What zipfile raises for a damaged archive or member.
 DAMAGE = (BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError)
 
-_CLUTTER = re.compile(
-    r"__MACOSX|__pycache__|\.ipynb_checkpoints|\.git|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini"
-)
+_CLUTTER = re.compile(r"__MACOSX|__pycache__|\.ipynb_checkpoints|\.git|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini")
 _ENCRYPTED_FLAG = 0x1
 _UTF8_FLAG = 0x800
 

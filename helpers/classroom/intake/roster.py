@@ -60,9 +60,7 @@ def enrol(
     students = {student.id: student for student in gradebook.students}
     known = {f"canvas:{row.lms_user_id}": row.id for row in students.values() if row.lms_user_id}
     for name, past in records.items():
-        known |= {
-            key: past[key]["student"] for key in past if name == lesson or not key.startswith("moodle:")
-        }
+        known |= {key: past[key]["student"] for key in past if name == lesson or not key.startswith("moodle:")}
 
     # Compared without case, as macOS and Windows compare folder names.
     spelling = {student.casefold(): student for student in students}

@@ -58,9 +58,7 @@ def _is_exchange_stamp(file: Unpacked) -> bool:
     return from_folder and file.upload.name == TIMESTAMP and read_timestamp(file.copy) is not None
 
 
-def _store_attempt(
-    files: list[Unpacked], folder: Path, submitted: datetime | None
-) -> Iterator[tuple[str, str]]:
+def _store_attempt(files: list[Unpacked], folder: Path, submitted: datetime | None) -> Iterator[tuple[str, str]]:
     stored = {path: _version(path, path) for path in folder.rglob("*") if path.is_file()}
     versions = {file.copy: _version(file.copy, _target(file, folder)) for file in files}
     replaced = [path for path in stored if is_notebook(path.name) and stored[path] not in versions.values()]
