@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from helpers import audit
+from helpers import audit, auditing
 from helpers.auditing.flags import flag_columns
 from helpers.auditing.table import AuditError
 from helpers.data import load_real, make_t1, make_t1_regression
@@ -64,6 +64,12 @@ def test_a_messy_frame_is_used_and_each_treatment_is_noted():
         assert words in repr(result)
     assert list(result.flags["float32"]) == ["when"] and "<b>a" not in result._repr_html_()
     assert frame.iloc[1, 0] == np.inf
+
+
+def test_long_work_shows_progress(monkeypatch, capsys):
+    monkeypatch.setattr(auditing, "SECONDS_BEFORE_PROGRESS", 0)
+    audit(X, Y)
+    assert "/15" in capsys.readouterr().err
 
 
 def test_the_smallest_table_allowed_works_as_lists():

@@ -9,6 +9,8 @@ from helpers.auditing.report import Audit
 from helpers.auditing.scoring import plan_scoring
 from helpers.auditing.table import read_table
 
+SECONDS_BEFORE_PROGRESS = 2
+
 
 def audit(X: Any, y: Any, *, task: str | None = None, max_rows: int = 2000, random_state: int = 0) -> Audit:
     """Compare no scaling and the four scalers under three models, and flag risky columns.
@@ -20,6 +22,6 @@ def audit(X: Any, y: Any, *, task: str | None = None, max_rows: int = 2000, rand
     table = read_table(X, y, task)
     flags = flag_columns(table.features)
     plan = plan_scoring(table, max_rows, random_state)
-    pairs = tqdm(plan.pairs(), desc="audit", unit="pipeline", delay=2, leave=False)
+    pairs = tqdm(plan.pairs(), desc="audit", unit="pipeline", delay=SECONDS_BEFORE_PROGRESS, leave=False)
     scores = {pair: plan.score(*pair) for pair in pairs}
     return Audit(table.task, scores, flags, [*table.notes, *plan.notes])

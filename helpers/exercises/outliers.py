@@ -13,6 +13,48 @@ _quantile = NormalDist().inv_cdf
 
 
 @exercise(
+    solution=outliers.mixture_std,
+    rules_out=NUMPY_ONLY,
+    takeaway="The distance enters squared and the share does not, so a few far values outweigh all the rest.",
+    hints=[
+        "Each value is a standard normal, plus `place` times a coin that shows 1 with probability ε and otherwise 0.",
+        "Multiplying the coin by `place` multiplies its variance by `place` squared.",
+        "Add the normal's variance, 1, and remember the square root at the end.",
+    ],
+)
+def mixture_std(rng: Rng) -> Cases:
+    yield {"share": 0.01, "place": 100.0}
+    yield {"share": 0.0, "place": 50.0}
+    for sign in (1, -1, 1):
+        yield {"share": round(rng.uniform(0.02, 0.4), 3), "place": sign * round(rng.uniform(3, 300), 1)}
+
+
+@mixture_std.also_right
+def from_raw_moments(share: float, place: float) -> float:
+    return ((1 - share) + share * (1 + place**2) - (share * place) ** 2) ** 0.5
+
+
+@mixture_std.mistake("That is the variance. Take its square root.")
+def mixture_variance(share: float, place: float) -> float:
+    return 1 + share * (1 - share) * place**2
+
+
+@mixture_std.mistake("You measured the spread around 0, but the outliers move the mean too. Subtract its square.")
+def mean_left_at_zero(share: float, place: float) -> float:
+    return math.sqrt(1 + share * place**2)
+
+
+@mixture_std.mistake("ε·place is how far the mean moves. The coin's variance is ε(1 − ε), not ε².")
+def shift_of_the_mean(share: float, place: float) -> float:
+    return math.hypot(1, share * place)
+
+
+@mixture_std.mistake("You left out the normal's own variance of 1. With no outliers the answer must be 1.")
+def bulk_left_out(share: float, place: float) -> float:
+    return math.sqrt(share * (1 - share)) * abs(place)
+
+
+@exercise(
     solution=outliers.normal_quantile,
     rules_out=(*NUMPY_ONLY, "statistics", "ndtri", "erfinv", "erfcinv"),
     takeaway="Your function gives 0.6745 for p = 0.75: the upper quartile of a standard normal.",
@@ -116,48 +158,6 @@ def quartiles_only(low: float = 25, high: float = 75) -> float:
 @iqr_constant.mistake("You doubled one half, which works only when the range is symmetric about the median.")
 def symmetry_assumed(low: float = 25, high: float = 75) -> float:
     return 1 / (2 * _quantile(high / 100))
-
-
-@exercise(
-    solution=outliers.mixture_std,
-    rules_out=NUMPY_ONLY,
-    takeaway="The distance enters squared and the share does not, so a few far values outweigh all the rest.",
-    hints=[
-        "Each value is a standard normal, plus `place` times a coin that shows 1 with probability ε and otherwise 0.",
-        "Multiplying the coin by `place` multiplies its variance by `place` squared.",
-        "Add the normal's variance, 1, and remember the square root at the end.",
-    ],
-)
-def mixture_std(rng: Rng) -> Cases:
-    yield {"share": 0.01, "place": 100.0}
-    yield {"share": 0.0, "place": 50.0}
-    for sign in (1, -1, 1):
-        yield {"share": round(rng.uniform(0.02, 0.4), 3), "place": sign * round(rng.uniform(3, 300), 1)}
-
-
-@mixture_std.also_right
-def from_raw_moments(share: float, place: float) -> float:
-    return ((1 - share) + share * (1 + place**2) - (share * place) ** 2) ** 0.5
-
-
-@mixture_std.mistake("That is the variance. Take its square root.")
-def mixture_variance(share: float, place: float) -> float:
-    return 1 + share * (1 - share) * place**2
-
-
-@mixture_std.mistake("You measured the spread around 0, but the outliers move the mean too. Subtract its square.")
-def mean_left_at_zero(share: float, place: float) -> float:
-    return math.sqrt(1 + share * place**2)
-
-
-@mixture_std.mistake("ε·place is how far the mean moves. The coin's variance is ε(1 − ε), not ε².")
-def shift_of_the_mean(share: float, place: float) -> float:
-    return math.hypot(1, share * place)
-
-
-@mixture_std.mistake("You left out the normal's own variance of 1. With no outliers the answer must be 1.")
-def bulk_left_out(share: float, place: float) -> float:
-    return math.sqrt(share * (1 - share)) * abs(place)
 
 
 @exercise(

@@ -137,6 +137,75 @@ def range_from_test(X_train: Array, X_test: Array) -> Array:
     return by_clipping(X_test, X_test)
 
 
+Prepare = Callable[[Array, Array], tuple[Array, Array]]
+
+
+def _suspect(failure: str, kind: str, factor: float) -> Prepare:
+    def prepare(X_train: Any, X_test: Any) -> tuple[Array, Array]:
+        train, test = np.asarray(X_train, dtype=float), np.asarray(X_test, dtype=float)
+        if train.ndim != 2 or test.ndim != 2:
+            raise ValueError("prepare takes two tables of shape (rows, features)")
+        Z_train, Z_test = practice.faulty_scaling(train, test, failure, kind)
+        return Z_train * factor, Z_test * factor
+
+    prepare.__doc__ = f"{kind} scaling times {factor:g}, whose failure is {failure!r}"
+    return given(prepare)
+
+
+@exercise(
+    solution=practice.name_failure,
+    takeaway="Those three probes make a good unit test for any preprocessing step that you write.",
+    hints=[
+        "Make up a small training table with varied values. Then run one experiment for each failure.",
+        "Leak: call `prepare` twice with the same training rows and wildly different test rows. Does `Z_train` change?",
+        "Refit: pass the training rows shifted by 100 as the test rows. If they come out equal to `Z_train`, "
+        "the shift was scaled away. Zero: pass a constant column and look at `np.isfinite`.",
+    ],
+)
+def name_failure(rng: Rng) -> Cases:
+    for failure in ("none", "leak", "refit", "zero"):
+        for kind in ("standard", "minmax"):
+            yield {"prepare": _suspect(failure, kind, round(rng.uniform(0.5, 3), 2))}
+
+
+_PROBE = np.array([[1.0], [2.0], [7.0]])
+
+
+@name_failure.also_right
+def with_a_shared_row(prepare: Prepare) -> str:
+    if np.isnan(prepare(np.ones((3, 1)), np.ones((3, 1)))[0]).any():
+        return "zero"
+    Z_train, Z_test = prepare(_PROBE, np.array([[2.0], [500.0], [900.0]]))
+    if not np.isclose(Z_train[1, 0], Z_test[0, 0]):
+        return "refit"
+    return "none" if np.allclose(Z_train, prepare(_PROBE, _PROBE)[0]) else "leak"
+
+
+@name_failure.mistake(
+    "Your probe misses the leak. Move the test rows far beyond the training range, and see if `Z_train` changes."
+)
+def leak_missed(prepare: Prepare) -> str:
+    return with_a_shared_row(prepare).replace("leak", "none")
+
+
+@name_failure.mistake("A leak into min-max scaling shows only when the test rows go beyond the training range.")
+def min_max_leak_missed(prepare: Prepare) -> str:
+    unmoved = np.allclose(prepare(_PROBE, _PROBE + [[1], [0], [-1]])[0], prepare(_PROBE, _PROBE)[0])
+    return leak_missed(prepare) if unmoved else with_a_shared_row(prepare)
+
+
+@name_failure.mistake("Your probe misses the refit. Use test rows whose centre is far from that of the training rows.")
+def refit_missed(prepare: Prepare) -> str:
+    return with_a_shared_row(prepare).replace("refit", "none")
+
+
+@name_failure.mistake(
+    "Your probe misses the division by zero. Pass a constant column, and look for NaN: 0/0 is not infinity."
+)
+def zero_missed(prepare: Prepare) -> str:
+    return with_a_shared_row(prepare).replace("zero", "none")
+
+
 @exercise(
     solution=practice.scale_sparse,
     rules_out=NUMPY_ONLY,
@@ -247,75 +316,6 @@ class SpreadsNan(WithMasks):
 class FitReturnsNothing(WithMasks):
     def fit(self, X: Array, y: Any = None) -> Any:
         super().fit(X)
-
-
-Prepare = Callable[[Array, Array], tuple[Array, Array]]
-
-
-def _suspect(failure: str, kind: str, factor: float) -> Prepare:
-    def prepare(X_train: Any, X_test: Any) -> tuple[Array, Array]:
-        train, test = np.asarray(X_train, dtype=float), np.asarray(X_test, dtype=float)
-        if train.ndim != 2 or test.ndim != 2:
-            raise ValueError("prepare takes two tables of shape (rows, features)")
-        Z_train, Z_test = practice.faulty_scaling(train, test, failure, kind)
-        return Z_train * factor, Z_test * factor
-
-    prepare.__doc__ = f"{kind} scaling times {factor:g}, whose failure is {failure!r}"
-    return given(prepare)
-
-
-@exercise(
-    solution=practice.name_failure,
-    takeaway="Those three probes make a good unit test for any preprocessing step that you write.",
-    hints=[
-        "Make up a small training table with varied values. Then run one experiment for each failure.",
-        "Leak: call `prepare` twice with the same training rows and wildly different test rows. Does `Z_train` change?",
-        "Refit: pass the training rows shifted by 100 as the test rows. If they come out equal to `Z_train`, "
-        "the shift was scaled away. Zero: pass a constant column and look at `np.isfinite`.",
-    ],
-)
-def name_failure(rng: Rng) -> Cases:
-    for failure in ("none", "leak", "refit", "zero"):
-        for kind in ("standard", "minmax"):
-            yield {"prepare": _suspect(failure, kind, round(rng.uniform(0.5, 3), 2))}
-
-
-_PROBE = np.array([[1.0], [2.0], [7.0]])
-
-
-@name_failure.also_right
-def with_a_shared_row(prepare: Prepare) -> str:
-    if np.isnan(prepare(np.ones((3, 1)), np.ones((3, 1)))[0]).any():
-        return "zero"
-    Z_train, Z_test = prepare(_PROBE, np.array([[2.0], [500.0], [900.0]]))
-    if not np.isclose(Z_train[1, 0], Z_test[0, 0]):
-        return "refit"
-    return "none" if np.allclose(Z_train, prepare(_PROBE, _PROBE)[0]) else "leak"
-
-
-@name_failure.mistake(
-    "Your probe misses the leak. Move the test rows far beyond the training range, and see if `Z_train` changes."
-)
-def leak_missed(prepare: Prepare) -> str:
-    return with_a_shared_row(prepare).replace("leak", "none")
-
-
-@name_failure.mistake("A leak into min-max scaling shows only when the test rows go beyond the training range.")
-def min_max_leak_missed(prepare: Prepare) -> str:
-    unmoved = np.allclose(prepare(_PROBE, _PROBE + [[1], [0], [-1]])[0], prepare(_PROBE, _PROBE)[0])
-    return leak_missed(prepare) if unmoved else with_a_shared_row(prepare)
-
-
-@name_failure.mistake("Your probe misses the refit. Use test rows whose centre is far from that of the training rows.")
-def refit_missed(prepare: Prepare) -> str:
-    return with_a_shared_row(prepare).replace("refit", "none")
-
-
-@name_failure.mistake(
-    "Your probe misses the division by zero. Pass a constant column, and look for NaN: 0/0 is not infinity."
-)
-def zero_missed(prepare: Prepare) -> str:
-    return with_a_shared_row(prepare).replace("zero", "none")
 
 
 @exercise(
