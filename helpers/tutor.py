@@ -1,5 +1,6 @@
 """`check`, `hint` and `solution`: the three calls that a learner makes."""
 
+import os
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from helpers import exercises
 from helpers.checking import CheckFailed, Status, judge
 from helpers.checking.display import show_markdown, show_verdict
-from helpers.course import BUNDLE, LESSONS, CourseError, answer_cells, notebook_path, read_cells, unknown
+from helpers.course import LESSONS, Cell, answer_cells, notebook_path, read_cells, unknown
 
 _hints_shown: Counter[str] = Counter()
 
@@ -36,30 +37,22 @@ def hint(exercise_id: str) -> None:
 
 def solution(exercise_id: str) -> None:
     """Show an exercise's worked solution or a written question's model answer, where solutions came along."""
-    lesson = _lesson_of(exercise_id)
-    # solutions/ lies beside the lessons in a learner's folder, and one level further up in a checkout.
-    paths = (notebook_path(parent / "solutions", lesson) for parent in Path.cwd().parents[:2])
-    path = next((path for path in paths if path.is_file()), None)
-    if path is None:
-        has_hints = any(exercise.id == exercise_id for exercise in exercises.of_lesson(lesson))
-        offer = f' The hints go most of the way: run `hint("{exercise_id}")`.' if has_hints else ""
+    answers = _answers_nearby()
+    if not answers:
+        is_question = str(exercise_id).startswith("explain_")
+        offer = "" if is_question else f' The hints go most of the way: run `hint("{exercises.find(exercise_id).id}")`.'
         show_markdown(f"This copy of the lesson comes without solutions.{offer}")
         return
-    cell = answer_cells(read_cells(path)).get(exercise_id)
-    if cell is None:
-        raise CourseError(f"{path} has no answer for {exercise_id}. Delete it and run `scaling-course start`.")
+    if exercise_id not in list(answers):
+        raise unknown("exercise", exercise_id, answers)
+    cell = answers[exercise_id]
     if cell["cell_type"] == "code":
         show_markdown(f"**One solution.** Read it, then write it from memory.\n\n```python\n{cell['source']}\n```")
     else:
         show_markdown(f"**A model answer.**\n\n{cell['source']}")
 
 
-def _lesson_of(answer_id: str) -> str:
-    lessons = {
-        name: lesson
-        for lesson in LESSONS
-        for name in answer_cells(read_cells(notebook_path(BUNDLE / "release", lesson)))
-    }
-    if answer_id not in lessons:
-        raise unknown("exercise", answer_id, lessons)
-    return lessons[answer_id]
+def _answers_nearby() -> dict[str, Cell]:
+    # solutions/ lies beside the lessons in a learner's folder, and one level further up in a checkout.
+    paths = (notebook_path(parent / "solutions", lesson) for parent in Path.cwd().parents[1::-1] for lesson in LESSONS)
+    return answer_cells(cell for path in paths if os.path.isfile(path) for cell in read_cells(path))
