@@ -18,12 +18,14 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import ClearHiddenTests, ClearOutput, Execute, NbGraderPreprocessor
 from traitlets.config import Config
 
+from helpers.classroom.config import configure
 from helpers.course import LESSONS, PACKAGE, STILLS_VARIABLE, CourseError, notebook_path, read_cells, topic
 
 FINGERPRINT_KEY = "scaling_course_fingerprint"
 # What can change an executed notebook's outputs, beside its source.
 SHAPES_OUTPUTS = (
     "data.py",
+    "tutor.py",
     "reference/*.py",
     "checking/*.py",
     "auditing/*.py",
@@ -86,8 +88,8 @@ def build(root: Path, *, check_only: bool = False) -> int:
 
 def _convert(converter_class: Any, scratch: Path, lesson: str, folder: str) -> str:
     config = Config()
-    config.CourseDirectory.update(root=str(scratch), assignment_id=lesson, solution_directory="solutions")
-    config.ClearMarkScheme.enforce_metadata = False
+    configure(config)
+    config.CourseDirectory.update(root=str(scratch), assignment_id=lesson)
     config.GenerateSolution.preprocessors = [
         ClearHiddenTests,
         ClearOutput,
