@@ -45,8 +45,13 @@ def as_text(verdict: Verdict) -> str:
     return "\n".join([f"{sign} {verdict.exercise}: {heading}", *_sentences(verdict), *details])
 
 
+def with_code_spans(escaped: str) -> str:
+    """A message's backticks as HTML."""
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", escaped)
+
+
 def _paragraph(sentence: str) -> str:
-    marked = re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(sentence))
+    marked = with_code_spans(html.escape(sentence))
     return f'<p style="margin:0.4em 0">{marked.replace("Likely cause:", "<b>Likely cause:</b>")}</p>'
 
 

@@ -1,6 +1,5 @@
 """An assignment of a course folder: its masters, its folders, and what student code may not reach."""
 
-import glob
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 
 from helpers.classroom.cells import name
-from helpers.classroom.folder import course_seed
+from helpers.classroom.folder import course_seed, who_handed_in
 from helpers.classroom.master import Master
 from helpers.course import CourseError, read_cells, unknown
 
@@ -63,11 +62,8 @@ class Assignment:
         return Path(self.coursedir.format_path(step, student, self.name))
 
     def students(self) -> list[str]:
-        """Everyone who has a folder for this assignment in submitted/."""
-        start, _, end = self.coursedir.format_path(self.coursedir.submitted_directory, "\0", self.name).partition("\0")
-        folders = filter(lambda path: Path(path).is_dir(), glob.iglob(f"{glob.escape(start)}*{glob.escape(end)}"))
-        found = {path.removeprefix(start).removesuffix(end) for path in folders}
-        return sorted(found - set(self.coursedir.student_id_exclude.split(",")))
+        """Everyone to grade."""
+        return sorted(who_handed_in(self.coursedir, self.name) - set(self.coursedir.student_id_exclude.split(",")))
 
     def private_paths(self) -> tuple[str, ...]:
         layout = self.coursedir

@@ -39,7 +39,7 @@ class TidySolution(NbGraderPreprocessor):
     """Drop the solution markers, and what would differ between two runs or two learners."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
-        nb.metadata = {key: nb.metadata[key] for key in ("kernelspec",)} | {"language_info": {"name": "python"}}
+        nb.metadata = {"kernelspec": nb.metadata.kernelspec, "language_info": {"name": "python"}}
         for cell in nb.cells:
             cell.source = SOLUTION_MARKER.sub("", cell.source).rstrip()
             cell.metadata.pop("execution", None)

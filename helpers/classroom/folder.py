@@ -1,5 +1,6 @@
 """A course folder: making one (`scaling-course init`), and opening the one we are in."""
 
+import glob
 import logging
 import os
 import secrets
@@ -46,6 +47,13 @@ def open_course(root: Path) -> CourseDirectory:
             raise CourseError(f"{Path(folder, CONFIG_FILE)} has an error: {error!r}") from error
     config.CourseDirectory.setdefault("root", str(root.resolve()))
     return CourseDirectory(config=config)
+
+
+def who_handed_in(coursedir: CourseDirectory, assignment: str) -> set[str]:
+    """Everyone who has a folder for this assignment in submitted/."""
+    start, _, end = coursedir.format_path(coursedir.submitted_directory, "\0", assignment).partition("\0")
+    folders = filter(os.path.isdir, glob.iglob(f"{glob.escape(start)}*{glob.escape(end)}"))
+    return {path.removeprefix(start).removesuffix(end) for path in folders}
 
 
 def course_seed(root: Path) -> int:

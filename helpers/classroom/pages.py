@@ -1,6 +1,5 @@
 """The templates of the feedback pages and the class report. Every value is escaped unless marked."""
 
-import re
 from functools import lru_cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -9,6 +8,8 @@ from nbconvert.filters import markdown2html, strip_ansi
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
+
+from helpers.checking.display import with_code_spans
 
 FORMATTER = HtmlFormatter()
 
@@ -25,7 +26,7 @@ def _python(source: str) -> Markup:
 
 
 def _sentence(text: str) -> Markup:
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+    return Markup(with_code_spans(str(escape(text))))
 
 
 templates = Environment(

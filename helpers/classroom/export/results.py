@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
 
 from nbgrader.api import Assignment, Grade, Gradebook, Student, SubmittedAssignment, SubmittedNotebook
 from nbgrader.coursedir import CourseDirectory
 from sqlalchemy import case, func
 
+from helpers.classroom.folder import who_handed_in
 from helpers.classroom.intake.roster import Record, read_records
 
 
@@ -50,7 +50,7 @@ def read_results(gradebook: Gradebook, coursedir: CourseDirectory, lessons: list
     records = read_records(coursedir)
     results = []
     for assignment in map(gradebook.find_assignment, sorted(lessons)):
-        handed_in = _handed_in(coursedir, assignment.name)
+        handed_in = who_handed_in(coursedir, assignment.name)
         results.append(
             Results(
                 lesson=assignment.name,
@@ -67,14 +67,6 @@ def read_results(gradebook: Gradebook, coursedir: CourseDirectory, lessons: list
 
 def number(value: float, decimals: int = 4) -> str:
     return f"{value:.{decimals}f}".rstrip("0").rstrip(".")
-
-
-def _handed_in(coursedir: CourseDirectory, lesson: str) -> set[str]:
-    placeholder = "{student}"
-    parts = Path(coursedir.format_path(coursedir.submitted_directory, placeholder, lesson)).parts
-    position = parts.index(placeholder)
-    folders = Path(*parts[:position]).glob("[!.]*")
-    return {folder.name for folder in folders if folder.joinpath(*parts[position + 1 :]).is_dir()}
 
 
 def _marks(gradebook: Gradebook, assignment: Assignment) -> dict[str, Mark]:
