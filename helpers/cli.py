@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -109,6 +110,8 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(argv)
+    # To make a gradebook, nbgrader runs `alembic` by name, even where our environment is not activated.
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A Windows pipe may have no way to write "✓" or a student's name.
         sys.stdout.reconfigure(errors="replace")

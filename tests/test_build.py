@@ -56,3 +56,8 @@ def test_build_refuses_a_course_folder(checkout, capsys):
     (checkout / "pyproject.toml").unlink()
     assert main(["build"]) == 2
     assert "generate_assignment" in capsys.readouterr().err
+
+
+def test_build_works_where_the_environment_is_not_activated(checkout, monkeypatch):
+    monkeypatch.setenv("PATH", str(checkout))
+    assert main(["build", "--check"]) == 0

@@ -5,9 +5,7 @@ import logging
 import os
 import secrets
 import shutil
-import sys
 from pathlib import Path
-from unittest.mock import patch
 
 from jupyter_core.paths import jupyter_config_path
 from nbgrader.api import Gradebook
@@ -75,12 +73,7 @@ def init_course(root: Path) -> int:
     course_seed(root)
     coursedir = open_course(root)
     lessons = sorted(path.parent.name for path in BUNDLE.glob("source/*/*.ipynb"))
-    # To make a gradebook, nbgrader runs `alembic` by name, even where our environment is not activated.
-    search_path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
-    with (
-        patch.dict(os.environ, PATH=search_path),
-        Gradebook(coursedir.db_url, coursedir.course_id) as gradebook,
-    ):
+    with Gradebook(coursedir.db_url, coursedir.course_id) as gradebook:
         known = {assignment.name for assignment in gradebook.assignments if assignment.notebooks}
     added = [lesson for lesson in lessons if _add_lesson(coursedir, lesson, lesson in known)]
     Path(coursedir.root, coursedir.submitted_directory).mkdir(exist_ok=True)
