@@ -18,7 +18,7 @@ def _start(options: argparse.Namespace) -> int:
 
 
 def _check(options: argparse.Namespace) -> int:
-    from helpers.classroom.validate import check_notebook
+    from helpers.classroom.grading.validate import check_notebook
 
     return check_notebook(options.notebook)
 
@@ -37,13 +37,13 @@ def _init(options: argparse.Namespace) -> int:
 
 
 def _build(options: argparse.Namespace) -> int:
-    from helpers.classroom.build import build
+    from helpers.classroom.authoring.build import build
 
     return build(Path.cwd(), check_only=options.check)
 
 
 def _grade(options: argparse.Namespace) -> int:
-    from helpers.classroom.grade import grade_lesson
+    from helpers.classroom.grading.grade import grade_lesson
 
     return grade_lesson(
         options.lesson,

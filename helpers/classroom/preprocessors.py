@@ -12,14 +12,14 @@ from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, Execute, N
 from traitlets import Integer
 
 from helpers.checking.verdict import verdicts_in
-from helpers.classroom import harmless
-from helpers.classroom.assignment import Assignment
-from helpers.classroom.cells import KEY, extras, is_code, is_students, notes_of
-from helpers.classroom.choosing import EXCHANGE_FILES, files_in
-from helpers.classroom.execution import Conditions, execute
-from helpers.classroom.gradebook import Ledger, score
-from helpers.classroom.rebuild import rebuild
-from helpers.classroom.sandbox import confine
+from helpers.classroom.grading.assignment import Assignment
+from helpers.classroom.grading.execution import Conditions, execute
+from helpers.classroom.grading.gradebook import Ledger, score
+from helpers.classroom.runner import confine
+from helpers.classroom.submissions import harmless
+from helpers.classroom.submissions.cells import KEY, extras, is_code, is_students, notes_of
+from helpers.classroom.submissions.choosing import EXCHANGE_FILES, files_in
+from helpers.classroom.submissions.rebuild import rebuild
 
 Step = tuple[Any, Any]
 

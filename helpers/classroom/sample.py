@@ -16,8 +16,8 @@ from typing import Any
 
 from helpers import exercises
 from helpers.checking import Exercise
-from helpers.classroom import names
-from helpers.classroom.cells import is_answer, is_code, is_locked, is_test, name, new_cell
+from helpers.classroom.submissions import names
+from helpers.classroom.submissions.cells import is_answer, is_code, is_locked, is_test, name, new_cell
 from helpers.course import BUNDLE, LESSONS, Cell, notebook_path, read_cells
 
 FIRST_ID = 9001

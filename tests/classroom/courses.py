@@ -9,7 +9,7 @@ from pathlib import Path
 
 from nbgrader.api import Gradebook
 
-from helpers.classroom.cells import is_answer, name, new_cell
+from helpers.classroom.submissions.cells import is_answer, name, new_cell
 from helpers.course import BUNDLE, notebook_path, read_cells
 
 LESSON = "03_distances"

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from helpers.classroom.sandbox import confine
+from helpers.classroom.runner import confine
 from helpers.course import BUNDLE, PACKAGE
 from tests.classroom.courses import LESSON, Notebook, code, full_marks, run
 
@@ -135,7 +135,7 @@ def test_without_fork_or_confinement_grading_works_and_warns_once(new_course):
     course.hand_in("right", Notebook.solved())
     course.hand_in("crashes", Notebook.solved().add(code("import os; os._exit(1)"), after="setup"))
     like_another_system = (
-        "from helpers.classroom.sandbox import confine, session; from helpers.cli import main\n"
+        "from helpers.classroom.runner import confine, session; from helpers.cli import main\n"
         "session.FORKS = False; confine.landlock_version = confine._can_filter_calls = lambda: 0\n"
         f"main(['grade', '{LESSON}'])"
     )

@@ -9,7 +9,7 @@ from nbgrader.api import Base, Gradebook
 from nbgrader.coursedir import CourseDirectory
 from sqlalchemy import NullPool, create_engine
 
-from helpers.classroom.intake import collect
+from helpers.classroom.lms.intake import collect
 from helpers.cli import main
 
 pytestmark = pytest.mark.filterwarnings("ignore:Object of type <Submitted")  # nbgrader's add_submission

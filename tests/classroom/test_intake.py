@@ -11,9 +11,9 @@ from nbgrader.api import Base, Gradebook
 from nbgrader.coursedir import CourseDirectory
 from sqlalchemy import NullPool, create_engine
 
-from helpers.classroom import intake
-from helpers.classroom.intake import MAX_FILE_BYTES, collect
-from helpers.classroom.intake.download import MAX_STUDENT_FILES
+from helpers.classroom.lms import intake
+from helpers.classroom.lms.download import MAX_STUDENT_FILES
+from helpers.classroom.lms.intake import MAX_FILE_BYTES, collect
 from helpers.course import CourseError
 
 LESSON = "03_distances"

@@ -1,0 +1,1 @@
+"""Before the class: make what students get."""

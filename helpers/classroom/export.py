@@ -1,0 +1,102 @@
+"""`scaling-course export`: a plain CSV, or the instructor's Canvas or Moodle file filled in."""
+
+from pathlib import Path
+from textwrap import fill
+
+from nbgrader.api import Gradebook
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.plugins import ExportPlugin
+from traitlets import Unicode
+
+from helpers.classroom.folder import open_course
+from helpers.classroom.lms import canvas, moodle
+from helpers.classroom.lms.filling import listed
+from helpers.classroom.lms.plain import plain_csv
+from helpers.classroom.lms.scores import Results, read_results
+from helpers.classroom.lms.sheet import read_sheet
+from helpers.course import CourseError, unknown
+
+
+class GradeExport(ExportPlugin):
+    """Also works as `nbgrader export --exporter=helpers.classroom.export.GradeExport`."""
+
+    into = Unicode("", help="a Canvas gradebook or Moodle worksheet to fill in").tag(config=True)
+    column = Unicode("", help="the heading of the column to fill").tag(config=True)
+
+    def export(self, gradebook: Gradebook) -> None:
+        to = Path(self.to or "grades.csv")
+        self._check_options(to)
+        results = self._results(gradebook)
+        content, report = self._filled(results) if self.into else _plain(results)
+        to.parent.mkdir(parents=True, exist_ok=True)
+        to.write_bytes(content)
+        print(*map(_wrapped, report), f"Wrote {to}.", sep="\n")
+
+    def _check_options(self, to: Path) -> None:
+        if self.student:
+            raise CourseError("This export always covers the whole class. Leave out --student.")
+        if self.column and not self.into:
+            raise CourseError("--column names a column of your Canvas or Moodle file. Give that with --into.")
+        if self.into and not Path(self.into).is_file():
+            raise CourseError(f"There is no file at {self.into}.")
+        if self.into and to.exists() and to.samefile(self.into):
+            raise CourseError(f"Give --to another name than {to}, so that your own file stays as it is.")
+        if to.suffix.lower() not in (".csv", ".tsv", ".txt"):
+            raise CourseError(f"The grades are written as CSV. Give --to a name that ends in .csv, not {to}.")
+
+    def _results(self, gradebook: Gradebook) -> list[Results]:
+        lessons = [assignment.name for assignment in gradebook.assignments]
+        for lesson in self.assignment:
+            if lessons and lesson not in lessons:
+                raise unknown("lesson", lesson, lessons)
+        chosen = [lesson for lesson in lessons if lesson in (self.assignment or lessons)]
+        results = read_results(gradebook, CourseDirectory(parent=self), chosen)
+        # In an LMS, a column with no grades would still become an assignment.
+        results = [each for each in results if each.marks or (each.handed_in and not self.into)]
+        if not results:
+            lesson = self.assignment[0] if self.assignment else "LESSON"
+            raise CourseError(f"There are no grades to export. Run `scaling-course grade {lesson}` first.")
+        return results
+
+    def _filled(self, results: list[Results]) -> tuple[bytes, list[str]]:
+        for system in (canvas, moodle):
+            if sheet := read_sheet(Path(self.into), system.find_header):
+                report = system.fill(sheet, results, self.column or None)
+                if sheet.header:
+                    report.append("Before you upload it, delete the lines above the headings.")
+                if sheet.encoding != "utf-8":
+                    report.append("Like your file, it is not in UTF-8. If the LMS refuses it, save it as CSV UTF-8.")
+                return sheet.to_bytes(), report
+        raise CourseError(
+            f'{self.into} is neither a Canvas gradebook, which has the columns "Student" and "ID", '
+            'nor a Moodle grading worksheet, which has "Identifier" and "Grade".'
+        )
+
+
+def _plain(results: list[Results]) -> tuple[bytes, list[str]]:
+    report = []
+    for each in results:
+        report += [
+            f"{each.lesson}: {len(each.marks)} of {len(each.students)} graded.",
+            *listed(each.remarks()),
+        ]
+    return plain_csv(results), report
+
+
+def export_grades(to: Path, *, into: Path | None, lesson: str | None, column: str | None) -> int:
+    coursedir = open_course(Path.cwd())
+    plugin = GradeExport(
+        parent=coursedir,
+        to=str(to),
+        into=str(into or ""),
+        column=column or "",
+        assignment=[lesson] if lesson else [],
+    )
+    with Gradebook(coursedir.db_url, coursedir.course_id) as gradebook:
+        plugin.export(gradebook)
+    return 0
+
+
+def _wrapped(line: str) -> str:
+    """A list of students can be as long as the class."""
+    return fill(line, 120, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False)

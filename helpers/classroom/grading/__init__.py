@@ -1,0 +1,1 @@
+"""The pipeline from a submission to its scores in the gradebook."""

@@ -1,0 +1,1 @@
+"""Downloads from a learning management system, and grades back into it."""

@@ -1,0 +1,132 @@
+"""Put a student's files in their folder, so that the newest work has the newest date and nothing is lost."""
+
+import hashlib
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from itertools import count, groupby
+from pathlib import Path
+
+from nbgrader.utils import parse_utc
+
+from helpers.classroom.lms.download import SECOND, is_notebook
+from helpers.classroom.lms.unpack import Unpacked
+
+TIMESTAMP = "timestamp.txt"
+
+
+def portable(name: str) -> str:
+    """A file name that Linux, macOS and Windows all accept."""
+    name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name).rstrip(". ") or "file"
+    # The end is kept, as it says what kind of file this is.
+    name = name.encode()[-200:].decode(errors="ignore")
+    return f"_{name}" if re.match(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", name, re.IGNORECASE) else name
+
+
+def read_timestamp(path: Path) -> datetime | None:
+    try:
+        return parse_utc(path.read_text(encoding="utf-8-sig")[:100].strip()).replace(tzinfo=UTC)
+    except (FileNotFoundError, ValueError, OverflowError):
+        return None
+
+
+def store(files: list[Unpacked], folder: Path) -> Iterator[tuple[str, str]]:
+    """Yields a file and a remark wherever the instructor should check the outcome."""
+    folder.mkdir(parents=True, exist_ok=True)
+    in_order = sorted(files, key=_age)
+    for attempted, group in groupby(in_order, key=lambda file: file.upload.attempted):
+        attempt = list(group)
+        # A plain folder may come from nbgrader's exchange. Through an LMS, the student wrote the file.
+        stamps = [file for file in attempt if _is_exchange_stamp(file)]
+        work = [file for file in attempt if file not in stamps]
+        yield from _store_attempt(work, folder, read_timestamp(stamps[-1].copy) if stamps else attempted)
+
+
+def _age(file: Unpacked) -> tuple[float, int, int]:
+    upload = file.upload
+    return (
+        upload.attempted.timestamp() if upload.attempted else 0,
+        upload.attachment,
+        upload.entry.modified_ns,
+    )
+
+
+def _is_exchange_stamp(file: Unpacked) -> bool:
+    from_folder = file.upload.sender.system == "plain" and not file.from_own_zip
+    return from_folder and file.upload.name == TIMESTAMP and read_timestamp(file.copy) is not None
+
+
+def _store_attempt(files: list[Unpacked], folder: Path, submitted: datetime | None) -> Iterator[tuple[str, str]]:
+    stored = {path: _version(path, path) for path in folder.rglob("*") if path.is_file()}
+    versions = {file.copy: _version(file.copy, _target(file, folder)) for file in files}
+    replaced = [path for path in stored if is_notebook(path.name) and stored[path] not in versions.values()]
+    replaced_ns = max(map(_modified_ns, replaced), default=0)
+    dates = {stored[path]: _modified_ns(path) for path in sorted(stored, key=_modified_ns)}
+
+    def is_new(file: Unpacked) -> bool:
+        if versions[file.copy] not in dates:
+            return True
+        # The student has gone back to an earlier version.
+        return is_notebook(file.upload.name) and dates[versions[file.copy]] <= replaced_ns < _dated_ns(file)
+
+    new = list(filter(is_new, files))
+    stamped = read_timestamp(folder / TIMESTAMP)
+    # A later attempt that only adds a PDF does not make the notebook late.
+    has_work = any(is_notebook(file.upload.name) for file in new)
+    if submitted and (stamped is None or (has_work and submitted > stamped)):
+        (folder / TIMESTAMP).write_text(f"{submitted.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC")
+
+    latest_ns = replaced_ns
+    for position, file in enumerate(new):
+        dated_ns = _dated_ns(file)
+        if file.upload.attempted:
+            dated_ns += position * SECOND // 1000
+        elif is_notebook(file.upload.name) and (replaced or file.upload.attachment):
+            if dated_ns < replaced_ns - 60 * SECOND:
+                yield file.upload.name, "Taken as the newest, though dated before the notebook it replaces."
+            # The dates in a download need not show the order in which work was handed in.
+            dated_ns = latest_ns = max(dated_ns, latest_ns + SECOND)
+        os.utime(file.copy, ns=(dated_ns, dated_ns))
+        _place(file, folder)
+
+
+def _target(file: Unpacked, folder: Path) -> Path:
+    top, *below = map(portable, file.upload.name.split("/"))
+    return folder.joinpath(f"handed in {top}" if top.lower() == TIMESTAMP else top, *below)
+
+
+def _place(file: Unpacked, folder: Path) -> None:
+    """Of two files with one name, the newer has it and the older is kept beside it."""
+    target = _target(file, folder)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        # A file has the subfolder's name, or the path is too long.
+        target = folder / target.name
+    if target.exists():
+        spares = (target.with_stem(f"{target.stem} (earlier {number})") for number in count(1))
+        spare = next(path for path in spares if not path.exists())
+        # Only Blackboard's downloads reach back to older attempts.
+        if file.upload.attempted and _modified_ns(target) > _modified_ns(file.copy):
+            target = spare
+        else:
+            target.rename(spare)
+    shutil.move(file.copy, target)
+
+
+def _dated_ns(file: Unpacked) -> int:
+    attempted = file.upload.attempted
+    return int(attempted.timestamp()) * SECOND if attempted else file.upload.entry.modified_ns
+
+
+def _modified_ns(path: Path) -> int:
+    return path.stat().st_mtime_ns
+
+
+def _version(content: Path, place: Path) -> tuple[bytes, str]:
+    """A notebook is known by its content. Other files are found by name, so that counts too."""
+    with content.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").digest()
+    return digest, "" if is_notebook(place.name) else re.sub(r" \(earlier \d+\)", "", str(place))

@@ -1,0 +1,1 @@
+"""What students and the instructor read after grading."""

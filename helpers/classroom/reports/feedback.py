@@ -1,0 +1,72 @@
+"""A student's feedback page: the verdict on each exercise, then their answers with marks and comments."""
+
+import html
+from typing import Any
+
+from nbconvert.exporters import Exporter, HTMLExporter
+from nbgrader.api import Gradebook, SubmittedNotebook
+
+from helpers.checking.display import LOOKS, as_html
+from helpers.checking.verdict import verdicts_in
+from helpers.classroom.grading.execution import has_failed
+from helpers.classroom.reports.pages import templates
+from helpers.classroom.reports.results import results
+from helpers.classroom.submissions.cells import is_answer, is_code, is_own, is_students, is_test, marks, name, notes_of
+
+
+def feedback_page(notebook: Any, part: SubmittedNotebook) -> str:
+    """`notebook` must have been through HideTests."""
+    found = {result.cell: result for result in results(notebook, part)}
+    cells = notebook.cells
+    course_cells = [cell for cell in cells if not is_own(cell)]
+    questions = {
+        id(cell)
+        for cell, following in zip(course_cells, course_cells[1:], strict=False)
+        if not is_code(cell) and is_answer(following)
+    }
+    shown = [c for c in cells if is_students(c) or is_test(c) or marks(c).get("task") or id(c) in questions]
+    student, penalty = part.assignment.student, part.late_submission_penalty or 0
+    return templates.get_template("feedback.html").render(
+        title=part.name,
+        student=" ".join(filter(None, [student.first_name, student.last_name])) or student.id,
+        score=sum(result.score for result in found.values()) - penalty,
+        points=sum(result.points for result in found.values()),
+        penalty=penalty,
+        results=found,
+        comments={comment.name: comment.manual_comment for comment in part.comments},
+        repairs=notes_of(notebook).repairs,
+        cells=[(name(cell), _role(cell), cell, _outputs(cell)) for cell in shown],
+        looks=LOOKS,
+        unescape=html.unescape,
+        verdict_html=lambda output: "".join(map(as_html, verdicts_in([output]))),
+        mathjax=HTMLExporter.mathjax_url.default_value,
+    )
+
+
+def _role(cell: Any) -> str:
+    return "answer" if is_answer(cell) else "own" if is_own(cell) else "test" if is_test(cell) else "text"
+
+
+def _outputs(cell: Any) -> list[Any]:
+    """A failed check needs only its failing verdict, and a passed one only its first."""
+    outputs = cell.get("outputs", [])
+    verdicts = [output for output in outputs if any(verdicts_in([output]))]
+    if not verdicts or not is_test(cell):
+        return [output for output in outputs if output.get("ename") != "CheckFailed"]
+    if not has_failed(cell):
+        return verdicts[:1]
+    return verdicts[-1:] if outputs[-1].get("ename") == "CheckFailed" else outputs[-1:]
+
+
+class FeedbackPage(Exporter):
+    """Gives `nbgrader generate_feedback`, and formgrader's button, the same page."""
+
+    def _file_extension_default(self) -> str:
+        return ".html"
+
+    def from_notebook_node(self, nb: Any, resources: Any = None, **options: Any) -> Any:
+        notebook, resources = super().from_notebook_node(nb, resources, **options)
+        names = resources["nbgrader"]
+        with Gradebook(names["db_url"]) as gradebook:
+            part = gradebook.find_submission_notebook(names["notebook"], names["assignment"], names["student"])
+            return feedback_page(notebook, part), resources

@@ -1,0 +1,74 @@
+"""The class report: how the class did, what to teach again, and who needs attention."""
+
+import math
+import statistics
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from helpers.checking.verdict import Status
+from helpers.classroom.reports.pages import templates
+from helpers.classroom.reports.results import UNMARKED, Result
+from helpers.classroom.submissions.cells import Notes
+
+MOST_BARS = 21
+MOST_MISTAKES = 10
+
+
+@dataclass
+class Report:
+    """Tallies only, so that its size does not follow the size of the notebooks."""
+
+    lesson: str
+    automatic_scores: list[float] = field(default_factory=list)
+    automatic_points: float = 0
+    statuses: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    written: dict[str, list[Result]] = field(default_factory=lambda: defaultdict(list))
+    mistakes: Counter[tuple[str, str]] = field(default_factory=Counter)
+    repairs: dict[str, dict[str, list[str]]] = field(default_factory=lambda: defaultdict(dict))
+    not_graded: dict[str, str] = field(default_factory=dict)
+    attention: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+
+    def add(self, student: str, results: list[Result], notes: list[Notes]) -> None:
+        automatic = [result for result in results if result.is_automatic]
+        self.automatic_scores.append(sum(result.score for result in automatic))
+        self.automatic_points = sum(result.points for result in automatic)
+        for result in results:
+            if not result.is_automatic:
+                self.written[result.exercise].append(result)
+                continue
+            self.statuses[result.exercise][result.status] += 1
+            if result.verdict and result.verdict.diagnosis:
+                self.mistakes[result.exercise, result.verdict.diagnosis] += 1
+        for note in notes:
+            for kind, where in note.repairs:
+                self.repairs[kind].setdefault(student, []).append(where)
+            for remark in note.attention:
+                self.attention[student].append(remark)
+
+    @property
+    def unmarked(self) -> int:
+        return sum(result.status == UNMARKED for answers in self.written.values() for result in answers)
+
+    def needs_attention(self) -> list[tuple[str, bool, str]]:
+        """Who, whether they are left without a score, and why. Those without a score come first."""
+        return [
+            *((who, True, cause) for who, cause in sorted(self.not_graded.items())),
+            *((who, False, remark) for who in sorted(self.attention) for remark in self.attention[who]),
+        ]
+
+    def as_html(self) -> str:
+        scores = self.automatic_scores
+        width = math.ceil((self.automatic_points + 1) / MOST_BARS)
+        counts = Counter(int(min(score, self.automatic_points) // width) for score in scores)
+        return templates.get_template("report.html").render(
+            report=self,
+            title=f"{self.lesson}: class report",
+            graded=len(scores),
+            median=statistics.median(scores or [0]),
+            mean=statistics.fmean(scores or [0]),
+            bars=[(bar * width, counts[bar]) for bar in range(int(self.automatic_points // width) + 1)],
+            width=width,
+            mistakes=sorted(self.mistakes.items(), key=lambda item: (-item[1], item[0]))[:MOST_MISTAKES],
+            Status=Status,
+            UNMARKED=UNMARKED,
+        )

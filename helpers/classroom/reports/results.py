@@ -1,0 +1,49 @@
+"""What a graded notebook and its gradebook row say about each exercise."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from nbgrader.api import SubmittedNotebook
+
+from helpers.checking.verdict import Status, Verdict, verdicts_in
+from helpers.classroom.submissions.cells import extras, is_test, name
+from helpers.course import Cell
+
+UNMARKED = "not marked yet"
+MARKED = "marked by hand"
+BY_ERROR = {"NotImplementedError": Status.NOT_ATTEMPTED, "AssertionError": Status.WRONG}
+
+
+@dataclass(frozen=True)
+class Result:
+    cell: str
+    is_automatic: bool
+    score: float
+    points: float
+    status: str
+    verdict: Verdict | None
+    stopped: str | None
+
+    @property
+    def exercise(self) -> str:
+        return self.cell.removesuffix("_check")
+
+
+def results(notebook: Any, part: SubmittedNotebook) -> list[Result]:
+    grades = {grade.name: grade for grade in part.grades}
+    return [_result(cell, grades[name(cell)]) for cell in notebook.cells if name(cell) in grades]
+
+
+def _result(cell: Cell, grade: Any) -> Result:
+    given = grade.auto_score if grade.manual_score is None else grade.manual_score
+    score, points = (given or 0) + (grade.extra_credit or 0), cell["metadata"]["nbgrader"]["points"]
+    if not is_test(cell):
+        status = MARKED if grade.manual_score is not None else UNMARKED if given is None else Status.NOT_ATTEMPTED
+        return Result(name(cell), False, score, points, status, None, None)
+    error = next((output["ename"] for output in cell["outputs"] if "ename" in output), None)
+    failure = next((v for v in verdicts_in(cell["outputs"]) if v.status is not Status.RIGHT), None)
+    if error is None:
+        status, failure = Status.RIGHT if grade.auto_score == points else "partly right", None
+    else:
+        status = failure.status if failure else BY_ERROR.get(error, Status.CRASHED)
+    return Result(name(cell), True, score, points, status, failure, extras(cell).get("stopped"))

@@ -1,0 +1,1 @@
+"""Find a student's notebook, read it, and repair it."""

@@ -1,0 +1,215 @@
+"""Build the notebook to grade from the master, with the student's answers and own cells carried into it.
+
+The submitted structure is never trusted, so a deleted, doubled, moved or edited cell needs no special cure.
+"""
+
+import ast
+import re
+from collections import defaultdict
+from copy import deepcopy
+from difflib import SequenceMatcher
+
+from helpers.classroom.submissions import harmless, names
+from helpers.classroom.submissions.cells import (
+    KEY,
+    Notes,
+    is_answer,
+    is_code,
+    is_locked,
+    is_test,
+    marks,
+    name,
+    new_cell,
+)
+from helpers.classroom.submissions.master import Master, squeeze
+from helpers.course import Cell
+
+FENCE = re.compile(r"^ *```\w* *$", re.MULTILINE)
+BINDINGS = (*names.DEFINITIONS, ast.Assign, ast.AnnAssign)
+
+
+def rebuild(master: Master, submitted: list[Cell], notes: Notes) -> list[Cell]:
+    layout = _Layout(master, submitted, notes)
+    cells: list[Cell] = []
+    for index, original in enumerate(master.cells):
+        cells += map(_own, layout.before[index])
+        if index not in layout.replaced:
+            cells.append(_from_master(master, original, layout.answers.get(index)))
+    cells += map(_own, layout.before[len(master.cells)])
+    for number, cell in enumerate(cells):
+        cell["id"] = cell["id"] or f"student-cell-{number}"
+    return cells
+
+
+def answers_in(master: Master, submitted: list[Cell]) -> list[str]:
+    """The text of each answer that the student gave."""
+    return [cell["source"] for _, cell in sorted(_Layout(master, submitted, Notes()).answers.items())]
+
+
+class _Layout:
+    """Where each submitted cell belongs. All keys are positions in the master."""
+
+    def __init__(self, master: Master, submitted: list[Cell], notes: Notes) -> None:
+        self.master, self.notes = master, notes
+        self.answers: dict[int, Cell] = {}
+        self.before: dict[int, list[Cell]] = defaultdict(list)
+        self.replaced: set[int] = set()
+        self._copies: dict[int, list[Cell]] = defaultdict(list)
+
+        self._submitted = [cell for cell in submitted if cell["source"].strip() or marks(cell)]
+        self._sort()
+        for index, original in enumerate(master.cells):
+            self._note_damage(original, self._copies[index])
+            if is_answer(original):
+                self._take_answer(index, original)
+            else:
+                self._keep_additions(index, original)
+        for index, original in enumerate(master.cells):
+            if is_answer(original) and index not in self.answers:
+                self._find_answer(index, original)
+
+    def _sort(self) -> None:
+        """Tell copies of the master's cells from the student's own, which keep their place among them."""
+        origins = self._origins()
+        known = [position for position, origin in enumerate(origins) if origin is not None]
+        order = [origins[position] for position in known]
+        runs = SequenceMatcher(None, order, range(len(self.master.cells)), autojunk=False)
+        in_order = {known[run.a + step] for run in runs.get_matching_blocks() for step in range(run.size)}
+        place = 0
+        for position, (cell, origin) in enumerate(zip(self._submitted, origins, strict=True)):
+            if origin is None:
+                self.before[place].append(cell)
+                continue
+            self._copies[origin].append(cell)
+            if position in in_order:
+                place = origin + 1
+            elif marks(self.master.cells[origin]) and origins.count(origin) == 1:
+                self.notes.repair("Moved cell put back", name(self.master.cells[origin]))
+
+    def _origins(self) -> list[int | None]:
+        by_label: dict[str, int] = {}
+        by_text = defaultdict(list)
+        for index, cell in enumerate(self.master.cells):
+            by_label |= {cell["id"]: index, name(cell): index}
+            by_text[squeeze(cell["source"])].append(index)
+        origins: list[int | None] = []
+        latest = -1
+        for cell in self._submitted:
+            origin = by_label.get(name(cell), by_label.get(cell["id"]))
+            same_text = by_text.get(squeeze(cell["source"]), [])
+            # An editor may renumber the cells, so equal text counts for more than an id alone.
+            if same_text and origin not in same_text and not marks(cell):
+                origin = next((index for index in same_text if index > latest), same_text[-1])
+            origins.append(origin)
+            latest = latest if origin is None else origin
+        return origins
+
+    def _note_damage(self, original: Cell, copies: list[Cell]) -> None:
+        if not is_answer(original) and not is_locked(original):
+            return
+        if not copies and not is_answer(original):
+            self.notes.repair("Deleted cell restored", name(original))
+        if len(copies) > 1:
+            self.notes.repair("Duplicated cell merged", name(original))
+        if copies and not any(map(marks, copies)):
+            self.notes.repair("Lost cell metadata restored")
+        if any(copy["cell_type"] != original["cell_type"] for copy in copies):
+            self.notes.repair("Cell type restored", name(original))
+
+    def _take_answer(self, index: int, original: Cell) -> None:
+        typed = (_as_type(copy, original) for copy in self._copies[index])
+        filled = [copy for copy in typed if not _is_blank(copy, original)]
+        if not filled:
+            return
+        wanted = self.master.provides(original)
+        defining = [copy for copy in filled if names.defined(copy["source"]) & wanted]
+        self.answers[index] = (defining or filled)[-1]
+        last = max(position for position, copy in enumerate(filled) if copy is self.answers[index])
+        self.before[index] += filled[:last]
+        self.before[index + 1][:0] = filled[last + 1 :]
+
+    def _keep_additions(self, index: int, original: Cell) -> None:
+        """What a student wrote into one of the course's cells may be needed, so it becomes their own cell."""
+        edited = [cell for cell in self._copies[index] if squeeze(cell["source"]) != squeeze(original["source"])]
+        if edited and is_locked(original):
+            self.notes.repair("Edited cell restored", name(original))
+        if edited and is_code(original) and not is_locked(original):
+            self.before[index] += edited
+            self.replaced |= {index} if len(edited) == len(self._copies[index]) else set()
+        elif added := [text for cell in edited if (text := _additions(cell["source"], original))]:
+            place = index if is_test(original) else index + 1
+            position = len(self.before[place]) if is_test(original) else 0
+            self.before[place].insert(position, new_cell(original["cell_type"], "\n".join(added), "", {}))
+
+    def _find_answer(self, index: int, original: Cell) -> None:
+        """An answer cell is blank or gone: look for the answer among the student's other cells."""
+        wanted = self.master.provides(original)
+        own = [cell for place in sorted(self.before) for cell in self.before[place]]
+        beside = self.before[index] + self.before[index + 1]
+        if not is_code(original):
+            found = [cell for cell in beside if not is_code(cell) or not names.parse(cell["source"])]
+        else:
+            found = (
+                [cell for cell in [*self.answers.values(), *own] if _defines(cell, wanted)]
+                or [cell for cell in own if is_code(cell) and names.bound(cell["source"]) & wanted]
+                or [cell for cell in beside if is_code(cell) and not (wanted and self._copies[index])]
+                or [cell for cell in beside if names.defined(cell["source"]) & wanted]
+            )[-1:]
+        found = [cell for cell in found if not _is_blank(cell, original)]
+        if not found:
+            if not self._copies[index]:
+                self.notes.repair("Deleted cell restored", name(original))
+            return
+        self.notes.repair("Answer taken from another cell", name(original))
+        source = "\n\n".join(_as_type(cell, original)["source"] for cell in found)
+        pictures = {key: value for cell in found for key, value in cell.get("attachments", {}).items()}
+        self.answers[index] = new_cell(original["cell_type"], source, "", {}) | {"attachments": pictures}
+        for place in (index, index + 1):
+            self.before[place] = [cell for cell in self.before[place] if all(cell is not f for f in found)]
+
+
+def _defines(cell: Cell, wanted: frozenset[str]) -> bool:
+    return is_code(cell) and bool(names.defined(cell["source"]) & wanted)
+
+
+def _as_type(cell: Cell, original: Cell) -> Cell:
+    source = FENCE.sub("", cell["source"]) if is_code(original) and not is_code(cell) else cell["source"]
+    return {**cell, "cell_type": original["cell_type"], "source": source}
+
+
+def _is_blank(cell: Cell, stub: Cell) -> bool:
+    if squeeze(cell["source"]) in ("", squeeze(stub["source"])):
+        return True
+    # In an answer that is marked by hand, even a comment may earn something.
+    if not is_code(stub) or marks(stub).get("grade") or not names.parse(cell["source"]):
+        return False
+    return names.statements(cell["source"]) in ([], names.statements(stub["source"]))
+
+
+def _additions(source: str, original: Cell) -> str:
+    if not is_code(original):
+        given = set(map(squeeze, original["source"].splitlines()))
+        return "\n".join(line for line in source.splitlines() if squeeze(line) not in given)
+    taken = names.bound(original["source"])
+    return "\n".join(text for text in names.statements(source, BINDINGS) if names.bound(text) - taken)
+
+
+def _carry(source: Cell, cell: Cell) -> Cell:
+    cell["source"] = source["source"] if is_code(cell) else harmless.markdown(source["source"])
+    if not is_code(cell) and (pictures := harmless.attachments(source.get("attachments", {}))):
+        cell["attachments"] = cell.get("attachments", {}) | pictures
+    return cell
+
+
+def _own(cell: Cell) -> Cell:
+    return _carry(cell, new_cell("code" if is_code(cell) else "markdown", "", "", {KEY: {"own": True}}))
+
+
+def _from_master(master: Master, original: Cell, answer: Cell | None) -> Cell:
+    cell = deepcopy(original)
+    if recorded := master.recorded.get(name(cell)):
+        cell["source"] = recorded["source"]
+        marks(cell)["checksum"] = recorded["checksum"]
+    if is_answer(cell):
+        cell["metadata"][KEY] = {"provides": sorted(master.provides(original))}
+    return _carry(answer, cell) if answer else cell
