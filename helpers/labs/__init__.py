@@ -34,8 +34,10 @@ def show(name: str, own: Callable[..., Any] | None = None) -> None:
     from helpers.labs.base import Frames
 
     frames = Frames(find(name)(own))
-    bundle, metadata = still_output(name, frames.lab.alt, *frames.draw(**frames.lab.start()))
-    if frames.lab.sliders and not os.environ.get(STILLS_VARIABLE):
+    still_only = os.environ.get(STILLS_VARIABLE)
+    settings = frames.lab.start() | (frames.lab.telling if still_only else {})
+    bundle, metadata = still_output(name, frames.lab.alt, *frames.draw(**settings))
+    if frames.lab.sliders and not still_only:
         from helpers.labs.panel import Panel
 
         # JupyterLab prefers the widgets; every other viewer falls back to the picture.

@@ -45,6 +45,8 @@ class Lab:
     alt: str
     sliders: ClassVar[dict[str, Slider]] = {}
     presets: ClassVar[dict[str, dict[str, Any]]] = {}
+    # Sliders start where nothing is given away. The solved notebooks show these settings instead.
+    telling: ClassVar[dict[str, Any]] = {}
     size: tuple[float, float] = (7.2, 3.1)
 
     def __init_subclass__(cls) -> None:
