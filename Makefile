@@ -13,6 +13,7 @@ test: .venv/tools-installed
 lint: .venv/tools-installed
 	$(BIN)/ruff check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 build: .venv/course-installed
 	$(BIN)/scaling-course build

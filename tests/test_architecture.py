@@ -1,4 +1,3 @@
-import ast
 import subprocess
 import sys
 import tomllib
@@ -6,38 +5,7 @@ import tomllib
 import pytest
 import yaml
 
-from helpers.course import BUNDLE, PACKAGE
-
-FOUNDATION = {"reference", "data", "checking", "course"}
-MAY_IMPORT = {
-    "__init__": set(),
-    "reference": set(),
-    "data": set(),
-    "checking": set(),
-    "course": set(),
-    "exercises": FOUNDATION,
-    "labs": FOUNDATION,
-    "learner": FOUNDATION,
-    "auditing": FOUNDATION | {"labs"},
-    "tutor": FOUNDATION | {"exercises"},
-    "classroom": FOUNDATION | {"exercises"},
-    "cli": {"course", "learner", "classroom"},
-}
-
-
-def parts_imported(path):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            assert not getattr(node, "level", 0), f"{path} has a relative import"
-            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            names = (f"{prefix}{alias.name}".split(".") for alias in node.names)
-            yield from (name[1] for name in names if name[0] == "helpers" and len(name) > 1)
-
-
-def test_imports_run_one_way():
-    for path in PACKAGE.rglob("*.py"):
-        part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
-        assert set(parts_imported(path)) <= MAY_IMPORT[part] | {part}, path
+from helpers.course import BUNDLE
 
 
 def test_a_check_loads_no_drawing_or_grading_code():
