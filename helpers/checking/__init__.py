@@ -2,7 +2,7 @@
 
 from helpers.checking.compare import as_numbers
 from helpers.checking.exercise import NUMPY_ONLY, Cases, Exercise, Rng, Wrong, exercise
-from helpers.checking.judging import judge
+from helpers.checking.judging import judge, judge_subject
 from helpers.checking.rules import given
 from helpers.checking.verdict import CheckFailed, Status, Verdict
 
@@ -19,4 +19,5 @@ __all__ = [
     "exercise",
     "given",
     "judge",
+    "judge_subject",
 ]

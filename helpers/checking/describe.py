@@ -27,6 +27,10 @@ def describe(value: Any, indent: int = 0) -> str:
         parts = [describe(part, indent + 1) for part in value[:8]]
         return "(" + (",\n " if any("\n" in part for part in parts) else ", ").join(parts) + ")"
     if isinstance(value, dict):
+        # What a driver saw on the side is not something that the learner returned.
+        shown = {key: part for key, part in value.items() if not str(key).startswith("_")}
+        if len(shown) < len(value):
+            return describe(next(iter(shown.values())) if len(shown) == 1 else shown, indent)
         return "{" + ",\n ".join(f"{key!r}: {describe(part)}" for key, part in list(value.items())[:8]) + "}"
     if hasattr(value, "__wrapped__"):
         return f"<{value.__doc__ or value.__name__}>"

@@ -48,6 +48,8 @@ class Exercise:
     other_methods: list[Answer] = field(default_factory=list)
     verify: Callable[..., None] | None = None
     driver: Answer | None = None
+    # The papers drawn most recently, by seed: see `paper.py`.
+    papers: dict[int | None, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def mistake(self, message: str) -> Callable[[AnyAnswer], AnyAnswer]:
         """Register a wrong implementation under its function's name."""

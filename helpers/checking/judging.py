@@ -4,13 +4,12 @@ import warnings
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from helpers.checking.attempt import Attempt, attempt
-from helpers.checking.compare import require_equal
+from helpers.checking.compare import alike
 from helpers.checking.describe import describe, describe_arguments, shorten
-from helpers.checking.exercise import Answer, Case, Exercise, Mistake, Wrong, arguments
-from helpers.checking.seeds import case_generator
+from helpers.checking.exercise import Exercise, Wrong, arguments
+from helpers.checking.local import LocalSubject
+from helpers.checking.paper import Paper, paper_for, unchanged
+from helpers.checking.protocol import NOT_CALLABLE, Attempt, Subject
 from helpers.checking.verdict import Status, Verdict
 
 FRESH_FAILURE = (
@@ -19,29 +18,36 @@ FRESH_FAILURE = (
 )
 
 
-def judge(exercise: Exercise, answer: Any, *, fresh: bool = False) -> Verdict:
-    """The verdict on the visible cases or, with `fresh`, on the course folder's own draw."""
-    if not callable(answer):
-        reason = f"`check` needs your function itself, not a value: write `{exercise.id}` without brackets."
-        return Verdict(exercise.id, Status.WRONG, reason, fresh=fresh)
+def judge(exercise: Exercise, answer: Any, *, fresh: bool = False, seed: int | None = None) -> Verdict:
+    """The verdict on the visible cases or, with `fresh`, on those drawn from the course folder's seed."""
+    return judge_subject(exercise, LocalSubject(answer, unchanged), fresh=fresh, seed=seed)
+
+
+def judge_subject(
+    exercise: Exercise, subject: Subject, *, fresh: bool = False, seed: int | None = None, diagnose: bool = True
+) -> Verdict:
+    """As `judge`, for an answer that may live in another process. `diagnose=False` gives the grade alone."""
+    paper = paper_for(exercise, fresh=fresh, seed=seed)
     with warnings.catch_warnings(action="ignore"):
-        cases = list(exercise.cases(case_generator(exercise.id, fresh=fresh)))
-        for case in cases:
-            failure = _failure(exercise, answer, case, cases)
-            if failure:
-                return _without_the_case(failure) if fresh else failure
+        attempts = subject.run(paper.request(range(len(paper.cases)), rules_out=exercise.rules_out))
+        for index in range(len(paper.cases)):
+            tried = attempts[index] if index < len(attempts) else Attempt()
+            if refusal := _refusal(exercise, tried):
+                return replace(refusal, fresh=fresh)
+            if wrong := paper.fault(index, tried):
+                failure = _failure(paper, index, tried, wrong)
+                failure = _diagnosed(failure, paper, attempts, index, wrong) if diagnose else failure
+                return replace(failure, summary=FRESH_FAILURE, details={}, fresh=True) if fresh else failure
     summary = "Right on fresh inputs too." if fresh else exercise.takeaway
     return Verdict(exercise.id, Status.RIGHT, summary, fresh=fresh)
 
 
-def _without_the_case(failure: Verdict) -> Verdict:
-    # Fresh cases serve the whole class and every resubmission, so their numbers stay out of feedback.
-    return replace(failure, summary=FRESH_FAILURE if failure.details else failure.summary, details={}, fresh=True)
-
-
-def _failure(exercise: Exercise, answer: Answer, case: Case, cases: list[Case]) -> Verdict | None:
-    tried = attempt(exercise, answer, case, watched=True)
-    if isinstance(tried.error, NotImplementedError) and not str(tried.error):
+def _refusal(exercise: Exercise, tried: Attempt) -> Verdict | None:
+    """A verdict that does not depend on the case."""
+    if tried.error == NOT_CALLABLE:
+        reason = f"`check` needs your function itself, not a value: write `{exercise.id}` without brackets."
+        return Verdict(exercise.id, Status.WRONG, reason)
+    if tried.error == "NotImplementedError" and not tried.message:
         reason = "Replace `raise NotImplementedError()` with your code, run that cell, then run this one."
         return Verdict(exercise.id, Status.NOT_ATTEMPTED, reason)
     if tried.breach:
@@ -50,45 +56,31 @@ def _failure(exercise: Exercise, answer: Answer, case: Case, cases: list[Case]) 
             "the point is to work it out yourself."
         )
         return Verdict(exercise.id, Status.WRONG, reason)
+    return None
 
-    named = None
-    if tried.error is not None:
-        status, reason = Status.CRASHED, f"{type(tried.error).__name__}: {shorten(str(tried.error))}"
-        details = {"Your code": tried.failing_line(), "Input": describe_arguments(arguments(case))}
+
+def _failure(paper: Paper, index: int, tried: Attempt, wrong: Wrong) -> Verdict:
+    inputs, expected = describe_arguments(arguments(paper.cases[index])), paper.expected[index]
+    if tried.error:
+        status, reason = Status.CRASHED, f"{tried.error}: {shorten(tried.message)}"
+        details = {"Your code": tried.line, "Input": inputs}
     else:
-        expected = None if exercise.verify else attempt(exercise, exercise.solution, case).result
-        try:
-            _require_right(exercise, tried.result, expected, case)
-            return None
-        except Wrong as wrong:
-            status, reason, named = Status.WRONG, str(wrong), wrong.mistake
-        details = {"Input": describe_arguments(arguments(case)), "You returned": describe(tried.result)}
+        status, reason = Status.WRONG, str(wrong)
+        details = {"Input": inputs, "You returned": describe(tried.result)}
         if expected is not None:
             details["Expected"] = describe(expected)
-
     details = {label: text for label, text in {**details, "You printed": tried.printed}.items() if text}
-    verdict = Verdict(exercise.id, status, reason, details)
-    for mistake in exercise.mistakes:
-        if mistake.answer is named or (not named and _matches(exercise, mistake, answer, tried, case, cases)):
-            return replace(verdict, mistake=mistake.name, diagnosis=mistake.message)
-    return verdict
+    return Verdict(paper.exercise.id, status, reason, details)
 
 
-def _require_right(exercise: Exercise, result: Any, expected: Any, case: Case) -> None:
-    if result is None:
-        raise Wrong("Your function returned `None`. Is a `return` missing?")
-    if exercise.verify:
-        exercise.verify(result, **case)
-    else:
-        require_equal(result, expected)
+def _diagnosed(failure: Verdict, paper: Paper, attempts: list[Attempt], index: int, wrong: Wrong) -> Verdict:
+    for mistake in paper.exercise.mistakes:
+        indices = range(len(attempts)) if isinstance(attempts[index].result, str | int | dict) else [index]
+        matches = (_same(attempts[i], paper.attempt_of(mistake.answer, i)) for i in indices)
+        if mistake.answer is wrong.mistake or (not wrong.mistake and all(matches)):
+            return replace(failure, mistake=mistake.name, diagnosis=mistake.message, cause_kind="known mistake")
+    return failure
 
 
-def _matches(
-    exercise: Exercise, mistake: Mistake, answer: Answer, tried: Attempt, case: Case, cases: list[Case]
-) -> bool:
-    if not tried.same_as(attempt(exercise, mistake.answer, case)):
-        return False
-    if not isinstance(tried.result, str | int | np.bool_ | np.integer | dict):
-        return True
-    # A word, a label or a count can agree by chance, so it has to agree on every case.
-    return all(attempt(exercise, answer, c).same_as(attempt(exercise, mistake.answer, c)) for c in cases)
+def _same(first: Attempt, second: Attempt) -> bool:
+    return (first.error, first.message) == (second.error, second.message) and alike(first.result, second.result)

@@ -6,7 +6,7 @@ It watches the calls that really happen, so an alias or a helper function change
 import sys
 from collections.abc import Callable
 from functools import wraps
-from types import CodeType, FrameType
+from types import CodeType, FrameType, FunctionType
 from typing import Any, ParamSpec, TypeVar
 
 Parameters = ParamSpec("Parameters")
@@ -32,7 +32,13 @@ def given(function: Callable[Parameters, Result]) -> Callable[Parameters, Result
     def unwatched(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
         return _call_traced(None, function, *args, **kwargs)
 
+    vars(unwatched)["is_given"] = True
     return unwatched
+
+
+def is_given(value: object) -> bool:
+    """Whether this is a black box, whose insides must stay with the judge."""
+    return isinstance(value, FunctionType) and vars(value).get("is_given", False)
 
 
 class Watch:

@@ -1,20 +1,18 @@
 """The exercises of 08_practice."""
 
 from collections.abc import Callable
-from types import SimpleNamespace
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 
 from helpers.checking import NUMPY_ONLY, Cases, Rng, Wrong, exercise, given
 from helpers.checking.compare import require_equal
-from helpers.checking.props import WatchedScaler
+from helpers.checking.drivers.practice import WatchedScaler, in_a_pipeline, with_the_rows_seen
 from helpers.data import make_contaminated, make_t1
 from helpers.reference import Array, comparison, practice, scalers
 
@@ -40,23 +38,13 @@ def honest_scores(rng: Rng) -> Cases:
         }
 
 
-class _Scores(SimpleNamespace):
-    """The scores and the rows that each fit saw. A learner is shown only what they returned."""
-
-    def __repr__(self) -> str:
-        return repr(self.scores)
-
-
-@honest_scores.driven_by
-def _with_the_rows_seen(answer: Any, scaler: WatchedScaler, *others: Any) -> Any:
-    scores = answer(scaler, *others)
-    return None if scores is None else _Scores(scores=scores, seen=scaler.fitted_on)
+honest_scores.driven_by(with_the_rows_seen)
 
 
 @honest_scores.judged_by
 def _fits_on_training_folds(result: Any, scaler: Any, model: Any, X: Array, y: Array, folds: KFold) -> None:
     training_sets = [X[train] for train, _ in folds.split(X)]
-    seen = result.seen
+    seen = result["_seen"]
     if not seen:
         raise Wrong(
             "The scaler that you were given was never fitted (or was fitted in another process).",
@@ -70,7 +58,7 @@ def _fits_on_training_folds(result: Any, scaler: Any, model: Any, X: Array, y: A
                 reason,
                 scaled_before_splitting if len(rows) == len(X) else refitted_on_test if on_test else None,
             )
-    require_equal(result.scores, comparison.fold_scores(scaler, model, X, y, folds), "The array of scores")
+    require_equal(result["scores"], comparison.fold_scores(scaler, model, X, y, folds), "The array of scores")
 
 
 @honest_scores.also_right
@@ -266,14 +254,7 @@ def MeanDeviationScaler(rng: Rng) -> Cases:
         yield {"X_train": X[:6], "X_test": X[6:]}
 
 
-@MeanDeviationScaler.driven_by
-def _in_a_pipeline(answer: Any, X_train: Array, X_test: Array) -> Any:
-    scaler = answer()
-    if not hasattr(scaler, "get_params"):
-        raise TypeError("your class must inherit from TransformerMixin and BaseEstimator")
-    if scaler.fit(X_train.copy(), None) is not scaler:
-        raise TypeError("`fit` must end with `return self`")
-    return make_pipeline(clone(scaler)).fit(X_train).transform(X_test)
+MeanDeviationScaler.driven_by(in_a_pipeline)
 
 
 @MeanDeviationScaler.also_right

@@ -1,0 +1,43 @@
+"""What runs beside the answers of 08_practice."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from helpers.checking.rules import given
+
+
+class WatchedScaler(StandardScaler):
+    """A StandardScaler that keeps the rows of every fit, also those of its clones."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.fitted_on: list[Any] = []
+
+    @given
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        self.fitted_on.append(np.array(X))
+        return super().fit(X, y, sample_weight)
+
+    @given
+    def __sklearn_clone__(self) -> "WatchedScaler":
+        twin = WatchedScaler()
+        twin.fitted_on = self.fitted_on
+        return twin
+
+
+def with_the_rows_seen(answer: Any, scaler: WatchedScaler, *others: Any) -> dict[str, Any] | None:
+    scores = answer(scaler, *others)
+    return None if scores is None else {"scores": scores, "_seen": scaler.fitted_on}
+
+
+def in_a_pipeline(answer: Any, X_train: Any, X_test: Any) -> Any:
+    scaler = answer()
+    if not hasattr(scaler, "get_params"):
+        raise TypeError("your class must inherit from TransformerMixin and BaseEstimator")
+    if scaler.fit(X_train.copy(), None) is not scaler:
+        raise TypeError("`fit` must end with `return self`")
+    return make_pipeline(clone(scaler)).fit(X_train).transform(X_test)

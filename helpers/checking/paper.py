@@ -1,0 +1,68 @@
+"""One draw of an exercise's cases, and all that is the same for everyone who answers it."""
+
+import warnings
+from collections.abc import Iterable
+from copy import deepcopy
+from functools import cached_property
+from typing import Any
+
+from helpers.checking import seeds
+from helpers.checking.compare import require_equal
+from helpers.checking.exercise import Answer, Case, Exercise, Wrong, arguments
+from helpers.checking.local import LocalSubject
+from helpers.checking.protocol import Attempt, Request
+
+PAPERS_KEPT = 4
+
+
+def unchanged(value: Any) -> Any:
+    return value
+
+
+class Paper:
+    def __init__(self, exercise: Exercise, cases: list[Case]) -> None:
+        self.exercise, self.cases = exercise, cases
+        self._known: dict[tuple[Answer, int], Attempt] = {}
+
+    def request(self, indices: Iterable[int], **options: Any) -> Request:
+        calls = [list(arguments(self.cases[index]).values()) for index in indices]
+        return Request(calls, self.exercise.driver, **options)
+
+    def attempt_of(self, answer: Answer, index: int) -> Attempt:
+        """What one of the course's own answers, right or wrong, does on a case."""
+        if (answer, index) not in self._known:
+            self._known[answer, index] = LocalSubject(answer, unchanged).run(self.request([index]))[0]
+        return self._known[answer, index]
+
+    @cached_property
+    def expected(self) -> list[Any]:
+        """The right result of each case, or None where a property decides."""
+        exercise, indices = self.exercise, range(len(self.cases))
+        return [None if exercise.verify else self.attempt_of(exercise.solution, index).result for index in indices]
+
+    def fault(self, index: int, tried: Attempt) -> Wrong | None:
+        """What is wrong with an attempt on a case, if anything."""
+        if tried.error:
+            return Wrong(f"{tried.error}: {tried.message}")
+        if tried.result is None:
+            return Wrong("Your function returned `None`. Is a `return` missing?")
+        try:
+            if self.exercise.verify:
+                self.exercise.verify(tried.result, **deepcopy(self.cases[index]))
+            else:
+                require_equal(tried.result, self.expected[index])
+        except Wrong as wrong:
+            return wrong
+        return None
+
+
+def paper_for(exercise: Exercise, *, fresh: bool = False, seed: int | None = None) -> Paper:
+    """Drawn once and kept, so that a class shares the work."""
+    key = (seeds.course_seed if seed is None else seed) if fresh else None
+    if key not in exercise.papers:
+        if len(exercise.papers) >= PAPERS_KEPT:
+            exercise.papers.clear()
+        with warnings.catch_warnings(action="ignore"):
+            cases = list(exercise.cases(seeds.case_generator(exercise.id, fresh=fresh, seed=key)))
+        exercise.papers[key] = Paper(exercise, cases)
+    return exercise.papers[key]

@@ -1,0 +1,119 @@
+"""The one way in which judging and diagnosis reach a learner's code, which may live in another process.
+
+A `Request` goes out and may hold any object. What comes back is plain data: see `plain`.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any, Protocol, Self, get_origin
+
+import numpy as np
+
+# Values of `Attempt.error` that are not the name of an exception.
+NOT_CALLABLE = "not callable"
+OUT_OF_TIME = "out of time"
+
+MOST_VALUES = 5_000_000
+DEEPEST = 8
+
+
+@dataclass(frozen=True)
+class Request:
+    """Call the answer once for each list of arguments, through `driver(answer, *arguments)` if there is one."""
+
+    calls: list[list[Any]]
+    driver: Callable[..., Any] | None = None
+    # None: not watched. Otherwise `helpers` is ruled out, and these too.
+    rules_out: tuple[str, ...] | None = None
+    # With `seconds` the run is a trial: a copy of the code runs, for at most that long, and can change nothing.
+    seconds: float | None = None
+    # For a trial: new text for some of `Facts.sources`, by name.
+    edits: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _Reply:
+    def as_plain(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+    @classmethod
+    def from_plain(cls, data: Any) -> Self:
+        """Raises `TypeError` unless `data` could have come from `as_plain`."""
+        reply = cls(**data)
+        for part in fields(reply):
+            kind: Any = get_origin(part.type) or part.type
+            if kind is not Any and not isinstance(getattr(reply, part.name), kind):
+                raise TypeError(f"{part.name} is not of type {kind.__name__}")
+        return reply
+
+
+@dataclass(frozen=True)
+class Attempt(_Reply):
+    """What one call did."""
+
+    result: Any = None
+    error: str = ""
+    message: str = ""
+    # The last line of the learner's own code that ran before the error, ready to show.
+    line: str = ""
+    printed: str = ""
+    breach: str = ""
+    # The positions of the arguments that the call changed.
+    changed: list[int] = field(default_factory=list)
+    # What else was seen at an error, for the diagnosis alone.
+    scene: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Facts(_Reply):
+    """What can be read off an answer without running it."""
+
+    # By name: the text of the answer, first, and of the learner's own functions and classes that it uses.
+    sources: dict[str, str] = field(default_factory=dict)
+    # The line of its cell on which each source starts.
+    first_lines: dict[str, int] = field(default_factory=dict)
+    # For each other global name that the sources use: "module", "callable" or "data".
+    outside: dict[str, str] = field(default_factory=dict)
+
+
+class Subject(Protocol):
+    """A learner's answer, wherever it lives."""
+
+    def run(self, request: Request) -> list[Attempt]:
+        """An attempt for each call, in order. Unless it is a trial, the list ends at the first error."""
+
+    def facts(self) -> Facts: ...
+
+
+def as_text(value: Any) -> str:
+    return f"<{type(value).__name__} object>"
+
+
+def plain(value: Any, other: Callable[[Any], Any] = as_text, depth: int = 0) -> Any:
+    """A copy made of None, bool, int, float, str, list, tuple, dict, and arrays of bools, integers or floats.
+
+    A dict's keys are strings or numbers. Anything else goes through `other`.
+    """
+    if value is None or type(value) in (bool, int, float, str):
+        return value
+    if isinstance(value, np.bool_):
+        return bool(value)
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, Real):
+        return int(value) if isinstance(value, Integral) else float(value)
+    if depth > DEEPEST:
+        return other(value)
+    if isinstance(value, Mapping):
+        keys = (plain(key) if isinstance(key, str | Real) else as_text(key) for key in value)
+        return {key: plain(part, other, depth + 1) for key, part in zip(keys, value.values(), strict=True)}
+    if isinstance(value, list | tuple | range) and len(value) <= MOST_VALUES:
+        parts = [plain(part, other, depth + 1) for part in value]
+        return tuple(parts) if isinstance(value, tuple) else parts
+    if isinstance(value, type | complex):
+        return other(value)
+    if hasattr(value, "__array__") and (array := np.array(value)).size <= MOST_VALUES:
+        numeric = array.dtype.kind in "biuf" and array.ndim
+        return array if numeric else plain(array.tolist(), other, depth + 1)
+    return float(value) if hasattr(value, "__float__") and not hasattr(value, "__len__") else other(value)
