@@ -1,14 +1,18 @@
 """`check`, `hint` and `solution`: the three calls that a learner makes."""
 
 import os
+import re
+import sys
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
 from helpers import exercises
-from helpers.checking import CheckFailed, Status, judge
-from helpers.checking.display import show_markdown, show_verdict
-from helpers.course import LESSONS, Cell, answer_cells, notebook_path, read_cells, unknown
+from helpers.checking import CheckFailed, Status, Verdict, judge
+from helpers.checking.display import publish, show_markdown, show_verdict
+from helpers.checking.verdict import METADATA_KEY
+from helpers.course import BUNDLE, LESSONS, Cell, CourseError, answer_cells, notebook_path, read_cells, unknown
+from helpers.exercises import questions
 
 _hints_shown: Counter[str] = Counter()
 
@@ -20,39 +24,83 @@ def check(exercise_id: str, answer: Any, *, fresh: bool = False) -> None:
     """
     verdict = judge(exercises.find(exercise_id), answer, fresh=fresh)
     show_verdict(verdict)
+    _tell_the_kernel(verdict, answer)
     if verdict.status is not Status.RIGHT:
         raise CheckFailed(verdict)
 
 
+def _tell_the_kernel(verdict: Verdict, answer: Any) -> None:
+    """Leave the verdict where `progress` finds it before the notebook is saved."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if shell and hasattr(shell, "meta") and shell.user_ns.get(verdict.exercise) is answer:
+        shell.meta.setdefault(METADATA_KEY, {})[verdict.exercise] = (verdict.status, answer)
+
+
 def hint(exercise_id: str) -> None:
-    """Show an exercise's first hint. Each further call adds the next."""
-    hints = exercises.find(exercise_id).hints
+    """Show the first hint for an exercise or a written question. Each further call adds the next."""
+    hints = _hints(exercise_id)
     _hints_shown[exercise_id] += 1
     shown = hints[: _hints_shown[exercise_id]]
     lines = [f"**Hint {number} of {len(hints)}.** {text}" for number, text in enumerate(shown, 1)]
     if len(shown) < len(hints):
         lines.append("*Run this cell again for the next hint.*")
+    elif _solved_cells(exercise_id):
+        what = "a model answer" if exercise_id in questions.HINTS else "a worked solution"
+        lines.append(f'*That was the last hint. Still stuck? `solution("{exercise_id}")` shows {what}.*')
     show_markdown("\n\n".join(lines))
+
+
+def _hints(name: str) -> tuple[str, ...]:
+    if isinstance(name, str) and name in questions.HINTS:
+        return questions.HINTS[name]
+    try:
+        return exercises.find(name).hints
+    except CourseError:
+        known = [*(exercise.id for exercise in exercises.every()), *questions.HINTS]
+        raise unknown("exercise or question", name, known) from None
 
 
 def solution(exercise_id: str) -> None:
     """Show an exercise's worked solution or a written question's model answer, where solutions came along."""
-    answers = _answers_nearby()
-    if not answers:
-        is_question = str(exercise_id).startswith("explain_")
-        offer = "" if is_question else f' The hints go most of the way: run `hint("{exercises.find(exercise_id).id}")`.'
-        show_markdown(f"This copy of the lesson comes without solutions.{offer}")
+    cells = _solved_cells(exercise_id)
+    if not cells:
+        _hints(exercise_id)  # Names a mistyped id.
+        offer = f'The hints go most of the way: run `hint("{exercise_id}")`.'
+        show_markdown(f"This copy of the lesson comes without solutions. {offer}")
         return
-    if exercise_id not in list(answers):
-        raise unknown("exercise", exercise_id, answers)
-    cell = answers[exercise_id]
+    cell = answer_cells(cells)[exercise_id]
     if cell["cell_type"] == "code":
         show_markdown(f"**One solution.** Read it, then write it from memory.\n\n```python\n{cell['source']}\n```")
     else:
-        show_markdown(f"**A model answer.**\n\n{cell['source']}")
+        _show_model_answer(cell["source"], _mark_scheme(cells[cells.index(cell) - 1]["source"]))
 
 
-def _answers_nearby() -> dict[str, Cell]:
-    # solutions/ lies beside the lessons in a learner's folder, and one level further up in a checkout.
-    paths = (notebook_path(parent / "solutions", lesson) for parent in Path.cwd().parents[1::-1] for lesson in LESSONS)
-    return answer_cells(cell for path in paths if os.path.isfile(path) for cell in read_cells(path))
+def _mark_scheme(question: str) -> list[str]:
+    scheme = question.partition("BEGIN MARK SCHEME")[2].partition("END MARK SCHEME")[0]
+    return [" ".join(point.split()) for point in re.findall(r"^- (.+(?:\n +\S.*)*)", scheme, re.MULTILINE)]
+
+
+def _show_model_answer(answer: str, points: list[str]) -> None:
+    text = f"**A model answer.**\n\n{answer}"
+    if points:
+        text += "\n\n**Mark your own.** Tick each point that your answer makes, in any words. Each is worth one.\n"
+    boxes = [f'- <label><input type="checkbox"> {point}</label>' for point in points]
+    plain = [f"- [ ] {point}" for point in points]
+    publish({"text/markdown": "\n".join([text, *boxes]), "text/plain": "\n".join([text, *plain])})
+
+
+def _solved_cells(name: str) -> list[Cell]:
+    """The solved lesson that answers `name`, if its solutions came with this copy of the lessons."""
+    for lesson in LESSONS:
+        # solutions/ lies beside the lessons in a learner's folder, and one level further up in a checkout.
+        copies = [notebook_path(parent / "solutions", lesson) for parent in Path.cwd().parents[:2]]
+        nearby = [path for path in copies if os.path.isfile(path)]
+        # The installed answer comes first: a learner's copy may be older than the check.
+        for path in [notebook_path(BUNDLE / "solutions", lesson), *nearby] if nearby else []:
+            try:
+                cells = read_cells(path)
+            except CourseError:
+                continue
+            if name in list(answer_cells(cells)):
+                return cells
+    return []

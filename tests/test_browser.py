@@ -1,8 +1,11 @@
+import json
+
 import pytest
 from playwright.sync_api import expect
 
 from helpers import labs
-from helpers.course import LESSONS
+from helpers.course import LESSONS, notebook_path
+from helpers.labs.saving import HOW_TO_WAKE
 from helpers.learner.start import copy_lessons
 from tests.support.first_visit import assert_first_visit_works
 from tests.support.jupyter import jupyter_lab
@@ -26,6 +29,10 @@ def open_lesson(page, url, lesson):
     return notebook
 
 
+def show(notebook, name):
+    return notebook.lab(notebook.id_of(f'labs.show("{name}")'))
+
+
 def test_start_opens_the_first_lesson_and_it_works(page, tmp_path):
     with jupyter_lab(tmp_path, command=["scaling-course", "start", "mes leçons"]) as address:
         assert_first_visit_works(page, address)
@@ -36,7 +43,7 @@ def test_every_slider_redraws_and_every_formula_renders(page, url, lesson):
     page.set_viewport_size({"width": 800, "height": 900})
     notebook = open_lesson(page, url, lesson)
     for lab in (lab for lab in labs.of_lesson(lesson) if lab.sliders):
-        view = notebook.lab(f"lab_{lab.name}")
+        view = show(notebook, lab.name)
         expect(view.handles).to_have_count(len(lab.sliders))
         expect(view.picture).to_have_accessible_name(lab.alt)
         assert view.cell.locator(".scaling-lab").evaluate("box => box.scrollWidth <= box.clientWidth")
@@ -44,6 +51,9 @@ def test_every_slider_redraws_and_every_formula_renders(page, url, lesson):
             before = view.pixels()
             view.press(index, "ArrowLeft" if slider.start == slider.stops[-1] else "ArrowRight")
             assert view.pixels() != before
+            expect(view.handles.nth(index)).to_have_accessible_name(slider.label)
+            value = view.cell.locator(".widget-readout").nth(index).inner_text()
+            expect(view.handles.nth(index)).to_have_attribute("aria-valuetext", value)
     for cell_id, cell in cells_of(lesson, "release").items():
         if cell["cell_type"] == "markdown" and "$" in cell["source"]:
             rendered = notebook.cell(cell_id).locator(".jp-RenderedMarkdown")
@@ -54,7 +64,7 @@ def test_every_slider_redraws_and_every_formula_renders(page, url, lesson):
 
 
 def test_a_fast_drag_skips_stale_frames_and_ends_on_the_last_value(page, url):
-    view = open_lesson(page, url, "02_shape").lab("lab_bend")
+    view = show(open_lesson(page, url, "02_shape"), "bend")
     view.picture.evaluate(
         "image => new MutationObserver(() => window.frames_drawn++).observe(image, {attributeFilter: ['src']})"
     )
@@ -65,6 +75,58 @@ def test_a_fast_drag_skips_stale_frames_and_ends_on_the_last_value(page, url):
 
 
 def test_a_preset_sets_both_sliders(page, url):
-    view = open_lesson(page, url, "01_one_formula").lab("lab_one_formula")
+    view = show(open_lesson(page, url, "01_one_formula"), "one_formula")
     view.cell.get_by_role("button", name="MinMaxScaler").click()
     expect(view.caption).to_contain_text("z = (x − 8) / 47, which is MinMaxScaler")
+
+
+def test_run_all_reaches_the_end_and_the_notebook_reopens_whole(page, tmp_path):
+    lesson, solved = "03_distances", "distance_shares"
+    copy_lessons(tmp_path)
+    path = notebook_path(tmp_path, lesson)
+    saved = json.loads(path.read_bytes())
+    for cell in saved["cells"]:
+        if cell["id"] == solved:
+            cell["source"] = cells_of(lesson, "solutions")[solved]["source"]
+        if cell["id"].endswith("_check"):
+            cell["metadata"].setdefault("tags", ["raises-exception"])
+    slow_audit = "from helpers import audit, auditing, data\nauditing.SECONDS_BEFORE_PROGRESS = 0\n"
+    for cell_id, source in {
+        "my_audit": slow_audit + "audit(*data.make_t1(60, random_state=0))",
+        "my_progress": f'from helpers import progress\nprogress(lesson="{lesson}")',
+    }.items():
+        blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+        saved["cells"].append(blank | {"id": cell_id, "source": source})
+    path.write_text(json.dumps(saved))
+    lab_cells = [cell["id"] for cell in saved["cells"] if "".join(cell["source"]).startswith("labs.show(")]
+
+    with jupyter_lab(tmp_path, command=["scaling-course", "start", "."]) as address:
+        notebook = NotebookPage(page, address, f"{lesson}/{lesson}.ipynb")
+        notebook.run_all()
+        expect(notebook.cell("nearest_label_check")).to_contain_text("Not attempted yet")
+        expect(notebook.cell("my_progress").get_by_role("row", name=solved)).to_contain_text("✓ solved")
+        for cell_id in lab_cells:
+            expect(notebook.cell(cell_id).locator("img")).to_have_count(1)
+        notebook.save()
+        size = path.stat().st_size
+        notebook.run(*lab_cells)
+        notebook.save()
+        assert path.stat().st_size < 1.05 * size
+        expect(page.locator(".scaling-lab .noUi-handle").first).to_be_attached()
+        notebook.shut_down()
+
+        notebook = NotebookPage(page, address, f"{lesson}/{lesson}.ipynb")
+        for cell_id in [*lab_cells, "my_audit"]:
+            expect(notebook.cell(cell_id).locator("img[src^='data:image/png']")).to_have_count(1)
+        flip = notebook.id_of('labs.show("flip")')
+        expect(notebook.cell(flip)).to_contain_text(HOW_TO_WAKE)
+        expect(notebook.cell(f"{solved}_check")).to_contain_text(f"✓ {solved}: Right")
+        assert "widget-view" not in path.read_text("utf-8")
+        expect(page.locator(".jp-NotebookPanel:visible")).not_to_contain_text("model not found")
+
+        expect(notebook.run("setup", f"{solved}_check")).to_contain_text("NameError")
+        notebook.save()
+        row = notebook.run("my_progress").get_by_role("row", name=solved)
+        expect(row).to_contain_text("written, needs running")
+        notebook.lab(flip).press(0, "ArrowRight")
+        expect(notebook.cell(flip)).not_to_contain_text(HOW_TO_WAKE)

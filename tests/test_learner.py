@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from helpers import exercises
 from helpers.cli import main
 from helpers.course import LESSONS, notebook_path
 
@@ -35,10 +36,21 @@ def test_start_restores_what_is_missing_and_overwrites_nothing(work):
     assert mine.read_text() == "my work" and lost.is_file()
 
 
+def test_start_names_solutions_from_another_version_and_keeps_them(work, capsys):
+    path = notebook_path(work / "solutions", "00_start")
+    assert main(["start", "--no-launch"]) == 0 and "differ" not in capsys.readouterr().out
+    path.write_text(old := path.read_text("utf-8").replace("return (x - a) / b", "return x"), "utf-8")
+    assert main(["start", "--no-launch"]) == 0
+    assert "this version's answers: 00_start." in capsys.readouterr().out and path.read_text("utf-8") == old
+
+
 def test_progress_names_what_is_next(work, capsys):
-    assert "0 of 43 exercises solved. Next: rescale in 00_start." in progress(capsys)
+    total = len(list(exercises.every()))
+    assert f"0 of {total} exercises solved. Next: rescale in 00_start." in progress(capsys)
     solve(work, "00_start", "03_distances")
-    assert "6 of 43 exercises solved. Next: scaler_constants in 01_one_formula." in progress(capsys, str(work))
+    solved = len(exercises.of_lesson("00_start") + exercises.of_lesson("03_distances"))
+    closing = f"{solved} of {total} exercises solved. Next: scaler_constants in 01_one_formula."
+    assert closing in progress(capsys, str(work))
     solve(work, *LESSONS)
     assert "finished the course" in progress(capsys)
 

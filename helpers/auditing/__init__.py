@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from tqdm.auto import tqdm
-
 from helpers.auditing.flags import flag_columns
 from helpers.auditing.report import Audit
 from helpers.auditing.scoring import plan_scoring
 from helpers.auditing.table import read_table
+from helpers.auditing.waiting import with_progress
 
 SECONDS_BEFORE_PROGRESS = 2
 
@@ -22,6 +21,6 @@ def audit(X: Any, y: Any, *, task: str | None = None, max_rows: int = 2000, rand
     table = read_table(X, y, task)
     flags = flag_columns(table.features)
     plan = plan_scoring(table, max_rows, random_state)
-    pairs = tqdm(plan.pairs(), desc="audit", unit="pipeline", delay=SECONDS_BEFORE_PROGRESS, leave=False)
+    pairs = with_progress(plan.pairs(), SECONDS_BEFORE_PROGRESS)
     scores = {pair: plan.score(*pair) for pair in pairs}
     return Audit(table.task, scores, flags, [*table.notes, *plan.notes])

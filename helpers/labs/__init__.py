@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from helpers.checking.display import publish
 from helpers.course import LESSONS, STILLS_VARIABLE, topic, unknown
-from helpers.labs.stills import still_output, stored_still
+from helpers.labs.stills import CAPTION_KEY, still_output, stored_still
 
 if TYPE_CHECKING:
     from helpers.labs.base import Lab
@@ -36,10 +36,12 @@ def show(name: str, own: Callable[..., Any] | None = None) -> None:
     frames = Frames(find(name)(own))
     still_only = os.environ.get(STILLS_VARIABLE)
     settings = frames.lab.start() | (frames.lab.telling if still_only else {})
-    bundle, metadata = still_output(name, frames.lab.alt, *frames.draw(**settings))
+    png, caption = frames.draw(**settings)
+    bundle, metadata = still_output(name, frames.lab.alt, png, caption)
     if frames.lab.sliders and not still_only:
         from helpers.labs.panel import Panel
 
         # JupyterLab prefers the widgets; every other viewer falls back to the picture.
         bundle = {**Panel(frames).view._repr_mimebundle_(), **bundle}
+        metadata[CAPTION_KEY] = caption
     publish(bundle, metadata)

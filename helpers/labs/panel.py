@@ -8,6 +8,24 @@ from traitlets import Unicode
 from helpers.labs.base import Frames, Slider
 from helpers.labs.stills import WIDTH
 
+# ipywidgets gives a handle no name, and has it announce its position in the list of stops, not its value.
+NAME_HANDLES = """
+const describe = lab => lab.querySelectorAll(".widget-slider").forEach(slider => {
+    const handle = slider.querySelector("[role=slider]");
+    for (const [attribute, source] of [["aria-label", ".widget-label"], ["aria-valuetext", ".widget-readout"]]) {
+        const text = slider.querySelector(source)?.textContent;
+        if (handle && text && handle.getAttribute(attribute) !== text) handle.setAttribute(attribute, text);
+    }
+});
+(function start(tries) {
+    const lab = element.closest(".scaling-lab");
+    if (!lab) return tries && setTimeout(start, 100, tries - 1);
+    const changes = {subtree: true, childList: true, attributeFilter: ["aria-valuetext"]};
+    new MutationObserver(() => describe(lab)).observe(lab, changes);
+    describe(lab);
+})(300);
+"""
+
 
 class Picture(ipywidgets.Image):
     # An Image has no alt text, and takes its tooltip as its name only if it has an empty description.
@@ -22,6 +40,12 @@ def slider_widget(slider: Slider) -> ipywidgets.SelectionSlider:
         style={"description_width": "11.5em"},
         layout={"width": "98%", "max_width": "560px"},
     )
+
+
+def handle_namer() -> ipywidgets.Output:
+    """An unseen widget that runs the script each time that the lab is shown, and is not saved as an output."""
+    script = {"output_type": "display_data", "data": {"application/javascript": NAME_HANDLES}, "metadata": {}}
+    return ipywidgets.Output(outputs=(script,), layout={"display": "none"})
 
 
 class Panel:
@@ -44,7 +68,7 @@ class Panel:
         for button in self.buttons:
             button.on_click(self._set_preset)
         buttons = [ipywidgets.HBox(self.buttons, layout={"flex_flow": "row wrap"})] if self.buttons else []
-        self.view = ipywidgets.VBox([*buttons, *self.sliders.values(), self.picture, self.caption])
+        self.view = ipywidgets.VBox([*buttons, *self.sliders.values(), self.picture, self.caption, handle_namer()])
         self.view.add_class("scaling-lab")
         self._redraw()
 

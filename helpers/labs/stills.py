@@ -8,6 +8,7 @@ from typing import Any
 from helpers.course import BUNDLE, read_cells
 
 LAB_KEY = "scaling_course_lab"
+CAPTION_KEY = "scaling_course_caption"
 WIDTH = 760
 Output = tuple[dict[str, Any], dict[str, Any]]
 

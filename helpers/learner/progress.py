@@ -1,71 +1,109 @@
-"""What is solved and what is next, read from the saved notebooks. Nothing is run."""
+"""Show what is solved and what is next, in one lesson or in the whole course. No answer is run."""
 
-from dataclasses import dataclass, field
+import os
 from pathlib import Path
 
-from helpers.checking import Status
-from helpers.checking.display import publish
-from helpers.checking.verdict import verdicts_in
-from helpers.course import BUNDLE, LESSONS, CourseError, answer_cells, notebook_path, read_cells
+from helpers.checking.display import publish, show_markdown
+from helpers.course import LESSONS, CourseError, notebook_path, unknown
+from helpers.learner.finding import find_folder, find_notebook, has_solutions, lesson_here
+from helpers.learner.states import Item, LessonProgress, State, kernel, read_lesson
+
+HOW_TO_RUN = "Where an answer is written and needs running, run its cell and then its check, or Run ▸ Run All Cells."
 
 
-@dataclass
-class LessonProgress:
-    lesson: str
-    exercises: dict[str, bool] = field(default_factory=dict)
-    written: dict[str, bool] = field(default_factory=dict)
-    problem: str = ""
-
-    @property
-    def to_do(self) -> list[str]:
-        return [name for name, done in (self.exercises | self.written).items() if not done]
-
-    def row(self) -> list[str]:
-        upcoming = self.problem or (self.to_do[0] if self.to_do else "✓ done")
-        return [self.lesson, f"{sum(self.exercises.values())} of {len(self.exercises)}", upcoming]
-
-
-def read_lesson(folder: Path, lesson: str) -> LessonProgress:
-    """An exercise is solved if its saved check passed; a question is answered once it has text."""
-    state, path, cells = LessonProgress(lesson), notebook_path(folder, lesson), []
-    try:
-        cells = read_cells(path)
-    except CourseError:
-        state.problem = "cannot be read" if path.exists() else "not in this folder"
-    # The lesson's own check cells come last, so they overrule a copy that the learner once ran elsewhere.
-    ranked = sorted(cells, key=lambda cell: str(cell.get("id")).endswith("_check"))
-    statuses = {v.exercise: v.status for cell in ranked for v in verdicts_in(cell["outputs"])}
-    # Some editors drop nbgrader's metadata but keep the cell ids.
-    texts = {name: cell["source"] for name, cell in ({c.get("id"): c for c in cells} | answer_cells(cells)).items()}
-    for name, blank in answer_cells(read_cells(notebook_path(BUNDLE / "release", lesson))).items():
-        if blank["cell_type"] == "code":
-            state.exercises[name] = statuses.get(name) is Status.RIGHT
-        else:
-            state.written[name] = texts.get(name, "").strip() not in ("", blank["source"].strip())
-    return state
+def progress(folder: str | Path | None = None, *, lesson: str | None = None) -> None:
+    """Show every lesson in `folder` (by default `work/`, or the one that you are in), or one `lesson` in full."""
+    if lesson is not None and lesson not in LESSONS:
+        raise unknown("lesson", lesson, LESSONS)
+    if os.environ.get("NBGRADER_EXECUTION"):
+        show_markdown("Progress is not shown during grading.")
+        return
+    root = find_folder(Path(folder) if folder else None)
+    if root is None and (folder or not (lesson or kernel())):
+        raise CourseError(
+            f"There are no lessons in {folder or Path.cwd()}. `scaling-course start` makes a folder of them."
+        )
+    if root and not lesson:
+        _show_course(root)
+    elif lesson := lesson or lesson_here():
+        path = notebook_path(root, lesson) if root and folder else find_notebook(lesson)
+        _show_lesson(read_lesson(path, lesson))
+    else:
+        show_markdown("There is no saved lesson here yet. Save this notebook, then run this cell again.")
 
 
-def _find_folder(folder: Path | None) -> Path:
-    here = Path.cwd()
-    for candidate in [folder] if folder else [here / "work", here, here.parent]:
-        if any(notebook_path(candidate, lesson).exists() for lesson in LESSONS):
-            return candidate
-    raise CourseError(f"There are no lessons in {folder or here}. `scaling-course start` makes a folder of them.")
+def _show_lesson(state: LessonProgress) -> None:
+    rows = [[item.name, "Core" if item.is_core else "Going further", item.state.value] for item in state.items]
+    core, further = state.to_do(core=True), state.to_do(core=False)
+    if core:
+        count = sum(item.is_core for item in state.items)
+        lines = [f"**Core path: {count - len(core)} of {count} done.** Next: `{core[0].name}`."]
+    elif further:
+        lines = [f"**✓ You have finished the core path.** Move on, or go further with `{further[0].name}`."]
+    else:
+        lines = ["**✓ You have finished the whole lesson.**"]
+    if any(item.state is State.NEEDS_RUNNING for item in state.items):
+        lines.append(HOW_TO_RUN)
+    if state.problem:
+        lines.append(f"The saved notebook {_is(state.problem)}, so this counts only the checks that you have just run.")
+    elif any(not item.from_kernel for item in core or further):
+        lines.append("Written something that is not counted? Save the notebook (Ctrl+S or ⌘S) and run this cell again.")
+    for question in (item for item in state.items if not item.is_exercise and has_solutions(state.lesson)):
+        when = "Now mark your answer" if question.done else "Once you have answered the question"
+        lines.append(f'{when}: `solution("{question.name}")` shows a model answer and a checklist.')
+    _show(["Task", "Part", "State"], rows, lines)
 
 
-def progress(folder: str | Path | None = None) -> None:
-    """Show the table for `folder`: by default `work/`, or the folder of lessons that you are in."""
-    root = _find_folder(Path(folder) if folder else None)
-    lessons = [read_lesson(root, lesson) for lesson in LESSONS]
-    solved = [done for state in lessons for done in state.exercises.values()]
-    upcoming = next((f"{state.to_do[0]} in {state.lesson}" for state in lessons if state.to_do), None)
-    closing = f"{sum(solved)} of {len(solved)} exercises solved. "
-    closing += f"Next: {upcoming}." if upcoming else "You have finished the course."
+def _is(problem: str) -> str:
+    return f"is {problem}" if problem.startswith("not") else problem
 
-    header = ["Lesson", "Solved", "Next"]
-    rows = [state.row() for state in lessons]
-    text = [f"{lesson:<16}{count:<8}{then}" for lesson, count, then in [header, *rows]]
-    if root.resolve() == Path.cwd().resolve().parent:
-        rows = [[f"[{lesson}](../{lesson}/{lesson}.ipynb)", *rest] for lesson, *rest in rows]
-    table = [f"| {' | '.join(row)} |" for row in [header, [":--"] * len(header), *rows]]
-    publish({"text/plain": "\n".join([*text, "", closing]), "text/markdown": "\n".join([*table, "", closing])})
+
+def _show_course(root: Path) -> None:
+    lessons = [read_lesson(notebook_path(root, lesson), lesson) for lesson in LESSONS]
+    exercises = [item for state in lessons for item in state.exercises]
+    core, further = (
+        [f"{item.name} in {state.lesson}" for state in lessons for item in state.to_do(core=is_core)]
+        for is_core in (True, False)
+    )
+    closing = f"{sum(item.done for item in exercises)} of {len(exercises)} exercises solved. "
+    if core:
+        closing += f"Next: {core[0]}."
+    elif further:
+        closing += f"You have finished every core path. To go further: {further[0]}."
+    else:
+        closing += "You have finished the course."
+    lines = [closing]
+    if any(item.state is State.NEEDS_RUNNING for item in exercises):
+        lines.append(HOW_TO_RUN)
+    present = [lesson for lesson in LESSONS if notebook_path(root, lesson).exists()]
+    if len(present) < len(LESSONS):
+        lines.append("`scaling-course start` on this folder adds the missing lessons, and leaves yours alone.")
+    rows = [[s.lesson, f"{sum(item.done for item in s.exercises)} of {len(s.exercises)}", _next(s)] for s in lessons]
+    beside = root.resolve() == Path.cwd().resolve().parent
+    _show(["Lesson", "Solved", "Next"], rows, lines, {name: f"../{name}/{name}.ipynb" for name in present if beside})
+
+
+def _next(state: LessonProgress) -> str:
+    core, further = state.to_do(core=True), state.to_do(core=False)
+    if state.problem or not (core or further):
+        return state.problem or "✓ done"
+    text = _named(core[0]) if core else f"✓ core done; going further: {_named(further[0])}"
+    waiting = [item.name for item in [*core, *further][1:] if item.state is State.NEEDS_RUNNING]
+    return text + (f"; written, needs running: {', '.join(waiting)}" if waiting else "")
+
+
+def _named(item: Item) -> str:
+    return f"{item.name} (written, needs running)" if item.state is State.NEEDS_RUNNING else item.name
+
+
+def _show(header: list[str], rows: list[list[str]], lines: list[str], links: dict[str, str] | None = None) -> None:
+    first, second = (max(len(row[column]) for row in [header, *rows]) + 2 for column in (0, 1))
+    text = [f"{name:<{first}}{middle:<{second}}{last}" for name, middle, last in [header, *rows]]
+    linked = [[f"[{name}]({links[name]})" if links and name in links else name, *rest] for name, *rest in rows]
+    table = [f"| {' | '.join(row)} |" for row in [header, [":--"] * len(header), *linked]]
+    publish(
+        {
+            "text/plain": "\n".join([*text, "", *lines]).replace("**", ""),
+            "text/markdown": "\n\n".join(["\n".join(table), *lines]),
+        }
+    )

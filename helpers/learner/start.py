@@ -6,9 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from helpers.course import BUNDLE, LESSONS, CourseError, notebook_path
+from helpers.course import BUNDLE, LESSONS, CourseError, answer_cells, notebook_path, read_cells
 
-# Switches off the instructor's tabs and the news pop-up for this launch alone.
+# For this launch alone: no instructor's tabs, no news pop-up, and labs saved as pictures.
 JUPYTER_CONFIG = Path(__file__).parent / "jupyter"
 FIRST_PAGE = f"/lab/tree/{LESSONS[0]}/{LESSONS[0]}.ipynb"
 
@@ -27,7 +27,21 @@ def copy_lessons(folder: Path) -> str:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(notebook_path(BUNDLE / origin, lesson), path)
                 copied += 1
-    return f"The course is in {folder.resolve()}: {copied} notebooks copied, {kept} already there and left alone."
+    report = f"The course is in {folder.resolve()}: {copied} notebooks copied, {kept} already there and left alone."
+    if outdated := [lesson for lesson in LESSONS if _answers(folder, lesson) != _answers(BUNDLE, lesson)]:
+        report += (
+            f"\nIn solutions/, these differ from this version's answers: {', '.join(outdated)}. "
+            "Delete them and run this again for new copies. `solution` always shows this version's."
+        )
+    return report
+
+
+def _answers(folder: Path, lesson: str) -> dict[str, str]:
+    try:
+        cells = read_cells(notebook_path(folder / "solutions", lesson))
+    except CourseError:
+        return {}
+    return {name: cell["source"] for name, cell in answer_cells(cells).items()}
 
 
 def launch(folder: Path) -> int:

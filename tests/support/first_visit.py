@@ -13,7 +13,7 @@ def assert_first_visit_works(page, url):
     assert page.evaluate("window.jupyterapp.hasPlugin('@jupyterlab/apputils-extension:announcements')") is False
 
     notebook.run("setup")
-    lab = notebook.lab("lab_yardstick")
+    lab = notebook.lab(notebook.id_of('labs.show("yardstick")'))
     before = lab.pixels()
     lab.press(0, "ArrowRight")
     assert lab.pixels() != before

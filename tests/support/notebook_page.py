@@ -43,6 +43,14 @@ class NotebookPage:
             )
         return self.cell(cell_ids[-1])
 
+    def run_all(self):
+        self.page.evaluate("async () => { await window.jupyterapp.commands.execute('notebook:run-all-cells'); }")
+
+    def id_of(self, source):
+        """The id of the first cell that holds this line of code."""
+        cells = self.page.evaluate(f"{CURRENT}.content.widgets.map(c => [c.model.id, c.model.sharedModel.source])")
+        return next(cell_id for cell_id, text in cells if source in text.splitlines())
+
     def lab(self, cell_id):
         view = LabView(self.run(cell_id))
         view.picture.scroll_into_view_if_needed()
