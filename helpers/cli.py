@@ -18,7 +18,7 @@ def _start(options: argparse.Namespace) -> int:
 
 
 def _check(options: argparse.Namespace) -> int:
-    from helpers.classroom.grading.validate import check_notebook
+    from helpers.classroom.grading.check import check_notebook
 
     return check_notebook(options.notebook)
 

@@ -21,7 +21,7 @@ print(sorted({"matplotlib", "ipywidgets", "nbgrader"} & set(sys.modules)))"""
 
 @pytest.mark.parametrize(
     "module",
-    ["cli", "tutor", "auditing", "labs.panel", "learner.start", "learner.progress", "classroom.grading.validate"],
+    ["cli", "tutor", "auditing", "labs.panel", "learner.start", "learner.progress", "classroom.grading.check"],
 )
 def test_the_learners_path_needs_no_unix_only_module(module):
     # Libraries choose their own imports by platform, so only this package's are refused.

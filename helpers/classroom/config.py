@@ -11,8 +11,8 @@ def configure(c: Config) -> None:
     # Mark schemes stand in the questions, which are locked cells and not task cells.
     c.ClearMarkScheme.enforce_metadata = False
 
-    c.Autograde.pre_convert_hook = "helpers.classroom.grading.reading.expect_every_notebook"
-    c.Autograde.exporter_class = "helpers.classroom.grading.reading.SubmissionReader"
+    c.Autograde.pre_convert_hook = "helpers.classroom.converters.expect_every_notebook"
+    c.Autograde.exporter_class = "helpers.classroom.converters.SubmissionReader"
     c.Autograde.sanitize_preprocessors = [f"{OURS}.RebuildFromMaster"]
     c.Autograde.autograde_preprocessors = [
         f"{OURS}.ExecuteConfined",

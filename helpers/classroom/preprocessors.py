@@ -16,7 +16,7 @@ from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.grading.execution import Conditions, execute
 from helpers.classroom.grading.gradebook import Ledger, score
 from helpers.classroom.runner import confine
-from helpers.classroom.submissions import harmless
+from helpers.classroom.submissions import escaping
 from helpers.classroom.submissions.cells import KEY, extras, is_code, is_students, notes_of
 from helpers.classroom.submissions.choosing import EXCHANGE_FILES, files_in
 from helpers.classroom.submissions.rebuild import rebuild
@@ -127,4 +127,4 @@ class HideTests(NbGraderPreprocessor):
 
 
 def _hidden_error(error: Any) -> dict[str, Any]:
-    return error if error.ename == "CheckFailed" else harmless.error(error.ename, "a hidden test failed")
+    return error if error.ename == "CheckFailed" else escaping.error(error.ename, "a hidden test failed")

@@ -16,7 +16,7 @@ from typing import Any
 
 from helpers import exercises
 from helpers.checking import Exercise
-from helpers.classroom.submissions import names
+from helpers.classroom.submissions import statements
 from helpers.classroom.submissions.cells import is_answer, is_code, is_locked, is_test, name, new_cell
 from helpers.course import BUNDLE, LESSONS, Cell, notebook_path, read_cells
 
@@ -42,7 +42,7 @@ def answered(lesson: str, ability: float, rng: random.Random) -> list[Cell]:
     """The released lesson, in which each exercise is right with probability `ability`."""
     cells = read_cells(notebook_path(BUNDLE / "release", lesson))
     solutions = {name(cell): cell["source"] for cell in read_cells(notebook_path(BUNDLE / "source", lesson))}
-    available = set(dir(builtins)).union(*(names.bound(c["source"]) for c in cells if is_locked(c)))
+    available = set(dir(builtins)).union(*(statements.bound(c["source"]) for c in cells if is_locked(c)))
     for cell in filter(is_answer, cells):
         if not is_code(cell):
             cell["source"] = WRITTEN
@@ -52,7 +52,7 @@ def answered(lesson: str, ability: float, rng: random.Random) -> list[Cell]:
         elif rng.random() < 0.8:
             exercise = exercises.find(name(cell))
             typed = (as_answer(exercise, mistake.answer) for mistake in exercise.mistakes)
-            wrong = [source for source in typed if source and names.read(source) <= available]
+            wrong = [source for source in typed if source and statements.read(source) <= available]
             cell["source"] = rng.choice([*wrong, *wrong[:1]] or [cell["source"]])
     return [{key: value for key, value in cell.items() if key != "outputs" or is_code(cell)} for cell in cells]
 

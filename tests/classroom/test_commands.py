@@ -72,6 +72,6 @@ def test_check(tmp_path, capsys, content, status, message):
 def test_check_imports_neither_nbgrader_nor_a_unix_only_module(tmp_path):
     script = (
         "import sys; sys.modules.update(dict.fromkeys(['nbgrader', 'resource', 'fcntl', 'pwd', 'termios']))\n"
-        "import helpers.classroom.grading.validate, helpers.classroom.runner.confine; print('imported')"
+        "import helpers.classroom.grading.check, helpers.classroom.runner.confine; print('imported')"
     )
     assert "imported" in run(tmp_path, "python", "-c", script)

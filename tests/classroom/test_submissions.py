@@ -11,7 +11,7 @@ from bs4 import BeautifulSoup
 from helpers import exercises
 from helpers.classroom.lms.intake import MAX_FILE_BYTES
 from helpers.classroom.sample import as_answer
-from helpers.classroom.submissions.saved import MAX_CELLS
+from helpers.classroom.submissions.notebook_file import MAX_CELLS
 from tests.classroom.courses import LESSON, Notebook, code, full_marks, markdown
 
 pytestmark = pytest.mark.xdist_group("submissions")

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from helpers.classroom.submissions import names
+from helpers.classroom.submissions import statements
 from helpers.classroom.submissions.cells import is_code, is_demo, is_students, is_test
 from helpers.course import BUNDLE, Cell, notebook_path, read_cells
 
@@ -11,14 +11,14 @@ LOOKS_UP_NAMES = {"eval", "exec", "globals"}
 
 def skippable(cells: list[Cell]) -> list[Cell]:
     demos = [cell for cell in cells if is_demo(cell) and not is_students(cell)]
-    made_by_demos = frozenset().union(*(names.bound(cell["source"]) for cell in demos))
+    made_by_demos = frozenset().union(*(statements.bound(cell["source"]) for cell in demos))
     users = [cell for cell in cells if is_code(cell) and (is_students(cell) or is_test(cell))]
-    used = frozenset().union(*(names.read(cell["source"]) for cell in users))
+    used = frozenset().union(*(statements.read(cell["source"]) for cell in users))
     needed = made_by_demos if used & LOOKS_UP_NAMES else made_by_demos & used
     skipped = []
     for cell in reversed(demos):
         # Reading counts too: `model.fit(X, y)` changes `model`.
-        touched = (names.bound(cell["source"]) | names.read(cell["source"])) & made_by_demos
+        touched = (statements.bound(cell["source"]) | statements.read(cell["source"])) & made_by_demos
         if touched & needed and "lab" not in cell["metadata"]["tags"]:
             needed |= touched
         else:

@@ -8,7 +8,7 @@ from typing import Any
 
 from helpers.classroom.grading import demos
 from helpers.classroom.runner.session import Preparation, Session, SessionEnded
-from helpers.classroom.submissions import harmless, names
+from helpers.classroom.submissions import escaping, statements
 from helpers.classroom.submissions.cells import (
     KEY,
     Notes,
@@ -63,7 +63,7 @@ def execute(cells: list[Cell], notebook: str, conditions: Conditions, notes: Not
 
 
 def _definitions(source: str) -> str:
-    return "\n".join(names.statements(source, names.DEFINITIONS))
+    return "\n".join(statements.statements(source, statements.DEFINITIONS))
 
 
 class _Run:
@@ -75,7 +75,7 @@ class _Run:
                 text
                 for cell in cells
                 if is_locked(cell) and not is_demo(cell)
-                for text in names.statements(cell["source"], names.IMPORTS)
+                for text in statements.statements(cell["source"], statements.IMPORTS)
             ),
             exercises=tuple(dict.fromkeys(CHECK_CALL.findall("\n".join(given)))),
             private=conditions.private,
@@ -98,7 +98,7 @@ class _Run:
                 if rebound := result.rebound & needed:
                     repair = "Name given back its meaning", ", ".join(sorted(rebound))
                     self._try_again(cell, repair, put_back=True)
-                later = [i for i, c in enumerate(self.cells) if is_own(c) and names.bound(c["source"]) & needed]
+                later = [i for i, c in enumerate(self.cells) if is_own(c) and statements.bound(c["source"]) & needed]
                 if later and later[-1] > index:
                     waiting.setdefault(later[-1], []).append(cell)
             # In the student's own kernel, a cell further down may well have run before the test.
@@ -120,11 +120,11 @@ class _Run:
             )
 
     def _needed_by(self, test: Cell) -> frozenset[str]:
-        needed, known = names.read(test["source"]), frozenset[str]()
+        needed, known = statements.read(test["source"]), frozenset[str]()
         while needed != known:
             known = needed
             for cell in filter(is_students, self.cells):
-                needed |= names.read(cell["source"]) if names.bound(cell["source"]) & known else set()
+                needed |= statements.read(cell["source"]) if statements.bound(cell["source"]) & known else set()
         return needed
 
     def _try_again(self, test: Cell, repair: tuple[str, str], put_back: bool = False) -> None:
@@ -164,7 +164,7 @@ class _Run:
             "role": "test" if is_test(cell) else "student" if is_students(cell) else "course",
             "seconds": self.conditions.timeout,
             "answers": self._answers,
-            "reads": sorted(names.read(source) - names.bound(source)) if is_test(cell) else [],
+            "reads": sorted(statements.read(source) - statements.bound(source)) if is_test(cell) else [],
             "put_back": put_back,
         }
         while self._session is None:
@@ -202,10 +202,10 @@ class _Run:
 
     def _result(self, reply: dict[str, Any]) -> _Result:
         return _Result(
-            outputs=list(harmless.outputs(reply, 0, str(self.conditions.seed or ""))),
+            outputs=list(escaping.outputs(reply, 0, str(self.conditions.seed or ""))),
             failed=bool(reply["error"]),
             line=int(reply["error"]["line"] or 0) if reply["error"] else None,
-            replaced=tuple(map(harmless.text, reply["replaced"])),
+            replaced=tuple(map(escaping.text, reply["replaced"])),
             rebound=frozenset(reply["rebound"]),
         )
 
@@ -216,7 +216,7 @@ class _Run:
 
 
 def _stopped(kind: str, what: str) -> _Result:
-    return _Result([harmless.error(kind, f"This cell {what}.")], failed=True, stopped=what)
+    return _Result([escaping.error(kind, f"This cell {what}.")], failed=True, stopped=what)
 
 
 def has_failed(cell: Cell) -> bool:

@@ -17,8 +17,8 @@ from tqdm import tqdm
 from helpers.classroom.folder import open_course
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.grading.gradebook import Ledger
+from helpers.classroom.grading.pipeline import Grader
 from helpers.classroom.grading.recorder import Recorder
-from helpers.classroom.grading.submission import Grader
 from helpers.classroom.grading.workers import in_parallel
 from helpers.classroom.lms.intake import Problem, collect
 from helpers.classroom.reports.report import Report

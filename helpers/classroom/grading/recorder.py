@@ -8,7 +8,7 @@ from nbgrader.utils import rmtree
 from sqlalchemy.exc import OperationalError
 
 from helpers.classroom.grading.gradebook import Ledger
-from helpers.classroom.grading.submission import Outcome
+from helpers.classroom.grading.pipeline import Outcome
 from helpers.classroom.preprocessors import HideTests
 from helpers.classroom.reports.feedback import feedback_page
 from helpers.classroom.reports.report import Report

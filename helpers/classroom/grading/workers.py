@@ -15,7 +15,7 @@ from itertools import islice
 from multiprocessing import get_context
 from multiprocessing.util import Finalize
 
-from helpers.classroom.grading.submission import Grader, Outcome
+from helpers.classroom.grading.pipeline import Grader, Outcome
 from helpers.classroom.runner import confine
 from helpers.classroom.runner.session import FORKS, end_warm_parent
 from helpers.course import CourseError

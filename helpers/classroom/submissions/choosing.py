@@ -7,11 +7,11 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from helpers.classroom.lms.intake import MAX_FILE_BYTES
-from helpers.classroom.submissions import harmless
+from helpers.classroom.submissions import escaping
 from helpers.classroom.submissions.cells import Notes, NotGraded
 from helpers.classroom.submissions.master import Master, recognise
+from helpers.classroom.submissions.notebook_file import read_submitted
 from helpers.classroom.submissions.rebuild import answers_in
-from helpers.classroom.submissions.saved import read_submitted
 from helpers.course import Cell
 
 CLUTTER = (".ipynb_checkpoints", "__MACOSX", "__pycache__", ".DS_Store", "._*")
@@ -47,7 +47,7 @@ def choose(folder: Path, masters: Sequence[Master], others: Sequence[Master]) ->
                 raise NotGraded(f"is another assignment, {master.assignment}")
             copies[master.name].append((file, cells))
         except NotGraded as cause:
-            rejected[file] = harmless.text(f"{file} {cause}.")
+            rejected[file] = escaping.text(f"{file} {cause}.")
 
     chosen = [_best(master, copies[master.name]) for master in masters]
     suspects = [cause for file, cause in rejected.items() if re.search(r"\.(ipynb|pdf|zip|html)", file, re.I)]
@@ -70,9 +70,9 @@ def _best(master: Master, oldest_first: list[tuple[str, list[Cell]]]) -> tuple[l
     answered = [(file, cells) for file, cells in oldest_first if answers[file]]
     file, cells = (answered or oldest_first)[-1]
     if file != f"{master.name}.ipynb":
-        notes.repair("Notebook found under another name", harmless.text(file))
+        notes.repair("Notebook found under another name", escaping.text(file))
     if differing := [other for other, _ in answered if answers[other] != answers[file]]:
         notes.attention.append(
-            harmless.text(f"Several notebooks hold answers. Graded the newest, {file}, not {', '.join(differing)}.")
+            escaping.text(f"Several notebooks hold answers. Graded the newest, {file}, not {', '.join(differing)}.")
         )
     return cells, notes, bool(answered)

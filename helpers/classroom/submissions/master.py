@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from helpers.classroom.submissions import names
+from helpers.classroom.submissions import statements
 from helpers.classroom.submissions.cells import is_answer, is_code, is_test, marks, name, new_cell
 from helpers.course import Cell, read_cells
 
@@ -40,17 +40,17 @@ class Master:
         if not is_code(answer):
             return frozenset()
         tests = (self.recorded.get(name(cell), cell)["source"] for cell in self.cells if is_test(cell))
-        meant = names.bound(answer["source"]) | names.bound(self.solutions.get(name(answer), ""))
-        return names.defined(answer["source"]) | meant & frozenset().union(*map(names.read, tests))
+        meant = statements.bound(answer["source"]) | statements.bound(self.solutions.get(name(answer), ""))
+        return statements.defined(answer["source"]) | meant & frozenset().union(*map(statements.read, tests))
 
     def likeness(self, cells: Sequence[Cell]) -> float:
         """From 0 for an unrelated notebook to 2 for a complete copy."""
         texts = {squeeze(cell["source"]) for cell in cells}
         labels = {label for cell in cells for label in (name(cell), cell["id"])}
-        functions = frozenset().union(*(names.defined(cell["source"]) for cell in cells))
+        functions = frozenset().union(*(statements.defined(cell["source"]) for cell in cells))
         given = [squeeze(cell["source"]) in texts for cell in self.cells if not is_answer(cell)]
         answers = [
-            marks(cell)["grade_id"] in labels or bool(names.defined(cell["source"]) & functions)
+            marks(cell)["grade_id"] in labels or bool(statements.defined(cell["source"]) & functions)
             for cell in self.cells
             if is_answer(cell)
         ]

@@ -9,7 +9,7 @@ from collections import defaultdict
 from copy import deepcopy
 from difflib import SequenceMatcher
 
-from helpers.classroom.submissions import harmless, names
+from helpers.classroom.submissions import escaping, statements
 from helpers.classroom.submissions.cells import (
     KEY,
     Notes,
@@ -25,7 +25,7 @@ from helpers.classroom.submissions.master import Master, squeeze
 from helpers.course import Cell
 
 FENCE = re.compile(r"^ *```\w* *$", re.MULTILINE)
-BINDINGS = (*names.DEFINITIONS, ast.Assign, ast.AnnAssign)
+BINDINGS = (*statements.DEFINITIONS, ast.Assign, ast.AnnAssign)
 
 
 def rebuild(master: Master, submitted: list[Cell], notes: Notes) -> list[Cell]:
@@ -122,7 +122,7 @@ class _Layout:
         if not filled:
             return
         wanted = self.master.provides(original)
-        defining = [copy for copy in filled if names.defined(copy["source"]) & wanted]
+        defining = [copy for copy in filled if statements.defined(copy["source"]) & wanted]
         self.answers[index] = (defining or filled)[-1]
         last = max(position for position, copy in enumerate(filled) if copy is self.answers[index])
         self.before[index] += filled[:last]
@@ -147,13 +147,13 @@ class _Layout:
         own = [cell for place in sorted(self.before) for cell in self.before[place]]
         beside = self.before[index] + self.before[index + 1]
         if not is_code(original):
-            found = [cell for cell in beside if not is_code(cell) or not names.parse(cell["source"])]
+            found = [cell for cell in beside if not is_code(cell) or not statements.parse(cell["source"])]
         else:
             found = (
                 [cell for cell in [*self.answers.values(), *own] if _defines(cell, wanted)]
-                or [cell for cell in own if is_code(cell) and names.bound(cell["source"]) & wanted]
+                or [cell for cell in own if is_code(cell) and statements.bound(cell["source"]) & wanted]
                 or [cell for cell in beside if is_code(cell) and not (wanted and self._copies[index])]
-                or [cell for cell in beside if names.defined(cell["source"]) & wanted]
+                or [cell for cell in beside if statements.defined(cell["source"]) & wanted]
             )[-1:]
         found = [cell for cell in found if not _is_blank(cell, original)]
         if not found:
@@ -169,7 +169,7 @@ class _Layout:
 
 
 def _defines(cell: Cell, wanted: frozenset[str]) -> bool:
-    return is_code(cell) and bool(names.defined(cell["source"]) & wanted)
+    return is_code(cell) and bool(statements.defined(cell["source"]) & wanted)
 
 
 def _as_type(cell: Cell, original: Cell) -> Cell:
@@ -181,22 +181,22 @@ def _is_blank(cell: Cell, stub: Cell) -> bool:
     if squeeze(cell["source"]) in ("", squeeze(stub["source"])):
         return True
     # In an answer that is marked by hand, even a comment may earn something.
-    if not is_code(stub) or marks(stub).get("grade") or not names.parse(cell["source"]):
+    if not is_code(stub) or marks(stub).get("grade") or not statements.parse(cell["source"]):
         return False
-    return names.statements(cell["source"]) in ([], names.statements(stub["source"]))
+    return statements.statements(cell["source"]) in ([], statements.statements(stub["source"]))
 
 
 def _additions(source: str, original: Cell) -> str:
     if not is_code(original):
         given = set(map(squeeze, original["source"].splitlines()))
         return "\n".join(line for line in source.splitlines() if squeeze(line) not in given)
-    taken = names.bound(original["source"])
-    return "\n".join(text for text in names.statements(source, BINDINGS) if names.bound(text) - taken)
+    taken = statements.bound(original["source"])
+    return "\n".join(text for text in statements.statements(source, BINDINGS) if statements.bound(text) - taken)
 
 
 def _carry(source: Cell, cell: Cell) -> Cell:
-    cell["source"] = source["source"] if is_code(cell) else harmless.markdown(source["source"])
-    if not is_code(cell) and (pictures := harmless.attachments(source.get("attachments", {}))):
+    cell["source"] = source["source"] if is_code(cell) else escaping.markdown(source["source"])
+    if not is_code(cell) and (pictures := escaping.attachments(source.get("attachments", {}))):
         cell["attachments"] = cell.get("attachments", {}) | pictures
     return cell
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from helpers.classroom.submissions import harmless
+from helpers.classroom.submissions import escaping
 from helpers.classroom.submissions.cells import NotGraded, is_code, new_cell
 from helpers.course import Cell
 
@@ -44,12 +44,12 @@ def read_submitted(path: Path) -> list[Cell]:
 
 def _reduce(cell: dict[str, Any]) -> Cell:
     try:
-        metadata = {"nbgrader": {"grade_id": harmless.text(cell["metadata"]["nbgrader"]["grade_id"])}}
+        metadata = {"nbgrader": {"grade_id": escaping.text(cell["metadata"]["nbgrader"]["grade_id"])}}
     except (KeyError, TypeError):
         metadata = {}
-    source = harmless.text("".join(cell.get("source") or "")).replace("\r\n", "\n")
+    source = escaping.text("".join(cell.get("source") or "")).replace("\r\n", "\n")
     kind = cell["cell_type"] if cell.get("cell_type") in ("code", "raw") else "markdown"
     reduced = new_cell(kind, source, str(cell.get("id") or ""), metadata)
     if kind != "code":
-        reduced["attachments"] = harmless.attachments(cell.get("attachments"))
+        reduced["attachments"] = escaping.attachments(cell.get("attachments"))
     return reduced

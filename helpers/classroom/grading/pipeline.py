@@ -14,9 +14,9 @@ from nbgrader.preprocessors import AssignLatePenalties, SaveAutoGrades
 from nbgrader.utils import parse_utc
 from traitlets.utils.importstring import import_item
 
+from helpers.classroom.converters import as_notebook
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.grading.gradebook import Scores, score
-from helpers.classroom.grading.reading import as_notebook
 from helpers.classroom.lms.intake import MAX_FILE_BYTES
 from helpers.classroom.preprocessors import ExecuteConfined, RebuildFromMaster, SaveGrades
 from helpers.classroom.submissions.cells import KEY, NotGraded, is_answer, name, notes_of
