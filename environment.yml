@@ -18,6 +18,8 @@ dependencies:
   - jupyterlab>=4.6,<4.8
   - markupsafe>=3.0,<3.1
   - matplotlib-base>=3.11,<3.12
+  - mistune>=3.3,<3.5
+  - msgspec>=0.22,<0.24
   - nbconvert>=7.17,<7.19
   - nbformat>=5.11,<5.12
   - nbgrader>=0.9.5,<0.10
@@ -27,6 +29,7 @@ dependencies:
   - pathvalidate>=3.3,<3.4
   - pillow>=12.3,<13.1
   - pygments>=2.21,<2.22
+  - python-dateutil>=2.9,<5
   - scikit-learn>=1.9,<1.10
   - scipy>=1.17,<1.19
   - sqlalchemy>=2.1,<2.2

@@ -101,7 +101,7 @@ def _parser() -> argparse.ArgumentParser:
 
     export = commands.add_parser("export", help="in a course folder: write the grades as CSV")
     export.add_argument("--to", required=True, type=Path, metavar="FILE")
-    export.add_argument("--into", type=Path, metavar="LMS_CSV", help="your Canvas or Moodle file, to fill in")
+    export.add_argument("--into", type=Path, metavar="LMS_CSV", help="your LMS's grade sheet, to fill in")
     export.add_argument("--lesson", metavar="LESSON", help="only this lesson")
     export.add_argument("--column", metavar="HEADING", help="the column of LMS_CSV to fill")
     export.set_defaults(run=_export)

@@ -50,7 +50,7 @@ def open_course(root: Path) -> CourseDirectory:
 def who_handed_in(coursedir: CourseDirectory, assignment: str) -> set[str]:
     """Everyone who has a folder for this assignment in submitted/."""
     start, _, end = coursedir.format_path(coursedir.submitted_directory, "\0", assignment).partition("\0")
-    folders = filter(os.path.isdir, glob.iglob(f"{glob.escape(start)}*{glob.escape(end)}"))
+    folders = filter(os.path.isdir, glob.iglob(f"{glob.escape(start)}*{glob.escape(end)}", include_hidden=True))
     return {path.removeprefix(start).removesuffix(end) for path in folders}
 
 

@@ -4,8 +4,17 @@ from pathlib import Path
 
 from helpers.checking.display import as_text
 from helpers.checking.verdict import Status, verdicts_in
-from helpers.classroom.grading.execution import Conditions, execute, has_failed
-from helpers.classroom.submissions.cells import Notes, NotGraded, is_answer, is_code, is_students, is_test, name
+from helpers.classroom.grading.execution import Conditions, execute
+from helpers.classroom.submissions.cells import (
+    Notes,
+    NotGraded,
+    has_failed,
+    is_answer,
+    is_code,
+    is_students,
+    is_test,
+    name,
+)
 from helpers.classroom.submissions.master import Master, recognise
 from helpers.classroom.submissions.notebook_file import read_submitted
 from helpers.classroom.submissions.rebuild import rebuild

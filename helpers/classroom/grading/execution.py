@@ -14,6 +14,7 @@ from helpers.classroom.submissions.cells import (
     Notes,
     NotGraded,
     extras,
+    has_failed,
     is_code,
     is_demo,
     is_locked,
@@ -217,7 +218,3 @@ class _Run:
 
 def _stopped(kind: str, what: str) -> _Result:
     return _Result([escaping.error(kind, f"This cell {what}.")], failed=True, stopped=what)
-
-
-def has_failed(cell: Cell) -> bool:
-    return any(output["output_type"] == "error" for output in cell.get("outputs", ()))

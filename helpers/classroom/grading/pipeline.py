@@ -21,6 +21,7 @@ from helpers.classroom.lms.intake import MAX_FILE_BYTES
 from helpers.classroom.preprocessors import ExecuteConfined, RebuildFromMaster, SaveGrades
 from helpers.classroom.submissions.cells import KEY, NotGraded, is_answer, name, notes_of
 from helpers.classroom.submissions.choosing import choose, files_in
+from helpers.classroom.submissions.files import folder_digest
 from helpers.course import PACKAGE, CourseError
 
 WRITERS = (SaveGrades, SaveAutoGrades, AssignLatePenalties)
@@ -69,7 +70,8 @@ class Grader:
         submitted = assignment.folder(layout.submitted_directory, student)
         chosen = choose(submitted, assignment.masters, assignment.other_masters)
         files = self._support_files(submitted)
-        digest = hashlib.sha256(self._setting + repr(chosen).encode())
+        handed_in = folder_digest(submitted)
+        digest = hashlib.sha256(self._setting + repr((chosen, handed_in)).encode())
         for file, path in files.items():
             digest.update(repr(file).encode() + hashlib.sha256(path.read_bytes()).digest())
         outcome = Outcome(student, timestamp=_timestamp(submitted))
@@ -86,7 +88,7 @@ class Grader:
             (folder / file).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, folder / file)
         for master, (cells, notes) in zip(assignment.masters, chosen, strict=True):
-            notes.fingerprint = digest.hexdigest()
+            notes.fingerprint, notes.handed_in = digest.hexdigest(), handed_in
             notebook = self._preprocess(as_notebook(cells, notes), student, master.name, folder)
             (folder / f"{master.name}.ipynb").write_text(json.dumps(notebook, indent=1), "utf-8")
             outcome.notebooks[master.name], outcome.scores[master.name] = notebook, score(notebook)

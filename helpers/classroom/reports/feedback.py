@@ -8,10 +8,19 @@ from nbgrader.api import Gradebook, SubmittedNotebook
 
 from helpers.checking.display import LOOKS, as_html
 from helpers.checking.verdict import verdicts_in
-from helpers.classroom.grading.execution import has_failed
 from helpers.classroom.reports.pages import templates
 from helpers.classroom.reports.results import results
-from helpers.classroom.submissions.cells import is_answer, is_code, is_own, is_students, is_test, marks, name, notes_of
+from helpers.classroom.submissions.cells import (
+    has_failed,
+    is_answer,
+    is_code,
+    is_own,
+    is_students,
+    is_test,
+    marks,
+    name,
+    notes_of,
+)
 
 
 def feedback_page(notebook: Any, part: SubmittedNotebook) -> str:

@@ -21,6 +21,7 @@ class Notes:
     attention: list[str] = field(default_factory=list)
     timed_out_at: int | None = None
     fingerprint: str = ""
+    handed_in: str = ""
 
     def repair(self, kind: str, where: str = "") -> None:
         if [kind, where] not in self.repairs:
@@ -70,6 +71,15 @@ def is_own(cell: Cell) -> bool:
 
 def is_students(cell: Cell) -> bool:
     return is_answer(cell) or is_own(cell)
+
+
+def is_failure(output: dict[str, Any]) -> bool:
+    """As nbgrader sees it. Only an instructor's own test writes to stderr."""
+    return output["output_type"] == "error" or output.get("name") == "stderr"
+
+
+def has_failed(cell: Cell) -> bool:
+    return any(map(is_failure, cell.get("outputs", ())))
 
 
 def new_cell(cell_type: str, source: str, cell_id: str, metadata: dict[str, Any]) -> Cell:
