@@ -11,8 +11,8 @@ from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 
 from helpers.classroom.lms.download import MAX_FILE_BYTES, MAX_ZIP_BYTES, MEGABYTE, Problem, open_download
-from helpers.classroom.lms.layouts import Upload, recognise
 from helpers.classroom.lms.roster import enrol, records_folder
+from helpers.classroom.lms.senders import Upload, recognise
 from helpers.classroom.lms.store import store
 from helpers.classroom.lms.unpack import Unpacker
 from helpers.course import CourseError

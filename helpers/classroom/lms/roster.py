@@ -15,7 +15,7 @@ from typing import TypedDict
 from nbgrader.api import Gradebook, Student
 from nbgrader.coursedir import CourseDirectory
 
-from helpers.classroom.lms.layouts import Sender
+from helpers.classroom.lms.senders import Sender
 from helpers.classroom.lms.store import portable
 from helpers.course import CourseError
 

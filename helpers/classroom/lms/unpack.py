@@ -17,7 +17,7 @@ from helpers.classroom.lms.download import (
     is_notebook,
     zip_entries,
 )
-from helpers.classroom.lms.layouts import Upload
+from helpers.classroom.lms.senders import Upload
 
 
 @dataclass(frozen=True)
