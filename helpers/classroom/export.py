@@ -1,4 +1,4 @@
-"""`scaling-course export`: a plain CSV, or the instructor's Canvas or Moodle file filled in."""
+"""`scaling-course export`: a plain CSV, or the instructor's file from an LMS filled in."""
 
 from pathlib import Path
 from textwrap import fill
@@ -9,18 +9,20 @@ from nbgrader.plugins import ExportPlugin
 from traitlets import Unicode
 
 from helpers.classroom.folder import open_course
-from helpers.classroom.lms import canvas, moodle
 from helpers.classroom.lms.filling import listed
 from helpers.classroom.lms.plain import plain_csv
-from helpers.classroom.lms.scores import Results, read_results
+from helpers.classroom.lms.scores import Results
+from helpers.classroom.lms.senders import SYSTEMS
 from helpers.classroom.lms.sheet import read_sheet
+from helpers.classroom.lms.stale import require_current
+from helpers.classroom.lms.system import SystemWithSheet
 from helpers.course import CourseError, unknown
 
 
 class GradeExport(ExportPlugin):
     """Also works as `nbgrader export --exporter=helpers.classroom.export.GradeExport`."""
 
-    into = Unicode("", help="a Canvas gradebook or Moodle worksheet to fill in").tag(config=True)
+    into = Unicode("", help="a Canvas, Moodle or Brightspace file to fill in").tag(config=True)
     column = Unicode("", help="the heading of the column to fill").tag(config=True)
 
     def export(self, gradebook: Gradebook) -> None:
@@ -36,7 +38,7 @@ class GradeExport(ExportPlugin):
         if self.student:
             raise CourseError("This export always covers the whole class. Leave out --student.")
         if self.column and not self.into:
-            raise CourseError("--column names a column of your Canvas or Moodle file. Give that with --into.")
+            raise CourseError("--column names a column of your file from the LMS. Give that with --into.")
         if self.into and not Path(self.into).is_file():
             raise CourseError(f"There is no file at {self.into}.")
         if self.into and to.exists() and to.samefile(self.into):
@@ -49,8 +51,10 @@ class GradeExport(ExportPlugin):
         for lesson in self.assignment:
             if lessons and lesson not in lessons:
                 raise unknown("lesson", lesson, lessons)
-        chosen = [lesson for lesson in lessons if lesson in (self.assignment or lessons)]
-        results = read_results(gradebook, CourseDirectory(parent=self), chosen)
+        coursedir, results = CourseDirectory(parent=self), []
+        for assignment in map(gradebook.find_assignment, sorted(set(self.assignment or lessons) & set(lessons))):
+            results.append(Results(gradebook, coursedir, assignment))
+            require_current(results[-1], assignment, coursedir)
         # In an LMS, a column with no grades would still become an assignment.
         results = [each for each in results if each.marks or (each.handed_in and not self.into)]
         if not results:
@@ -59,27 +63,23 @@ class GradeExport(ExportPlugin):
         return results
 
     def _filled(self, results: list[Results]) -> tuple[bytes, list[str]]:
-        for system in (canvas, moodle):
+        # Backwards, since Moodle's worksheet in another language is known only by its shape.
+        systems = [system for system in reversed(SYSTEMS) if isinstance(system, SystemWithSheet)]
+        for system in systems:
             if sheet := read_sheet(Path(self.into), system.find_header):
                 report = system.fill(sheet, results, self.column or None)
                 if sheet.header:
                     report.append("Before you upload it, delete the lines above the headings.")
-                if sheet.encoding != "utf-8":
+                if not sheet.encoding.startswith("utf_8"):
                     report.append("Like your file, it is not in UTF-8. If the LMS refuses it, save it as CSV UTF-8.")
                 return sheet.to_bytes(), report
-        raise CourseError(
-            f'{self.into} is neither a Canvas gradebook, which has the columns "Student" and "ID", '
-            'nor a Moodle grading worksheet, which has "Identifier" and "Grade".'
-        )
+        raise CourseError(f"{self.into} is neither {', nor '.join(system.sheet_looks for system in systems)}.")
 
 
 def _plain(results: list[Results]) -> tuple[bytes, list[str]]:
     report = []
     for each in results:
-        report += [
-            f"{each.lesson}: {len(each.marks)} of {len(each.students)} graded.",
-            *listed(each.remarks()),
-        ]
+        report += [f"{each.lesson}: {len(each.marks)} of {len(each.students)} graded.", *listed(each.remarks)]
     return plain_csv(results), report
 
 

@@ -1,1 +1,6 @@
-"""Downloads from a learning management system, and grades back into it."""
+"""Downloads from a learning management system (LMS), and grades back into it.
+
+canvas, moodle, blackboard, brightspace and plain each hold all that we know of one system, behind `system.System`.
+Work comes in through `intake`: download, senders, roster, unpack, store.
+Grades go out through `export`: scores, stale, sheet, columns, filling.
+"""

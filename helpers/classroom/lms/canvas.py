@@ -1,80 +1,78 @@
-"""Fill in a gradebook that Canvas exported."""
+"""Canvas: its download of submissions, and its gradebook."""
 
 import re
-from functools import partial
+from collections.abc import Collection, Iterator
 
-from helpers.classroom.lms.columns import lesson_column, named_column
-from helpers.classroom.lms.filling import Line, check_maximum, identifier, pair_rest, write_scores
+from helpers.classroom.lms.columns import Column, ColumnForEachLesson
+from helpers.classroom.lms.filling import Line, pair_by_ids
 from helpers.classroom.lms.scores import Results
-from helpers.classroom.lms.sheet import Row, Sheet, cell, points, tidy
-from helpers.course import CourseError
+from helpers.classroom.lms.sheet import Row, Sheet, cell, first_row_with, identifier, points, tidy
+from helpers.classroom.lms.system import Named, Sender, Upload
 
 _NOT_AN_ASSIGNMENT = re.compile(
     r"|student|lastname|firstname|id|sis user id|sis login id|integration id|root account|section|"
     r".*(current|final|override) (score|points|grade).*"
 )
+_LATE = "Canvas marks it LATE. The download gives no time, so no penalty comes of that."
 
 
-def find_header(rows: list[Row]) -> int | None:
-    tidied = (set(map(tidy, row)) for row in rows)
-    return next((n for n, row in enumerate(tidied) if "id" in row and row & {"student", "lastname"}), None)
+class Canvas(ColumnForEachLesson):
+    name = "canvas"
+    ids_in_gradebook = ids_in_folder_names = True
+    sheet_looks = 'a Canvas gradebook, which has the columns "Student" and "ID"'
+    # A name is in any script, whose vowel signs `\w` would miss. Only anonymous work has none.
+    # Ids never start with 0, which tells them from the number in "<student>_2026_03_distances".
+    pattern = re.compile(
+        r"(?:(?!LATE_|(?:late_)?anon_[A-Za-z0-9]{5}_)(?P<name>[-0-9A-Z_a-z\x80-\U0010ffff]*?)_)?"
+        r"(?P<late>(?:LATE|late)_)?(?P<id>[1-9]\d*|anon_[A-Za-z0-9]{5})_"
+        r"(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<page>text|link)\.html)"
+    )
 
-
-def fill(sheet: Sheet, lessons: list[Results], heading: str | None) -> list[str]:
-    if heading and len(lessons) > 1:
-        names = ", ".join(results.lesson for results in lessons)
-        raise CourseError(f'Say with --lesson which of {names} goes into "{heading}".')
-    name_column = sheet.find("Student", "LastName")
-    possible = next((row for row in sheet.body if tidy(cell(row, name_column)) == "points possible"), [])
-    assignments = {
-        column: text
-        for column, text in enumerate(sheet.headings)
-        if not _NOT_AN_ASSIGNMENT.fullmatch(tidy(text)) and "read only" not in cell(possible, column)
-    }
-    report = []
-    filled: dict[int, str] = {}
-    for results in lessons:
-        if heading and heading != results.lesson:
-            column = named_column(sheet, assignments, heading)
-        else:
-            column = lesson_column(assignments, results.lesson, guess=not heading)
-        if column is None:
-            column = sheet.add_column(heading or results.lesson)
-            if possible:
-                sheet.put(possible, column, results.max_score)
-            report.append(f'"{sheet.headings[column]}" is a new column, which Canvas takes as a new assignment.')
-        elif filled.setdefault(column, results.lesson) != results.lesson:
-            raise CourseError(f'"{assignments[column]}" could be {filled[column]} or {results.lesson}. Give --lesson.')
-        maximum = points(cell(possible, column))
-        report += check_maximum(results, sheet.headings[column], maximum, chosen=bool(heading))
-        report += write_scores(sheet, column, _lines(sheet, results), results)
-    return report
-
-
-def _lines(sheet: Sheet, results: Results) -> list[Line]:
-    by_id = {identifier(row.lms_user_id): row.id for row in results.students.values() if row.lms_user_id}
-    for key, record in results.records.items():
-        if key.startswith("canvas:"):
-            by_id[key.removeprefix("canvas:")] = record["student"]
-
-    id_column, name_column = sheet.find("ID"), sheet.find("Student", "LastName")
-    lines = []
-    for row in sheet.body:
-        lms_id, name = identifier(cell(row, id_column)), cell(row, name_column)
-        if re.fullmatch(r"[\d.,]+e\+?\d+", lms_id):
-            raise CourseError(
-                f"A spreadsheet has rounded the ID of {name} to {cell(row, id_column)}. "
-                f"Export {sheet.path.name} from Canvas again, and use it without saving it."
+    def uploads(self, files: Named, lesson: str, students: Collection[str]) -> Iterator[Upload]:
+        for entry, match in files:
+            name = match["name"] or ""
+            yield Upload(
+                entry,
+                Sender(self, match["id"], name),
+                entry.name_or(match["file"] or f"{match['page']}.html"),
+                attachment=int(match["attachment"] or 0),
+                late=bool(match["late"]),
+                doubt=_LATE if match["late"] else "",
+                former_key=f"canvas:{name}" if f"student_{name}" in students else "",
             )
-        if (lms_id or name) and tidy(name) != "points possible":
-            lines.append(Line(row, lms_id, name, by_id.get(lms_id)))
 
-    # Students who came through the exchange or a plain folder go by a login or a student number.
-    rest = set(results.students) - {student for lms_id, student in by_id.items() if lms_id.isdecimal()}
-    for column in (sheet.find("SIS Login ID"), sheet.find("SIS User ID"), id_column):
-        pair_rest(lines, rest, partial(_id_in, column), identifier)
-    return lines
+    def find_header(self, rows: list[Row]) -> int | None:
+        return first_row_with(rows, {"id"}, {"student", "lastname"})
+
+    def columns(self, sheet: Sheet) -> list[Column]:
+        possible = _points_possible(sheet)
+        return [
+            Column(position, re.sub(r" ?\(\d+\)$", "", tidy(text)), points(cell(possible, position)))
+            for position, text in enumerate(sheet.headings)
+            if not _NOT_AN_ASSIGNMENT.fullmatch(tidy(text)) and "read only" not in cell(possible, position)
+        ]
+
+    def add_column(self, sheet: Sheet, title: str, maximum: float) -> int:
+        position = sheet.add_column(title)
+        if possible := _points_possible(sheet):
+            sheet.put(possible, position, maximum)
+        return position
+
+    def lines(self, sheet: Sheet, column: int, results: Results) -> list[Line]:
+        by_id = {identifier(row.lms_user_id): row.id for row in results.students.values() if row.lms_user_id}
+        by_id |= results.senders(self.name)
+        id_column, name_column = sheet.find("ID"), sheet.find("Student", "LastName")
+        lines = []
+        for row in sheet.body:
+            lms_id, name = sheet.id_in(row, id_column), cell(row, name_column)
+            if (lms_id or name) and tidy(name) != "points possible":
+                lines.append(Line(row, lms_id, name, by_id.get(lms_id), excused=tidy(cell(row, column)) == "ex"))
+        # Students who came through the exchange or a plain folder go by a login or a student number.
+        rest = set(results.students) - {student for lms_id, student in by_id.items() if lms_id.isdecimal()}
+        pair_by_ids(lines, [sheet.find("SIS Login ID"), sheet.find("SIS User ID"), id_column], {s: s for s in rest})
+        return lines
 
 
-def _id_in(column: int | None, line: Line) -> str:
-    return identifier(cell(line.row, column))
+def _points_possible(sheet: Sheet) -> Row:
+    name_column = sheet.find("Student", "LastName")
+    return next((row for row in sheet.body if tidy(cell(row, name_column)) == "points possible"), [])

@@ -1,34 +1,80 @@
-"""Find a lesson's column in a sheet that has one for each assignment."""
+"""Fill in a sheet that has a column for each assignment: find each lesson's column, or add one."""
 
 import re
+from abc import abstractmethod
+from dataclasses import dataclass
 from difflib import get_close_matches
 
+from helpers.classroom.lms.filling import Line, check_maximum, write_scores
+from helpers.classroom.lms.scores import Results
 from helpers.classroom.lms.sheet import Sheet, tidy
+from helpers.classroom.lms.system import SystemWithSheet
 from helpers.course import CourseError
 
 
-def _title(heading: str) -> str:
-    """A heading without the assignment id that Canvas adds."""
-    return re.sub(r" ?\(\d+\)$", "", tidy(heading))
+@dataclass(frozen=True)
+class Column:
+    position: int
+    title: str  # The heading, tidied, without what the LMS adds to it.
+    maximum: float | None
 
 
-def _words(heading: str) -> set[str]:
-    return {word.lstrip("0") or "0" for word in re.findall(r"\d+|[^\W\d_]+", _title(heading))}
+class ColumnForEachLesson(SystemWithSheet):
+    @abstractmethod
+    def columns(self, sheet: Sheet) -> list[Column]:
+        """Those that take points."""
+
+    @abstractmethod
+    def add_column(self, sheet: Sheet, title: str, maximum: float) -> int:
+        """Returns its position."""
+
+    @abstractmethod
+    def lines(self, sheet: Sheet, column: int, results: Results) -> list[Line]:
+        """The students' rows, paired with the gradebook's students where possible."""
+
+    def fill(self, sheet: Sheet, lessons: list[Results], heading: str | None) -> list[str]:
+        if heading and len(lessons) > 1:
+            names = ", ".join(results.lesson for results in lessons)
+            raise CourseError(f'Say with --lesson which of {names} goes into "{heading}".')
+        columns, report = self.columns(sheet), []
+        filled: dict[int, str] = {}
+        for results in lessons:
+            if heading and heading != results.lesson:
+                column = _named_column(sheet, columns, heading)
+            else:
+                column = _lesson_column(sheet, columns, results.lesson, guess=not heading)
+            position = (
+                column.position if column else self.add_column(sheet, heading or results.lesson, results.max_score)
+            )
+            text = sheet.headings[position]
+            if filled.setdefault(position, results.lesson) != results.lesson:
+                raise CourseError(f'"{text}" could be {filled[position]} or {results.lesson}. Give --lesson.')
+            if column:
+                report += check_maximum(results, text, column.maximum, chosen=bool(heading))
+            else:
+                report.append(f'"{text}" is a new column, which {self.name.title()} takes as a new assignment.')
+            report += write_scores(sheet, position, self.lines(sheet, position, results), results)
+        if any(column.position not in filled for column in columns):
+            report.append(f"An upload also sets the other columns back to what {sheet.path} holds. Use a fresh export.")
+        return report
 
 
-def lesson_column(assignments: dict[int, str], lesson: str, *, guess: bool) -> int | None:
-    """The column with the lesson's number and topic, such as "Lesson 3: Distances (812)"."""
+def _words(title: str) -> set[str]:
+    return {word.lstrip("0") or "0" for word in re.findall(r"\d+|[^\W\d_]+", tidy(title))}
+
+
+def _lesson_column(sheet: Sheet, columns: list[Column], lesson: str, *, guess: bool) -> Column | None:
+    """The column with the lesson's number and topic, such as "Lesson 3: Distances"."""
     words = _words(lesson)
     topic = {word for word in words if not word.isdecimal()}
-    titles = {column: _words(text) for column, text in assignments.items()}
+    titles = {column: _words(column.title) for column in columns}
     sure = [column for column, title in titles.items() if title == words]
     likely = [column for column, title in titles.items() if guess and (title > words or title == topic)]
     if len(found := sure or likely) == 1:
         return found[0]
-    numbered = words - topic
-    alike = [c for c, title in titles.items() if (topic and title >= topic) or (numbered and title >= numbered)]
+    alike = [column for column in columns if any(part and titles[column] >= part for part in (topic, words - topic))]
     if doubtful := found or (guess and alike):
-        choices = " or ".join(f'"{assignments[column]}"' for column in doubtful)
+        choices = " or ".join(f'"{sheet.headings[column.position]}"' for column in doubtful)
         new = "" if found else f", or add a new one with --column {lesson}"
         raise CourseError(
             f"{lesson} may belong in {choices}. Name the column with --lesson {lesson} --column HEADING{new}."
@@ -36,18 +82,19 @@ def lesson_column(assignments: dict[int, str], lesson: str, *, guess: bool) -> i
     return None
 
 
-def named_column(sheet: Sheet, assignments: dict[int, str], heading: str) -> int | None:
-    found = [column for column, text in assignments.items() if tidy(heading) in (tidy(text), _title(text))]
+def _named_column(sheet: Sheet, columns: list[Column], heading: str) -> Column | None:
+    found = [column for column in columns if tidy(heading) in (tidy(sheet.headings[column.position]), column.title)]
     if len(found) == 1:
         return found[0]
-    choices = ", ".join(f'"{assignments[column]}"' for column in found or assignments)
+    choices = ", ".join(f'"{sheet.headings[column.position]}"' for column in found or columns)
     if found:
         raise CourseError(f'"{heading}" could be any of {choices}. Give --column the whole heading.')
     if sheet.find(heading) is not None:
-        raise CourseError(f'"{heading}" is not an assignment, so Canvas would not take grades from it.')
-    if get_close_matches(_title(heading), [_title(text) for text in assignments.values()], cutoff=0.8):
-        raise CourseError(
-            f'{sheet.path} has no column "{heading}", only {choices}. '
-            "Choose one, or make the assignment in Canvas and export the file again."
+        raise CourseError(f'"{heading}" is not an assignment, so the LMS would not take grades from it.')
+    spellings = [text for column in columns for text in (column.title, tidy(sheet.headings[column.position]))]
+    if get_close_matches(tidy(heading), spellings, cutoff=0.8):
+        raise sheet.error(
+            f'has no column "{heading}", only {choices}. '
+            "Choose one, or make the assignment in the LMS and export the file again."
         )
     return None

@@ -14,10 +14,9 @@ from pathlib import Path
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
+from helpers.classroom.submissions.files import MAX_FILE_BYTES, MEGABYTE, is_clutter
 from helpers.course import CourseError
 
-MEGABYTE = 2**20
-MAX_FILE_BYTES = 100 * MEGABYTE
 MAX_STUDENT_BYTES = 500 * MEGABYTE
 MAX_STUDENT_FILES = 1000
 MAX_ZIP_BYTES = 20_000 * MEGABYTE
@@ -26,7 +25,6 @@ SECOND = 10**9
 # What zipfile raises for a damaged archive or member.
 DAMAGE = (BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError)
 
-_CLUTTER = re.compile(r"__MACOSX|__pycache__|\.ipynb_checkpoints|\.git|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini")
 _ENCRYPTED_FLAG = 0x1
 _UTF8_FLAG = 0x800
 
@@ -49,10 +47,16 @@ class Entry:
     modified_ns: int
     open: Callable[[], IO[bytes]]
     fault: str | None = None
+    wrappers: int = 0  # How many folders around the whole class to look past.
 
     @property
     def parts(self) -> tuple[str, ...]:
-        return tuple(part for part in self.path.split("/") if part not in ("", "."))
+        parts = tuple(part for part in self.path.split("/") if part not in ("", "."))
+        return parts[self.wrappers :] or parts[-1:]
+
+    def name_or(self, loose_name: str) -> str:
+        """The student's name for this file. In no folder, it is a part of the longer name that the LMS gave it."""
+        return self.parts[-1] if len(self.parts) > 1 else loose_name
 
     @property
     def leaves_folder(self) -> bool:
@@ -138,4 +142,4 @@ def _folder_entries(folder: Path) -> Iterator[Entry]:
 
 
 def _without_clutter(entries: Iterator[Entry]) -> list[Entry]:
-    return [entry for entry in entries if not any(map(_CLUTTER.fullmatch, entry.parts))]
+    return [entry for entry in entries if not any(map(is_clutter, entry.parts))]

@@ -1,12 +1,13 @@
-"""What Canvas's and Moodle's files share: pairing rows with students, and writing the scores."""
+"""What every LMS's sheet needs: pairing its rows with students, and writing the scores."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from helpers.classroom.lms.scores import Results, number
-from helpers.classroom.lms.sheet import Row, Sheet, cell, points, tidy
+from helpers.classroom.lms.names import safe_id
+from helpers.classroom.lms.scores import Results
+from helpers.classroom.lms.sheet import Row, Sheet, cell, identifier, number, points, tidy
 from helpers.course import CourseError
 
 
@@ -18,34 +19,37 @@ class Line:
     lms_id: str
     name: str
     student: str | None = None
+    guessed: bool = False
+    excused: bool = False
+    locked: bool = False
 
     def __str__(self) -> str:
-        return f"{self.name} ({self.lms_id})".strip()
+        return f"{self.name} ({self.lms_id})" if self.name else self.lms_id
 
 
-def identifier(text: str) -> str:
-    """An id, without what a spreadsheet does to one that it takes for a number."""
-    text = tidy(text)
-    if match := re.fullmatch(r"(\d+|\d{1,3}(?:[., '’]\d{3})+)(?:[.,]00?)?", text):
-        return str(int(re.sub(r"\D", "", match[1])))
-    return text
-
-
-def pair_rest(
-    lines: list[Line],
-    students: Iterable[str],
-    of_line: Callable[[Line], str],
-    of_student: Callable[[str], str],
-) -> None:
+def _pair(lines: list[Line], of_lines: list[str], of_students: Mapping[str, str]) -> None:
     """Pair the lines and students that are still free and that share a value which no other has."""
     paired = {line.student for line in lines}
-    values = {student: of_student(student) for student in students}
-    by_value = {value: student for student, value in values.items() if student not in paired}
-    among_lines, among_students = Counter(map(of_line, lines)), Counter(values.values())
-    for line in lines:
-        value = of_line(line)
+    by_value = {value: student for student, value in of_students.items() if student not in paired}
+    among_lines, among_students = Counter(of_lines), Counter(of_students.values())
+    for line, value in zip(lines, of_lines, strict=True):
         if line.student is None and value and among_lines[value] == among_students[value] == 1:
             line.student = by_value.get(value)
+
+
+def pair_by_ids(lines: list[Line], columns: list[int | None], ids: Mapping[str, str]) -> None:
+    of_students = {student: identifier(text) for student, text in ids.items()}
+    for column in columns:
+        _pair(lines, [identifier(cell(line.row, column)) for line in lines], of_students)
+
+
+def pair_by_email_or_name(lines: list[Line], students: Collection[str], results: Results) -> None:
+    emails = [
+        next((tidy(text) for text in line.row if re.fullmatch(r"[^#\s]+@\S+", text.strip())), "") for line in lines
+    ]
+    _pair(lines, emails, {student: tidy(results.students[student].email or student) for student in students})
+    names = [line.name and safe_id(line.name).casefold() for line in lines]
+    _pair(lines, names, {student: safe_id(results.name_of(student)).casefold() for student in students})
 
 
 def check_maximum(results: Results, heading: str, maximum: float | None, *, chosen: bool) -> list[str]:
@@ -73,33 +77,32 @@ def write_scores(
             "Export the file from the course and assignment that the submissions came from."
         )
     filled = 0
-    replaced, capped, kept, strangers = [], [], [], []
+    replaced, capped, kept, locked = [], [], [], []
     for line in lines:
-        before = cell(line.row, column)
-        mark = results.marks.get(line.student or "")
-        if line.student is None:
-            strangers.append(str(line))
-        if mark is None or tidy(before) == "ex":
-            if before:
-                kept.append(f"{line}: {before}")
-            continue
-        score = min(mark.score, cap) if cap else mark.score
-        if score < mark.score:
-            capped.append(f"{line}: {number(mark.score)}")
-        sheet.put(line.row, column, score)
-        filled += 1
-        if before and points(before) != points(line.row[column]):
-            replaced.append(f"{line}: {before} to {line.row[column]}")
+        before, mark = cell(line.row, column), results.marks.get(line.student or "")
+        if mark is None or line.excused:
+            kept += [f"{line}: {before}"] if before else []
+        elif line.locked:
+            locked.append(f"{line}: earned {number(mark.score)}")
+        else:
+            sheet.put(line.row, column, min(mark.score, cap or mark.score))
+            filled += 1
+            if cap and cap < mark.score:
+                capped.append(f"{line}: {number(mark.score)}")
+            if before and points(before) != points(line.row[column]):
+                replaced.append(f"{line}: {before} to {line.row[column]}")
     remarks = {
         "graded but matched to no row": sorted(set(results.marks) - paired),
-        "rows matched to no student": strangers,
+        "rows matched to no student": [str(line) for line in lines if line.student is None],
+        "matched only by a user name like the name, so check": [f"{x}: {x.student}" for x in lines if x.guessed],
         "excused or not graded here, so left as it was": kept,
+        "left as it was, since the grade cannot be changed and Moodle will skip it": locked,
         "grades replaced": replaced,
         "cut to the maximum, since Moodle skips a higher grade": capped,
     }
     heading = f'{results.lesson}: {filled} of {len(lines)} rows filled in "{sheet.headings[column]}".'
-    return [heading, *listed(results.remarks() | remarks)]
+    return [heading, *listed({**results.remarks, **remarks})]
 
 
-def listed(remarks: dict[str, list[str]]) -> list[str]:
-    return [f"  {reason} ({len(names)}): {', '.join(names)}" for reason, names in remarks.items() if names]
+def listed(remarks: Mapping[str, Collection[str]]) -> list[str]:
+    return [f"  {reason} ({len(names)}): {', '.join(sorted(names))}" for reason, names in remarks.items() if names]

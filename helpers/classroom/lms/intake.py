@@ -1,4 +1,4 @@
-"""Take a bulk download from Canvas, Moodle, Blackboard or a plain folder into submitted/."""
+"""Take a bulk download from an LMS, or a plain folder, into submitted/."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,11 +10,13 @@ from tempfile import TemporaryDirectory
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 
-from helpers.classroom.lms.download import MAX_FILE_BYTES, MAX_ZIP_BYTES, MEGABYTE, Problem, open_download
-from helpers.classroom.lms.roster import enrol, records_folder
-from helpers.classroom.lms.senders import Upload, recognise
+from helpers.classroom.lms.download import MAX_ZIP_BYTES, Problem, open_download
+from helpers.classroom.lms.roster import enrol
+from helpers.classroom.lms.senders import recognise
 from helpers.classroom.lms.store import store
+from helpers.classroom.lms.system import Upload
 from helpers.classroom.lms.unpack import Unpacker
+from helpers.classroom.submissions.files import MAX_FILE_BYTES, MEGABYTE
 from helpers.course import CourseError
 
 __all__ = ["MAX_FILE_BYTES", "MAX_ZIP_BYTES", "Intake", "Problem", "collect"]
@@ -36,8 +38,7 @@ def collect(download: Path, coursedir: CourseDirectory, lesson: str) -> Intake:
         due_dates = {assignment.name: assignment.duedate for assignment in gradebook.assignments}
         enrolled = {student.id for student in gradebook.students}
         uploads, problems = recognise(entries, lesson, students=enrolled, lessons=due_dates)
-        late = {upload.sender for upload in uploads if upload.late}
-        ids = enrol({upload.sender for upload in uploads}, late, gradebook, coursedir, lesson)
+        ids = enrol(uploads, gradebook, coursedir, lesson)
 
         by_student = defaultdict(list)
         for upload in uploads:
@@ -50,20 +51,19 @@ def collect(download: Path, coursedir: CourseDirectory, lesson: str) -> Intake:
                 continue
             folder = Path(coursedir.format_path(coursedir.submitted_directory, student, lesson))
             # On the course's own disk, so that a file reaches submitted/ whole or not at all.
-            with TemporaryDirectory(dir=records_folder(coursedir)) as scratch:
+            with TemporaryDirectory(dir=Path(coursedir.root, "intake")) as scratch:
                 unpacker = Unpacker(student, Path(scratch))
                 unpacker.take(own)
-                remarks = [*store(unpacker.files, folder), *_lateness(own, due_dates.get(lesson))]
+                remarks = [*store(unpacker.files, folder), *_doubts(own, due_dates.get(lesson))]
             unpacked_size += unpacker.size
             problems += unpacker.problems + [Problem(file, cause, student) for file, cause in remarks]
     return Intake(sorted(by_student), problems)
 
 
-def _lateness(uploads: list[Upload], due: datetime | None) -> Iterator[tuple[str, str]]:
-    """What the download says of lateness that nbgrader's penalty cannot take for certain."""
-    if marked := [upload for upload in uploads if upload.late]:
-        yield marked[0].name, "Canvas marks it LATE. The download gives no time, so no penalty comes of that."
+def _doubts(uploads: list[Upload], due: datetime | None) -> Iterator[tuple[str, str]]:
+    """What the names in the download leave open, once for each student."""
+    yield from {upload.doubt: (upload.name, upload.doubt) for upload in uploads if upload.doubt}.values()
     if due and (attempts := [(upload.attempted, upload.name) for upload in uploads if upload.attempted]):
         attempted, name = max(attempts)
         if timedelta(0) < attempted - due.replace(tzinfo=UTC) < timedelta(days=1):
-            yield name, f"Late if Blackboard's time, {attempted:%Y-%m-%d %H:%M}, is in {attempted:%Z}."
+            yield name, f"Late if the download's time, {attempted:%Y-%m-%d %H:%M}, is in {attempted:%Z}."

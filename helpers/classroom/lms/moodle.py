@@ -1,103 +1,127 @@
-"""Fill in the grading worksheet of one Moodle assignment."""
+"""Moodle: its download of submissions, and the grading worksheet of one assignment."""
 
 import re
+from collections.abc import Collection, Iterator
 
-from helpers.classroom.lms.filling import Line, check_maximum, pair_rest, write_scores
-from helpers.classroom.lms.roster import safe_id
+from helpers.classroom.lms.filling import Line, check_maximum, pair_by_email_or_name, write_scores
+from helpers.classroom.lms.names import safe_id, words_of
 from helpers.classroom.lms.scores import Results
-from helpers.classroom.lms.sheet import Row, Sheet, cell, points, tidy
-from helpers.course import CourseError
+from helpers.classroom.lms.sheet import Row, Sheet, cell, first_row_with, points, tidy
+from helpers.classroom.lms.system import Named, Sender, SystemWithSheet, Upload
 
 # "Participant 12", in any language.
 _PARTICIPANT = re.compile(r"[^\d,;\t|]*[^\W\d][^\d,;\t|]*(\d+)")
+_NO = re.compile(
+    "no|non|nein|não|nee|nej|nei|nie|ne|nem|nu|ei|hayır|tidak|không|нет|ні|не|όχι|لا|לא|否|いいえ|아니[오요]"
+)
+_NOT_IN_FILE_NAMES = re.compile(r"""[&<>"`|':\\/]""")
 
 
-def find_header(rows: list[Row]) -> int | None:
-    """The row with "Identifier", or in another language the one that only participants follow."""
-    for position, row in enumerate(rows):
-        if "identifier" in map(tidy, row):
-            return position
-    full = [position for position, row in enumerate(rows) if sum(map(bool, row)) >= 4]
-    return full[0] if full[1:] and all(_PARTICIPANT.fullmatch(cell(rows[n], 0)) for n in full[1:]) else None
+class Moodle(SystemWithSheet):
+    name = "moodle"
+    ids_last = False
+    sheet_looks = 'a Moodle grading worksheet, which has "Identifier" and "Grade"'
+    # The id is a participant's or a group's, and nothing here says which. The default group has none.
+    pattern = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
+
+    def uploads(self, files: Named, lesson: str, students: Collection[str]) -> Iterator[Upload]:
+        for entry, match in files:
+            sender = Sender(self, match["id"] or safe_id(match["name"]), match["name"].strip())
+            yield Upload(entry, sender, entry.name_or(match["file"] or entry.parts[0]))
+
+    def find_header(self, rows: list[Row]) -> int | None:
+        """The row with "Identifier", or in another language the one that only participants follow."""
+        if (header := first_row_with(rows, {"identifier"})) is not None:
+            return header
+        full = [position for position, row in enumerate(rows) if sum(map(bool, row)) >= 4]
+        return full[0] if full[1:] and all(_PARTICIPANT.fullmatch(cell(rows[n], 0)) for n in full[1:]) else None
+
+    def fill(self, sheet: Sheet, lessons: list[Results], heading: str | None) -> list[str]:
+        worksheet = _Worksheet(sheet, heading)
+        results = worksheet.lesson_among(lessons)
+        lines, handed_in = worksheet.lines, results.senders(self.name)
+        for line, student in zip(lines, worksheet.senders_in(results), strict=True):
+            line.student = student
+        pair_by_email_or_name(lines, set(results.students) - set(handed_in.values()), results)
+        report = check_maximum(results, sheet.headings[worksheet.grade], worksheet.maximum, chosen=bool(heading))
+        return report + write_scores(sheet, worksheet.grade, lines, results, cap=worksheet.maximum)
 
 
-def fill(sheet: Sheet, lessons: list[Results], heading: str | None) -> list[str]:
-    column = _grade_column(sheet, heading)
-    in_english = sheet.find("Identifier") is not None
-    id_column = sheet.find("Identifier") or 0
-    name_column = sheet.find("Full name") if in_english else 1
-    lines = [
-        Line(row, match[1], cell(row, name_column))
-        for row in sheet.body
-        if (match := _PARTICIPANT.fullmatch(cell(row, id_column)))
-    ]
-    if not lines:
-        raise CourseError(f'No identifier in {sheet.path} is like "Participant 12". Download it again.')
-    results = _lesson_of(sheet, lines, lessons)
-    _pair(lines, results)
+class _Worksheet:
+    """Columns are found by their English headings, and in another language by Moodle's order."""
 
-    maximum = points(cell(lines[0].row, sheet.find("Maximum Grade") if in_english else column + 1))
-    report = check_maximum(results, sheet.headings[column], maximum, chosen=bool(heading))
-    return report + write_scores(sheet, column, lines, results, cap=maximum)
+    def __init__(self, sheet: Sheet, heading: str | None) -> None:
+        self.sheet, self.grade = sheet, _grade_column(sheet, heading)
+        self.identifier, after = sheet.find("Identifier") or 0, self.grade + 1
+        self.has_groups = sheet.find("Group") is not None
+
+        def place(heading: str, *elsewhere: int) -> list[int | None]:
+            return [*elsewhere] if sheet.find("Identifier") is None else [sheet.find(heading)]
+
+        (name,), (maximum,) = place("Full name", 1), place("Maximum Grade", after)
+        self.group_columns = place("Group", *range(2, self.grade))
+        changeable = place("Grade can be changed", after + 1, after + 2)
+        self.lines = [
+            Line(row, match[1], cell(row, name), locked=any(_NO.fullmatch(tidy(cell(row, c))) for c in changeable))
+            for row in sheet.body
+            if (match := _PARTICIPANT.fullmatch(cell(row, self.identifier)))
+        ]
+        if not self.lines:
+            raise sheet.error('is not as Moodle wrote it. No identifier is like "Participant 12". Download it again.')
+        self.maximum = points(cell(self.lines[0].row, maximum))
+
+    def senders_in(self, results: Results) -> list[str | None]:
+        """For each line, who handed in its work: the participant's group, or the participant."""
+        senders = results.senders(Moodle.name)
+        by_id = [senders.get(line.lms_id) for line in self.lines]
+        pairs = [(line, results.name_of(each), each) for line, each in zip(self.lines, by_id, strict=True) if each]
+        if not self.has_groups and any(tidy(line.name) == tidy(name) for line, name, _ in pairs):
+            return by_id
+        names = [_as_in_download(results.name_of(student)) for student in senders.values()]
+        groups = {name: each for name, each in zip(names, senders.values(), strict=True) if names.count(name) == 1}
+        for column in self.group_columns:
+            in_column = [_as_in_download(cell(line.row, column)) for line in self.lines]
+            if not set(names).isdisjoint(in_column):
+                return [groups.get(name) for name in in_column]
+        # A group's id can equal a participant's, so ids count only if some name bears them out.
+        agree = any(self._may_be(line, f"{name} {student}") for line, name, student in pairs)
+        return by_id if agree else [None] * len(by_id)
+
+    def _may_be(self, line: Line, name: str) -> bool:
+        is_legible = words_of(line.name) and (line.name.isascii() or self.sheet.encoding.startswith("utf"))
+        # Under blind marking, the download calls everyone "Participant".
+        shared = set(words_of(f"{line.name} {cell(line.row, self.identifier)}")) & set(words_of(name))
+        return bool(shared) or not (is_legible or self.has_groups)
+
+    def lesson_among(self, lessons: list[Results]) -> Results:
+        """Participant ids belong to one assignment, so they tell which lesson a worksheet is for."""
+        known = [results for results in lessons if any(self.senders_in(results))]
+        possible = known or [results for results in lessons if not results.senders(Moodle.name)]
+        if len(possible) == 1 and (known or len(lessons) == 1):
+            return possible[0]
+        names = ", ".join(results.lesson for results in possible or lessons)
+        if possible:
+            raise self.sheet.error(f"is for one assignment. Say which with --lesson: {names}.")
+        raise self.sheet.error(
+            f"is the worksheet of another assignment: none of its participants or groups handed in {names}. "
+            "Download the worksheet from the assignment that the submissions came from."
+        )
+
+
+def _as_in_download(group: str) -> str:
+    return tidy(_NOT_IN_FILE_NAMES.sub("", group).replace("_", " "))
 
 
 def _grade_column(sheet: Sheet, heading: str | None) -> int:
     if sheet.find("Identifier") is not None and sheet.find("Last modified (grade)") is None:
-        raise CourseError(
-            f'{sheet.path} has no column "Last modified (grade)", without which Moodle refuses it. '
-            "Download the grading worksheet again."
-        )
+        raise sheet.error('has no column "Last modified (grade)", without which Moodle refuses it. Download it again.')
     column = sheet.find(heading or "Grade")
     if column is None:
         choices = ", ".join(f'"{text}"' for text in sheet.headings if text)
-        raise CourseError(
-            f'{sheet.path} has no column "{heading or "Grade"}". Name the one for grades with --column: {choices}.'
-        )
+        raise sheet.error(f'has no column "{heading or "Grade"}". Name the one for grades with --column: {choices}.')
     if sheet.find("Scale") is not None:
-        raise CourseError(f"The assignment in {sheet.path} is graded on a scale. Set it to points in Moodle.")
+        raise sheet.error("is for an assignment that is graded on a scale. Set it to points in Moodle.")
     holds_text = any(cell(row, column) and points(cell(row, column)) is None for row in sheet.body)
     if column != sheet.find("Grade") and holds_text:
-        raise CourseError(f'"{heading}" holds text, not grades. Give --column the heading for grades.')
+        raise sheet.error(f'holds text, not grades, in "{heading}". Give --column the heading for grades.')
     return column
-
-
-def _participants(results: Results) -> dict[str, str]:
-    records = results.records.items()
-    return {key.removeprefix("moodle:"): each["student"] for key, each in records if key.startswith("moodle:")}
-
-
-def _lesson_of(sheet: Sheet, lines: list[Line], lessons: list[Results]) -> Results:
-    """Participant ids belong to one assignment, so they tell which lesson a worksheet is for."""
-    ids = {line.lms_id for line in lines}
-    known = [results for results in lessons if not ids.isdisjoint(_participants(results))]
-    possible = known or [results for results in lessons if not _participants(results)]
-    if len(possible) == 1 and (known or len(lessons) == 1):
-        return possible[0]
-    names = ", ".join(results.lesson for results in possible or lessons)
-    if possible:
-        raise CourseError(f"{sheet.path} is for one assignment. Say which with --lesson: {names}.")
-    raise CourseError(
-        f"{sheet.path} is the worksheet of another assignment: none of its participants handed in {names}. "
-        "Download the worksheet from the assignment that the submissions came from."
-    )
-
-
-def _pair(lines: list[Line], results: Results) -> None:
-    participants = _participants(results)
-    for line in lines:
-        line.student = participants.get(line.lms_id)
-
-    def email_of(line: Line) -> str:
-        return next((tidy(text) for text in line.row if re.fullmatch(r"\S+@\S+", text.strip())), "")
-
-    def name_of(student: str) -> str:
-        row = results.students[student]
-        return _comparable(f"{row.first_name or ''} {row.last_name or ''}".strip() or student)
-
-    rest = set(results.students) - set(participants.values())
-    pair_rest(lines, rest, email_of, lambda student: tidy(results.students[student].email or student))
-    pair_rest(lines, rest, lambda line: _comparable(line.name), name_of)
-
-
-def _comparable(name: str) -> str:
-    return name and safe_id(name).casefold()

@@ -1,100 +1,75 @@
-"""Student ids, and the record of which LMS user each one was in each lesson.
+"""Give each sender a student id that lasts, and add newcomers to the gradebook."""
 
-The record is a file, since the gradebook has one LMS id for a student and Moodle has one for each assignment.
-"""
-
-import json
-import re
-import unicodedata
 from collections import Counter
-from collections.abc import Collection
 from itertools import chain, count
-from pathlib import Path
-from typing import TypedDict
 
 from nbgrader.api import Gradebook, Student
 from nbgrader.coursedir import CourseDirectory
 
-from helpers.classroom.lms.senders import Sender
-from helpers.classroom.lms.store import portable
-from helpers.course import CourseError
+from helpers.classroom.lms.names import safe_id
+from helpers.classroom.lms.plain import student_name
+from helpers.classroom.lms.records import Record, read_records, write_records
+from helpers.classroom.lms.system import Sender, Upload
 
 
-class Record(TypedDict):
-    student: str
-    late: bool
-
-
-def records_folder(coursedir: CourseDirectory) -> Path:
-    return Path(coursedir.root, "intake")
-
-
-def read_records(coursedir: CourseDirectory) -> dict[str, dict[str, Record]]:
-    """By lesson, then by `Sender.key`."""
-    records = {}
-    for path in sorted(records_folder(coursedir).glob("*.json")):
-        try:
-            records[path.stem] = json.loads(path.read_bytes())
-        except ValueError as error:
-            raise CourseError(f"{path} is damaged. Delete it and take in that download again.") from error
-    return records
-
-
-def safe_id(name: str) -> str:
-    """The name without accents, and with nothing that a file system, a glob or a URL treats specially."""
-    letters = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
-    words = re.sub(r"[^\w.@-]+", "_", unicodedata.normalize("NFC", letters))
-    return portable(words[:60].strip("._-") or "student")
-
-
-def enrol(
-    senders: Collection[Sender],
-    late: set[Sender],
-    gradebook: Gradebook,
-    coursedir: CourseDirectory,
-    lesson: str,
-) -> dict[Sender, str]:
-    """Give each sender a student id, the one they had before if any, and add newcomers to the gradebook."""
+def enrol(uploads: list[Upload], gradebook: Gradebook, coursedir: CourseDirectory, lesson: str) -> dict[Sender, str]:
     records = read_records(coursedir)
     before = records.get(lesson, {})
     students = {student.id: student for student in gradebook.students}
-    known = {f"canvas:{row.lms_user_id}": row.id for row in students.values() if row.lms_user_id}
-    for name, past in records.items():
-        known |= {key: past[key]["student"] for key in past if name == lesson or not key.startswith("moodle:")}
+    known = _known_ids(uploads, students, records, lesson)
+    wanted = {upload.sender: _wanted_id(upload.sender, students) for upload in uploads}
 
     # Compared without case, as macOS and Windows compare folder names.
     spelling = {student.casefold(): student for student in students}
-    everyone = [*before, *(sender.key for sender in senders)]
+    everyone = [*before, *(sender.key for sender in wanted)]
     taken = {(key.partition(":")[0], known[key].casefold()) for key in everyone if key in known}
-    namesakes = Counter(safe_id(name).casefold() for _, name in {(each.key, each.name) for each in senders})
+    namesakes = Counter(name.casefold() for name in wanted.values())
 
-    ids = {}
     # A name that needs no change has the first claim to it.
-    for sender in sorted(senders, key=lambda sender: (safe_id(sender.name) != sender.name, sender)):
+    for sender in sorted(wanted, key=lambda sender: (wanted[sender] != sender.name, sender.key, sender.name)):
+        system, base = sender.system, wanted[sender]
         if sender.key not in known:
-            base = sender.name if sender.name in students else safe_id(sender.name)
-            shared = namesakes[base.casefold()] > 1 or (sender.system, base.casefold()) in taken
-            if sender.system == "canvas" or (sender.system == "moodle" and shared):
+            shared = namesakes[base.casefold()] > 1 or (system.name, base.casefold()) in taken
+            if (system.ids_in_folder_names and not sender.login) or (shared and not system.ids_last):
                 base = f"{base}_{sender.id}"
             choices = chain([base], (f"{base}-{number}" for number in count(2)))
-            free = next(choice for choice in choices if (sender.system, choice.casefold()) not in taken)
+            free = next(choice for choice in choices if (system.name, choice.casefold()) not in taken)
             known[sender.key] = spelling.get(free.casefold(), free)
-            taken.add((sender.system, free.casefold()))
-        ids[sender] = student = known[sender.key]
-        if student not in students:
+            taken.add((system.name, free.casefold()))
+        if (student := known[sender.key]) not in students:
             students[student] = Student(id=student)
             gradebook.db.add(students[student])
         _describe(students[student], sender)
 
-    after = before | {sender.key: Record(student=ids[sender], late=sender in late) for sender in senders}
+    late = {upload.sender for upload in uploads if upload.late}
+    after = before | {sender.key: Record(student=known[sender.key], late=sender in late) for sender in wanted}
     if after != before:
-        path = records_folder(coursedir) / f"{lesson}.json"
-        path.parent.mkdir(exist_ok=True)
-        draft = path.with_suffix(".tmp")
-        draft.write_text(json.dumps(after, indent=1, ensure_ascii=False, sort_keys=True), encoding="utf-8")
-        draft.replace(path)
+        write_records(coursedir, lesson, after)
     gradebook.db.commit()
-    return ids
+    return {sender: known[sender.key] for sender in wanted}
+
+
+def _known_ids(
+    uploads: list[Upload], students: dict[str, Student], records: dict[str, dict[str, Record]], lesson: str
+) -> dict[str, str]:
+    """By `Sender.key`, the student ids that were given earlier."""
+    systems = {upload.sender.system for upload in uploads}
+    numbered = [student for student in students.values() if student.lms_user_id]
+    known = {f"{each.name}:{row.lms_user_id}": row.id for each in systems if each.ids_in_gradebook for row in numbered}
+    lasting = tuple(f"{system.name}:" for system in systems if system.ids_last) + ("plain:",)
+    for name, past in records.items():
+        known |= {key: past[key]["student"] for key in past if name == lesson or key.startswith(lasting)}
+    # Version 1.0 took a name that it could not read for a plain one. The last attempt's folder stays theirs.
+    for upload in sorted(uploads, key=lambda upload: upload.age, reverse=True):
+        if former := known.get(upload.former_key or f"plain:{student_name(upload.entry.parts, lesson)}"):
+            known.setdefault(upload.sender.key, former)
+    return known
+
+
+def _wanted_id(sender: Sender, students: dict[str, Student]) -> str:
+    """Version 1.0 wrote "_" for a vowel sign, as of Hindi or Thai, and those students keep their ids."""
+    name = sender.login or sender.name
+    return next((each for each in (name, safe_id(name, vowel_signs=False)) if each in students), safe_id(name))
 
 
 def _describe(student: Student, sender: Sender) -> None:
@@ -102,5 +77,5 @@ def _describe(student: Student, sender: Sender) -> None:
     if not (student.first_name or student.last_name):
         first_name, _, last_name = sender.name.rpartition(" ")
         student.first_name, student.last_name = first_name or None, last_name or None
-    if sender.system in ("canvas", "blackboard") and not student.lms_user_id:
+    if sender.system.ids_in_gradebook and not student.lms_user_id:
         student.lms_user_id = sender.id

@@ -1,100 +1,103 @@
 """What the gradebook and submitted/ say of each student in a lesson."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
 from nbgrader.api import Assignment, Grade, Gradebook, Student, SubmittedAssignment, SubmittedNotebook
 from nbgrader.coursedir import CourseDirectory
-from sqlalchemy import case, func
+from nbgrader.preprocessors import AssignLatePenalties
+from sqlalchemy.orm import load_only
 
 from helpers.classroom.folder import who_handed_in
-from helpers.classroom.lms.roster import Record, read_records
+from helpers.classroom.lms.records import Record, read_records
+
+UNMARKED = "written answers still unmarked"
+FLAGGED = "marked, but the work may have changed since"
+PENALTY_CHANGED = "late penalty worked out anew, so run `grade` to update the feedback"
+PENALTY_UNFOUNDED = "late penalty kept, though there is no due date or submission time"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Mark:
-    raw_score: float
-    penalty: float
-    unmarked: int
     timestamp: datetime | None
+    raw_score: float = 0.0
+    penalty: float = 0.0
 
     @property
     def score(self) -> float:
         return max(0.0, self.raw_score - self.penalty)
 
 
-@dataclass(frozen=True)
 class Results:
-    lesson: str
-    duedate: datetime | None
-    max_score: float
-    students: dict[str, Student]
-    marks: dict[str, Mark]
-    handed_in: set[str]
-    records: dict[str, Record]
+    """`remarks` holds the students whose result needs a look, and `impossible` the points above a cell's maximum."""
 
-    def remarks(self) -> dict[str, list[str]]:
-        """The students whose result needs a look, by the reason."""
-        late = {record["student"] for record in self.records.values() if record["late"]}
-        marks = sorted(self.marks.items())
-        return {
-            "handed in but not graded": sorted(self.handed_in - set(self.marks)),
-            "nothing handed in": sorted(set(self.students) - self.handed_in - set(self.marks)),
-            "written answers still unmarked": [student for student, mark in marks if mark.unmarked],
-            "late in Canvas but no penalty here": [s for s, mark in marks if s in late and not mark.penalty],
-        }
+    def __init__(self, gradebook: Gradebook, coursedir: CourseDirectory, assignment: Assignment) -> None:
+        self.lesson: str = assignment.name
+        self.duedate: datetime | None = assignment.duedate
+        self.max_score: float = assignment.max_score
+        self.handed_in = who_handed_in(coursedir, self.lesson)
+        enrolled = {student.id: student for student in gradebook.students}
+        self.students = enrolled | {name: Student(id=name) for name in self.handed_in - set(enrolled)}
+        self.marks: dict[str, Mark] = {}
+        self.remarks: dict[str, set[str]] = defaultdict(set)
+        self.impossible: list[str] = []
+        self._records: dict[str, Record] = read_records(coursedir).get(self.lesson, {})
+        self._penalties = AssignLatePenalties(config=coursedir.config)
+        self._penalties.init_plugin()
+
+        for part, grades in _grades(gradebook, assignment).items():
+            self._add(part, grades)
+        late = {record["student"] for record in self._records.values() if record["late"]}
+        self.remarks["handed in but not graded"] = self.handed_in - set(self.marks)
+        self.remarks["nothing handed in"] = set(self.students) - self.handed_in - set(self.marks)
+        self.remarks["late in Canvas but no penalty here"] = late & {s for s, m in self.marks.items() if not m.penalty}
+
+    def senders(self, system: str) -> dict[str, str]:
+        """The students who handed in through this LMS, by their id there."""
+        records, start = self._records.items(), f"{system}:"
+        return {key.removeprefix(start): record["student"] for key, record in records if key.startswith(start)}
+
+    def name_of(self, student: str) -> str:
+        row = self.students.get(student) or Student()
+        return f"{row.first_name or ''} {row.last_name or ''}".strip() or student
+
+    def _add(self, part: SubmittedNotebook, grades: list[Grade]) -> None:
+        submission, student, score = part.assignment, part.assignment.student_id, 0.0
+        for grade in grades:
+            given = (grade.auto_score if grade.manual_score is None else grade.manual_score) or 0.0
+            score += given + (grade.extra_credit or 0.0)
+            if given > grade.cell.max_score:
+                self.impossible.append(f"{student} has {given:g} of {grade.cell.max_score:g} for {grade.name}")
+            if grade.needs_manual_grade:
+                self.remarks[UNMARKED if grade.manual_score is None else FLAGGED].add(student)
+        mark = self.marks.setdefault(student, Mark(submission.timestamp))
+        mark.raw_score += score
+        mark.penalty += self._penalty(submission, score, stored=part.late_submission_penalty or 0.0)
+
+    def _penalty(self, submission: SubmittedAssignment, score: float, stored: float) -> float:
+        """Asked of nbgrader's plugin again, as marks, the due date or an extension may have changed."""
+        student, penalty = submission.student_id, 0.0
+        if not (self.duedate and submission.timestamp):
+            self.remarks[PENALTY_UNFOUNDED] |= {student} if stored else set()
+            return stored
+        if late := submission.total_seconds_late:
+            penalty = min(max(self._penalties.plugin_inst.late_submission_penalty(student, score, late) or 0, 0), score)
+        if abs(penalty - stored) > 1e-9:
+            self.remarks[PENALTY_CHANGED].add(student)
+        return penalty
 
 
-def read_results(gradebook: Gradebook, coursedir: CourseDirectory, lessons: list[str]) -> list[Results]:
-    enrolled = {student.id: student for student in gradebook.students}
-    records = read_records(coursedir)
-    results = []
-    for assignment in map(gradebook.find_assignment, sorted(lessons)):
-        handed_in = who_handed_in(coursedir, assignment.name)
-        results.append(
-            Results(
-                lesson=assignment.name,
-                duedate=assignment.duedate,
-                max_score=assignment.max_score,
-                students=enrolled | {name: Student(id=name) for name in handed_in - set(enrolled)},
-                marks=_marks(gradebook, assignment),
-                handed_in=handed_in,
-                records=records.get(assignment.name, {}),
-            )
-        )
-    return results
-
-
-def number(value: float, decimals: int = 4) -> str:
-    return f"{value:.{decimals}f}".rstrip("0").rstrip(".")
-
-
-def _marks(gradebook: Gradebook, assignment: Assignment) -> dict[str, Mark]:
-    # One pass: `SubmittedAssignment.score` reads every grade in the course again for each student.
-    notebooks = (
-        gradebook.db.query(
-            SubmittedNotebook.assignment_id.label("submission"),
-            func.sum(Grade.score).label("score"),
-            func.coalesce(func.max(SubmittedNotebook.late_submission_penalty), 0.0).label("penalty"),
-            func.sum(case((Grade.needs_manual_grade, 1), else_=0)).label("unmarked"),
-            func.count(func.coalesce(Grade.manual_score, Grade.auto_score)).label("scored"),
-        )
-        .join(Grade, Grade.notebook_id == SubmittedNotebook.id)
-        .group_by(SubmittedNotebook.id, SubmittedNotebook.assignment_id)
-        .subquery()
-    )
-    rows = (
-        gradebook.db.query(
-            SubmittedAssignment.student_id,
-            func.sum(notebooks.c.score),
-            func.sum(notebooks.c.penalty),
-            func.sum(notebooks.c.unmarked),
-            SubmittedAssignment.timestamp,
-        )
-        .join(notebooks, notebooks.c.submission == SubmittedAssignment.id)
-        .filter(SubmittedAssignment.assignment_id == assignment.id)
-        .group_by(SubmittedAssignment.student_id, SubmittedAssignment.timestamp)
-        # An interrupted `nbgrader autograde` leaves a submission without any score, which is not a zero.
-        .having(func.sum(notebooks.c.scored) > 0)
-    )
-    return {student: Mark(*totals) for student, *totals in rows}
+def _grades(gradebook: Gradebook, assignment: Assignment) -> dict[SubmittedNotebook, list[Grade]]:
+    """Stored columns only: nbgrader's computed ones read every grade in the course again for each student."""
+    tables = (Grade, SubmittedNotebook, SubmittedAssignment)
+    stored = [load_only(*(getattr(table, column.key) for column in table.__table__.columns)) for table in tables]
+    query = gradebook.db.query(*tables).select_from(Grade).join(Grade.notebook).join(SubmittedNotebook.assignment)
+    rows = query.options(*stored).filter(SubmittedAssignment.assignment_id == assignment.id).all()
+    # An interrupted `nbgrader autograde` leaves a submission without any score, which is not a zero.
+    scored = {whole for grade, _, whole in rows if (grade.auto_score, grade.manual_score) != (None, None)}
+    grades = defaultdict(list)
+    for grade, part, whole in rows:
+        if whole in scored:
+            grades[part].append(grade)
+    return grades

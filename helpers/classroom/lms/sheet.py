@@ -9,14 +9,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
+import charset_normalizer
 
-from helpers.classroom.lms.scores import number
 from helpers.course import CourseError
 
 Row = list[str]
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+# A few names are too little to choose among all code pages. Under a wrong one, the bytes still go back unchanged.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "cp1251", "mac_roman", "cp932", "gb18030", "cp949"]
 
 
 def tidy(text: str) -> str:
@@ -33,6 +34,23 @@ def points(text: str) -> float | None:
     return float(text) if re.fullmatch(r"\d+(\.\d*)?", text) else None
 
 
+def number(value: float, decimals: int = 4) -> str:
+    return f"{value:.{decimals}f}".rstrip("0").rstrip(".")
+
+
+def identifier(text: str) -> str:
+    """An id, without what a spreadsheet does to one that it takes for a number, or the "#" that prevents that."""
+    text = tidy(text).removeprefix("#")
+    if match := re.fullmatch(r"(\d+|\d{1,3}(?:[., '’]\d{3})+)(?:[.,]00?)?", text):
+        return str(int(re.sub(r"\D", "", match[1])))
+    return text
+
+
+def first_row_with(rows: list[Row], *choices: set[str]) -> int | None:
+    """The first row that has one of each set of headings."""
+    return next((n for n, row in enumerate(rows) if all(each & set(map(tidy, row)) for each in choices)), None)
+
+
 @dataclass
 class Sheet:
     path: Path
@@ -41,7 +59,6 @@ class Sheet:
     delimiter: str
     newline: str
     encoding: str
-    byte_order_mark: bytes
 
     @property
     def headings(self) -> Row:
@@ -51,24 +68,31 @@ class Sheet:
     def body(self) -> list[Row]:
         return self.rows[self.header + 1 :]
 
+    def error(self, predicate: str) -> CourseError:
+        return CourseError(f"{self.path} {predicate}")
+
     def find(self, *headings: str) -> int | None:
         """The column with one of these headings."""
         found = [column for column, text in enumerate(self.headings) if tidy(text) in map(tidy, headings)]
         if len(found) > 1:
-            raise CourseError(f'{self.path} has {len(found)} columns called "{headings[0]}". Keep only one.')
+            raise self.error(f'has {len(found)} columns called "{headings[0]}". Keep only one.')
         return found[0] if found else None
 
-    def add_column(self, heading: str) -> int:
-        column = max(map(len, self.rows))
-        for row in self.body:
-            if row:
-                self.put(row, column, "")
-        self.put(self.headings, column, heading)
+    def id_in(self, row: Row, column: int | None) -> str:
+        if re.fullmatch(r"[\d.,]+e\+\d+|\d[.,]\d+e\d+", text := identifier(cell(row, column))):
+            raise self.error(f"went through a spreadsheet, which rounded the ID {text}. Use a fresh export, unsaved.")
+        return text
+
+    def add_column(self, heading: str, before: int | None = None) -> int:
+        column = max(map(len, self.rows)) if before is None else before
+        for row in filter(None, self.rows[self.header :]):
+            row += [""] * (column - len(row))
+            row.insert(column, heading if row is self.headings else "")
         return column
 
-    def put(self, row: Row, column: int, value: str | float) -> None:
+    def put(self, row: Row, column: int, value: float) -> None:
         row += [""] * (column + 1 - len(row))
-        row[column] = value if isinstance(value, str) else number(value, 2).replace(".", self._decimal_mark)
+        row[column] = number(value, 2).replace(".", self._decimal_mark)
 
     @cached_property
     def _decimal_mark(self) -> str:
@@ -81,17 +105,17 @@ class Sheet:
             # The default line end makes the writer quote both "\r" and "\n" in a cell.
             csv.writer(line := io.StringIO(), delimiter=self.delimiter).writerow(row)
             lines.append(line.getvalue().removesuffix("\r\n") + self.newline)
-        return self.byte_order_mark + "".join(lines).encode(self.encoding, errors="replace")
+        return "".join(lines).encode(self.encoding, errors="replace")
 
 
 def read_sheet(path: Path, find_header: Callable[[list[Row]], int | None]) -> Sheet | None:
     """The file, split with the delimiter under which it has a header, or None if there is no such one."""
     raw = path.read_bytes()
-    if raw.startswith(_WORKBOOK_STARTS):
-        raise CourseError(f"{path} is a workbook or a zip, not a CSV file. Save it as CSV UTF-8.")
-    # Latin-1 takes any byte, so even a code page that is not this one is written back unchanged.
-    decoded = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252", "latin-1"])
-    text = decoded.unicode_markup or ""
+    decoded = charset_normalizer.from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1).best()
+    if decoded is None or raw.startswith(_WORKBOOK_STARTS):
+        raise CourseError(f"{path} is not a CSV file, but a workbook or the like. Save it as CSV UTF-8.")
+    text = str(decoded)
+    encoding = "utf_8_sig" if decoded.bom and decoded.encoding == "utf_8" else decoded.encoding
     line_end = re.search(r"\r\n|\r|\n", text)
     for delimiter in ",;\t|":
         try:
@@ -100,8 +124,7 @@ def read_sheet(path: Path, find_header: Callable[[list[Row]], int | None]) -> Sh
             continue
         if (header := find_header(rows)) is not None:
             _require_closed_quotes(path, text, delimiter)
-            newline, encoding = line_end[0] if line_end else "\n", decoded.original_encoding or "utf-8"
-            return Sheet(path, rows, header, delimiter, newline, encoding, raw.removesuffix(decoded.markup))
+            return Sheet(path, rows, header, delimiter, line_end[0] if line_end else "\n", encoding)
     return None
 
 

@@ -1,6 +1,5 @@
 """Put a student's files in their folder, so that the newest work has the newest date and nothing is lost."""
 
-import hashlib
 import os
 import re
 import shutil
@@ -9,53 +8,36 @@ from datetime import UTC, datetime
 from itertools import count, groupby
 from pathlib import Path
 
-from nbgrader.utils import parse_utc
-
 from helpers.classroom.lms.download import SECOND, is_notebook
+from helpers.classroom.lms.names import portable
+from helpers.classroom.lms.plain import Plain
 from helpers.classroom.lms.unpack import Unpacked
-
-TIMESTAMP = "timestamp.txt"
-
-
-def portable(name: str) -> str:
-    """A file name that Linux, macOS and Windows all accept."""
-    name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name).rstrip(". ") or "file"
-    # The end is kept, as it says what kind of file this is.
-    name = name.encode()[-200:].decode(errors="ignore")
-    return f"_{name}" if re.match(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", name, re.IGNORECASE) else name
-
-
-def read_timestamp(path: Path) -> datetime | None:
-    try:
-        return parse_utc(path.read_text(encoding="utf-8-sig")[:100].strip()).replace(tzinfo=UTC)
-    except (FileNotFoundError, ValueError, OverflowError):
-        return None
+from helpers.classroom.submissions.files import TIMESTAMP, digest, read_timestamp
 
 
 def store(files: list[Unpacked], folder: Path) -> Iterator[tuple[str, str]]:
     """Yields a file and a remark wherever the instructor should check the outcome."""
     folder.mkdir(parents=True, exist_ok=True)
-    in_order = sorted(files, key=_age)
+    in_order = sorted(files, key=lambda file: file.upload.age)
     for attempted, group in groupby(in_order, key=lambda file: file.upload.attempted):
         attempt = list(group)
         # A plain folder may come from nbgrader's exchange. Through an LMS, the student wrote the file.
         stamps = [file for file in attempt if _is_exchange_stamp(file)]
         work = [file for file in attempt if file not in stamps]
-        yield from _store_attempt(work, folder, read_timestamp(stamps[-1].copy) if stamps else attempted)
+        yield from _store_attempt(work, folder, _time_in(stamps[-1].copy) if stamps else attempted)
 
 
-def _age(file: Unpacked) -> tuple[float, int, int]:
-    upload = file.upload
-    return (
-        upload.attempted.timestamp() if upload.attempted else 0,
-        upload.attachment,
-        upload.entry.modified_ns,
-    )
+def _time_in(path: Path) -> datetime | None:
+    try:
+        time = read_timestamp(path)
+    except ValueError:
+        return None
+    return time and time.replace(tzinfo=UTC)
 
 
 def _is_exchange_stamp(file: Unpacked) -> bool:
-    from_folder = file.upload.sender.system == "plain" and not file.from_own_zip
-    return from_folder and file.upload.name == TIMESTAMP and read_timestamp(file.copy) is not None
+    from_folder = isinstance(file.upload.sender.system, Plain) and not file.from_own_zip
+    return from_folder and file.upload.name == TIMESTAMP and _time_in(file.copy) is not None
 
 
 def _store_attempt(files: list[Unpacked], folder: Path, submitted: datetime | None) -> Iterator[tuple[str, str]]:
@@ -72,7 +54,7 @@ def _store_attempt(files: list[Unpacked], folder: Path, submitted: datetime | No
         return is_notebook(file.upload.name) and dates[versions[file.copy]] <= replaced_ns < _dated_ns(file)
 
     new = list(filter(is_new, files))
-    stamped = read_timestamp(folder / TIMESTAMP)
+    stamped = _time_in(folder / TIMESTAMP)
     # A later attempt that only adds a PDF does not make the notebook late.
     has_work = any(is_notebook(file.upload.name) for file in new)
     if submitted and (stamped is None or (has_work and submitted > stamped)):
@@ -108,7 +90,7 @@ def _place(file: Unpacked, folder: Path) -> None:
     if target.exists():
         spares = (target.with_stem(f"{target.stem} (earlier {number})") for number in count(1))
         spare = next(path for path in spares if not path.exists())
-        # Only Blackboard's downloads reach back to older attempts.
+        # Only a download with a time for each attempt reaches back to older ones.
         if file.upload.attempted and _modified_ns(target) > _modified_ns(file.copy):
             target = spare
         else:
@@ -125,8 +107,6 @@ def _modified_ns(path: Path) -> int:
     return path.stat().st_mtime_ns
 
 
-def _version(content: Path, place: Path) -> tuple[bytes, str]:
+def _version(content: Path, place: Path) -> tuple[str, str]:
     """A notebook is known by its content. Other files are found by name, so that counts too."""
-    with content.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").digest()
-    return digest, "" if is_notebook(place.name) else re.sub(r" \(earlier \d+\)", "", str(place))
+    return digest(content), "" if is_notebook(place.name) else re.sub(r" \(earlier \d+\)", "", str(place))

@@ -12,12 +12,12 @@ from helpers.classroom.lms.download import (
     DAMAGE,
     MAX_STUDENT_BYTES,
     MAX_STUDENT_FILES,
-    MEGABYTE,
     Problem,
     is_notebook,
     zip_entries,
 )
-from helpers.classroom.lms.senders import Upload
+from helpers.classroom.lms.system import Upload
+from helpers.classroom.submissions.files import MEGABYTE
 
 
 @dataclass(frozen=True)

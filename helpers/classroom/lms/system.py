@@ -1,0 +1,69 @@
+"""What intake and export ask of an LMS. To add one, subclass `System` and list it in `senders.SYSTEMS`."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from helpers.classroom.lms.download import Entry, Problem
+from helpers.classroom.lms.scores import Results
+from helpers.classroom.lms.sheet import Row, Sheet
+
+# Files, each with the match of its top folder's name, or of its own if it is in no folder.
+Named = list[tuple[Entry, re.Match[str]]]
+
+
+@dataclass(frozen=True)
+class Sender:
+    """A student as the download knows them."""
+
+    system: "System"
+    id: str
+    name: str
+    login: str = ""
+
+    @property
+    def key(self) -> str:
+        return f"{self.system.name}:{self.id}"
+
+
+@dataclass(frozen=True)
+class Upload:
+    entry: Entry
+    sender: Sender
+    name: str
+    attempted: datetime | None = None
+    attachment: int = 0
+    late: bool = False
+    doubt: str = ""
+    # The key under which version 1.0 misread this sender, whose folder has to keep its name.
+    former_key: str = ""
+
+    @property
+    def age(self) -> tuple[float, int, int]:
+        return self.attempted.timestamp() if self.attempted else 0, self.attachment, self.entry.modified_ns
+
+
+class System(ABC):
+    name: str  # As in intake/LESSON.json.
+    pattern: re.Pattern[str]  # Of the names at the top of a download.
+    ids_last = True  # Whether a sender has one id in every assignment.
+    ids_in_gradebook = False  # Whether that id is nbgrader's `lms_user_id`.
+    ids_in_folder_names = False
+
+    @abstractmethod
+    def uploads(self, files: Named, lesson: str, students: Collection[str]) -> Iterator[Upload | Problem]:
+        """Whose each file is. `students` are the ids in the gradebook."""
+
+
+class SystemWithSheet(System):
+    sheet_looks: str  # For the message about a file that is no system's.
+
+    @abstractmethod
+    def find_header(self, rows: list[Row]) -> int | None:
+        """The row of headings, if this is a sheet of this system."""
+
+    @abstractmethod
+    def fill(self, sheet: Sheet, lessons: list[Results], heading: str | None) -> list[str]:
+        """Write the scores into `sheet`. Returns what to tell the instructor."""
