@@ -1,4 +1,5 @@
 import io
+import json
 import os
 import time
 import tracemalloc
@@ -31,7 +32,7 @@ def zipped(files, date=MARCH):
 
 class Course:
     def __init__(self, tmp_path):
-        self.root = tmp_path / "course"
+        self.root = tmp_path / "Stats [A]"
         self.root.mkdir()
         self.download = tmp_path / "download.zip"
         self.coursedir = CourseDirectory(root=str(self.root))
@@ -73,6 +74,10 @@ def blackboard(user, day, file=NOTEBOOK):
     return f"Lesson_3_{user}_attempt_2026-03-{day:02}-10-00-00_{file}"
 
 
+def brightspace(user, name, time="Mar 2, 2026 926 PM"):
+    return f"{user}-77 - {name} - {time}"
+
+
 def moodle(name, participant):
     return f"{name}_{participant}_assignsubmission_file/{NOTEBOOK}"
 
@@ -82,6 +87,19 @@ LAYOUTS = {
         f"onesample_101_9001_{NOTEBOOK}": "onesample_101",
         f"twosampleélève_102_9002_{NOTEBOOK}": "twosampleeleve_102",
     },
+    "canvas in any script": {
+        f"शर्माप्रिया_13_503_{NOTEBOOK}": "शर्माप्रिया_13",
+        f"สมศักดิ์ใจดี_14_504_{NOTEBOOK}": "สมศักดิ์ใจดี_14",
+        f"20261234_6_505_{NOTEBOOK}": "20261234_6",
+        f"anon_aB3de_506_{NOTEBOOK}": "student_anon_aB3de",
+        f"_8_507_{NOTEBOOK}": "student_8",
+    },
+    "brightspace": {
+        f"{brightspace(1001, 'Sample One')}/{NOTEBOOK}": "Sample_One_1001",
+        f"{brightspace(1002, 'Sample One')} - {NOTEBOOK}": "Sample_One_1002",
+        f"1003-77 - N0012345 - Anne-Marie Sample- 2 March 2026 2126 - {NOTEBOOK}": "N0012345",
+    },
+    "dotted folders": {f".sample1/{NOTEBOOK}": "sample1", f"sample2/{NOTEBOOK}": "sample2"},
     "moodle": {
         moodle("Sample One", 11): "Sample_One",
         f"Sample Élève Two_12_assignsubmission_file_/{NOTEBOOK}": "Sample_Eleve_Two",
@@ -108,8 +126,9 @@ def test_each_layout_reaches_submitted_and_a_second_run_changes_nothing(course, 
     assert (result.students, result.problems) == (sorted(owners.values()), [])
     for position, student in enumerate(owners.values()):
         assert course.files(student)[NOTEBOOK] == f"work of {position}"
-        assert (course.folder(student) / NOTEBOOK).stat().st_mtime == datetime(*MARCH).timestamp()
-        assert (course.submitted_at(student) is not None) == (layout == "blackboard")
+        handed_in = datetime(2026, 3, 2, 21, 26) if layout == "brightspace" else datetime(*MARCH)
+        assert (course.folder(student) / NOTEBOOK).stat().st_mtime == handed_in.timestamp()
+        assert (course.submitted_at(student) is not None) == (layout in ("blackboard", "brightspace"))
     before = course.snapshot()
     assert course.take(files) == result
     assert course.take(files, date=APRIL) == result
@@ -231,6 +250,73 @@ def test_names_that_fold_to_one_id_stay_apart(course):
 def test_blackboard_user_names_with_an_underscore_stay_the_same_in_a_download_of_one(course):
     course.take({blackboard("sample1", 2): "", blackboard("other_sample", 2): ""})
     assert course.take({blackboard("other_sample", 3): "again"}).students == ["other_sample"]
+
+
+@pytest.mark.parametrize(
+    ("title", "users", "in_doubt"),
+    [
+        ("Lab 1", ["jane_doe"], True),
+        ("Lab_1", ["jane_doe"], True),
+        ("Lab 1", ["jdoe"], False),
+        ("Lab_part 2", ["jdoe"], False),
+        (LESSON, ["jane_doe"], False),
+        ("Lab 1", ["jane_doe", "john_roe"], False),
+        ("Week_one", ["jdoe", "jroe"], True),
+    ],
+)
+def test_a_blackboard_title_is_told_from_the_user_name_or_the_doubt_is_listed(course, title, users, in_doubt):
+    result = course.take({blackboard(user, 2).replace("Lesson_3", title): "" for user in users})
+    assert result.students == users
+    assert ["It may be" in problem.cause for problem in result.problems] == [True] * in_doubt
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "at"),
+    [
+        ("Mar 1, 2026 926 PM", "Mar 2, 2026 1005 AM", (3, 2, 10, 5)),
+        ("Mar 31, 2026 1159 PM", "Apr 1, 2026 1205 AM", (4, 1, 0, 5)),
+        ("2 March 2026 0905", "2 March 2026 2026", (3, 2, 20, 26)),
+        ("Mar 2, 2026 9_26 AM", "March 2, 2026 12_01\u202fPM", (3, 2, 12, 1)),
+        ("2026-03-01 0905", "2026-03-02 0805", (3, 2, 8, 5)),
+    ],
+)
+def test_the_last_brightspace_attempt_counts(course, first, last, at):
+    files = {f"{brightspace(1001, 'Sample One', time)}/{NOTEBOOK}": time for time in (last, first)}
+    result = course.take(files | {"index.html": ""})
+    assert result.students == ["Sample_One_1001"]
+    assert course.newest("Sample_One_1001") == last
+    assert course.submitted_at("Sample_One_1001") == datetime(*time.gmtime(datetime(2026, *at).timestamp())[:6])
+    assert result.problems == []
+
+
+@pytest.mark.parametrize("when", ["2 févr. 2026 21 h 26", "02-03-2026 2126"])
+def test_a_brightspace_time_that_cannot_be_read_for_certain_is_listed(course, when):
+    result = course.take({f"{brightspace(1001, 'Sample One', when)}/{NOTEBOOK}": "work"})
+    assert [(p.student, "cannot be read" in p.cause) for p in result.problems] == [("Sample_One_1001", True)]
+    assert course.submitted_at("Sample_One_1001") is None
+
+
+@pytest.mark.parametrize(
+    ("file", "key", "student"),
+    [
+        (moodle("प्रिया शर्मा", 11), "moodle:11", "प_र_य_शर_म"),
+        (f"शर्मा_13_503_{NOTEBOOK}", "plain:शर्मा_13_503", "शर_म__13_503"),
+        (f"20261234_6_505_{NOTEBOOK}", "canvas:20261234", "student_20261234"),
+        (blackboard("jane_doe", 2), "blackboard:doe", "doe"),
+        (
+            f"{brightspace(1001, 'Ann Lee')}/{NOTEBOOK}",
+            "plain:1001-77 - Ann Lee - Mar 2, 2026 926 PM",
+            "1001-77_-_Ann_Lee_-_Mar_2_2026_926_PM",
+        ),
+    ],
+)
+def test_a_student_taken_in_by_version_1_0_keeps_their_folder(course, file, key, student):
+    (course.root / "intake").mkdir()
+    (course.root / "intake" / f"{LESSON}.json").write_text(json.dumps({key: {"late": False, "student": student}}))
+    with course.gradebook() as gradebook:
+        gradebook.add_student(student)
+    assert course.take({file: "work"}).students == [student]
+    assert course.take({file.replace("_11_", "_21_").replace("_503_", "_603_"): ""}, lesson="04").students == [student]
 
 
 @pytest.mark.parametrize("date", [MARCH, APRIL, MAY])

@@ -20,6 +20,7 @@ _NO_TIME = "The time in its name cannot be read, so check its lateness, and that
 
 class Brightspace(ColumnForEachLesson):
     name = "brightspace"
+    index_page = "index.html"
     ids_in_folder_names = True
     sheet_looks = f'a Brightspace grades file, which has "OrgDefinedId" or "Username", and "{_END}"'
     pattern = re.compile(

@@ -33,7 +33,11 @@ def recognise(
         uploads += [each for each in found if isinstance(each, Upload)]
         problems += [each for each in found if isinstance(each, Problem)]
         settled = {each.entry.path if isinstance(each, Upload) else each.file for each in found}
-        inside = [entry for entry in inside if entry.path not in settled]
+        inside = [
+            entry
+            for entry in inside
+            if entry.path not in settled and not (named and entry.parts == (system.index_page,))
+        ]
     cause = f"Its name does not say whose it is. To grade it, copy it to submitted/STUDENT/{lesson}/."
     return uploads, problems + [Problem(entry.path, cause) for entry in inside]
 

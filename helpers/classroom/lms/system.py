@@ -48,6 +48,7 @@ class Upload:
 class System(ABC):
     name: str  # As in intake/LESSON.json.
     pattern: re.Pattern[str]  # Of the names at the top of a download.
+    index_page = ""  # A file that the LMS adds to a download.
     ids_last = True  # Whether a sender has one id in every assignment.
     ids_in_gradebook = False  # Whether that id is nbgrader's `lms_user_id`.
     ids_in_folder_names = False

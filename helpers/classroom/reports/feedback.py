@@ -6,7 +6,7 @@ from typing import Any
 from nbconvert.exporters import Exporter, HTMLExporter
 from nbgrader.api import Gradebook, SubmittedNotebook
 
-from helpers.checking.display import LOOKS, as_html
+from helpers.checking.display import LOOKS
 from helpers.checking.verdict import verdicts_in
 from helpers.classroom.reports.pages import templates
 from helpers.classroom.reports.results import results
@@ -47,7 +47,7 @@ def feedback_page(notebook: Any, part: SubmittedNotebook) -> str:
         cells=[(name(cell), _role(cell), cell, _outputs(cell)) for cell in shown],
         looks=LOOKS,
         unescape=html.unescape,
-        verdict_html=lambda output: "".join(map(as_html, verdicts_in([output]))),
+        verdicts_in=verdicts_in,
         mathjax=HTMLExporter.mathjax_url.default_value,
     )
 

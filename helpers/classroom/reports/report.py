@@ -5,13 +5,14 @@ import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from helpers.checking.verdict import Status
+from helpers.checking.verdict import Status, Verdict
 from helpers.classroom.reports.pages import templates
 from helpers.classroom.reports.results import UNMARKED, Result
 from helpers.classroom.submissions.cells import Notes
 
 MOST_BARS = 21
 MOST_MISTAKES = 10
+NO_CAUSE = "no cause found"
 
 
 @dataclass
@@ -23,7 +24,8 @@ class Report:
     automatic_points: float = 0
     statuses: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     written: dict[str, list[Result]] = field(default_factory=lambda: defaultdict(list))
-    mistakes: Counter[tuple[str, str]] = field(default_factory=Counter)
+    causes: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    mistakes: dict[tuple[str, str], Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     repairs: dict[str, dict[str, list[str]]] = field(default_factory=lambda: defaultdict(dict))
     not_graded: dict[str, str] = field(default_factory=dict)
     attention: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
@@ -37,13 +39,21 @@ class Report:
                 self.written[result.exercise].append(result)
                 continue
             self.statuses[result.exercise][result.status] += 1
-            if result.verdict and result.verdict.diagnosis:
-                self.mistakes[result.exercise, result.verdict.diagnosis] += 1
+            if result.verdict and result.status in (Status.WRONG, Status.CRASHED):
+                self._count_cause(result.exercise, result.verdict)
         for note in notes:
             for kind, where in note.repairs:
                 self.repairs[kind].setdefault(student, []).append(where)
             for remark in note.attention:
                 self.attention[student].append(remark)
+
+    def _count_cause(self, exercise: str, verdict: Verdict) -> None:
+        # Verdicts stored by version 1.0 have no kind, and only a known mistake gave them a diagnosis.
+        kind = verdict.cause_kind or ("known mistake" if verdict.diagnosis else NO_CAUSE)
+        self.causes[kind][exercise] += 1
+        if verdict.diagnosis:
+            # Other diagnoses quote the student's own line, so they are counted together by kind.
+            self.mistakes[exercise, verdict.mistake or verdict.cause_kind or verdict.diagnosis][verdict.diagnosis] += 1
 
     @property
     def unmarked(self) -> int:
@@ -68,7 +78,8 @@ class Report:
             mean=statistics.fmean(scores or [0]),
             bars=[(bar * width, counts[bar]) for bar in range(int(self.automatic_points // width) + 1)],
             width=width,
-            mistakes=sorted(self.mistakes.items(), key=lambda item: (-item[1], item[0]))[:MOST_MISTAKES],
+            causes=sorted(self.causes.items(), key=lambda item: (item[0] == NO_CAUSE, -item[1].total(), item[0])),
+            mistakes=sorted(self.mistakes.items(), key=lambda item: (-item[1].total(), item[0]))[:MOST_MISTAKES],
             Status=Status,
             UNMARKED=UNMARKED,
         )

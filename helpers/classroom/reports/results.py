@@ -23,6 +23,9 @@ class Result:
     status: str
     verdict: Verdict | None
     stopped: str | None
+    # What the test gave, where a person has set other points.
+    overridden: float | None = None
+    extra_credit: float = 0
 
     @property
     def exercise(self) -> str:
@@ -36,14 +39,18 @@ def results(notebook: Any, part: SubmittedNotebook) -> list[Result]:
 
 def _result(cell: Cell, grade: Any) -> Result:
     given = grade.auto_score if grade.manual_score is None else grade.manual_score
-    score, points = (given or 0) + (grade.extra_credit or 0), cell["metadata"]["nbgrader"]["points"]
+    extra_credit = grade.extra_credit or 0
+    score, points = (given or 0) + extra_credit, cell["metadata"]["nbgrader"]["points"]
     if not is_test(cell):
         status = MARKED if grade.manual_score is not None else UNMARKED if given is None else Status.NOT_ATTEMPTED
-        return Result(name(cell), False, score, points, status, None, None)
+        return Result(name(cell), False, score, points, status, None, None, extra_credit=extra_credit)
     error = next((output["ename"] for output in cell["outputs"] if "ename" in output), None)
     failure = next((v for v in verdicts_in(cell["outputs"]) if v.status is not Status.RIGHT), None)
     if error is None:
         status, failure = Status.RIGHT if grade.auto_score == points else "partly right", None
     else:
         status = failure.status if failure else BY_ERROR.get(error, Status.CRASHED)
-    return Result(name(cell), True, score, points, status, failure, extras(cell).get("stopped"))
+    overridden = grade.auto_score if given != grade.auto_score else None
+    return Result(
+        name(cell), True, score, points, status, failure, extras(cell).get("stopped"), overridden, extra_credit
+    )
