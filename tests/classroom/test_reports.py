@@ -116,3 +116,14 @@ def test_a_verdict_stored_without_a_kind_is_counted():
     notebook, part = graded(wrong(mistake="a", diagnosis="You took the a."))
     del notebook.cells[0].outputs[0].metadata[METADATA_KEY]["cause_kind"]
     assert rows(report_of([(notebook, part)]), "causes") == [["1", "known mistake", "spread (1)"]]
+
+
+def test_a_test_that_failed_through_stderr_is_wrong():
+    notebook, part = graded(wrong())
+    notebook.cells[0].outputs = [nbformat.v4.new_output("stream", name="stderr", text="FAILED")]
+    assert results(notebook, part)[0].status == Status.WRONG
+
+
+def test_the_report_lists_changed_scores():
+    page = BeautifulSoup(Report("lesson", changes={"<b>": "why 3 -> 0"}).as_html(), "html.parser")
+    assert rows(page, "changes") == [["<b>", "why 3 -> 0"]]

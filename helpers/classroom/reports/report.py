@@ -28,6 +28,7 @@ class Report:
     mistakes: dict[tuple[str, str], Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     repairs: dict[str, dict[str, list[str]]] = field(default_factory=lambda: defaultdict(dict))
     not_graded: dict[str, str] = field(default_factory=dict)
+    changes: dict[str, str] = field(default_factory=dict)
     attention: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
     def add(self, student: str, results: list[Result], notes: list[Notes]) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from nbgrader.api import SubmittedNotebook
 
 from helpers.checking.verdict import Status, Verdict, verdicts_in
-from helpers.classroom.submissions.cells import extras, is_test, name
+from helpers.classroom.submissions.cells import extras, has_failed, is_test, name
 from helpers.course import Cell
 
 UNMARKED = "not marked yet"
@@ -21,11 +21,11 @@ class Result:
     score: float
     points: float
     status: str
-    verdict: Verdict | None
-    stopped: str | None
+    extra_credit: float
+    verdict: Verdict | None = None
+    stopped: str | None = None
     # What the test gave, where a person has set other points.
     overridden: float | None = None
-    extra_credit: float = 0
 
     @property
     def exercise(self) -> str:
@@ -43,14 +43,13 @@ def _result(cell: Cell, grade: Any) -> Result:
     score, points = (given or 0) + extra_credit, cell["metadata"]["nbgrader"]["points"]
     if not is_test(cell):
         status = MARKED if grade.manual_score is not None else UNMARKED if given is None else Status.NOT_ATTEMPTED
-        return Result(name(cell), False, score, points, status, None, None, extra_credit=extra_credit)
-    error = next((output["ename"] for output in cell["outputs"] if "ename" in output), None)
+        return Result(name(cell), False, score, points, status, extra_credit)
+    # A test that writes to stderr fails without an error.
+    error = next((output["ename"] for output in cell["outputs"] if "ename" in output), "AssertionError")
     failure = next((v for v in verdicts_in(cell["outputs"]) if v.status is not Status.RIGHT), None)
-    if error is None:
-        status, failure = Status.RIGHT if grade.auto_score == points else "partly right", None
-    else:
+    if has_failed(cell):
         status = failure.status if failure else BY_ERROR.get(error, Status.CRASHED)
-    overridden = grade.auto_score if given != grade.auto_score else None
-    return Result(
-        name(cell), True, score, points, status, failure, extras(cell).get("stopped"), overridden, extra_credit
-    )
+    else:
+        status, failure = Status.RIGHT if grade.auto_score == points else "partly right", None
+    stopped, overridden = extras(cell).get("stopped"), grade.auto_score if given != grade.auto_score else None
+    return Result(name(cell), True, score, points, status, extra_credit, failure, stopped, overridden)
