@@ -4,8 +4,9 @@ import pytest
 from scipy import sparse
 
 from helpers import audit, auditing
+from helpers.auditing.advice import outcome, recommend
 from helpers.auditing.flags import flag_columns
-from helpers.auditing.table import AuditError
+from helpers.auditing.wording import AuditError
 from helpers.data import load_real, make_t1, make_t1_regression
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -14,11 +15,77 @@ X, Y = make_t1(120, random_state=0)
 
 def test_on_wine_only_the_distance_model_gains():
     result = audit(*load_real("wine"))
-    outcome = result.table["against no scaling"]
+    marks = result.table["against no scaling"]
     assert result.table.shape == (15, 3) and all(len(scores) == 10 for scores in result.scores.values())
-    assert list(outcome["15-NN"]) == ["no clear difference", *["clearly better"] * 4]
-    assert set(outcome["tree"]) == {"no clear difference"}
+    assert list(marks["15-NN"]) == ["no clear difference", *["clearly better"] * 4]
+    assert set(marks["tree"]) == {"no clear difference"}
     assert "▲" in repr(result) and 'alt="The table as a plot' in result._repr_html_()
+    assert result.recommended == {"15-NN": "standard", "ridge": "standard", "tree": "none"}
+    assert repr(result).startswith("Distance-based models (15-NN): use StandardScaler, which clearly beat no scaling")
+
+
+def test_on_digits_the_distance_model_is_left_unscaled():
+    assert audit(*load_real("digits")).recommended["15-NN"] == "none"
+
+
+def test_outliers_that_set_the_scale_lead_to_the_robust_scaler():
+    features = np.random.default_rng(0).normal(size=(300, 2))
+    labels = features.sum(axis=1) > 0
+    features[:4, 0] = 500
+    result = audit(features * [1, 100], labels)
+    assert result.recommended["15-NN"] == "robust" and "outliers in column 0" in result.advice[0]
+
+
+def test_a_tree_is_given_a_scaler_when_float32_hides_the_feature():
+    z = np.random.default_rng(0).uniform(size=(200, 1))
+    assert audit(1.7e9 + z, z[:, 0] > 0.5).recommended["tree"] == "standard"
+
+
+def test_it_says_when_nothing_beats_guessing_and_when_x_holds_y():
+    assert "beat guessing" in audit(X, np.random.default_rng(0).normal(size=120)).advice[-1]
+    assert "a copy of y, which flatters every score: column 3" in repr(audit(np.c_[X, Y], Y))
+
+
+def test_a_steady_difference_too_small_to_matter_gets_no_mark():
+    scores = np.linspace(0.9994, 0.9996, 10)
+    assert outcome(scores + 0.00002, scores) == outcome(scores, scores + 0.00002) == "no clear difference"
+    assert outcome(scores, scores - 0.01) == "clearly better"
+
+
+def test_equal_rivals_seldom_unseat_the_default_and_no_choice_is_marked_worse():
+    rng, scalers = np.random.default_rng(0), ["none", "standard", "minmax", "maxabs", "robust"]
+
+    def choice(means):
+        scores = {name: rng.normal(mean, 0.02, 10) for name, mean in zip(scalers, means, strict=True)}
+        chosen = recommend("15-NN", scores, "accuracy", {}, []).scaler
+        assert outcome(scores[chosen], scores["none"]) != "clearly worse"
+        return chosen
+
+    assert np.mean([choice([0.7, 0.8, 0.8, 0.8, 0.8]) != "standard" for _ in range(500)]) < 0.01
+    assert np.mean([choice([0.7, 0.8, 0.8, 0.8, 0.9]) == "robust" for _ in range(100)]) > 0.9
+    assert "standard" not in {choice([0.9, 0.8, 0.8, 0.8, 0.8]) for _ in range(100)}
+
+
+NOISE = np.random.default_rng(0).uniform(1, 9, 100)
+
+
+@pytest.mark.parametrize(
+    ("column", "constant"),
+    [
+        (NOISE * 0.3 / NOISE, True),
+        ((NOISE + 0.1) - NOISE, True),
+        ((NOISE + 0.1) - NOISE - 0.1, True),
+        (1e9 * NOISE / 7 / NOISE, True),
+        (np.float32(0.3) * NOISE.astype("f") / NOISE.astype("f"), True),
+        (NOISE * 1e-19, False),
+        (1.7e9 + NOISE, False),
+        (1e15 + NOISE.round(), False),
+    ],
+)
+def test_rounding_noise_is_constant_but_small_real_differences_are_not(column, constant):
+    assert np.ptp(column) > 0
+    flags = flag_columns(pd.DataFrame({"x": column.astype(float)}))
+    assert list(flags) == ["constant"] if constant else "constant" not in flags
 
 
 def test_large_regression_data_is_subsampled_and_says_so():
@@ -89,7 +156,9 @@ def test_the_smallest_table_allowed_works_as_lists():
         ((pd.DataFrame({"price": ["1,5"] * 120}), Y), {}, r"price \(holds '1,5'\)"),
         ((X, [f"id{n}" for n in range(120)]), {}, "120 classes"),
         ((X, np.where(Y, "a", "b")), {"task": "regression"}, "needs numbers"),
-        ((X, [*X[1:, 0], "?"]), {}, "mostly numbers.*'\\?'"),
+        ((X, [*X[20:, 0], *["soon"] * 20]), {}, "mostly numbers.*'soon'"),
+        ((X, [f"{value:.2f}".replace(".", ",") for value in X[:, 0]]), {}, 'y holds numbers.*decimal=","'),
+        ((X, Y), {"keep": ["age"]}, "keep names age"),
         ((X, Y), {"task": "clustering"}, "task must be"),
         ((X, Y), {"max_rows": 3}, "max_rows"),
         ((X * [1, 1e60, 1], Y), {}, "float32.*column 1"),

@@ -1,29 +1,52 @@
 """Warnings about columns, by name."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
+import numpy as np
 import pandas as pd
 
+from helpers.auditing import identifiers
 from helpers.reference import Array, risks, scalers, shape
 
+# What each flag means, then what to do next.
 ADVICE = {
-    "constant": "It carries no information. Drop it.",
-    "zero IQR": "RobustScaler leaves it in its raw unit, and StandardScaler magnifies its rare values.",
-    "outliers": "These lie over 3 IQRs beyond a quartile. A natural tail can; errors usually lie much further out.",
-    "skew": f"That is beyond ±{risks.SKEW_LIMIT}. No scaler changes it; a power transform does.",
-    "float32": "A tree cannot tell those values apart. Standardizing lets it see them, whether or not they help.",
+    "constant": "It carries no information. Drop it or, if its gaps mean no, fill them with 0.",
+    "possible id": "An id flatters the scores. If it is one, drop it and audit again.",
+    "zero IQR": (
+        "RobustScaler leaves it in its raw unit, and StandardScaler magnifies its rare values. "
+        "Try a yes-or-no column in its place, or give it a MaxAbsScaler of its own, and compare."
+    ),
+    "outliers": (
+        "These lie over 3 IQRs beyond a quartile, and no scaler removes them. "
+        "Look at those rows: correct or drop any errors, and audit again. A natural tail can stay."
+    ),
+    "skew": (
+        f"That is beyond ±{risks.SKEW_LIMIT}, and no scaler changes it. "
+        "Unless errors cause it, try PowerTransformer on that column, and compare."
+    ),
+    "float32": (
+        "A tree cannot tell those values apart. "
+        "If such fine differences matter, standardize that column before a tree as well."
+    ),
 }
 FLOAT32_SHARE = 0.1
+SQUEEZE_LIMIT = 3
 
 
 def _flags(x: Array) -> Iterator[tuple[str, str]]:
+    if risks.is_constant_but_for_rounding(x):
+        yield (
+            "constant",
+            f"always {x[0]:g}" if np.ptp(x) == 0 else f"always {round(np.median(x), 12):g}, but for rounding",
+        )
+        return
     risk = risks.scale_risk(x)
-    if risk == "constant":
-        yield risk, f"always {x[0]:g}"
-    elif risk == "zero IQR" and not set(x) <= {0, 1}:  # A yes-or-no column needs no scale.
-        yield risk, f"from {x.min():g} to {x.max():g}"
+    middle_half = np.clip(x, *np.percentile(x, [25, 75]))
+    if risks.is_constant_but_for_rounding(middle_half):
+        if not set(x) <= {0, 1}:  # A yes-or-no column needs no scale.
+            yield "zero IQR", f"from {x.min():g} to {x.max():g}"
     elif risk == "outliers":
-        furthest = abs(scalers.scale(x, kind="robust")).max()
+        furthest = abs(x - np.median(x)).max() / scalers.interquartile_range(x)
         yield risk, f"{risks.far_out(x).sum():,} of {len(x):,} values, up to {furthest:.0f} IQRs from the median"
     if risks.is_skewed(x):
         yield "skew", f"skewness {shape.standardized_moment(x, 3):.1f}"
@@ -31,10 +54,19 @@ def _flags(x: Array) -> Iterator[tuple[str, str]]:
         yield "float32", f"{lost:.0%} of its gaps are lost"
 
 
-def flag_columns(features: pd.DataFrame) -> dict[str, dict[str, str]]:
+def flag_columns(features: pd.DataFrame, no_ids: Collection[str] = ()) -> dict[str, dict[str, str]]:
     """For each kind of flag that was raised, the columns that raised it, each with what was measured."""
     flags: dict[str, dict[str, str]] = {kind: {} for kind in ADVICE}
-    for name, column in features.items():
-        for kind, finding in _flags(column.dropna().to_numpy()):
-            flags[kind][str(name)] = finding
+    for label, column in features.items():
+        name, x = str(label), column.dropna().to_numpy()
+        for kind, finding in _flags(x):
+            flags[kind][name] = finding
+        if name not in no_ids and (doubt := identifiers.doubt(name, x)):
+            flags["possible id"][name] = doubt
     return {kind: columns for kind, columns in flags.items() if columns}
+
+
+def squeezed(features: pd.DataFrame, flags: dict[str, dict[str, str]]) -> list[str]:
+    """The columns in which outliers, and not the other values, set the standard deviation."""
+    columns = {name: features[name].dropna().to_numpy() for name in flags.get("outliers", {})}
+    return [name for name, x in columns.items() if x.std() > SQUEEZE_LIMIT * x[~risks.far_out(x)].std()]

@@ -1,20 +1,22 @@
-"""An audit's result, as a table, a plot and plain text."""
+"""An audit's result, as a page and as plain text."""
 
 import html
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
 
+from helpers.auditing.advice import SMALLEST_LEAD, outcome
 from helpers.auditing.flags import ADVICE
-from helpers.auditing.table import listed
+from helpers.auditing.wording import listed
 from helpers.labs.base import Frames, Lab
 from helpers.labs.stills import WIDTH, still_output
 from helpers.labs.style import BLUE, INK, SCALER_LABELS
-from helpers.reference import Array, comparison
+from helpers.reference import Array
 
 MARKS = {"clearly better": " ▲", "clearly worse": " ▼"}
+PASTE = "These lines run on your X and y. Keep the model that you want, and tune it after scaling."
 
 
 @dataclass(repr=False)
@@ -25,6 +27,11 @@ class Audit:
     scores: dict[tuple[str, str], Array]
     flags: dict[str, dict[str, str]]
     notes: list[str]
+    used: list[str] = field(default_factory=list)
+    left_out: dict[str, str] = field(default_factory=dict)
+    recommended: dict[str, str] = field(default_factory=dict)
+    advice: list[str] = field(default_factory=list)
+    code: str = ""
 
     @property
     def metric(self) -> str:
@@ -41,7 +48,7 @@ class Audit:
             (model, scaler): (
                 scores.mean(),
                 scores.std(),
-                comparison.in_words(scores, self.scores[model, "none"]),
+                outcome(scores, self.scores[model, "none"]),
             )
             for (model, scaler), scores in self.scores.items()
         }
@@ -50,29 +57,45 @@ class Audit:
 
     def _grid(self) -> pd.DataFrame:
         grid = pd.DataFrame("", list(SCALER_LABELS.values()), self.models)
-        for (model, scaler), mean, std, outcome in self.table.itertuples():
-            grid.loc[SCALER_LABELS[scaler], model] = f"{mean:.3f} ± {std:.3f}{MARKS.get(outcome, '')}"
+        for (model, scaler), mean, std, words in self.table.itertuples():
+            grid.loc[SCALER_LABELS[scaler], model] = f"{mean:.3f} ± {std:.3f}{MARKS.get(words, '')}"
         return grid
 
     def _key(self) -> str:
-        return f"Mean {self.metric} ± standard deviation over folds. ▲ ▼: clearly better or worse than unscaled."
+        return (
+            f"Mean {self.metric} ± standard deviation over folds. "
+            f"▲ ▼: clearly better or worse than unscaled, by {SMALLEST_LEAD} or more."
+        )
 
-    def _remarks(self) -> list[str]:
+    def _remarks(self) -> dict[str, list[str]]:
         flags = [
             f"Flag, {kind}: {listed(f'{name} ({finding})' for name, finding in columns.items())}. {ADVICE[kind]}"
             for kind, columns in self.flags.items()
         ]
-        return [*(flags or ["No column was flagged."]), *self.notes]
+        used = f"Used {len(self.used)} of {len(self.used) + len(self.left_out)} columns: {', '.join(self.used)}."
+        return {"Columns and rows": [used, *self.notes], "Flags": flags or ["No column was flagged."]}
 
     def __repr__(self) -> str:
-        return "\n".join([self._key(), self._grid().to_string(), *self._remarks()])
+        scores = [self._key(), self._grid().to_string()]
+        return "\n\n".join(map("\n".join, [self.advice, [PASTE, "", self.code], scores, *self._remarks().values()]))
 
     def _repr_html_(self) -> str:
         plot = FoldPlot(self)
         png = still_output(plot.name, plot.alt, *Frames(plot).draw())[0]["image/png"]
-        remarks = "".join(f"<li>{html.escape(remark)}</li>" for remark in self._remarks())
-        picture = f'<img src="data:image/png;base64,{png}" alt="{plot.alt}" width="{WIDTH}">'
-        return f"<p>{self._key()}</p>{self._grid().to_html(border=0)}{picture}<ul>{remarks}</ul>"
+        box = "margin:0 0 1em;padding:0.7em;border:1px solid #888;white-space:pre-wrap"
+        parts = [
+            _section("Which scaler?", self.advice),
+            f'<p>{PASTE}</p><pre style="{box}">{html.escape(self.code)}</pre>',
+            f"<p><b>Scores.</b> {self._key()}</p>{self._grid().to_html(border=0)}",
+            f'<p><img src="data:image/png;base64,{png}" alt="{plot.alt}" width="{WIDTH}"></p>',
+            *(_section(title, remarks) for title, remarks in self._remarks().items()),
+        ]
+        # Without these classes, two dollar signs among the column names would be set as a formula.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def _section(title: str, lines: list[str]) -> str:
+    return f"<p><b>{title}</b></p><ul>{''.join(f'<li>{html.escape(line)}</li>' for line in lines)}</ul>"
 
 
 class FoldPlot(Lab):

@@ -12,7 +12,8 @@ from sklearn.impute import SimpleImputer
 from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold
 from sklearn.pipeline import make_pipeline
 
-from helpers.auditing.table import AuditError, Table, listed
+from helpers.auditing.table import Table
+from helpers.auditing.wording import AuditError, listed
 from helpers.reference import Array, comparison
 from helpers.reference.distances import NEIGHBOURS
 
@@ -26,6 +27,7 @@ class Plan:
     y: Array
     folds: list[Any]
     models: dict[str, Any]
+    guessing: float
     notes: list[str]
 
     def pairs(self) -> list[tuple[str, str]]:
@@ -47,21 +49,23 @@ def plan_scoring(table: Table, max_rows: int, random_state: int) -> Plan:
     too_large = table.features.columns[table.features.abs().max() > np.finfo(np.float32).max]
     if len(too_large):
         raise AuditError(f"A tree cannot take values too large for float32. Mend or drop: {listed(too_large)}.")
-    target, notes, regression = table.target, [], table.task == "regression"
+    target, notes, regression = table.target.values, [], table.target.task == "regression"
     if len(target) < FEWEST_ROWS:
         raise AuditError(f"There are only {len(target)} usable rows, and cross-validation needs {FEWEST_ROWS} or more.")
     if len(target) > max_rows:
         notes.append(f"The models saw a random {max_rows:,} of the {len(target):,} rows. Raise max_rows to use more.")
         target = target.sample(max_rows, random_state=random_state)
+    guessing = 0.0
     if not regression:
         target = _without_rare_classes(target.astype(str), notes)
-        notes.append(f"Always predicting the most common class scores {target.value_counts(normalize=True).max():.3f}.")
+        guessing = target.value_counts(normalize=True).max()
+        notes.append(f"Always predicting the most common class scores {guessing:.3f}.")
     X = table.features.loc[target.index].to_numpy()
     y = target.to_numpy(float) if regression else pd.factorize(target, sort=True)[0]
     splitter = RepeatedKFold if regression else RepeatedStratifiedKFold
     folds = list(splitter(n_splits=N_SPLITS, n_repeats=N_REPEATS, random_state=random_state).split(X, y))
     models = comparison.model_choices(regression=regression, neighbours=min(NEIGHBOURS, len(X) // 6))
-    return Plan(X, y, folds, models, notes)
+    return Plan(X, y, folds, models, guessing, notes)
 
 
 def _without_rare_classes(target: pd.Series, notes: list[str]) -> pd.Series:

@@ -10,6 +10,7 @@ SKEW_LIMIT = 2
 FENCE_IQRS = 3
 # scikit-learn's trees convert to float32 and will not split a gap this small.
 TREE_SMALLEST_GAP = 1e-7
+ROUNDING = 1e-12
 
 
 def far_out(x: Array) -> Array:
@@ -25,6 +26,18 @@ def scale_risk(x: Array) -> str:
     if interquartile_range(x) == 0:
         return "zero IQR"
     return "outliers" if far_out(x).any() else "fine"
+
+
+def is_constant_but_for_rounding(x: Array) -> bool:
+    """Whether the values differ only as 0.1 + 0.2 differs from 0.3. A tiny unit alone does not count."""
+    spread, size = np.ptp(x), np.abs(x).max()
+    if spread == 0 or (size < 2**53 and (x % 1 == 0).all()):
+        return bool(spread == 0)
+    in_float32 = spread <= 2 * np.finfo(np.float32).eps * size and len(np.unique(x)) <= 5
+    # What is left of a subtraction that should give 0 is tiny, and has only a few binary digits.
+    digits = np.frexp(x)[0] * 2**10
+    around_zero = size < ROUNDING and np.abs(digits - digits.round()).max() < 1e-3
+    return bool(spread <= ROUNDING * size or in_float32 or around_zero)
 
 
 def is_skewed(x: Array) -> bool:
