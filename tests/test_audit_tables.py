@@ -157,6 +157,13 @@ def test_punctuated_numbers_get_the_arguments_that_read_them(decimal, thousands)
     assert features.income[1:].tolist() == CLEAN.income[1:].tolist() and features["when"].tolist() == seconds(DAYS)
 
 
+@pytest.mark.parametrize("negative", ["−1.5", "(1.5)", "1.5-"])
+def test_an_unusual_minus_sign_is_no_gap_and_its_fix_works(negative):
+    X, y = from_csv(CLEAN.assign(x=[negative, *CLEAN.height[1:]]))
+    exec(re.search(r"X\[name\] = .*\)", read_table(X, y, None).notes[0])[0], {"X": X, "name": "x"})
+    assert read_table(X, y, None).features.x.tolist() == [-1.5, *CLEAN.height[1:]]
+
+
 def test_a_few_commas_are_no_strays_and_an_unclear_one_gets_both_fixes():
     table = read(x=["1,250", *[7, 8] * 99, 9])
     assert table.columns.left_out == {"x": "punctuation"}

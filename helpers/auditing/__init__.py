@@ -39,7 +39,7 @@ def audit(
         result.recommended[model] = advice.scaler
         result.advice.append(advice.sentence)
     if columns.mendable:
-        result.advice.append(f"This leaves out {listed(columns.mendable)}. Mend as noted below, and audit again.")
+        result.advice.append(f"Left out until mended: {listed(columns.mendable)}. See how below, and audit again.")
     if max(folds.mean() - folds.std() for folds in scores.values()) < plan.guessing + SMALLEST_LEAD:
         result.advice.append("No model clearly beat guessing here, so these scores say little about scalers.")
     result.code = write_recipe(X, table, plan.models, result.recommended)

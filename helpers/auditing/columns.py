@@ -19,6 +19,10 @@ LEFT_OUT = {
         "numbers with a sign or a unit",
         r'Strip it, as in X[name] = X[name].str.replace(r"[^-\d.]", "", regex=True).',
     ),
+    "negatives": (
+        "numbers whose minus sign pandas cannot read",
+        r'Mend it with X[name] = X[name].str.replace(r"^[−–(](.*?)\)?$|^(.*)-$", r"-\1\2", regex=True).',
+    ),
     "unclear dates": ("dates that are ambiguous", ""),
     "mixed dates": ("dates in no one spelling that fits", "Convert them with pd.to_datetime first."),
     "id": (
@@ -32,7 +36,8 @@ LEFT_OUT = {
     "constant": ("constant columns", ""),
     "empty": ("empty columns", ""),
 }
-MENDABLE = ("punctuation", "units", "unclear dates", "mixed dates")
+MENDABLE = ("punctuation", "units", "negatives", "unclear dates", "mixed dates")
+ODD_NEGATIVE = r"[−–]\d[\d.]*|\(\d[\d.]*\)|\d[\d.]*-"
 WITH_UNIT = r"[-+(]?[$€£¥]\s?[-+]?[\d.,]+\)?|[-+]?[\d.,]+\s?(?:[%$€£¥°]|°?[^\W\d]{1,3})"
 
 
@@ -94,6 +99,8 @@ class _Reader:
         if len(words) and (fitting := misreads.punctuations(column)):
             self._punctuations[name] = fitting
             self.leave_out(name, "punctuation", f"holds {quoted(words.iloc[0])}")
+        elif len(words) and words.str.fullmatch(ODD_NEGATIVE).mean() > 0.5:  # As gaps, even a few would bias it.
+            self.leave_out(name, "negatives", f"holds {quoted(words.iloc[0])}")
         elif not len(words) or are_few(len(words), numbers.count()):
             return self._noting_strays(name, column, numbers)
         elif len(spellings := dates.spellings(filled(column))) == 1:

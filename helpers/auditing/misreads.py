@@ -62,10 +62,13 @@ def _header_among(rows: list[list[Any]]) -> int | None:
     """The first row that is all names, above one that holds a number."""
     for position, (row, below) in enumerate(zip(rows, rows[1:], strict=False)):
         words = [isinstance(cell, str) and bool(re.search(r"[^\W\d]", cell)) for cell in row]
-        has_number = any(re.fullmatch(r"[-+]?[\d.,]+", str(cell).strip()) for cell in below)
-        if len(row) == len(below) > 1 and sum(words) >= max(2, len(row) - 1) and has_number:
+        if len(row) == len(below) > 1 and sum(words) >= max(2, len(row) - 1) and _has_number(below) > _has_number(row):
             return position
     return None
+
+
+def _has_number(row: list[Any]) -> bool:
+    return any(re.fullmatch(r"[-+]?[\d.,]+", str(cell).strip()) for cell in row)
 
 
 def _pattern(decimal: str, thousands: str) -> str:
@@ -76,6 +79,8 @@ def _pattern(decimal: str, thousands: str) -> str:
 def punctuations(column: pd.Series) -> list[tuple[str, str]]:
     """The decimal and thousands marks under which a column that is not plain numbers would be."""
     cells = filled(column)
+    if not cells.str.contains(r"^[-+]?\d+[^\w]\d").any():
+        return []
     unread = {marks: int((~cells.str.fullmatch(_pattern(*marks))).sum()) for marks in PUNCTUATION}
     fewest = min(unread.values())
     if fewest >= as_numbers(cells).isna().sum() or not are_few(fewest, len(cells) - fewest):

@@ -31,6 +31,7 @@ def assert_first_visit_works(page, url):
     notebook.type_into("try_solution", 'solution("rescale")')
     expect(notebook.run("try_solution")).to_contain_text("return (x - a) / b")
     notebook.save()
+    assert "To wake the sliders" in notebook.saved_text() and "widget-view" not in notebook.saved_text()
     progress = notebook.run("my_progress")
     expect(progress).to_contain_text("1 of 1")
     progress.get_by_role("link", name="01_one_formula").click()

@@ -59,6 +59,11 @@ class NotebookPage:
     def save(self):
         self.page.evaluate(f"{CURRENT}.context.save()")
 
+    def saved_text(self):
+        return self.page.evaluate(
+            f"async () => JSON.stringify(await window.jupyterapp.serviceManager.contents.get({CURRENT}.context.path))"
+        )
+
     def shut_down(self):
         self.page.evaluate(f"{CURRENT}.sessionContext.shutdown()")
 
