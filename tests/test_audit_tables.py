@@ -94,6 +94,12 @@ def test_a_doubtful_id_stays_and_is_flagged():
     assert list(flag_columns(pd.DataFrame({"x": values, "price": values}))["possible id"]) == ["x"]
 
 
+def test_a_lone_column_is_audited_whatever_it_looks_like():
+    assert audit(np.arange(N)[:, None], CLEAN.label).flags == {
+        "possible id": {"column 0": "whole numbers, in the order of the rows"}
+    }
+
+
 def test_a_row_number_does_not_lift_the_tree():
     result = audit(*split(pd.read_csv(io.StringIO(CLEAN.to_csv()))))
     assert result.table["mean"]["tree"].max() < 0.65

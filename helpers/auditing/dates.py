@@ -29,9 +29,10 @@ SAMPLE = 20
 
 
 def as_seconds(column: pd.Series, spelling: str) -> pd.Series:
+    codes, distinct = pd.factorize(as_text(column), use_na_sentinel=False)
     with warnings.catch_warnings(action="ignore"):
-        dates = pd.to_datetime(as_text(column), format=spelling, errors="coerce", utc=True)
-    return (dates - EPOCH).dt.total_seconds()
+        dates = pd.to_datetime(distinct, format=spelling, errors="coerce", utc=True)
+    return pd.Series((dates - EPOCH).total_seconds().to_numpy()[codes], column.index)
 
 
 def spellings(cells: pd.Series) -> list[str]:

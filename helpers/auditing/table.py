@@ -41,7 +41,8 @@ def read_table(X: Any, y: Any, task: str | None, keep: Any = ()) -> Table:
     target = read_target(y, task)
     rows = frame.index.to_series().isin(target.values.index)
     kept = _kept(keep, labels)
-    columns = read_columns(frame, rows, kept)
+    # A lone column is what the user wants audited, however much it looks like a row number.
+    columns = read_columns(frame, rows, kept if len(labels) > 1 else labels)
     if not columns.used:
         raise AuditError(" ".join(["X has no column of numbers to scale.", *columns.notes]))
     if copies := [name for name in columns.used if columns.values[name].tolist() == target.values.tolist()]:
