@@ -17,6 +17,7 @@ LESSONS = (
     "07_outliers",
     "08_practice",
     "09_real_data",
+    "10_project",
 )
 
 PACKAGE = Path(__file__).resolve().parent

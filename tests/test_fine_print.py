@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 from pytest import approx
-from sklearn.preprocessing import MinMaxScaler
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
+from helpers.data import make_t1
 from helpers.reference import comparison, outliers, scalers
-from tests.support.lessons import run_cells
+from tests.support.lessons import run_cells, says
 
 
 def test_the_robust_spread_shrinks_with_the_share_and_collapses_at_a_quarter():
@@ -22,6 +23,9 @@ def test_a_unix_time_or_a_tiny_scale_leaves_a_tree_one_leaf():
     leaves = run_cells("06_trees", "float32").leaves
     assert leaves["plus 1.7e9"] == leaves["times 1e-8"] == 1
     assert leaves["plus 1.7e9, standardized"] == leaves["as drawn"] > 20
+    assert says("06_trees", "float_intro", f"had {leaves['as drawn']} leaves")
+    already_narrow = (make_t1(800, random_state=0)[0] + 1.7e9).astype(np.float32)
+    assert np.ptp(StandardScaler().fit_transform(already_narrow)) == 0
     assert np.spacing(np.float32(1.7e9)) == 128
 
 
@@ -42,7 +46,9 @@ def test_scaling_helps_on_wine_and_hurts_on_digits():
         ("digits", "standard"): 0.965,
         ("digits", "robust"): 0.895,
     }
-    assert {key: cell.scores[key].mean() for key in expected} == approx(expected, abs=0.003)
+    names = ["none", "standard", "robust"]
+    means = {(data, name): cell.results[data]["mean_test_score"][names.index(name)] for data, name in expected}
+    assert means == approx(expected, abs=0.003)
     assert abs(cell.lead.mean()) < cell.lead.std()
     assert cell.zero_iqr == 20
     assert cell.loudest_share > 0.99
@@ -55,10 +61,25 @@ def test_a_zero_scale_is_replaced_by_one(kind):
     assert comparison.scaler_choices()[kind].fit(np.zeros((5, 1))).transform([[7.0]]) == approx(7)
 
 
-def test_scaling_before_the_split_leaks_too_little_to_see():
-    gain = run_cells("08_practice", "leak_size").gain
-    assert np.any(gain != 0)
-    assert abs(gain.mean()) < 0.002
+def test_scaling_before_the_split_leaks_little_unless_the_rows_drift():
+    cell = run_cells("08_practice", "leak_size")
+    assert np.any(cell.alike) and abs(np.mean(cell.alike)) < 0.002
+    assert min(cell.drifted) > 0.05
+    assert says("08_practice", "leak_size_intro", "**C.** Only with the drift")
+
+
+def test_a_constant_column_of_tenths_has_a_spread_that_is_not_zero():
+    cell = run_cells("08_practice", "rounding", "MeanDeviationScaler")
+    assert 0 < cell.constant.std() < 1e-16
+    for scaler in (StandardScaler(), cell.MeanDeviationScaler()):
+        assert scaler.fit(cell.constant[:, None]).transform(np.array([[0.2]])) == approx(0.1)
+
+
+def test_the_rule_of_thumb_names_a_false_winner_one_time_in_six():
+    cell = run_cells("09_real_data", "false_winners")
+    contests = [dict(zip("abcde", scores, strict=True)) for scores in cell.noise[:300]]
+    assert [comparison.choose_scaler(scores, "a") != "a" for scores in contests] == list(cell.lucky[:300].any(axis=1))
+    assert (cell.lucky.mean(), cell.lucky.any(axis=1).mean()) == approx((0.058, 0.17), abs=0.005)
 
 
 def test_a_new_value_leaves_the_range_with_probability_two_over_n_plus_one():

@@ -3,12 +3,16 @@
 import numpy as np
 from pytest import approx
 from sklearn.linear_model import Lasso, LinearRegression
+from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
-from helpers.data import make_t1
+from helpers.data import load_real, make_t1
+from helpers.labs.trees import shares_changed
 from helpers.reference import distances, scalers, trees
-from tests.support.lessons import run_cells
+from tests.support.lessons import run_cells, says
 
 
 def test_knn_prediction_flips_under_feature_rescaling():
@@ -22,6 +26,8 @@ def test_knn_prediction_flips_under_feature_rescaling():
     # A mean over 20 seeds has a standard deviation of 0.004. Allow three.
     for factor, accuracy in {1: 0.729, 100: 0.603, 300: 0.563}.items():
         assert cell.mean_accuracy(cell.raw, factor) == approx(accuracy, abs=0.012)
+    gradual = [cell.mean_accuracy(cell.raw, factor) for factor in (1, 5, 10)]
+    assert gradual == approx([0.727, 0.717, 0.705], abs=0.001)
     (restored,) = {cell.mean_accuracy(cell.standardized, factor) for factor in (1, 100, 300)}
     assert restored == approx(0.729, abs=0.012)
 
@@ -39,10 +45,11 @@ def test_tree_thresholds_are_midpoints_within_each_node():
 
 
 def test_tree_predictions_invariant_to_monotone_feature_transform():
-    worst = run_cells("06_trees", "invariance").worst
+    worst = {name: shares.max(axis=0) for name, shares in shares_changed().items()}
     assert [training for training, _ in worst.values()] == [0, 0, 0, 0]
     assert worst["3x + 5"][1] == 0
-    # The lesson says "a few in a thousand at worst". The worst of ten seeds has a long tail.
+    assert says("06_trees", "float_intro", "a few new ones in a thousand at worst")
+    # The worst of ten seeds has a long tail.
     assert all(0 < worst[name][1] < 0.005 for name in ("log", "root", "cube"))
 
 
@@ -66,3 +73,30 @@ def test_with_fewer_rows_a_loud_feature_does_its_damage_sooner():
         return np.mean(losses)
 
     assert loss_at_ten_times(100) > 2 * loss_at_ten_times(1000)
+
+
+def test_lasso_drops_a_feature_when_its_error_term_falls_slower_than_alpha():
+    cell = run_cells("04_penalties", "cure")
+    left = cell.y - cell.raw.predict(cell.table)
+    rates = np.abs(cell.table.T @ left) / len(left)
+    assert rates[1:] == approx(0.01, rel=0.01), "the objective has 1/(2n)"
+    assert says("04_penalties", "paths_intro", r"\frac{1}{2n}(\text{sum of squared errors})")
+    assert says("04_penalties", "cure_intro", f"about {1000 * rates[0]:.1f} for", f"it is {rates[0]:.4f}.")
+
+
+def test_a_scaler_can_move_a_value_that_lies_on_a_threshold():
+    cell = run_cells("06_trees", "on_the_line")
+    assert (cell.raw.predict([[5]])[0], cell.standardized.predict([[5]])[0]) == (0, 1)
+    changed, tree = [], DecisionTreeClassifier(random_state=0)
+    for seed in range(10):
+        X_train, X_test, y_train, _ = train_test_split(*load_real("digits"), random_state=seed)
+        plain = tree.fit(X_train, y_train).predict(X_test)
+        changed.append(np.mean(make_pipeline(StandardScaler(), tree).fit(X_train, y_train).predict(X_test) != plain))
+    assert np.count_nonzero(changed) == 6
+    assert says("06_trees", "ensembles_intro", f"up to {max(changed):.1%}", "six random splits out of ten")
+
+
+def test_a_curve_changes_the_training_predictions_of_some_ensembles():
+    raw, scaled, logged = np.transpose(list(run_cells("06_trees", "ensembles").right.values()))
+    assert list(raw) == list(scaled)
+    assert list(raw == logged) == [True, False, False]

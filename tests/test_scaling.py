@@ -7,8 +7,9 @@ from scipy.stats import kurtosis, skew
 
 from helpers.data import make_contaminated, make_t1
 from helpers.labs import practice
+from helpers.labs.gradients import awkward_table
 from helpers.reference import gradients, outliers, scalers
-from tests.support.lessons import run_cells
+from tests.support.lessons import run_cells, says
 
 
 def test_affine_scalers_preserve_skewness_and_kurtosis():
@@ -22,14 +23,13 @@ def test_affine_scalers_preserve_skewness_and_kurtosis():
 
 
 def test_feature_scaling_changes_least_squares_conditioning():
-    cell = run_cells("05_gradients", "conditioning")
+    raw, standardized = (gradients.condition_number(awkward_table("x₁ + 50", kind)) for kind in ("none", "standard"))
     # Three standard deviations of a 5,000-row draw, around the values for unlimited data.
-    assert cell.kappa["raw"] == approx(1.18e8, abs=0.12e8)
-    assert cell.kappa["standardized"] == approx(16 / 7, abs=0.18)
-    assert gradients.condition_number(cell.awkward) == approx(cell.kappa["raw"], rel=1e-6)
-    assert round(cell.kappa["standardized"], 1) == 2.4
-    assert gradients.steps_needed(cell.kappa["standardized"], 0.001) == 8
-    assert 2e8 < gradients.steps_needed(cell.kappa["raw"], 0.001) < 1e9
+    assert raw == approx(1.18e8, abs=0.12e8)
+    assert standardized == approx(16 / 7, abs=0.18)
+    assert says("05_gradients", "conditioning_seen", f"to {standardized:.1f}.", "it hardly moves those")
+    assert says("05_gradients", "steps_intro", f"`{raw / 1e8:.1f}e8`")
+    assert gradients.condition_number(awkward_table("x₃ ÷ 100", "none")) == approx(raw, rel=0.1)
 
 
 def test_robust_scaler_keeps_inlier_spread_under_outliers():
@@ -65,8 +65,10 @@ def test_figure_5_1_panels_b_and_c():
 
 def test_gradient_descent_on_awkward_units_diverges():
     cell = run_cells("05_gradients", "sgd")
-    assert cell.raw.score(cell.awkward, cell.y) < -1e6
-    assert cell.scaled.score(cell.awkward, cell.y) > 0.7
+    assert cell.r2["no scaling"] < -1e6
+    assert (cell.r2["StandardScaler"], cell.r2["MinMaxScaler"]) == approx((0.769, 0.745), abs=0.01)
+    assert 0 < cell.r2["MaxAbsScaler"] < 0.5
+    assert says("05_gradients", "sgd_seen", "`MinMaxScaler` gets close to the best fit")
 
 
 @pytest.mark.parametrize("kind", ["standard", "minmax", "maxabs"])
@@ -82,7 +84,34 @@ def test_t1_allows_about_three_labels_in_four():
 
 
 def test_scalers_that_do_not_centre_leave_a_narrow_valley():
-    awkward = run_cells("05_gradients", "conditioning").awkward
-    kappa = {kind: gradients.condition_number(scalers.scale(awkward, kind=kind)) for kind in scalers.SCALER_NAMES}
+    kappa = {kind: gradients.condition_number(awkward_table("x₁ + 50", kind)) for kind in scalers.SCALER_NAMES}
     assert max(kappa["standard"], kappa["robust"]) < 5
-    assert 50 < kappa["minmax"] < kappa["maxabs"]
+    assert 50 < kappa["minmax"] < kappa["maxabs"] < 1e5
+
+
+def test_with_outliers_the_scaler_decides_for_15_nn_and_not_for_a_tree_or_a_linear_model():
+    cell = run_cells("07_outliers", "outlier_models")
+    gain = {name: cell.accuracy[name, "RobustScaler"] - cell.accuracy[name, "StandardScaler"] for name in cell.models}
+    assert gain["15-NN"] > 0.05 and abs(gain["logistic"]) < 0.005 and gain["tree"] == 0
+    draws = [make_t1(2000, random_state=seed) for seed in range(5)]
+    clean = {
+        name: np.mean([model.fit(X[:1000], y[:1000]).score(X[1000:], y[1000:]) for X, y in draws])
+        for name, model in cell.models.items()
+    }
+    assert all(0.70 < score < 0.75 for score in clean.values())
+    assert cell.accuracy["logistic", "RobustScaler"] < clean["logistic"] - 0.05
+    assert cell.accuracy["tree", "RobustScaler"] == approx(clean["tree"], abs=0.01)
+    assert says("07_outliers", "models_intro", "between 0.70 and 0.75", "**C.** Only 15-NN")
+
+
+def test_only_box_cox_finds_the_labs_power():
+    cell = run_cells("02_shape", "power_transformer")
+    assert cell.PowerTransformer().method == "yeo-johnson"
+    assert cell.powers["box-cox"] == approx([0, 0], abs=0.05)
+    assert cell.powers["yeo-johnson"][0] < -0.5 < cell.powers["yeo-johnson"][1]
+
+
+def test_whitening_needs_unit_variances_as_well_as_no_correlation():
+    cell = run_cells("01_one_formula", "impostors")
+    plain, whitened = (np.cov(cell.PCA(whiten=whiten).fit_transform(cell.X).T) for whiten in (False, True))
+    assert whitened == approx(np.eye(2)) and plain[0, 1] == approx(0) and plain[0, 0] > 2

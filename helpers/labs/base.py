@@ -3,7 +3,10 @@
 import html
 import io
 import re
+import warnings
 from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, ClassVar, TypeVar
@@ -55,6 +58,7 @@ class Lab:
     def __init__(self, own: Callable[..., Any] | None = None) -> None:
         self.own = own
         self.own_note = ""
+        self.drew_own = False
         self.moving_artists: list[Artist] = []
 
     def stage(self, figure: Figure) -> None:
@@ -66,6 +70,11 @@ class Lab:
 
     def start(self) -> dict[str, Any]:
         return {name: slider.start for name, slider in self.sliders.items()}
+
+    def travelled(self, slider: str, value: float) -> Any:
+        """A mask of the slider's stops from its start to `value`. A curve drawn further would spoil a prediction."""
+        stops, start = np.array(self.sliders[slider].stops), self.sliders[slider].start
+        return (min(start, value) <= stops) & (stops <= max(start, value))
 
     def moving(self, artist: AnyArtist) -> AnyArtist:
         artist.set_in_layout(False)
@@ -82,9 +91,12 @@ class Lab:
 
     def own_or(self, fallback: Callable[..., Any], read: Callable[[Any], Result], *args: Any) -> Result:
         """`read` of the learner's result. If they have none that can be drawn, of the course's."""
+        self.drew_own = False
         if self.own is not None:
             try:
-                result = read(self.own(*(np.copy(a) if isinstance(a, np.ndarray) else a for a in args)))
+                with warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()):
+                    result = read(self.own(*deepcopy(args)))
+                self.drew_own = True
                 self.own_note = "Drawn from <b>your</b> function."
                 return result
             except NotImplementedError:

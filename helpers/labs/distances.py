@@ -1,5 +1,6 @@
 """The labs of 03_distances."""
 
+import html
 from functools import cache
 from typing import Any
 
@@ -12,18 +13,20 @@ from helpers.data import make_t1
 from helpers.labs.base import Lab, Slider
 from helpers.labs.regions import Regions
 from helpers.labs.style import BLUE, CIRCLE, CLASSES, GREEN, GREY, INK, PALE, PURPLE, RED
-from helpers.reference import Array, distances, scalers
+from helpers.reference import Array, distances
 
 FACTORS = [1, 1.5, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300]
 
 
-def _as_offsets(construction: Any) -> tuple[Array, Array, Array]:
-    """A construction as labels, their classes (0 or 1) and offsets from the query."""
+def _as_offsets(construction: Any) -> tuple[Array, Array]:
+    """A construction as its labels, in words, and its points' offsets from the query."""
     X, y, query = construction
     offsets = np.asarray(X, dtype=float) - np.asarray(query, dtype=float)
     if offsets.shape != (len(y), 2) or not np.isfinite(offsets).all():
         raise ValueError("X needs two finite numbers for each label")
-    return np.asarray(y), np.unique(y, return_inverse=True)[1] % 2, offsets
+    if len(set(y)) > len(CLASSES):
+        raise ValueError(f"the picture has room for {len(CLASSES)} different labels")
+    return np.array([f"class {label}" for label in y]), offsets
 
 
 class Flip(Lab):
@@ -33,9 +36,11 @@ class Flip(Lab):
     )
     size = (7.2, 3.5)
     sliders = {"divisor": Slider("divide feature 2 by", [1, 2, 3, 5, 7, 9, 10, 11, 15, 20, 30, 50, 51, 70, 100], 1)}
+    telling = {"divisor": 15}
 
     def stage(self, figure: Figure) -> None:
-        self.labels, self.classes, self.points = self.own_or(distances.knn_flip, _as_offsets, 100.0)
+        self.labels, self.points = self.own_or(distances.knn_flip, _as_offsets, 100.0)
+        self.classes = np.unique(self.labels)
         width, height = np.abs(self.points).max(axis=0)
         reach = self.reach = 1.8 * (distances.distances(self.points, 0).min() or 1)
         raw, scaled = figure.subplots(1, 2)
@@ -51,7 +56,10 @@ class Flip(Lab):
         scaled.set(title="as the model sees it", xlabel="feature 1", ylabel="feature 2 / divisor", aspect="equal")
         scaled.set(xlim=(-reach, reach), ylim=(-reach, reach))
         self.outlines = [self.line(axes, color=GREY, linestyle="--", label="equally near") for axes in (raw, scaled)]
-        self.marks = [[self.line(axes, **style, markersize=9) for style in CLASSES] for axes in (raw, scaled)]
+        styles = [
+            style | {"label": name.replace("$", r"\$")} for style, name in zip(CLASSES, self.classes, strict=False)
+        ]
+        self.marks = [[self.line(axes, **style, markersize=9) for style in styles] for axes in (raw, scaled)]
         for axes in (raw, scaled):
             self.line(axes, color=INK, marker="x", linestyle="", label="query").set_data([0], [0])
         self.beyond = self.moving(scaled.text(0, 0.88 * reach, "", color=GREY, ha="center"))
@@ -62,25 +70,28 @@ class Flip(Lab):
         gaps = distances.distances(self.points, 0, b)
         for ring, marks, stretch in zip(self.outlines, self.marks, (b, np.ones(2)), strict=True):
             ring.set_data(*(gaps.min() * CIRCLE * stretch[:, None]))
-            for index, mark in enumerate(marks):
-                mark.set_data(*(self.points[self.classes == index] / b * stretch).T)
-        self.beyond.set_text("↑ further up" if (self.points[:, 1] / divisor > self.reach).any() else "")
-        nearest = {label: gaps[self.labels == label].min() for label in np.unique(self.labels)}
-        winners = [label for label, gap in nearest.items() if np.isclose(gap, gaps.min())]
-        outcome = f"predicts class {winners[0]}" if len(winners) == 1 else "has a tie"
-        readings = ", to ".join(f"class {label}: {gap:.3g}" for label, gap in nearest.items())
+            for name, mark in zip(self.classes, marks, strict=True):
+                mark.set_data(*(self.points[self.labels == name] / b * stretch).T)
+        hidden = (np.abs(self.points / b) > self.reach).any(axis=1).sum()
+        self.beyond.set_text(f"{hidden} out of view" if hidden else "")
+        nearest = {html.escape(name): gaps[self.labels == name].min() for name in self.classes}
+        # As strict as the check on knn_flip, so that a passing answer is never called a tie.
+        winners = [name for name, gap in nearest.items() if np.isclose(gap, gaps.min(), rtol=1e-12, atol=0)]
+        outcome = f"predicts {winners[0]}" if len(winners) == 1 else "has a tie"
+        digits = 3 if outcome == "has a tie" or len({f"{gap:.3g}" for gap in nearest.values()}) == len(nearest) else 13
+        readings = ", to ".join(f"{name}: {gap:.{digits}g}" for name, gap in nearest.items())
         return f"Distance to {readings}. The model <b>{outcome}</b>."
 
 
-X_T1, Y_T1 = make_t1(2000, random_state=0)
+DRAWS = [make_t1(2000, random_state=seed) for seed in range(5)]
+X_T1, Y_T1 = DRAWS[0]
 TRAIN, TEST = slice(1000), slice(1000, None)
 
 
 @cache
-def _accuracy(factor: float, *, standardized: bool = False) -> float:
-    X = X_T1 * [1, 1, factor]
-    X = scalers.scale(X[TRAIN], X) if standardized else X
-    return distances.knn_accuracy(X[TRAIN], Y_T1[TRAIN], X[TEST], Y_T1[TEST])
+def _accuracy(factor: float) -> float:
+    stretched = ((X * [1, 1, factor], y) for X, y in DRAWS)
+    return float(np.mean([distances.knn_accuracy(X[TRAIN], y[TRAIN], X[TEST], y[TEST]) for X, y in stretched]))
 
 
 @cache
@@ -93,11 +104,12 @@ def _predicted_slice(factor: float) -> Array:
 
 class Swamping(Lab):
     alt = (
-        "Left: the regions where 15-NN predicts each class, which turn into horizontal stripes as feature 3 is "
-        "multiplied. Right: its test accuracy falls, while the standardized model's stays level."
+        "Left: the regions where 15-NN predicts each class. Right: its test accuracy against the factor on feature "
+        "3, as far as you have moved the slider."
     )
     size = (7.2, 3.4)
     sliders = {"factor": Slider("multiply feature 3 by", FACTORS, 1)}
+    telling = {"factor": 100}
 
     def stage(self, figure: Figure) -> None:
         plane, curve = figure.subplots(1, 2)
@@ -108,9 +120,12 @@ class Swamping(Lab):
         )
         self.regions = Regions(self, plane, reach=2.5)
         self.slices = {factor: _predicted_slice(factor) for factor in FACTORS}
-        curve.plot(FACTORS, [*map(_accuracy, FACTORS)], color=RED, label="raw")
-        curve.axhline(_accuracy(1, standardized=True), color=GREEN, linestyle="--", label="standardized")
-        curve.set(xscale="log", ylim=(0.5, 0.8), xlabel="factor on feature 3", ylabel="test accuracy")
+        self.accuracies = np.array([*map(_accuracy, FACTORS)])
+        self.trail = self.line(curve, color=RED, marker=".", label="accuracy")
+        curve.axhline(0.5, color=GREY, linestyle=":", label="coin toss")
+        curve.set(
+            xscale="log", xlim=(0.8, 380), ylim=(0.48, 0.78), xlabel="factor on feature 3", ylabel="test accuracy"
+        )
         curve.set_xticks([1, 10, 100], ["1", "10", "100"])
         figure.legend(handles=[*self.regions.key, *curve.lines], loc="outside lower center", ncols=4)
         self.marker = self.line(curve, color=INK, marker="o")
@@ -119,8 +134,13 @@ class Swamping(Lab):
         accuracy = _accuracy(factor)
         self.regions.show(self.slices[factor])
         self.marker.set_data([factor], [accuracy])
+        seen = self.travelled("factor", factor)
+        self.trail.set_data(np.array(FACTORS)[seen], self.accuracies[seen])
         share = distances.distance_shares(X_T1[TRAIN] * [1, 1, factor])[2]
-        return f"Feature 3 supplies <b>{share:.2%}</b> of the squared distance. Test accuracy: <b>{accuracy:.3f}</b>."
+        return (
+            f"Feature 3 supplies <b>{share:.3%}</b> of the squared distance. "
+            f"Test accuracy, as the mean of {len(DRAWS)} data sets: <b>{accuracy:.3f}</b>."
+        )
 
 
 GROUP = np.arange(160) % 2
@@ -135,11 +155,12 @@ def _clusters(factor: float) -> Array:
 
 class Clusters(Lab):
     alt = (
-        "Two groups of points side by side. Left: the clusters that k-means finds, which switch to top and bottom as "
-        "feature 2 is multiplied. Right: the points an RBF kernel finds similar to one point, in a flattening ellipse."
+        "Two groups of points side by side. Left: the clusters that k-means finds. Right: the points that an RBF "
+        "kernel finds similar to one point."
     )
     size = (7.2, 3.4)
     sliders = {"factor": Slider("multiply feature 2 by", [0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.3, 2, 3, 5, 10], 1)}
+    telling = {"factor": 3}
     query = np.array([-1.2, 0.0])
 
     def stage(self, figure: Figure) -> None:

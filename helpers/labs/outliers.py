@@ -12,10 +12,7 @@ KINDS = list(scalers.SCALER_NAMES)
 
 
 class Outliers(Lab):
-    alt = (
-        "One feature after each of the four scalers, the whole range beside a zoom on the inliers. Far outliers "
-        "squeeze the inliers to a spike under all but the robust scaler."
-    )
+    alt = "One feature after each of the four scalers: the whole range, beside a zoom on the inliers."
     size = (7.2, 3.5)
     sliders = {
         "share": Slider(
@@ -24,8 +21,9 @@ class Outliers(Lab):
             0.01,
             "{:.1%}".format,
         ),
-        "place": Slider("place of outliers", [3, 5, 7, 10, 15, 20, 30, 50, 70, 100], 10),
+        "place": Slider("place of outliers", [3, 5, 7, 10, 15, 20, 30, 50, 70, 100], 3),
     }
+    telling = {"place": 100}
 
     def stage(self, figure: Figure) -> None:
         whole, zoom = figure.subplots(1, 2, sharey=True)
@@ -51,34 +49,28 @@ class Outliers(Lab):
 
 
 class Quartiles(Lab):
+    """Prints no quantile and no spread but the learner's own, since they are the lesson's to derive."""
+
     alt = (
-        "Left: the standard normal curve, shaded between two quantiles. Right: the curve after dividing by the "
-        "distance between them, which makes the shaded part one unit wide."
+        "Left: the standard normal curve, shaded between two quantiles that lie b apart. "
+        "Right: the curve after dividing by b, beside the curve from before."
     )
-    sliders = {"low": Slider("quantile_range", steps(10, 35, 2.5), 25.0, lambda low: f"{low:g}, {100 - low:g}")}
-    x = np.linspace(-4, 4, 200)
+    sliders = {"low": Slider("quantile_range", steps(10, 35, 2.5), 10.0, lambda low: f"{low:g}, {100 - low:g}")}
+    telling = {"low": 25.0}
+    x = np.linspace(-8, 8, 400)
 
     def stage(self, figure: Figure) -> None:
         before, after = figure.subplots(1, 2, sharey=True)
-        before.set(
-            title="before: standard deviation 1",
-            xlabel="x",
-            ylabel="density",
-            xlim=(-3.5, 3.5),
-            ylim=(0, 1.05),
-        )
-        after.set(
-            title="after: the shaded part is 1 wide",
-            xlabel="z = x / b",
-            ylabel="density",
-            xlim=(-3.5, 3.5),
-            ylim=(0, 1.05),
-        )
+        before.set(title="before: a spread of 1", xlabel="x", ylabel="density", xlim=(-3.5, 3.5), ylim=(0, 1.1))
+        after.set(title="after", xlabel="z = x / b", xlim=(-3.5, 3.5))
         self.middles = [self.area(before, color=PALE_ORANGE), self.area(after, color=PALE_BLUE)]
-        self.line(before, color=INK).set_data(self.x, outliers.normal_density(self.x))
+        for axes, style in ((before, "-"), (after, ":")):
+            self.line(axes, color=INK, linestyle=style).set_data(self.x, outliers.normal_density(self.x))
         self.width = self.line(before, color=RED, marker="|", markersize=10)
+        self.line(after, color=RED, marker="|", markersize=10).set_data([-0.5, 0.5], [0.05, 0.05])
         self.curve = self.line(after, color=BLUE)
-        self.moving(before.text(0, 0.09, "b", color=RED, ha="center"))
+        for axes, text in ((before, "b"), (after, "1")):
+            self.moving(axes.text(0, 0.09, text, color=RED, ha="center"))
 
     def update(self, low: float) -> str:
         edge = outliers.normal_quantile(1 - low / 100)
@@ -89,10 +81,12 @@ class Quartiles(Lab):
         self.middles[1].set_xy(middle * [spread, 1 / spread])
         self.width.set_data([-edge, edge], [0.05, 0.05])
         self.curve.set_data(self.x * spread, outliers.normal_density(self.x) / spread)
-        return (
-            f"The quantiles are at ±{edge:.4f}, so b = <b>{2 * edge:.3f}</b>. "
-            f"After dividing by b, the standard deviation is <b>{spread:.4f}</b>."
-        )
+        shaded = f"The shaded part holds the middle {100 - 2 * low:g}% of the values."
+        if not self.drew_own:
+            return f"{shaded} Dividing by b makes the curve <b>{'narrower' if spread < 1 else 'wider'}</b>."
+        width = 2 * edge * spread
+        outcome = "as it should be" if np.isclose(width, 1) else "but <b>it should be 1</b>"
+        return f"{shaded} Your spread is <b>{spread:.4f}</b>, which makes that part {width:.6g} wide, {outcome}."
 
 
 def _as_spread(value: float) -> float:

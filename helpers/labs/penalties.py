@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from helpers.data import make_t1_regression
 from helpers.labs.base import Lab, Slider
-from helpers.labs.style import FEATURES, GREY, INK
+from helpers.labs.style import FEATURES, GREY
 from helpers.reference import Array, penalties
 
 X, Y = make_t1_regression(200, random_state=0)
@@ -31,14 +31,15 @@ def _paths(strength: str) -> Array:
 
 class Paths(Lab):
     alt = (
-        "Three coefficients against the divisor of feature 1. For least squares they are level. For ridge, "
-        "feature 1's fades towards zero, and for lasso it reaches zero exactly."
+        "Three coefficients against the divisor of feature 1, for least squares, ridge and lasso, as far as you have "
+        "moved the slider."
     )
     size = (7.2, 3.3)
     sliders = {
         "divisor": Slider("divide feature 1 by", DIVISORS, 1),
         "strength": Slider("penalty", list(STRENGTHS), "medium", str),
     }
+    telling = {"divisor": 100}
 
     def stage(self, figure: Figure) -> None:
         panels = figure.subplots(1, 3, sharey=True)
@@ -47,16 +48,22 @@ class Paths(Lab):
             axes.set(title=model, xscale="log", xlim=(0.08, 130), ylim=(-0.7, 1), xlabel="divisor of feature 1")
             axes.set_xticks([0.1, 1, 10, 100], ["0.1", "1", "10", "100"])
             axes.axhline(0, color=GREY, linewidth=0.5)
-        self.curves = [[self.line(axes, **style, linewidth=2) for style in FEATURES] for axes in panels]
-        self.markers = [self.line(axes, color=INK, marker="o", markersize=5, linewidth=0.5) for axes in panels]
+        self.curves = [
+            [
+                self.line(axes, **style, linewidth=2, marker=marker)
+                for style, marker in zip(FEATURES, "osD", strict=True)
+            ]
+            for axes in panels
+        ]
         figure.legend(handles=self.curves[0], loc="outside lower center", ncols=3)
 
     def update(self, divisor: float, strength: str) -> str:
         paths = _paths(strength)
         now = paths[:, :, DIVISORS.index(divisor)]
-        for curves, marker, model_paths, coef in zip(self.curves, self.markers, paths, now, strict=True):
+        seen = self.travelled("divisor", divisor)
+        for curves, model_paths in zip(self.curves, paths, strict=True):
             for curve, path in zip(curves, model_paths, strict=True):
-                curve.set_data(DIVISORS, path)
-            marker.set_data([divisor] * 3, coef)
+                curve.set_data(np.array(DIVISORS)[seen], path[seen])
+                curve.set_markevery([-1 if divisor > 1 else 0])
         readings = ", ".join(f"{model} <b>{coef[0]:z.3f}</b>" for model, coef in zip(MODELS, now, strict=True))
         return f"Feature 1's coefficient: {readings}." + (" Lasso has dropped it." if now[2, 0] == 0 else "")

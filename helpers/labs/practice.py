@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 
 from helpers.data import make_contaminated, make_t1
 from helpers.labs.base import Lab, Slider
-from helpers.labs.style import BLUE, GREEN, GREY, INK, PALE, RED
-from helpers.reference import Array, distances, gradients, scalers
+from helpers.labs.style import BLUE, GREEN, GREY, INK, PALE, PALE_ORANGE, RED, SCALER_LABELS
+from helpers.reference import Array, comparison, distances, gradients, practice, scalers
 
 SIZES = [3, 5, 10, 20, 30, 50, 100, 200]
 SAMPLE = np.random.default_rng(0).standard_normal((max(SIZES) + 300, 1))
@@ -18,23 +18,26 @@ SAMPLE = np.random.default_rng(0).standard_normal((max(SIZES) + 300, 1))
 
 class Range(Lab):
     alt = (
-        "Left: test values after min-max scaling, some outside the band from 0 to 1. Right: the share outside, "
-        "beside the curve 2/(n + 1), which falls as the training set grows."
+        "Left: test values after min-max scaling, and the band from 0 to 1. Right: the share beyond the training "
+        "range, as far as you have moved the slider."
     )
     size = (7.2, 3.3)
     sliders = {
-        "n": Slider("training rows n", SIZES, 100),
+        "n": Slider("training rows n", SIZES, 200),
         "clip": Slider("clip", [False, True], False, str),
     }
+    telling = {"n": 10}
     test = SAMPLE[max(SIZES) :]
 
     def stage(self, figure: Figure) -> None:
         mapping, curve = figure.subplots(1, 2)
-        mapping.set(xlim=(-4, 4), ylim=(-2, 3), xlabel="test value x", ylabel="scaled value z")
+        widest = scalers.scale(SAMPLE[: SIZES[0]], self.test, kind="minmax")
+        mapping.set(xlim=(-4.2, 4.2), ylim=(widest.min() - 0.4, widest.max() + 0.4))
+        mapping.set(xlabel="test value x", ylabel="scaled value z")
         mapping.axhspan(0, 1, color=PALE, linewidth=0)
-        sizes = np.geomspace(SIZES[0], SIZES[-1])
-        curve.plot(sizes, scalers.chance_outside(sizes), color=GREY, label="2 / (n + 1)")
-        curve.set(xscale="log", ylim=(0, 0.8), xlabel="training rows n", ylabel="share beyond the training range")
+        self.average = self.line(curve, color=GREY, marker=".", label="average sample")
+        curve.set(xscale="log", xlim=(2.5, 240), ylim=(0, 0.8))
+        curve.set(xlabel="training rows n", ylabel="share beyond the training range")
         curve.set_xticks([3, 10, 30, 100], ["3", "10", "30", "100"])
         self.inside = self.line(mapping, color=BLUE, marker=".", linestyle="", label="within the range")
         self.outside = self.line(mapping, color=RED, marker="x", markersize=4, linestyle="", label="beyond it")
@@ -48,6 +51,8 @@ class Range(Lab):
         self.inside.set_data(x[~beyond], z[~beyond])
         self.outside.set_data(x[beyond], z[beyond])
         self.share.set_data([n], [beyond.mean()])
+        sizes = np.array(SIZES)[self.travelled("n", n)]
+        self.average.set_data(sizes, scalers.chance_outside(sizes))
         return (
             f"<b>{beyond.mean():.1%}</b> of these test values lie beyond the training range; on average "
             f"{scalers.chance_outside(n):.1%} do. They scale to between {z.min():.2f} and {z.max():.2f}."
@@ -77,19 +82,22 @@ def _weighted_accuracy(weight: float) -> float:
 class Weighting(Lab):
     alt = (
         "Left: the shares of the squared distance that go to three useful and twelve useless features. Right: the "
-        "accuracy of 15-NN, which is highest when the useless ones get a weight well below 1."
+        "accuracy of 15-NN, as far as you have moved the slider."
     )
-    sliders = {"weight": Slider("weight of the useless", WEIGHTS, 1)}
+    sliders = {"weight": Slider("weight of the useless", WEIGHTS, 0.1)}
+    telling = {"weight": 1}
 
     def stage(self, figure: Figure) -> None:
         shares, curve = figure.subplots(1, 2)
         shares.set(xlim=(-0.6, 1.6), ylim=(0, 1), xlabel="features", ylabel="share of the squared distance")
         shares.set_xticks([0, 1], ["3 useful", f"{NOISE_FEATURES} useless"])
         self.bars = [self.moving(bar) for bar in shares.bar([0, 1], [0, 0], color=[BLUE, GREY])]
-        curve.plot(WEIGHTS, [_weighted_accuracy(weight) for weight in WEIGHTS], color=BLUE)
+        self.accuracies = np.array([*map(_weighted_accuracy, WEIGHTS)])
+        self.trail = self.line(curve, color=BLUE, marker=".")
         curve.axvline(1, color=GREY, linestyle=":")
         curve.text(1.05, 0.765, "standardized", color=GREY)
-        curve.set(xscale="log", ylim=(0.5, 0.79), xlabel="weight of the useless features", ylabel="test accuracy")
+        curve.set(xscale="log", xlim=(0.085, 6), ylim=(0.48, 0.79))
+        curve.set(xlabel="weight of the useless features", ylabel="test accuracy")
         curve.set_xticks([0.1, 0.3, 1, 3], ["0.1", "0.3", "1", "3"])
         self.marker = self.line(curve, color=INK, marker="o")
 
@@ -97,6 +105,8 @@ class Weighting(Lab):
         useful = distances.distance_shares(np.outer([-1, 1], _weights(weight)))[:3].sum()
         self.bars[0].set_height(useful)
         self.bars[1].set_height(1 - useful)
+        seen = self.travelled("weight", weight)
+        self.trail.set_data(np.array(WEIGHTS)[seen], self.accuracies[seen])
         self.marker.set_data([weight], [_weighted_accuracy(weight)])
         return (
             f"The useful features supply <b>{useful:.0%}</b> of the squared distance. "
@@ -175,3 +185,48 @@ class ThreeEffects(Lab):
             ylim=(0.48, 0.78),
         )
         axes.legend(loc="lower left")
+
+
+KINDS = list(scalers.SCALER_NAMES)
+
+
+def _as_three_numbers(result: Any) -> Array:
+    numbers = np.array([float(np.squeeze(number)) for number in result])
+    if numbers.shape != (3,) or not np.isfinite(numbers).all():
+        raise ValueError("it should return three finite numbers")
+    return numbers
+
+
+class Scorecard(Lab):
+    alt = "The four scalers on the three tests of Figure 5.1: accuracy, the inliers' spread and the condition number."
+    size = (7.2, 2.5)
+    sliders = {"kind": Slider("scaler", KINDS, "standard", SCALER_LABELS.__getitem__)}
+
+    def stage(self, figure: Figure) -> None:
+        X, y = make_t1(2000, random_state=0)
+        X[:, 2] *= 100
+        data = X[:1000], y[:1000], X[1000:], y[1000:], *make_contaminated(20_000, random_state=0)
+        choices = [comparison.scaler_choices()[kind] for kind in KINDS]
+        self.right = np.array([practice.three_panels(scaler, *data) for scaler in choices])
+        self.numbers = np.array([self.own_or(practice.three_panels, _as_three_numbers, s, *data) for s in choices])
+        panels = figure.subplots(1, 3, sharey=True)
+        panels[0].set_yticks(range(len(KINDS)), [SCALER_LABELS[kind] for kind in KINDS])
+        labels = ("A. 15-NN accuracy", "B. inliers' spread", "C. condition number")
+        self.bands = [self.area(axes, color=PALE_ORANGE, transform=axes.get_yaxis_transform()) for axes in panels]
+        for axes, label, numbers, usual in zip(panels, labels, self.numbers.T, (1, 1, 10), strict=True):
+            reach = 1.1 * max(usual, numbers.max())
+            axes.set(xlabel=label, xlim=(min(0, numbers.min()) - 0.04 * reach, reach), ylim=(len(KINDS) - 0.5, -0.5))
+            self.line(axes, color=BLUE, marker="o", linestyle="").set_data(numbers, range(len(KINDS)))
+
+    def update(self, kind: str) -> str:
+        row = KINDS.index(kind)
+        for band in self.bands:
+            band.set_xy([(0, row - 0.4), (1, row - 0.4), (1, row + 0.4), (0, row + 0.4)])
+        accuracy, spread, kappa = self.numbers[row]
+        wrong = [
+            panel for panel, same in zip("ABC", np.isclose(self.numbers[row], self.right[row]), strict=True) if not same
+        ]
+        return (
+            f"Accuracy <b>{accuracy:.3f}</b>, inliers' spread <b>{spread:.3f}</b>, condition number <b>{kappa:.3g}</b>."
+            + (f" <b>Not right yet: {', '.join(wrong)}.</b>" if wrong else "")
+        )

@@ -29,10 +29,11 @@ class Contest(Lab):
     )
     size = (7.2, 3.3)
     sliders = {
-        "data_set": Slider("data set", REAL_DATA_SETS, "wine", lambda name: name.replace("breast_", "")),
+        "data_set": Slider("data set", REAL_DATA_SETS, "breast_cancer", lambda name: name.replace("breast_", "")),
         "model": Slider("model", list(MODELS), "15-NN", str),
         "kind": Slider("scaler", KINDS[1:], "standard", SCALER_LABELS.__getitem__),
     }
+    telling = {"data_set": "wine"}
 
     def stage(self, figure: Figure) -> None:
         # All the fitting is done now, so that no slider step has to wait for it.

@@ -5,7 +5,8 @@ from matplotlib.figure import Figure
 
 from helpers.data import make_t1
 from helpers.labs.base import Lab, Slider, histogram_outline, steps
-from helpers.labs.style import BLUE, GREEN, GREY, INK, SCALER_LABELS
+from helpers.labs.ruler import Ruler
+from helpers.labs.style import BLUE, GREEN, GREY, INK, RED, SCALER_LABELS, SKY
 from helpers.reference import Array, scalers, shape
 
 NORMAL = make_t1(5000, random_state=0)[0][:, 0]
@@ -18,38 +19,44 @@ def _moments(x: Array) -> str:
 
 class Shape(Lab):
     alt = (
-        "Left: the histogram of a skewed feature after a scaler, with its long tail to the right. "
-        "Right: the histogram of its logarithm, a symmetric bell."
+        "Left: the histogram of a skewed feature after a scaler, with its outline from before. Right: the histogram "
+        "of its logarithm."
     )
     sliders = {
         "kind": Slider("scaler", list(SCALER_LABELS), "none", SCALER_LABELS.__getitem__),
         "tail": Slider("length of the tail", steps(0.1, 0.7, 0.05), 0.5),
     }
+    telling = {"kind": "minmax"}
 
     def stage(self, figure: Figure) -> None:
         scaled, logged = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
-        scaled.set(title="after the scaler", xlabel="scaled value z", xlim=(-4, 10), ylim=(0, 1.05))
+        scaled.set(title="after the scaler, from least to greatest", xlim=(-0.04, 1.04), ylim=(0, 1.05), xticks=[])
+        scaled.set_xlabel("scaled value z", color=RED, labelpad=22)
         scaled.set_ylabel("count, tallest bar = 1")
         logged.set(title="after a logarithm instead", xlabel="log x", xlim=(-3, 3))
-        self.scaled, self.logged = self.area(scaled, color=BLUE), self.area(logged, color=GREEN)
-        self.largest = self.line(scaled, color=INK, marker="v", linestyle="", label="largest value")
+        self.scaled, self.logged = self.area(scaled, color=SKY, label="after"), self.area(logged, color=GREEN)
+        self.before = self.line(scaled, color=INK, linewidth=1, label="before, on its own ruler")
+        self.ruler = Ruler(self, scaled, 0, above=False)
         scaled.legend(loc="upper right")
 
     def update(self, kind: str, tail: float) -> str:
         x = np.exp(tail * NORMAL)
         z = x if kind == "none" else scalers.scale(x, kind=kind)
-        self.scaled.set_xy(histogram_outline(z, 50))
+        # Each histogram fills the panel. On one fixed axis, min-max and max-abs would draw a spike.
+        self.before.set_data(*histogram_outline(scalers.scale(x, kind="minmax"), 50).T)
+        self.scaled.set_xy(histogram_outline(scalers.scale(z, kind="minmax"), 50))
+        self.ruler.show(-z.min() / np.ptp(z), 1 / np.ptp(z))
         self.logged.set_xy(histogram_outline(np.log(x)))
-        self.largest.set_data([z.max()], [0.04])
-        return f"After the scaler: {_moments(z)}.<br>After the logarithm: {_moments(np.log(x))}."
+        return (
+            f"After the scaler: {_moments(z)}, from {z.min():z.2f} to {z.max():.2f}."
+            f"<br>After the logarithm: {_moments(np.log(x))}."
+        )
 
 
 class Bend(Lab):
-    alt = (
-        "Left: the graph of a power transform, straight at power 1 and bent for lower powers. "
-        "Right: the histogram of a skewed feature after it, which is symmetric at power 0."
-    )
+    alt = "Left: the graph of a power transform. Right: the histogram of a skewed feature after it."
     sliders = {"power": Slider("power p", steps(-1, 1, 0.1), 1.0)}
+    telling = {"power": 0.3}
     x = np.exp(NORMAL)
     grid = np.geomspace(0.02, 6, 120)
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from helpers.labs.base import Lab, Slider
+from helpers.labs.ruler import Ruler
 from helpers.labs.style import BLUE, RED
 from helpers.reference import scalers
 
@@ -14,8 +14,9 @@ RULER_END = 2000
 
 
 class Yardstick(Lab):
-    alt = "Seven parcels as dots between two rulers. The dots stay put while the upper ruler changes its unit."
+    alt = "Seven parcels as dots between two rulers: one in grams, and one in the unit that you choose."
     size = (7.2, 2.0)
+    telling = {"b": 1000}
     sliders = {"b": Slider("divide by b", [1, 3, 10, 28.35, 100, 250, 453.6, 700, 1000], 1)}
 
     def stage(self, figure: Figure) -> None:
@@ -25,16 +26,10 @@ class Yardstick(Lab):
         axes.plot(GRAMS, np.full(len(GRAMS), 0.75), "s", color=BLUE, markersize=10)
         axes.axhline(1.5, color=RED, linewidth=1)
         axes.text(RULER_END / 2, 2.7, "weight in the new unit, x / b", color=RED, ha="center")
-        self.ticks = self.line(axes, color=RED, marker=2, markersize=7, linestyle="")
-        self.numbers = [self.moving(axes.text(0, 1.95, "", color=RED, ha="center")) for _ in range(6)]
+        self.ruler = Ruler(self, axes, 1.5 / 3.3, above=True)
 
     def update(self, b: float) -> str:
-        marks = [
-            mark for mark in MaxNLocator(4, steps=[1, 2, 5]).tick_values(0, RULER_END / b) if mark * b <= RULER_END
-        ]
-        self.ticks.set_data(scalers.invert(marks, 0, b), [1.5] * len(marks))
-        for index, number in enumerate(self.numbers):
-            number.set(text=f"{marks[index]:g}", x=marks[index] * b) if index < len(marks) else number.set(text="")
+        self.ruler.show(0, b)
         lightest, heaviest = scalers.apply(GRAMS[[0, -1]], 0, b)
         return (
             f"In {UNITS.get(b, f'units of {b:g} grams')}, the lightest parcel weighs <b>{lightest:.4g}</b> and the "

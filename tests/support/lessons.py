@@ -17,6 +17,11 @@ def cells_of(lesson, folder="source"):
     return {cell["id"]: cell for cell in read_cells(notebook_path(BUNDLE / folder, lesson))}
 
 
+def says(lesson, cell_id, *phrases):
+    """Whether the page holds the words that a test backs, so that neither can change alone."""
+    return all(phrase in cells_of(lesson)[cell_id]["source"] for phrase in phrases)
+
+
 def as_learner(code, namespace=None):
     """Run code as a notebook cell would, and return its names."""
     namespace = {"__name__": "__main__"} if namespace is None else namespace

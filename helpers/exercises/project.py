@@ -1,0 +1,343 @@
+"""The exercises of 10_project."""
+
+import io
+import pickle
+from typing import Any
+
+import joblib
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.compose import ColumnTransformer, TransformedTargetRegressor, make_column_transformer
+from sklearn.decomposition import PCA
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
+from sklearn.svm import SVC, SVR
+
+from helpers.checking import Cases, Rng, Wrong, as_numbers, exercise
+from helpers.checking.compare import alike
+from helpers.checking.drivers.practice import WatchedScaler
+from helpers.checking.drivers.project import fitted_then_applied, saved_and_loaded, with_its_fits
+from helpers.data import PENGUIN_CATEGORIES, PENGUIN_MEASUREMENTS, load_penguins, make_t1
+from helpers.reference import Array, project
+
+Names = list[str]
+
+
+def _some_penguins(rng: Rng, count: int) -> pd.DataFrame:
+    return load_penguins().dropna().sample(count, random_state=rng).reset_index(drop=True)
+
+
+@exercise(
+    solution=project.make_preprocessor,
+    takeaway="Each measurement now has its own a and b, and each one-hot column keeps a = 0 and b = 1.",
+    hints=[
+        "You need two branches: one for `measurements`, and one for `categories`. The first has two steps.",
+        "Two steps in a row make a pipeline, and a pipeline can be a branch: the imputer first, then the scaler.",
+        'Give `ColumnTransformer` two triples. One holds `make_pipeline(SimpleImputer(strategy="median"), '
+        'StandardScaler())`, and the other `OneHotEncoder(handle_unknown="ignore")`.',
+    ],
+)
+def make_preprocessor(rng: Rng) -> Cases:
+    yield {
+        "measurements": ["mass"],
+        "categories": ["island"],
+        "train": pd.DataFrame({"mass": [3000, 5000], "island": ["Biscoe", "Dream"]}),
+        "test": pd.DataFrame({"mass": [6000, np.nan], "island": ["Dream", "Torgersen"]}),
+    }
+    for count, categories in ((4, PENGUIN_CATEGORIES), (2, PENGUIN_CATEGORIES[1:])):
+        table, measurements = _some_penguins(rng, 16), list(map(str, rng.permutation(PENGUIN_MEASUREMENTS)[:count]))
+        table.loc[[1, 13], measurements] = np.nan
+        table.loc[[2, 14], "sex"] = np.nan
+        table.loc[15, "island"] = "Anvers"
+        yield {"measurements": measurements, "categories": list(categories), "train": table[:12], "test": table[12:]}
+
+
+make_preprocessor.driven_by(fitted_then_applied)
+
+
+def _two_branches(measurements: Names, categories: Names, *steps: Any, unknown: Any = "ignore") -> ColumnTransformer:
+    encoder = OneHotEncoder(handle_unknown=unknown, sparse_output=False)
+    return make_column_transformer((make_pipeline(*steps), measurements), (encoder, categories))
+
+
+@make_preprocessor.also_right
+def with_generated_names(measurements: Names, categories: Names) -> ColumnTransformer:
+    return _two_branches(measurements, categories, SimpleImputer(strategy="median"), StandardScaler())
+
+
+@make_preprocessor.mistake(
+    "You standardized the one-hot columns too, which turns a rare category into a huge number. Leave them at 0 and 1."
+)
+def one_hot_standardized(measurements: Names, categories: Names) -> Pipeline:
+    return make_pipeline(with_generated_names(measurements, categories), StandardScaler())
+
+
+@make_preprocessor.mistake("The gaps are still there: a scaler passes NaN on. Put a `SimpleImputer` in front of it.")
+def gaps_left(measurements: Names, categories: Names) -> ColumnTransformer:
+    return _two_branches(measurements, categories, StandardScaler())
+
+
+@make_preprocessor.mistake('You filled the gaps with the mean, which is the default. Pass `strategy="median"`.')
+def mean_for_median(measurements: Names, categories: Names) -> ColumnTransformer:
+    return _two_branches(measurements, categories, SimpleImputer(), StandardScaler())
+
+
+@make_preprocessor.mistake("You standardized first and filled the gaps second. This exercise fills them first.")
+def scaled_before_filling(measurements: Names, categories: Names) -> ColumnTransformer:
+    return _two_branches(measurements, categories, StandardScaler(), SimpleImputer(strategy="median"))
+
+
+@make_preprocessor.mistake("The measurements are filled in but never standardized. Add the scaler to their branch.")
+def only_filled(measurements: Names, categories: Names) -> ColumnTransformer:
+    return _two_branches(measurements, categories, SimpleImputer(strategy="median"))
+
+
+@make_preprocessor.mistake('A category that `fit` never saw stops your encoder. Pass `handle_unknown="ignore"`.')
+def unknown_category_raises(measurements: Names, categories: Names) -> ColumnTransformer:
+    return _two_branches(measurements, categories, SimpleImputer(strategy="median"), StandardScaler(), unknown="error")
+
+
+@exercise(
+    solution=project.tuned_model,
+    takeaway="C was chosen in the units that the model really sees, and no fold's test rows helped to set them.",
+    hints=[
+        "Tune the whole pipeline and not the model alone, so that the preprocessor is fitted afresh in every fold.",
+        'Name the steps yourself, as in `Pipeline([("prepare", preprocessor), ("model", model)])`. '
+        'The model\'s `C` is then called `"model__C"`.',
+        'Fit `GridSearchCV(pipeline, {"model__C": candidates}, cv=folds)` on `X` and `y`, and return it.',
+    ],
+)
+def tuned_model(rng: Rng) -> Cases:
+    for model, candidates in ((SVC(), [0.001, 0.5, 3000.0]), (LogisticRegression(), [1e-4, 30.0, 0.02])):
+        X, y = make_t1(90, random_state=rng)
+        yield {
+            "preprocessor": WatchedScaler(),
+            "model": model,
+            "X": (X * [1, 1, 100]).round(2),
+            "y": y,
+            "candidates": candidates,
+            "folds": KFold(3, shuffle=True, random_state=int(rng.integers(1000))),
+        }
+
+
+tuned_model.driven_by(with_its_fits)
+
+
+@tuned_model.judged_by
+def _tunes_inside_the_folds(
+    result: Any, preprocessor: Any, model: Any, X: Array, y: Array, candidates: list[float], folds: KFold
+) -> None:
+    training_sets = [X[train] for train, _ in folds.split(X)]
+    in_folds = [rows for rows in result["_seen"] if not np.array_equal(rows, X)]
+    if not result["_seen"]:
+        raise Wrong("The preprocessor that you were given was never fitted.", preprocessor_left_out)
+    if not in_folds:
+        raise Wrong("The preprocessor was only ever fitted on all of the rows.", prepared_outside_the_folds)
+    if not all(any(np.array_equal(rows, training) for training in training_sets) for rows in in_folds):
+        raise Wrong("The preprocessor was fitted on rows that are not the training rows of one of the given folds.")
+    got = as_numbers(result["decision_function(X)"], (len(X),), "Your model's `decision_function(X)`")
+    search = project.tuned_model(StandardScaler(), model, X, y, candidates, folds)
+    means = dict(zip(candidates, search.cv_results_["mean_test_score"], strict=True))
+    fits = {C: clone(search.estimator).set_params(model__C=C).fit(X, y) for C in [*candidates, model.C]}
+    used = next((C for C, fit in fits.items() if alike(got, fit.decision_function(X))), None)
+    if used is None:
+        raise Wrong("What you returned is not the preprocessor and the model together, fitted on all of the rows.")
+    if used not in means:
+        raise Wrong(f"Your model has C = {used:g}, which is not one of the candidates.", c_not_retuned)
+    if not np.isclose(means[used], search.best_score_):
+        best = search.best_params_["model__C"]
+        raise Wrong(f"Your model has C = {used:g}, which scores {means[used]:.3f}. {best:g} scores {means[best]:.3f}.")
+
+
+@tuned_model.also_right
+def with_a_loop(preprocessor: Any, model: Any, X: Array, y: Array, candidates: list[float], folds: KFold) -> Any:
+    pipelines = [make_pipeline(preprocessor, clone(model).set_params(C=C)) for C in candidates[::-1]]
+    return max(pipelines, key=lambda pipeline: cross_val_score(pipeline, X, y, cv=folds).mean()).fit(X, y)
+
+
+@tuned_model.mistake(
+    "The preprocessor is not part of the search. Put it in one pipeline with the model, and tune that, "
+    "so that each fold fits it on its own training rows."
+)
+def prepared_outside_the_folds(
+    preprocessor: Any, model: Any, X: Array, y: Array, candidates: list[float], folds: KFold
+) -> Any:
+    return make_pipeline(preprocessor, GridSearchCV(model, {"C": candidates}, cv=folds)).fit(X, y)
+
+
+@tuned_model.mistake("Use the `preprocessor` argument, not a new one or none, and leave out `n_jobs`.")
+def preprocessor_left_out(
+    preprocessor: Any, model: Any, X: Array, y: Array, candidates: list[float], folds: KFold
+) -> Any:
+    return GridSearchCV(model, {"C": candidates}, cv=folds).fit(X, y)
+
+
+@tuned_model.mistake("You returned the model with the `C` that it came with. Return the one that the search chose.")
+def c_not_retuned(preprocessor: Any, model: Any, X: Array, y: Array, candidates: list[float], folds: KFold) -> Any:
+    with_a_loop(preprocessor, model, X, y, candidates, folds)
+    return make_pipeline(preprocessor, model).fit(X, y)
+
+
+@exercise(
+    solution=project.save_pipeline,
+    takeaway="Those bytes hold every a and b beside the model that learnt from them, so they can be given raw rows.",
+    hints=[
+        "What you save will be given raw rows. What has to happen to them before the model sees them?",
+        "Chain the preprocessor and the model, fit the chain, and pass the whole of it to `pickle.dumps`.",
+    ],
+)
+def save_pipeline(rng: Rng) -> Cases:
+    for preprocessor, model in ((StandardScaler(), SVC()), (MinMaxScaler(), KNeighborsClassifier(3))):
+        X, y = make_t1(200, random_state=rng)
+        X = (X * [1, 0.1, 100] + [50, 0, 0]).round(2)
+        yield {"preprocessor": preprocessor, "model": model, "X": X[:80], "y": y[:80], "X_new": X[80:]}
+
+
+save_pipeline.driven_by(saved_and_loaded)
+
+
+@save_pipeline.also_right
+def with_joblib(preprocessor: Any, model: Any, X: Array, y: Array) -> bytes:
+    model.fit(preprocessor.fit_transform(X), y)
+    joblib.dump(make_pipeline(preprocessor, model), file := io.BytesIO())
+    return file.getvalue()
+
+
+@save_pipeline.mistake(
+    "You saved the model without its preprocessor. It learnt on scaled rows and is now given raw ones, "
+    "so it answers wrongly, and raises no error."
+)
+def model_alone(preprocessor: Any, model: Any, X: Array, y: Array) -> bytes:
+    return pickle.dumps(model.fit(preprocessor.fit_transform(X), y))
+
+
+@save_pipeline.mistake("You fitted the model on the raw rows. Put the preprocessor in front of it.")
+def never_prepared(preprocessor: Any, model: Any, X: Array, y: Array) -> bytes:
+    return pickle.dumps(model.fit(X, y))
+
+
+@save_pipeline.mistake("You saved the pipeline before it had learnt anything. Call `fit` first.")
+def saved_unfitted(preprocessor: Any, model: Any, X: Array, y: Array) -> bytes:
+    return pickle.dumps(make_pipeline(preprocessor, model))
+
+
+@exercise(
+    solution=project.component_shares,
+    takeaway="With the units gone, the components describe how the features move together, and nothing else.",
+    hints=[
+        "`PCA` subtracts each column's mean by itself, but it divides by nothing. That part is yours.",
+        "Standardize `X`, fit `PCA()` on the result, and read its `explained_variance_ratio_`.",
+    ],
+)
+def component_shares(rng: Rng) -> Cases:
+    yield {"X": np.array([[1, 100], [2, 300], [3, 200]])}
+    for columns in (4, 3):
+        yield {"X": _some_penguins(rng, 20)[list(PENGUIN_MEASUREMENTS[-columns:])].to_numpy()}
+
+
+@component_shares.also_right
+def from_the_correlations(X: Array) -> Array:
+    return np.linalg.eigvalsh(np.corrcoef(X.T))[::-1] / X.shape[1]
+
+
+@component_shares.mistake("Those are the shares for the raw table. `PCA` centres it, but you have to scale it first.")
+def pca_on_raw_units(X: Array) -> Array:
+    return PCA().fit(X).explained_variance_ratio_
+
+
+@component_shares.mistake("Those are the variances. Their shares of the total are in `explained_variance_ratio_`.")
+def variances_for_shares(X: Array) -> Array:
+    return PCA().fit(StandardScaler().fit_transform(X)).explained_variance_
+
+
+GRAMS_ALLOWED = 2
+
+
+@exercise(
+    solution=project.predict_mass,
+    takeaway="A target has a unit too. It goes in through (y − a)/b, and the predictions come back through a + bz.",
+    hints=[
+        "Three things need constants from the training rows: the features, the target, and the way back.",
+        "By hand: fit on `(y_train - a) / b`, where a and b are its mean and standard deviation, and undo that on "
+        "the predictions, as in lesson 01's `unscale`.",
+        "Or wrap the pipeline in `TransformedTargetRegressor(pipeline, transformer=StandardScaler())`, "
+        "and fit that on the raw `X_train` and `y_train`.",
+    ],
+)
+def predict_mass(rng: Rng) -> Cases:
+    for count in (12, 30):
+        table = _some_penguins(rng, count + 8)[list(PENGUIN_MEASUREMENTS)].to_numpy()
+        yield {"X_train": table[:count, :3], "y_train": table[:count, 3].astype(int), "X_new": table[count:, :3]}
+
+
+@predict_mass.judged_by
+def _is_right_to_the_gram(result: Any, X_train: Array, y_train: Array, X_new: Array) -> None:
+    # SVR stops near its best fit, so two right methods can differ by a gram.
+    got, expected = as_numbers(result, (len(X_new),)), project.predict_mass(X_train, y_train, X_new)
+    worst = np.abs(got - expected).argmax()
+    if abs(got[worst] - expected[worst]) > GRAMS_ALLOWED:
+        raise Wrong(f"The prediction for row {worst} is {got[worst]:.5g}, and should be {expected[worst]:.0f} grams.")
+
+
+def _with_scaled_target(*steps: Any) -> TransformedTargetRegressor:
+    return TransformedTargetRegressor(make_pipeline(*steps, SVR()), transformer=StandardScaler())
+
+
+@predict_mass.also_right
+def with_a_wrapper(X_train: Array, y_train: Array, X_new: Array) -> Array:
+    return _with_scaled_target(StandardScaler()).fit(X_train, y_train).predict(X_new)
+
+
+@predict_mass.mistake("Your predictions are still in scaled units. Multiply by the target's b, and add its a.")
+def left_in_scaled_units(X_train: Array, y_train: Array, X_new: Array) -> Array:
+    z = (y_train - y_train.mean()) / y_train.std()
+    return make_pipeline(StandardScaler(), SVR()).fit(X_train, z).predict(X_new)
+
+
+@predict_mass.mistake("You standardized the features but not the target, so every prediction is near its middle.")
+def target_left_raw(X_train: Array, y_train: Array, X_new: Array) -> Array:
+    return make_pipeline(StandardScaler(), SVR()).fit(X_train, y_train).predict(X_new)
+
+
+@predict_mass.mistake("You standardized the target but not the features. The kernel needs them on one yardstick.")
+def features_left_raw(X_train: Array, y_train: Array, X_new: Array) -> Array:
+    return _with_scaled_target().fit(X_train, y_train).predict(X_new)
+
+
+@exercise(
+    solution=project.score_by_time,
+    takeaway="The scaler and the model both saw only the past, as they will on the day that you rely on them.",
+    hints=[
+        "A comparison such as `time < cutoff` gives a mask with one entry for each row. It needs no sorting.",
+        "Fit on the rows that the mask picks, and score on the others, which `~mask` picks.",
+    ],
+)
+def score_by_time(rng: Rng) -> Cases:
+    X, y, time = np.array([[0], [9], [1], [2]]), np.array([0, 1, 0, 1]), np.array([2007, 2008, 2009, 2009])
+    yield {"model": KNeighborsClassifier(1), "X": X, "y": y, "time": time, "cutoff": 2009}
+    for cutoff, neighbours in ((2008, 3), (2009, 15), (2010, 7)):
+        X, y = make_t1(400, random_state=rng)
+        time = rng.integers(2007, 2011, len(X))
+        X[:, 0] += (time - 2007) / 2
+        model = make_pipeline(StandardScaler(), KNeighborsClassifier(neighbours))
+        yield {"model": model, "X": (X * [1, 1, 100]).round(2), "y": y, "time": time, "cutoff": cutoff}
+
+
+@score_by_time.also_right
+def with_one_fold(model: Any, X: Array, y: Array, time: Array, cutoff: int) -> float:
+    return cross_val_score(model, X, y, cv=[(np.flatnonzero(time < cutoff), np.flatnonzero(time >= cutoff))])[0]
+
+
+@score_by_time.mistake("You fitted on every row, so the model has already seen the future that it is tested on.")
+def fitted_on_everything(model: Any, X: Array, y: Array, time: Array, cutoff: int) -> float:
+    return model.fit(X, y).score(X[time >= cutoff], y[time >= cutoff])
+
+
+@score_by_time.mistake("You scored the training rows. Score the rows from `cutoff` on.")
+def scored_on_the_past(model: Any, X: Array, y: Array, time: Array, cutoff: int) -> float:
+    return model.fit(X[time < cutoff], y[time < cutoff]).score(X[time < cutoff], y[time < cutoff])

@@ -1,0 +1,82 @@
+"""The shape that every lesson keeps, so that the learner thinks first and can stop within the hour."""
+
+import ast
+import builtins
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from helpers.course import LESSONS, answer_cells
+from tests.support.lessons import as_learner, cells_of
+
+every_lesson = pytest.mark.parametrize("lesson", LESSONS)
+FOLD = re.compile(r"<details>.*?</details>", re.DOTALL)
+RELEASED_IDS = json.loads((Path(__file__).parent / "support" / "released_cell_ids.json").read_bytes())
+
+
+def demos(lesson):
+    return [cell for cell in cells_of(lesson).values() if "demo" in cell["metadata"].get("tags", [])]
+
+
+@pytest.mark.parametrize("lesson", RELEASED_IDS)
+def test_no_released_cell_id_is_lost(lesson):
+    assert set(RELEASED_IDS[lesson].split()) <= set(cells_of(lesson))
+
+
+@every_lesson
+def test_each_prediction_is_tried_and_then_answered_in_a_fold(lesson):
+    cells = list(cells_of(lesson).values())
+    asked = [index for index, cell in enumerate(cells) if "**Predict.**" in cell["source"]]
+    assert asked
+    for question, trial, answer in (cells[index : index + 3] for index in asked):
+        assert trial["cell_type"] == "code" and FOLD.fullmatch(answer["source"]), question["id"]
+        for choice in re.findall(r"^- \*\*([A-D])\.\*\*", question["source"], re.MULTILINE):
+            assert re.search(rf"\b{choice}\b", answer["source"]), f"{answer['id']} passes over {choice}"
+
+
+@pytest.mark.parametrize("lesson", LESSONS[1:])
+def test_the_core_path_is_at_most_an_hour_and_ends_with_its_progress(lesson):
+    cells = cells_of(lesson)
+    core, further = re.search(
+        r"\*\*You will learn\*\*.*Time:\*\* (\d+) minutes, and (\d+)", cells["title"]["source"]
+    ).groups()
+    assert int(core) <= 60
+    assert re.search(rf"{lesson}\.ipynb\) \|[^|]*\| {core} \| {further} \|", cells_of(LESSONS[0])["lessons"]["source"])
+    order = list(cells)
+    (question,) = (name for name in answer_cells(cells.values()) if name.startswith("explain_"))
+    assert order.index(question) < order.index("lesson_progress") == order.index("going_further") - 1
+
+
+@every_lesson
+def test_no_demonstration_holds_a_line_of_a_solution(lesson):
+    order = list(cells_of(lesson).values())
+    shown = "".join("".join(cell["source"].split()) for cell in demos(lesson))
+    for name, cell in answer_cells(cells_of(lesson).values()).items():
+        statement = "".join(order[order.index(cell) - 1]["source"].split())
+        for body in re.findall(r"BEGIN SOLUTION\n(.*?)# END", cell["source"], re.DOTALL):
+            for line in body.splitlines():
+                expression = "".join(re.sub(r"^ *(return|[\w, ]+ =) ", "", line).split())
+                assert len(expression) < 25 or expression in statement or expression not in shown, f"{name}: {line}"
+
+
+@every_lesson
+def test_each_demonstration_needs_only_the_set_up_cell(lesson):
+    cells = cells_of(lesson)
+    given = {*as_learner(cells["setup"]["source"]), *answer_cells(cells.values()), *dir(builtins)}
+    for cell in demos(lesson):
+        code = ast.parse(cell["source"])
+        names = [node for node in ast.walk(code) if isinstance(node, ast.Name)]
+        made = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+        made |= {getattr(node, "name", None) or getattr(node, "arg", None) for node in ast.walk(code)}
+        assert {node.id for node in names} <= given | made, cell["id"]
+
+
+def test_the_constant_is_not_shown_before_the_learner_has_derived_it():
+    for lesson in LESSONS:
+        for name, cell in cells_of(lesson, "release").items():
+            if name == "iqr_constant_check":
+                return
+            assert not re.search(r"0\.74|1\.3[45]|0\.67", cell["source"]), f"{lesson}: {name}"
+    pytest.fail("iqr_constant is in no lesson")
