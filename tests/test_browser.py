@@ -88,8 +88,6 @@ def test_run_all_reaches_the_end_and_the_notebook_reopens_whole(page, tmp_path):
     for cell in saved["cells"]:
         if cell["id"] == solved:
             cell["source"] = cells_of(lesson, "solutions")[solved]["source"]
-        if cell["id"].endswith("_check"):
-            cell["metadata"].setdefault("tags", ["raises-exception"])
     slow_audit = "from helpers import audit, auditing, data\nauditing.SECONDS_BEFORE_PROGRESS = 0\n"
     for cell_id, source in {
         "my_audit": slow_audit + "audit(*data.make_t1(60, random_state=0))",
