@@ -131,3 +131,9 @@ def test_brightspace_gains_a_column_before_its_last(course):
     assert headings[-2:] == ["02_shape Points Grade <Numeric MaxPoints:10>", "End-of-Line Indicator"]
     assert [row[-3:] for row in rows] == [["", "", "#"], ["3", "4", "#"], ["", "5", "#"]]
     assert "other columns back" in course.said
+
+
+def test_the_name_in_the_download_counts_whatever_the_gradebook_calls_the_student(course):
+    in_brightspace(course, {"Ann Lee": 1})
+    course.grade("Ann_Lee_26001", 1, first_name="Annie", last_name="L.")
+    assert course.column(ITEM, into=BRIGHTSPACE)[0] == "1"

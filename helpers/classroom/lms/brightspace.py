@@ -22,7 +22,7 @@ class Brightspace(ColumnForEachLesson):
     name = "brightspace"
     index_page = "index.html"
     ids_in_folder_names = True
-    sheet_looks = f'a Brightspace grades file, which has "OrgDefinedId" or "Username", and "{_END}"'
+    sheet_looks = f'a Brightspace grades file, which has "OrgDefinedId" or "{_END}"'
     pattern = re.compile(
         r"(?P<id>\d+)-\d+ - (?:(?P<login>[^\s\d]*\d\S*) - )?(?P<name>.+?) ?- "
         r"(?P<time>(?:(?! - ).)*?\b20\d\d\b.*?)(?: - (?P<file>.+))?"
@@ -35,7 +35,7 @@ class Brightspace(ColumnForEachLesson):
             yield Upload(entry, sender, name, attempted=attempted, doubt="" if attempted else _NO_TIME)
 
     def find_header(self, rows: list[Row]) -> int | None:
-        return first_row_with(rows, {"orgdefinedid", "org defined id", "username"}, {tidy(_END)})
+        return first_row_with(rows, {"orgdefinedid", "org defined id", tidy(_END)})
 
     def columns(self, sheet: Sheet) -> list[Column]:
         items = enumerate(_POINTS.fullmatch(tidy(text)) for text in sheet.headings)

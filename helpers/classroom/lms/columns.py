@@ -7,7 +7,7 @@ from difflib import get_close_matches
 
 from helpers.classroom.lms.filling import Line, check_maximum, write_scores
 from helpers.classroom.lms.scores import Results
-from helpers.classroom.lms.sheet import Sheet, tidy
+from helpers.classroom.lms.sheet import Sheet, cell, tidy
 from helpers.classroom.lms.system import SystemWithSheet
 from helpers.course import CourseError
 
@@ -46,7 +46,7 @@ class ColumnForEachLesson(SystemWithSheet):
             position = (
                 column.position if column else self.add_column(sheet, heading or results.lesson, results.max_score)
             )
-            text = sheet.headings[position]
+            text = cell(sheet.headings, position)
             if filled.setdefault(position, results.lesson) != results.lesson:
                 raise CourseError(f'"{text}" could be {filled[position]} or {results.lesson}. Give --lesson.')
             if column:
@@ -55,7 +55,7 @@ class ColumnForEachLesson(SystemWithSheet):
                 report.append(f'"{text}" is a new column, which {self.name.title()} takes as a new assignment.')
             report += write_scores(sheet, position, self.lines(sheet, position, results), results)
         if any(column.position not in filled for column in columns):
-            report.append(f"An upload also sets the other columns back to what {sheet.path} holds. Use a fresh export.")
+            report.append("An upload also sets the other columns back to what your file holds, so use a fresh one.")
         return report
 
 

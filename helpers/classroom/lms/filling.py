@@ -100,7 +100,7 @@ def write_scores(
         "grades replaced": replaced,
         "cut to the maximum, since Moodle skips a higher grade": capped,
     }
-    heading = f'{results.lesson}: {filled} of {len(lines)} rows filled in "{sheet.headings[column]}".'
+    heading = f'{results.lesson}: {filled} of {len(lines)} rows filled in "{cell(sheet.headings, column)}".'
     return [heading, *listed({**results.remarks, **remarks})]
 
 

@@ -5,7 +5,7 @@ It is a file, since the gradebook has one LMS id for a student and Moodle has on
 
 import json
 from pathlib import Path
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from nbgrader.coursedir import CourseDirectory
 
@@ -15,6 +15,7 @@ from helpers.course import CourseError
 class Record(TypedDict):
     student: str
     late: bool
+    name: NotRequired[str]  # As the LMS spells it. Version 1.0 did not keep it.
 
 
 def read_records(coursedir: CourseDirectory) -> dict[str, dict[str, Record]]:

@@ -42,7 +42,7 @@ def enrol(uploads: list[Upload], gradebook: Gradebook, coursedir: CourseDirector
         _describe(students[student], sender)
 
     late = {upload.sender for upload in uploads if upload.late}
-    after = before | {sender.key: Record(student=known[sender.key], late=sender in late) for sender in wanted}
+    after = before | {s.key: Record(student=known[s.key], late=s in late, name=s.name) for s in wanted}
     if after != before:
         write_records(coursedir, lesson, after)
     gradebook.db.commit()

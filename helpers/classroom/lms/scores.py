@@ -7,7 +7,7 @@ from datetime import datetime
 from nbgrader.api import Assignment, Grade, Gradebook, Student, SubmittedAssignment, SubmittedNotebook
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import AssignLatePenalties
-from sqlalchemy.orm import load_only
+from sqlalchemy.orm import contains_eager, load_only
 
 from helpers.classroom.folder import who_handed_in
 from helpers.classroom.lms.records import Record, read_records
@@ -43,6 +43,7 @@ class Results:
         self.remarks: dict[str, set[str]] = defaultdict(set)
         self.impossible: list[str] = []
         self._records: dict[str, Record] = read_records(coursedir).get(self.lesson, {})
+        self._lms_names = {r["student"]: r.get("name") for k, r in self._records.items() if not k.startswith("plain:")}
         self._penalties = AssignLatePenalties(config=coursedir.config)
         self._penalties.init_plugin()
 
@@ -60,7 +61,7 @@ class Results:
 
     def name_of(self, student: str) -> str:
         row = self.students.get(student) or Student()
-        return f"{row.first_name or ''} {row.last_name or ''}".strip() or student
+        return self._lms_names.get(student) or f"{row.first_name or ''} {row.last_name or ''}".strip() or student
 
     def _add(self, part: SubmittedNotebook, grades: list[Grade]) -> None:
         submission, student, score = part.assignment, part.assignment.student_id, 0.0
@@ -90,14 +91,18 @@ class Results:
 
 def _grades(gradebook: Gradebook, assignment: Assignment) -> dict[SubmittedNotebook, list[Grade]]:
     """Stored columns only: nbgrader's computed ones read every grade in the course again for each student."""
-    tables = (Grade, SubmittedNotebook, SubmittedAssignment)
-    stored = [load_only(*(getattr(table, column.key) for column in table.__table__.columns)) for table in tables]
-    query = gradebook.db.query(*tables).select_from(Grade).join(Grade.notebook).join(SubmittedNotebook.assignment)
-    rows = query.options(*stored).filter(SubmittedAssignment.assignment_id == assignment.id).all()
+    of_grade, of_part, of_whole = (
+        [getattr(table, column.key) for column in table.__table__.columns]
+        for table in (Grade, SubmittedNotebook, SubmittedAssignment)
+    )
+    query = gradebook.db.query(Grade).join(Grade.notebook).join(SubmittedNotebook.assignment)
+    part = contains_eager(Grade.notebook).load_only(*of_part)
+    query = query.options(load_only(*of_grade), part.contains_eager(SubmittedNotebook.assignment).load_only(*of_whole))
+    grades = query.filter(SubmittedAssignment.assignment_id == assignment.id).all()
     # An interrupted `nbgrader autograde` leaves a submission without any score, which is not a zero.
-    scored = {whole for grade, _, whole in rows if (grade.auto_score, grade.manual_score) != (None, None)}
-    grades = defaultdict(list)
-    for grade, part, whole in rows:
-        if whole in scored:
-            grades[part].append(grade)
-    return grades
+    scored = {grade.notebook.assignment for grade in grades if (grade.auto_score, grade.manual_score) != (None, None)}
+    by_notebook = defaultdict(list)
+    for grade in grades:
+        if grade.notebook.assignment in scored:
+            by_notebook[grade.notebook].append(grade)
+    return by_notebook
