@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.classroom.courses import AUTOMATIC, Notebook
+from tests.classroom.courses import AUTOMATIC, Notebook, code, markdown
 from tests.classroom.gradebooks import LESSON, marked_course  # noqa: F401
 
 pytestmark = pytest.mark.filterwarnings("ignore:Object of type <Submitted")  # nbgrader's add_submission
@@ -76,6 +76,18 @@ def test_files_newer_than_a_grade_by_version_1_0_are_listed(course):
     assert course.column("note") == [""]
     Path("submitted/sample", LESSON, "again.ipynb").touch()
     assert "newer than the grade" in course.column("note")[0]
+
+
+@pytest.mark.parametrize(("make", "stops"), [(code, True), (markdown, False)])
+def test_a_changed_set_up_cell_stops_the_export_and_a_reworded_question_does_not(course, make, stops):
+    course.grade("sample", 3)
+    cell = make("first", "top", locked=True, checksum="of the first")
+    course.gradebook.add_source_cell("top", LESSON, LESSON, cell_type=cell["cell_type"], checksum="of the second")
+    for step in ("submitted", "autograded"):
+        (notebook := Path(step, "sample", LESSON, f"{LESSON}.ipynb")).parent.mkdir(parents=True)
+        notebook.write_bytes(bytes(Notebook([cell])))
+    assert course.run((), None) == (2 if stops else 0)
+    assert ("changed since grading" in course.said) == stops
 
 
 def test_a_resubmission_or_a_regenerated_lesson_stops_the_export_until_graded(new_course, tmp_path):

@@ -3,4 +3,5 @@
 canvas, moodle, blackboard, brightspace and plain each hold all that we know of one system, behind `system.System`.
 Work comes in through `intake`: download, senders, roster, unpack, store.
 Grades go out through `export`: scores, stale, sheet, columns, filling.
+Both use names, and records, which remembers who was who.
 """

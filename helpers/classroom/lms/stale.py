@@ -7,7 +7,7 @@ from nbgrader.api import Assignment
 from nbgrader.coursedir import CourseDirectory
 
 from helpers.classroom.lms.scores import Results
-from helpers.classroom.submissions.cells import KEY, marks
+from helpers.classroom.submissions.cells import KEY, is_code, is_locked, marks
 from helpers.classroom.submissions.files import files_in, folder_digest
 from helpers.course import CourseError
 
@@ -26,22 +26,19 @@ def require_current(results: Results, assignment: Assignment, coursedir: CourseD
             except (OSError, ValueError):
                 results.remarks["no autograded notebook, so the score could not be checked"].add(student)
                 continue
-            # A graded cell's checksum covers its points and its text.
-            cells = [cell for cell in map(marks, notebook["cells"]) if cell.get("grade") or cell.get("task")]
+            # A checksum covers a cell's points and its text. The wording of a question decides no score.
+            cells = [marks(c) for c in notebook["cells"] if marks(c).get("points") or (is_code(c) and is_locked(c))]
             if any(cell.get("checksum") != current.get(cell["grade_id"]) for cell in cells):
                 regenerated.add(student)
             if handed_in := notebook["metadata"].get(KEY, {}).get("handed_in"):
                 resubmitted |= {student} if handed_in != folder_digest(submitted) else set()
-            elif (
-                max(path.stat().st_mtime for path in [submitted, *files_in(submitted).values()])
-                > graded.stat().st_mtime
-            ):
+            elif _last_change(submitted) > graded.stat().st_mtime:
                 # Version 1.0 left no digest, and dates also change when a course folder is copied.
                 results.remarks["files newer than the grade, so run `grade` to be sure"].add(student)
 
     regrade = f"Run `scaling-course grade {lesson}`"
     for found, cause, remedy in (
-        (regenerated, "The lesson's points or tests changed after these were graded", regrade),
+        (regenerated, "The points or tests changed since grading", regrade),
         (resubmitted, "The work in submitted/ is newer than its grade", regrade),
         (results.impossible, "Some points are above the maximum", "Mark these again in formgrader"),
     ):
@@ -49,3 +46,7 @@ def require_current(results: Results, assignment: Assignment, coursedir: CourseD
             more = f" and {len(found) - MOST_NAMED} more" if len(found) > MOST_NAMED else ""
             who = ", ".join(sorted(found)[:MOST_NAMED]) + more
             raise CourseError(f"Nothing is exported. {cause} in {lesson}: {who}. {remedy}, then export.")
+
+
+def _last_change(folder: Path) -> float:
+    return max(path.stat().st_mtime for path in [folder, *files_in(folder).values()])
