@@ -14,8 +14,10 @@ if TYPE_CHECKING:
 
 
 def of_lesson(lesson: str) -> "list[type[Lab]]":
+    from helpers.labs.base import Lab
+
     module = import_module(f"{__name__}.{topic(lesson)}")
-    return [value for value in vars(module).values() if isinstance(value, type) and "alt" in vars(value)]
+    return [lab for lab in Lab.__subclasses__() if lab.__module__ == module.__name__]
 
 
 def find(name: str) -> "type[Lab]":
