@@ -81,7 +81,7 @@ def test_lasso_drops_a_feature_when_its_error_term_falls_slower_than_alpha():
     rates = np.abs(cell.table.T @ left) / len(left)
     assert rates[1:] == approx(0.01, rel=0.01), "the objective has 1/(2n)"
     assert says("04_penalties", "paths_intro", r"\frac{1}{2n}(\text{sum of squared errors})")
-    assert says("04_penalties", "cure_intro", f"about {1000 * rates[0]:.1f} for", f"it is {rates[0]:.4f}.")
+    assert says("04_penalties", "cure_intro", f"about {1000 * rates[0]:.1f} in metres", f"it is {rates[0]:.4f}.")
 
 
 def test_a_scaler_can_move_a_value_that_lies_on_a_threshold():

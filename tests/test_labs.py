@@ -180,7 +180,7 @@ def test_what_lessons_00_to_03_say_you_should_have_seen():
     ]
     accuracy = [number_after("sets:", read_out("swamping", factor=factor)) for factor in (1, 10, 300)]
     assert accuracy == approx([0.73, 0.705, 0.56], abs=0.01)
-    assert says("03_distances", "swamping_intro", "accuracy is 0.73", "**C.** About 0.56")
+    assert says("03_distances", "swamping_intro", "accuracy is 0.73", "**A.** About 0.56")
     assert number_after("puts", read_out("clusters", factor=1.3)) == 100
     assert number_after("puts", read_out("clusters", factor=2)) < 60
     assert 75 <= number_after("finds", read_out("clusters", factor=0.1)) <= 80

@@ -5,8 +5,9 @@ import pytest
 from pytest import approx
 from sklearn.decomposition import PCA
 from sklearn.model_selection import KFold
+from sklearn.svm import SVC
 
-from helpers.data import load_penguins
+from helpers.data import load_penguins, make_t1
 from helpers.labs import project as labs
 from helpers.reference import project, scalers
 from tests.support.lessons import run_cells, says
@@ -37,8 +38,16 @@ def test_a_c_belongs_to_its_units():
     assert labs.accuracies("logistic", None)[0] < labs.accuracies("logistic", 1)[0] - 0.1
 
 
-def test_the_three_steps_make_one_working_pipeline():
-    cell = run_cells(LESSON, "make_preprocessor", "tuned_model", "save_pipeline", "together")
+def test_a_shift_matters_to_the_default_svc_alone():
+    X, y = make_t1(1000, random_state=0)
+    for gamma, loss in (("scale", approx(0.23, abs=0.06)), (0.3, 0)):
+        plain, shifted = (SVC(gamma=gamma).fit(Z[:500], y[:500]).score(Z[500:], y[500:]) for Z in (X, X + [0, 0, 273]))
+        assert plain - shifted == loss
+    assert says("03_distances", "clusters_intro", "even a shift of one feature can matter")
+
+
+def test_the_two_exercises_make_one_working_pipeline():
+    cell = run_cells(LESSON, "make_preprocessor", "tuned_model", "together")
     assert min(cell.held_out.values()) > 0.95 and cell.species == "Gentoo"
 
 

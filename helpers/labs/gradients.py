@@ -99,7 +99,7 @@ class Conditioning(Lab):
     def stage(self, figure: Figure) -> None:
         axes = figure.subplots()
         axes.set(
-            xscale="log", xlim=(1e-5, 1e5), ylim=(0, 1), yticks=[], xlabel="curvature: each dot is an eigenvalue of H"
+            xscale="log", xlim=(1e-5, 1e5), ylim=(0, 1), yticks=[], xlabel="curvature along each of the valley's axes"
         )
         axes.minorticks_off()
         axes.spines["left"].set_visible(False)

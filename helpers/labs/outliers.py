@@ -55,7 +55,7 @@ class Quartiles(Lab):
         "Left: the standard normal curve, shaded between two quantiles that lie b apart. "
         "Right: the curve after dividing by b, beside the curve from before."
     )
-    sliders = {"low": Slider("quantile_range", steps(10, 35, 2.5), 10.0, lambda low: f"{low:g}, {100 - low:g}")}
+    sliders = {"low": Slider("quantile_range", steps(10, 35, 2.5), 30.0, lambda low: f"{low:g}, {100 - low:g}")}
     telling = {"low": 25.0}
     x = np.linspace(-8, 8, 400)
 
@@ -83,7 +83,8 @@ class Quartiles(Lab):
         self.curve.set_data(self.x * spread, outliers.normal_density(self.x) / spread)
         shaded = f"The shaded part holds the middle {100 - 2 * low:g}% of the values."
         if not self.drew_own:
-            return f"{shaded} Dividing by b makes the curve <b>{'narrower' if spread < 1 else 'wider'}</b>."
+            change = "narrower" if spread < 0.9 else "wider" if spread > 1.1 else "about as wide as before"
+            return f"{shaded} After dividing by b, the curve is <b>{change}</b>."
         width = 2 * edge * spread
         outcome = "as it should be" if np.isclose(width, 1) else "but <b>it should be 1</b>"
         return f"{shaded} Your spread is <b>{spread:.4f}</b>, which makes that part {width:.6g} wide, {outcome}."

@@ -41,14 +41,14 @@ class Threshold(Lab):
             axes.set(ylim=(0, 1), yticks=[])
             axes.spines["left"].set_visible(False)
         self.gaps = [self.area(axes, color=PALE, label="gap") for axes in panels]
-        self.strips = [self.area(axes, color=RED, alpha=0.45, label="any disagreement") for axes in panels]
+        self.strips = [self.area(axes, color=RED, alpha=0.45) for axes in panels]
         self.thresholds = [self.line(axes, color=INK, linestyle="--", label="threshold") for axes in panels]
         self.points = [[self.line(axes, **style) for style in CLASSES] for axes in panels]
         self.new = [
             self.line(axes, color=INK, marker="X", markersize=9, linestyle="", label="new point") for axes in panels
         ]
-        key = [*self.points[0], self.new[0], self.thresholds[0], self.gaps[0], self.strips[0]]
-        figure.legend(handles=key, loc="outside lower center", ncols=6, columnspacing=1, handletextpad=0.4)
+        key = [*self.points[0], self.new[0], self.thresholds[0], self.gaps[0]]
+        figure.legend(handles=key, loc="outside lower center", ncols=5, columnspacing=1, handletextpad=0.4)
 
     def update(self, power: float, new: float) -> str:
         def bend(x: Array) -> Array:
@@ -70,6 +70,7 @@ class Threshold(Lab):
         return (
             f"Both trees split the training values alike. For the new point, the first predicts class {classes[0]} and "
             f"the second class {classes[1]}: they <b>{'agree' if classes[0] == classes[1] else 'disagree'}</b>."
+            + (" The red strip is where their predictions differ." if len(disputed) else "")
         )
 
 
