@@ -7,10 +7,11 @@ _HOMES = {
     "check": "tutor",
     "hint": "tutor",
     "solution": "tutor",
+    "show_problem": "tutor",
     "progress": "learner.progress",
     "audit": "auditing",
 }
-_SUBMODULES = ("data", "labs", "reference")
+_SUBMODULES = ("data", "labs", "reference", "review")
 
 __all__ = [*_HOMES, *_SUBMODULES]
 

@@ -20,6 +20,9 @@ LESSONS = (
     "10_project",
 )
 
+# Practice without end: a notebook that is not a lesson, and has nothing to grade.
+REVIEW = "11_review"
+
 PACKAGE = Path(__file__).resolve().parent
 # Holds source/, release/ and solutions/: inside the package in a wheel, beside it in a checkout.
 BUNDLE = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent

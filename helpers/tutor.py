@@ -1,4 +1,4 @@
-"""`check`, `hint` and `solution`: the three calls that a learner makes."""
+"""`check`, `hint`, `solution` and `show_problem`: the calls in a lesson or a homework."""
 
 import os
 import re
@@ -7,26 +7,60 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from helpers import exercises
-from helpers.checking import CheckFailed, Status, Verdict, judge
+from helpers import exercises, problems
+from helpers.checking import CheckFailed, Exercise, Status, Verdict, judge
 from helpers.checking.display import publish, show_markdown, show_verdict
 from helpers.checking.verdict import METADATA_KEY
 from helpers.course import BUNDLE, LESSONS, Cell, CourseError, answer_cells, notebook_path, read_cells, unknown
 from helpers.exercises import questions
 
 _hints_shown: Counter[str] = Counter()
+# For each problem, the variant that this kernel last showed or checked.
+_variants: dict[str, problems.Variant] = {}
 
 
-def check(exercise_id: str, answer: Any, *, fresh: bool = False) -> None:
+def check(
+    exercise_id: str, answer: Any, *, fresh: bool = False, student_id: object = None, salt: str | None = None
+) -> None:
     """Try `answer` on the exercise's cases and show the verdict. Raises unless it is right.
 
     `fresh=True` is the hidden test: the same check, on cases drawn from the course folder's seed.
+    A homework's cells pass `student_id` and `salt`, which choose that student's variant of a problem.
     """
-    verdict = judge(exercises.find(exercise_id), answer, fresh=fresh)
+    if salt is not None:
+        set_variant(problems.find(exercise_id).for_student(student_id, salt))
+    verdict = judge(_exercise(exercise_id), answer, fresh=fresh)
     show_verdict(verdict)
     _tell_the_kernel(verdict, answer)
     if verdict.status is not Status.RIGHT:
         raise CheckFailed(verdict)
+
+
+def show_problem(problem_id: str, *, student_id: object, salt: str) -> None:
+    """Show one student's own statement of a homework problem."""
+    problem = problems.find(problem_id)
+    variant = problem.for_student(student_id, salt)
+    set_variant(variant)
+    show_markdown(problem.text(variant))
+
+
+def set_variant(variant: problems.Variant) -> None:
+    """Make this the variant that `check` and `hint` mean by its problem's id."""
+    if variant.id in _variants and _variants[variant.id].statement != variant.statement:
+        del _hints_shown[variant.id]
+    _variants[variant.id] = variant
+
+
+def _is_problem(name: object) -> bool:
+    return isinstance(name, str) and name.startswith(problems.PREFIX)
+
+
+def _exercise(name: str) -> Exercise:
+    if not _is_problem(name):
+        return exercises.find(name)
+    if problems.find(name).id not in _variants:
+        raise CourseError(f"Each learner has their own {name}. Run the cell that shows yours, then this one again.")
+    return _variants[name]
 
 
 def _tell_the_kernel(verdict: Verdict, answer: Any) -> None:
@@ -53,6 +87,8 @@ def hint(exercise_id: str) -> None:
 def _hints(name: str) -> tuple[str, ...]:
     if isinstance(name, str) and name in questions.HINTS:
         return questions.HINTS[name]
+    if _is_problem(name):
+        return _exercise(name).hints
     try:
         return exercises.find(name).hints
     except CourseError:
@@ -62,6 +98,10 @@ def _hints(name: str) -> tuple[str, ...]:
 
 def solution(exercise_id: str) -> None:
     """Show an exercise's worked solution or a written question's model answer, where solutions came along."""
+    if _is_problem(exercise_id):
+        offer = f'For hints, run `hint("{problems.find(exercise_id).id}")`.'
+        show_markdown(f"Homework comes without solutions. {offer} In 11_review, `review.solution()` shows one.")
+        return
     cells = _solved_cells(exercise_id)
     if not cells:
         _hints(exercise_id)  # Names a mistyped id.

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from helpers import exercises, labs
-from helpers.course import BUNDLE, LESSONS, answer_cells
+from helpers.course import BUNDLE, LESSONS, REVIEW, answer_cells
 from helpers.labs.stills import LAB_KEY
 from helpers.learner.start import copy_lessons
 from tests.support.lessons import cells_of
@@ -75,14 +75,14 @@ def test_links_work_in_every_folder_and_lead_on(folder, lesson):
         r"\]\(([^)]+)\)",
         "\n".join(cell["source"] for cell in cells_of(lesson).values() if cell["cell_type"] == "markdown"),
     )
-    following = LESSONS[(LESSONS.index(lesson) + 1) % len(LESSONS)]
+    following = (*LESSONS, REVIEW)[LESSONS.index(lesson) + 1]
     assert f"../{following}/{following}.ipynb" in links
     for root in (BUNDLE / "release", BUNDLE / "solutions", folder, folder / "solutions"):
         assert all((root / lesson / link).is_file() for link in links)
 
 
 def test_the_course_is_whole():
-    assert sorted(path.name for path in (BUNDLE / "source").iterdir()) == list(LESSONS)
+    assert sorted(path.name for path in (BUNDLE / "source").iterdir()) == [*LESSONS, REVIEW]
     graded = [exercise for lesson in LESSONS[1:] for exercise in exercises.of_lesson(lesson)]
     assert len(graded) >= 40
     assert sum(len(exercise.mistakes) for exercise in graded) >= 80

@@ -4,8 +4,9 @@ import os
 from pathlib import Path
 
 from helpers.checking.display import publish, show_markdown
-from helpers.course import LESSONS, CourseError, notebook_path, unknown
+from helpers.course import LESSONS, REVIEW, CourseError, notebook_path, unknown
 from helpers.learner.finding import find_folder, find_notebook, has_solutions, lesson_here
+from helpers.learner.practice_log import Outcome, read_log
 from helpers.learner.states import Item, LessonProgress, State, kernel, read_lesson
 
 HOW_TO_RUN = "Where an answer is written and needs running, run its cell and then its check, or Run ▸ Run All Cells."
@@ -75,12 +76,22 @@ def _show_course(root: Path) -> None:
     lines = [closing]
     if any(item.state is State.NEEDS_RUNNING for item in exercises):
         lines.append(HOW_TO_RUN)
-    present = [lesson for lesson in LESSONS if notebook_path(root, lesson).exists()]
-    if len(present) < len(LESSONS):
+    present = [lesson for lesson in (*LESSONS, REVIEW) if notebook_path(root, lesson).exists()]
+    if len(present) <= len(LESSONS):
         lines.append("`scaling-course start` on this folder adds the missing lessons, and leaves yours alone.")
     rows = [[s.lesson, f"{sum(item.done for item in s.exercises)} of {len(s.exercises)}", _next(s)] for s in lessons]
+    rows.append(_review_row(root))
     beside = root.resolve() == Path.cwd().resolve().parent
     _show(["Lesson", "Solved", "Next"], rows, lines, {name: f"../{name}/{name}.ipynb" for name in present if beside})
+
+
+def _review_row(root: Path) -> list[str]:
+    try:
+        solved = [turn.lesson for turn in read_log(root / REVIEW) if turn.outcome is Outcome.SOLVED]
+    except CourseError as error:
+        return [REVIEW, "?", str(error)]
+    covered = f"practice problems, from {len(set(solved))} of {len(LESSONS) - 1} lessons"
+    return [REVIEW, str(len(solved)), covered if solved else "optional: fresh problems, without end"]
 
 
 def _next(state: LessonProgress) -> str:

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from helpers.course import BUNDLE, LESSONS, CourseError, answer_cells, notebook_path, read_cells
+from helpers.course import BUNDLE, LESSONS, REVIEW, CourseError, answer_cells, notebook_path, read_cells
 
 # For this launch alone: no instructor's tabs, no news pop-up, and labs saved as pictures.
 JUPYTER_CONFIG = Path(__file__).parent / "jupyter"
@@ -18,7 +18,7 @@ def copy_lessons(folder: Path) -> str:
     if folder.exists() and not folder.is_dir():
         raise CourseError(f"{folder} is a file. Name a folder for the lessons.")
     copied = kept = 0
-    for lesson in LESSONS:
+    for lesson in (*LESSONS, REVIEW):
         for origin, target in (("release", folder), ("solutions", folder / "solutions")):
             path = notebook_path(target, lesson)
             if os.path.lexists(path):

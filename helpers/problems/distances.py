@@ -1,0 +1,183 @@
+"""The problems on 03_distances."""
+
+from typing import Any
+
+import numpy as np
+
+from helpers.checking import NUMPY_ONLY, Cases, Rng, Wrong, as_numbers
+from helpers.checking.compare import as_parts
+from helpers.problems.pieces import table
+from helpers.problems.problem import Variant, pick, problem
+from helpers.reference import Array, distances
+
+METRICS = {
+    2: "Distance is measured in a straight line, as in the lesson",
+    1: "Distance is the sum of the absolute differences, with no squares",
+}
+MOST_POINTS = 1000
+
+
+def _vote(gaps: Array, y: Array, k: int) -> int | None:
+    """The majority among the k nearest, or None if it depends on how a tie is broken."""
+    edge = np.sort(gaps)[k - 1]
+    tied = np.isclose(gaps, edge, rtol=1e-12, atol=0)
+    sure, open_seats = y[(gaps < edge) & ~tied], np.sort(y[tied])
+    seats = k - len(sure)
+    outcomes = {int(sure.sum() + chosen.sum() > k / 2) for chosen in (open_seats[:seats], open_seats[-seats:])}
+    return outcomes.pop() if len(outcomes) == 1 else None
+
+
+@problem(like="knn_flip", parameters="factor", points=3, minutes=20)
+def my_flip(rng: Rng) -> Variant:
+    d, k, order = pick(rng, [2, 3, 4]), pick(rng, [1, 3]), pick(rng, [1, 2])
+    column, divided, query = int(rng.integers(d)), pick(rng, [True, False]), rng.integers(-30, 31, d)
+    other, verb = (column + 1) % d, "divided" if divided else "multiplied"
+    model = "takes the label of the nearest point" if k == 1 else "takes the majority of the 3 nearest points"
+
+    # Dividing brings a point on that column in, and multiplying pushes it out.
+    near, far = (other, column) if divided else (column, other)
+    radius = int(rng.integers(2, 10))
+
+    def points(ratio: float, axes: tuple[int, int] = (near, far)) -> tuple[Array, Array]:
+        pair = query + np.eye(d)[list(axes)] * [[radius], [radius * ratio]]
+        return np.repeat(pair, 2, axis=0), np.array([0, 0, 1, 1])
+
+    def cases(rng: Rng) -> Cases:
+        for factor in (10, 2.0, 1.01, 1e4, 1 + 10 ** rng.uniform(-4, -3), rng.uniform(1.1, 500)):
+            yield {"factor": factor}
+
+    variant = Variant(
+        statement=f"""
+            A classifier with {d} features {model}. {METRICS[order]}. The query is `{query.tolist()}`.
+
+            Write `my_flip(factor)`. For **any** `factor > 1`, even 1.0001, return `X, y`: training points of shape
+            `(n, {d})`, at most {MOST_POINTS:,} of them, and their labels, each 0 or 1. The prediction for the query
+            must change when column `{column}` (counting from 0), of both the points and the query, is **{verb}** by
+            `factor`. Before the change, the nearest point must be at a distance of exactly {radius} from the query.
+            A prediction that depends on how a tie is broken does not count. Any library.""",
+        example="If the prediction is 0 before the change, it must be 1 after it, or the other way round.",
+        cases=cases,
+        solution=lambda factor: points(factor**0.5),
+        hints=(
+            "Think in steps away from the query, and add the query at the end. Along which column does a step change?",
+            f"Put one class a step of {radius} along column {near}, and the other a longer step along column {far}. "
+            f"How much longer may it be, if they are to change places once column {column} is {verb}?",
+            "The ratio of the two steps must be strictly between 1 and `factor`."
+            + (" With three votes, two copies of each point settle the majority." if k == 3 else ""),
+        ),
+        takeaway="Whatever the metric and the number of votes, a change of unit can change who is nearest.",
+        worked=f"""
+            query = np.array({query.tolist()}, dtype=float)
+            near, far = query.copy(), query.copy()
+            near[{near}] += {radius}
+            far[{far}] += {radius} * (1 + factor) / 2  # further, but by less than the factor
+            return {"[near, far], [0, 1]" if k == 1 else "[near, near, far, far], [0, 0, 1, 1]"}""",
+        another_way=f"""
+            steps = np.zeros((4, {d}))
+            steps[:, {near}], steps[:, {far}] = [-1, 0, 1, 0], np.array([0, -1, 0, 1]) * factor**0.3
+            return {query.tolist()} + {radius} * steps, [1, 0, 1, 0]""",
+    )
+
+    @variant.mistake(
+        "A tie is not a flip: the answer would depend on the order of the rows. Make one class strictly nearer."
+    )
+    def tie(factor: float) -> tuple[Array, Array]:
+        return points(1)
+
+    @variant.mistake(
+        f"Your points flip when that column is {'multiplied' if divided else 'divided'}, but it is {verb}."
+    )
+    def other_way_round(factor: float) -> tuple[Array, Array]:
+        return points(factor**0.5, (far, near))
+
+    @variant.mistake("You measured from the origin. Add the given query to every one of them.")
+    def built_round_the_origin(factor: float) -> tuple[Array, Array]:
+        return points(factor**0.5)[0] - query, np.array([0, 0, 1, 1])
+
+    @variant.judged_by
+    def _flips(result: Any, factor: float) -> None:
+        rows, labels = as_parts(result, 2)
+        X = as_numbers(rows, (None, d), "`X`")
+        y = as_numbers(labels, (len(X),), "`y`")
+        if not k <= len(X) <= MOST_POINTS or set(y) != {0, 1}:
+            raise Wrong(f"You need from {max(k, 2)} to {MOST_POINTS:,} points, some with the label 0 and the rest 1.")
+        change = 1 / factor if divided else factor
+
+        def vote(weight: float) -> int | None:
+            return _vote(np.linalg.norm((X - query) * np.where(np.arange(d) == column, weight, 1), order, 1), y, k)
+
+        before, after = vote(1), vote(change)
+        nearest, from_origin = (np.linalg.norm(X - centre, order, axis=1).min() for centre in (query, 0))
+        if not np.isclose(nearest, radius, rtol=1e-9):
+            cause = built_round_the_origin if np.isclose(from_origin, radius) else None
+            raise Wrong(
+                f"Before the change, the nearest point is at a distance of {nearest:.10g}, not {radius}.", cause
+            )
+        if before is None or after is None:
+            raise Wrong(f"{'Before' if before is None else 'After'} the change, the vote hangs on a tie.", tie)
+        if before == after:
+            reason = f"The prediction is {before} both before and after column {column} is {verb} by {factor:.6g}."
+            raise Wrong(reason, other_way_round if vote(1 / change) == 1 - before else None)
+
+    return variant
+
+
+@problem(like="distance_shares", parameters="X", points=2, minutes=10)
+def my_weights(rng: Rng) -> Variant:
+    d, divided = pick(rng, [3, 4]), pick(rng, [True, False])
+    percents = 5 + np.diff([0, *np.sort(rng.integers(0, 101 - 5 * d, d - 1)), 100 - 5 * d])
+    percents[:2] += [1, -1] if np.ptp(percents) == 0 else [0, 0]
+    noun, operator = ("divisors", "/") if divided else ("multipliers", "*")
+
+    def numbers(X: Array, power: float = 0.5) -> Array:
+        return (X.std(axis=0) / percents**power) ** (1 if divided else -1)
+
+    def cases(rng: Rng) -> Cases:
+        yield {"X": np.array([np.zeros(d, dtype=int), 10 ** np.arange(d)])}
+        for rows in (6, 25):
+            yield {"X": table(rng, rows, d)}
+
+    variant = Variant(
+        statement=f"""
+            An expert tells you that a table's {d} features should not have an equal say. Of the squared distances
+            between all pairs of rows, added up, they should supply {", ".join(f"{p}%" for p in percents[:-1])} and
+            {percents[-1]}%, in that order.
+
+            Write `my_weights(X)`, for `X` of shape `(n, {d})` with no constant column. Return {d} positive {noun}
+            `w` for which the table `X {operator} w` has exactly those shares. NumPy only.""",
+        example="If `w` is an answer, so is `2 * w`.",
+        cases=cases,
+        solution=numbers,
+        rules_out=NUMPY_ONLY,
+        hints=(
+            "A feature's share of the squared distance is its share of the total variance. First make them all equal.",
+            "Then weight each on purpose. What does multiplying a feature by 3 do to its variance?",
+        ),
+        takeaway="Standardize to remove the accidental units, then weight by the root of the share that you want.",
+        worked=f"""
+            wanted_spreads = np.sqrt({percents.tolist()})
+            return {"X.std(axis=0) / wanted_spreads" if divided else "wanted_spreads / X.std(axis=0)"}""",
+        another_way=f"""
+            totals = ((X[:, None] - X[None]) ** 2).sum(axis=(0, 1))
+            return list((totals / {percents.tolist()}) ** {0.5 if divided else -0.5})""",
+    )
+
+    @variant.mistake("You gave the spreads those shares. A distance squares them, so use the root of each share.")
+    def root_forgotten(X: Array) -> Array:
+        return numbers(X, 1)
+
+    @variant.mistake(f"Those are {'multipliers' if divided else 'divisors'}, and the problem asks for {noun}.")
+    def upside_down(X: Array) -> Array:
+        return 1 / numbers(X)
+
+    @variant.judged_by
+    def _gives_those_shares(result: Any, X: Array) -> None:
+        w = as_numbers(result, (d,))
+        if (w <= 0).any():
+            raise Wrong(f"All the {noun} must be positive.")
+        if not np.allclose(w / w[0], numbers(X) / numbers(X)[0], rtol=1e-6, atol=0):
+            shares = ", ".join(f"{share:.2%}" for share in distances.distance_shares(X / w if divided else X * w))
+            like = (m for m in (root_forgotten, upside_down) if np.allclose(w / w[0], m(X) / m(X)[0], atol=0))
+            raise Wrong(f"With your {noun}, the shares are {shares}.", next(like, None))
+
+    return variant

@@ -1,0 +1,170 @@
+"""The problems on 07_outliers."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from helpers.checking import NUMPY_ONLY, Cases, Rng
+from helpers.problems.problem import Variant, number, pick, problem
+from helpers.reference import outliers
+
+
+@dataclass(frozen=True)
+class Family:
+    """A distribution of u = (x - m) / s. Its share below u and its spread are each given as LaTeX and as code."""
+
+    name: str
+    share_below: tuple[str, str]
+    spread: tuple[str, str, float]
+    quantile: Callable[[float], float]
+    quantile_code: str
+
+
+FAMILIES = (
+    Family(
+        "Laplace",
+        (r"$e^u/2$ for $u < 0$, and $1 - e^{-u}/2$ otherwise", "np.exp(u) / 2 if u < 0 else 1 - np.exp(-u) / 2"),
+        (r"\sqrt{2}", "np.sqrt(2)", math.sqrt(2)),
+        lambda p: math.log(2 * p) if p < 0.5 else -math.log(2 - 2 * p),
+        "np.log(2 * p) if p < 0.5 else -np.log(2 * (1 - p))",
+    ),
+    Family(
+        "logistic",
+        ("$1/(1 + e^{-u})$", "1 / (1 + np.exp(-u))"),
+        (r"\pi/\sqrt{3}", "np.pi / np.sqrt(3)", math.pi / math.sqrt(3)),
+        lambda p: math.log(p / (1 - p)),
+        "np.log(p / (1 - p))",
+    ),
+    Family(
+        "exponential",
+        (r"$1 - e^{-u}$, for $u \ge 0$", "1 - np.exp(-u)"),
+        ("1", "1", 1),
+        lambda p: -math.log(1 - p),
+        "-np.log(1 - p)",
+    ),
+    Family(
+        "uniform",
+        ("$(u + 1)/2$, for $u$ from $-1$ to $1$", "(u + 1) / 2"),
+        (r"1/\sqrt{3}", "1 / np.sqrt(3)", 1 / math.sqrt(3)),
+        lambda p: 2 * p - 1,
+        "2 * p - 1",
+    ),
+    Family(
+        "normal",
+        (r"$\Phi(u)$, whose inverse is `scipy.stats.norm.ppf`", "norm.cdf(u)"),
+        ("1", "1", 1),
+        outliers.normal_quantile,
+        "norm.ppf(p)",
+    ),
+)
+
+
+@problem(like="iqr_constant", parameters="high", points=3, minutes=15)
+def my_constant(rng: Rng) -> Variant:
+    family, low = pick(rng, FAMILIES), number(rng, 5, 40)
+    centre, scale = number(rng, 10, 90), number(rng, 1.5, 20, 1)
+    imports = "from scipy.stats import norm" if family.name == "normal" else ""
+
+    def constants(high: float, low: float = low, scale: float = scale) -> tuple[float, float, float]:
+        b = scale * (family.quantile(high / 100) - family.quantile(low / 100))
+        return centre + scale * family.quantile(0.5), b, scale * family.spread[2] / b
+
+    def cases(rng: Rng) -> Cases:
+        for high in (99, *rng.uniform(51, 59, 1).round(1), *rng.uniform(60, 98, 2).round(1)):
+            yield {"high": high}
+
+    variant = Variant(
+        statement=f"""
+            A feature is $x = {centre} + {scale}u$, where $u$ has the {family.name} distribution. The share of its
+            values below $u$ is {family.share_below[0]}. The standard deviation of $u$ is ${family.spread[0]}$.
+
+            The feature goes through `RobustScaler(quantile_range=({low}, high))`, which centres on the median.
+            Write `my_constant(high)`, for a percentage `high` above 50 and below 100. Return three numbers, exactly
+            and with no sampling: the scaler's $a$, its $b$, and the feature's standard deviation afterwards.
+            Any library.""",
+        cases=cases,
+        solution=constants,
+        hints=(
+            "You need quantiles of u. Which u has a share p below it? Solve the formula, or bisect.",
+            f"A quantile of x is {centre} + {scale} times the same quantile of u. The percentages need dividing by 100.",
+            "b is the distance between two quantiles of x. The spread afterwards is the spread of x, divided by b.",
+        ),
+        takeaway="The location and the scale cancel. What spread is left depends only on the shape and the range.",
+        worked=f"""
+            {imports}
+            def quantile(p):
+                u = {family.quantile_code}
+                return {centre} + {scale} * u
+
+            b = quantile(high / 100) - quantile({low / 100})
+            return quantile(0.5), b, {scale} * {family.spread[1]} / b""",
+        another_way=f"""
+            {imports}
+            from scipy.optimize import brentq
+            below = lambda u: {family.share_below[1]}
+            first, middle, last = (brentq(lambda u: below(u) - p / 100, -20, 20) for p in ({low}, 50, high))
+            return {centre} + {scale} * middle, {scale} * (last - first), {family.spread[1]} / (last - first)""",
+    )
+
+    @variant.mistake(f"You made the range symmetric. Its lower end is {low}, whatever `high` is.")
+    def symmetry_assumed(high: float) -> tuple[float, float, float]:
+        return constants(high, 100 - high)
+
+    @variant.mistake("1/b is right only for a feature whose spread starts at 1. Divide this feature's own spread by b.")
+    def spread_of_one(high: float) -> tuple[float, float, float]:
+        return *constants(high)[:2], 1 / constants(high)[1]
+
+    return variant
+
+
+@problem(like="mixture_std", parameters="share", points=2, minutes=15)
+def my_glitch(rng: Rng) -> Variant:
+    mean, spread, jump = number(rng, 10, 90), number(rng, 1.5, 9, 1), number(rng, 100, 900)
+    sign, words = pick(rng, [(1, "high"), (-1, "low")])
+
+    def after(share: float, mean_moves: bool = True) -> tuple[float, float]:
+        b = spread * outliers.mixture_std(share, jump / spread)
+        return spread / b, sign * jump * (1 - share * mean_moves) / b
+
+    def cases(rng: Rng) -> Cases:
+        for share in (0.1, *rng.uniform(0.001, 0.2, 3).round(4)):
+            yield {"share": share}
+
+    variant = Variant(
+        statement=rf"""
+            A sensor's good readings have a mean of {mean} and a standard deviation of {spread}. With probability
+            $\varepsilon$, whatever the true value, a reading comes out {jump} too {words}. All the readings then go
+            through `StandardScaler`.
+
+            Write `my_glitch(share)`, where `share` is $\varepsilon$, a fraction above 0. Return two numbers, exactly
+            and with no sampling: the standard deviation of the good readings after scaling, and the mean of the bad
+            ones after scaling. NumPy only.
+
+            The variances of independent quantities add. A coin that shows 1 with probability $\varepsilon$, and
+            otherwise 0, has the mean $\varepsilon$ and the variance $\varepsilon(1 - \varepsilon)$.""",
+        cases=cases,
+        solution=after,
+        rules_out=NUMPY_ONLY,
+        hints=(
+            "Find the scaler's a and b first: the mean and the standard deviation of all the readings together.",
+            f"A reading is a good one plus {sign * jump} times the coin. What does that do to a, and to b?",
+            "The good readings' spread is divided by b. The bad readings' mean goes through (x − a)/b.",
+        ),
+        takeaway="The outliers choose both a and b, so they never look as far out as they are.",
+        worked=f"""
+            jump = {sign * jump}
+            a = {mean} + share * jump
+            b = np.sqrt({spread}**2 + share * (1 - share) * jump**2)
+            return {spread} / b, ({mean} + jump - a) / b""",
+        another_way=f"""
+            good, bad = {mean}, {mean + sign * jump}
+            a = (1 - share) * good + share * bad
+            b = ({spread} ** 2 + (1 - share) * (good - a) ** 2 + share * (bad - a) ** 2) ** 0.5
+            return {spread} / b, (bad - a) / b""",
+    )
+
+    @variant.mistake("You centred on the good readings' mean. The bad ones pull a towards themselves.")
+    def centre_not_moved(share: float) -> tuple[float, float]:
+        return after(share, mean_moves=False)
+
+    return variant

@@ -1,0 +1,94 @@
+"""Endless practice on the homework problems, for 11_review. It draws its own variants, and takes no id or salt."""
+
+import secrets
+import sys
+from collections import Counter
+from pathlib import Path
+
+from helpers import problems, tutor
+from helpers.checking.display import show_markdown
+from helpers.course import LESSONS, CourseError, notebook_path, unknown
+from helpers.learner.practice_log import Outcome, Turn, read_log, write_log
+from helpers.learner.states import read_lesson
+
+# A lesson's strength is the share of its exercises solved, plus this much for each practice problem.
+STRENGTH_GAINED = {Outcome.SOLVED: 0.5, Outcome.SKIPPED: 0.25}
+
+
+def problem(about: str | int | None = None, *, skip: bool = False) -> None:
+    """Show the open problem or, once that is finished or skipped, a fresh one. `about` is a lesson or a problem."""
+    turns, choices = read_log(Path.cwd()), _problems_about(about)
+    is_open = bool(turns) and turns[-1].outcome is Outcome.OPEN
+    if not is_open or skip or turns[-1].problem not in [choice.id for choice in choices]:
+        if is_open:
+            turns[-1].outcome = Outcome.SKIPPED
+        chosen = _most_needed(choices, turns)
+        write_log(Path.cwd(), [*turns, Turn(chosen.lesson, chosen.id, secrets.randbits(48))])
+    chosen, variant = _current()
+    heading = f"### `{chosen.id}`, on [{chosen.lesson}](../{chosen.lesson}/{chosen.lesson}.ipynb)"
+    starter = f"Start your answer like this, in the cell below:\n\n```python\n{chosen.as_code('...')}\n```"
+    show_markdown(f"{heading}\n\n{chosen.text(variant)}\n\n{starter}")
+
+
+def check() -> None:
+    """Check the function that has the problem's name."""
+    chosen, _ = _current()
+    answer = getattr(sys.modules["__main__"], chosen.id, None)
+    if answer is None:
+        show_markdown(f"○ Write `{chosen.id}({chosen.parameters})` in the cell above, run it, then run this one.")
+        return
+    tutor.check(chosen.id, answer)
+    _finish(Outcome.SOLVED)
+    show_markdown("`review.solution()` shows another way to do it. For the next problem, run `review.problem()` again.")
+
+
+def hint() -> None:
+    tutor.hint(_current()[0].id)
+
+
+def solution() -> None:
+    """Show a worked solution. A problem that was still open then no longer counts as solved."""
+    chosen, variant = _current()
+    _finish(Outcome.SHOWN)
+    show_markdown(f"**One solution.**\n\n```python\n{chosen.as_code(variant.worked)}\n```\n\n{variant.takeaway}")
+
+
+def _current() -> tuple[problems.Problem, problems.Variant]:
+    turns = read_log(Path.cwd())
+    if not turns:
+        raise CourseError("There is no problem yet. Run `review.problem()` first.")
+    chosen = problems.find(turns[-1].problem)
+    variant = chosen.for_practice(turns[-1].number)
+    tutor.set_variant(variant)
+    return chosen, variant
+
+
+def _finish(outcome: Outcome) -> None:
+    turns = read_log(Path.cwd())
+    if turns[-1].outcome is Outcome.OPEN:
+        turns[-1].outcome = outcome
+        write_log(Path.cwd(), turns)
+
+
+def _problems_about(about: str | int | None) -> list[problems.Problem]:
+    every = list(problems.every())
+    if about is None:
+        return every
+    name = str(about).strip().zfill(2)
+    if found := [one for one in every if name in (one.id, one.lesson, one.lesson[:2])]:
+        return found
+    raise unknown("lesson or problem", name, [*LESSONS[1:], *(one.id for one in every)])
+
+
+def _most_needed(choices: list[problems.Problem], turns: list[Turn]) -> problems.Problem:
+    """From the weakest lesson, the problem met least often. Not the same twice running, if there is a choice."""
+    strength = {lesson: _share_solved(lesson) for lesson in LESSONS}
+    for turn in turns:
+        strength[turn.lesson] += STRENGTH_GAINED.get(turn.outcome, 0)
+    met, last = Counter(turn.problem for turn in turns), turns[-1].problem if turns else None
+    return min(choices, key=lambda choice: (choice.id == last, strength[choice.lesson], met[choice.id]))
+
+
+def _share_solved(lesson: str) -> float:
+    exercises = read_lesson(notebook_path(Path.cwd().parent, lesson), lesson).exercises
+    return sum(item.done for item in exercises) / len(exercises)

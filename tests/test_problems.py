@@ -1,0 +1,127 @@
+"""What every problem must do, over many variants. A new problem is covered by adding it to `helpers.problems`."""
+
+import re
+import zlib
+from functools import cache
+from itertools import permutations
+
+import numpy as np
+import pytest
+
+from helpers import check, hint, problems, show_problem, solution
+from helpers.checking import CheckFailed, Status, given, judge, judge_subject
+from helpers.checking.local import LocalSubject
+from helpers.course import LESSONS, CourseError
+from tests.support.lessons import LESSON_OF, answer_in, as_learner
+
+PROBLEMS = list(problems.every())
+every_problem = pytest.mark.parametrize("problem", PROBLEMS, ids=lambda problem: problem.id)
+SALT = problems.salt_for(10**29, "homework")
+CLASS_SIZE = 24
+FINGERPRINTS = {}
+
+
+@cache
+def variants_of(problem, size=CLASS_SIZE):
+    return [problem.for_student(f"s{number}", SALT) for number in range(size)]
+
+
+def typed(problem, body):
+    return as_learner(f"import numpy as np\n{problem.as_code(body)}")[problem.id]
+
+
+def passes(variant, answer, **options):
+    return judge_subject(variant, LocalSubject(answer), diagnose=False, **options).status is Status.RIGHT
+
+
+def test_there_are_problems_on_every_lesson():
+    assert len({problem.id for problem in PROBLEMS}) == len(PROBLEMS) >= 14
+    assert {problem.lesson for problem in PROBLEMS} == set(LESSONS[1:])
+    assert all(problem.id.startswith("my_") and LESSON_OF[problem.like] == problem.lesson for problem in PROBLEMS)
+
+
+@every_problem
+def test_the_worked_solution_and_another_method_pass(problem):
+    for seed, variant in enumerate(variants_of(problem)):
+        for body in (variant.worked, variant.another_way):
+            answer = typed(problem, body)
+            assert passes(variant, answer) and passes(variant, answer, fresh=True, seed=seed), problem.as_code(body)
+
+
+@every_problem
+def test_the_lessons_public_solution_never_passes(problem):
+    assert not any(passes(variant, answer_in("source", problem.like)) for variant in variants_of(problem))
+
+
+@every_problem
+def test_a_classmates_answer_passes_in_under_one_pair_of_a_hundred(problem):
+    solved = [(variant, typed(problem, variant.worked)) for variant in variants_of(problem)]
+    assert np.mean([passes(mine, theirs) for (mine, _), (_, theirs) in permutations(solved, 2)]) < 0.01
+
+
+@every_problem
+def test_each_mistake_gets_its_own_message(problem):
+    for variant in variants_of(problem)[:8]:
+        assert variant.mistakes
+        for mistake in variant.mistakes:
+            # Unwatched, as the mistake is the course's own code.
+            answer = as_learner("def answer(*args): return wrong(*args)", {"__name__": "__main__"})
+            answer["wrong"] = given(mistake.answer)
+            assert judge(variant, answer["answer"]).diagnosis == mistake.message
+
+
+@every_problem
+def test_the_statement_stands_alone(problem):
+    for variant in variants_of(problem):
+        text = problem.text(variant)
+        assert f"`{problem.id}({problem.parameters})`" in text and re.search(r"NumPy\s+only|Any\s+library", text)
+        assert text.count("$") % 2 == 0 and "np.float" not in text and not re.search(r"^    ", text, re.MULTILINE)
+        assert 2 <= len(variant.hints) <= 3
+
+
+def test_a_slip_that_nobody_listed_is_diagnosed():
+    problem = problems.find("my_scaler")
+    variant = variants_of(problem)[0]
+    verdict = judge(variant, typed(problem, variant.worked.replace("(X_new - a) / b", "(X_new + a) / b")))
+    assert verdict.mistake is None and "X_new + a" in verdict.diagnosis
+
+
+def statement(student_id, salt=SALT):
+    return problems.find("my_flip").for_student(student_id, salt).statement
+
+
+def test_case_and_stray_spaces_do_not_change_the_variant():
+    assert {statement(spelling) for spelling in ("ab12", " AB12\t", "Ab 12", "ａｂ１２", "ab12\u200b")} == {
+        statement("ab12")
+    }
+    assert statement(9001) == statement("9001") != statement("9002")
+
+
+def test_another_year_or_assignment_gives_another_variant():
+    salts = [SALT, problems.salt_for(10**29 + 1, "homework"), problems.salt_for(10**29, "other")]
+    assert len({statement("ab12", salt) for salt in salts}) == 3
+
+
+def test_variants_stay_as_they_were_handed_out():
+    """A change here gives students in the middle of a homework another problem than the one that they solved."""
+    drawn = {p.id: zlib.crc32(" ".join(v.statement for v in variants_of(p)).encode()) for p in PROBLEMS}
+    assert drawn.items() >= FINGERPRINTS.items()
+
+
+@pytest.mark.parametrize("student_id", ["", "  ", None, ...])
+def test_a_missing_id_gets_a_clear_message(student_id):
+    with pytest.raises(CourseError, match="Type it between the quotes"):
+        show_problem("my_flip", student_id=student_id, salt=SALT)
+
+
+def test_a_homeworks_cells_show_check_and_hint_but_never_solve(capsys):
+    problem, who = problems.find("my_constant"), {"student_id": "s0", "salt": SALT}
+    mine, theirs = variants_of(problem)[:2]
+    show_problem("my_constant", **who)
+    hint("my_constant")
+    solution("my_constant")
+    shown = capsys.readouterr().out
+    assert problem.text(mine) in shown and mine.hints[0] in shown and "def " not in shown
+    assert check("my_constant", typed(problem, mine.worked), **who) is None
+    with pytest.raises(CheckFailed):
+        check("my_constant", typed(problem, theirs.worked), **who)
