@@ -4,10 +4,20 @@ import argparse
 import io
 import os
 import sys
+import sysconfig
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from helpers.course import CourseError
+
+
+def _warming_up() -> AbstractContextManager[None]:
+    """The process for student code loads its libraries while this one loads nbgrader."""
+    from helpers.classroom.runner.launch import ONE_THREAD, warm_parent
+
+    os.environ.update(ONE_THREAD)
+    return warm_parent()
 
 
 def _start(options: argparse.Namespace) -> int:
@@ -18,9 +28,10 @@ def _start(options: argparse.Namespace) -> int:
 
 
 def _check(options: argparse.Namespace) -> int:
-    from helpers.classroom.grading.check import check_notebook
+    with _warming_up():
+        from helpers.classroom.grading.check import check_notebook
 
-    return check_notebook(options.notebook)
+        return check_notebook(options.notebook)
 
 
 def _progress(options: argparse.Namespace) -> int:
@@ -31,7 +42,7 @@ def _progress(options: argparse.Namespace) -> int:
 
 
 def _init(options: argparse.Namespace) -> int:
-    from helpers.classroom.folder import init_course
+    from helpers.classroom.authoring.init import init_course
 
     return init_course(options.dir)
 
@@ -43,21 +54,20 @@ def _build(options: argparse.Namespace) -> int:
 
 
 def _grade(options: argparse.Namespace) -> int:
-    from helpers.classroom.grading.grade import grade_lesson
+    with _warming_up():
+        from helpers.classroom.grading.grade import grade_lesson
 
-    return grade_lesson(
-        options.lesson,
-        download=options.download,
-        jobs=options.jobs,
-        timeout=options.timeout,
-        force=options.force,
-    )
+        return grade_lesson(
+            options.lesson, download=options.download, jobs=options.jobs, timeout=options.timeout, force=options.force
+        )
 
 
 def _export(options: argparse.Namespace) -> int:
     from helpers.classroom.export import export_grades
+    from helpers.classroom.folder import locked, open_course
 
-    return export_grades(options.to, into=options.into, lesson=options.lesson, column=options.column)
+    with locked(open_course(Path.cwd()).root):
+        return export_grades(options.to, into=options.into, lesson=options.lesson, column=options.column)
 
 
 def _positive(text: str) -> int:
@@ -101,7 +111,9 @@ def _parser() -> argparse.ArgumentParser:
 
     export = commands.add_parser("export", help="in a course folder: write the grades as CSV")
     export.add_argument("--to", required=True, type=Path, metavar="FILE")
-    export.add_argument("--into", type=Path, metavar="LMS_CSV", help="your LMS's grade sheet, to fill in")
+    export.add_argument(
+        "--into", type=Path, metavar="LMS_CSV", help="your Canvas, Moodle or Brightspace file, to fill in"
+    )
     export.add_argument("--lesson", metavar="LESSON", help="only this lesson")
     export.add_argument("--column", metavar="HEADING", help="the column of LMS_CSV to fill")
     export.set_defaults(run=_export)
@@ -111,7 +123,7 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(argv)
     # To make a gradebook, nbgrader runs `alembic` by name, even where our environment is not activated.
-    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A Windows pipe may have no way to write "✓" or a student's name.
         sys.stdout.reconfigure(errors="replace")

@@ -1,8 +1,11 @@
 """What a course folder's nbgrader_config.py sets. It reaches nbgrader's commands and formgrader alike."""
 
-from traitlets.config import Config
+import os
+
+from traitlets.config import Application, Config
 
 OURS = "helpers.classroom.preprocessors"
+CONVERTERS = "helpers.classroom.converters"
 
 
 def configure(c: Config) -> None:
@@ -11,16 +14,30 @@ def configure(c: Config) -> None:
     # Mark schemes stand in the questions, which are locked cells and not task cells.
     c.ClearMarkScheme.enforce_metadata = False
 
-    c.Autograde.pre_convert_hook = "helpers.classroom.converters.expect_every_notebook"
-    c.Autograde.exporter_class = "helpers.classroom.converters.SubmissionReader"
+    c.GenerateAssignment.exporter_class = f"{CONVERTERS}.GenerateAssignment"
+
+    c.Autograde.exporter_class = f"{CONVERTERS}.Autograde"
     c.Autograde.sanitize_preprocessors = [f"{OURS}.RebuildFromMaster"]
     c.Autograde.autograde_preprocessors = [
         f"{OURS}.ExecuteConfined",
+        "nbgrader.preprocessors.IgnorePattern",
         "nbgrader.preprocessors.LimitOutput",
         f"{OURS}.SaveGrades",
     ]
 
     c.HTMLExporter.preprocessors = [f"{OURS}.EscapeNames"]
 
-    c.GenerateFeedback.exporter_class = "helpers.classroom.reports.feedback.FeedbackPage"
+    c.GenerateFeedback.exporter_class = f"{CONVERTERS}.GenerateFeedback"
     c.GenerateFeedback.preprocessors = [f"{OURS}.HideTests"]
+
+    if Application.initialized() and (warning := warning_about(os.getcwd())):
+        Application.instance().log.warning(warning)
+
+
+def warning_about(root: str) -> str | None:
+    if "[" not in root:
+        return None
+    return (
+        f"nbgrader's own commands and formgrader's buttons find no notebooks under {root}, because they read [ ] in a "
+        "path as a pattern. `scaling-course` works here; for those, rename the folder."
+    )

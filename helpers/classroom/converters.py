@@ -1,50 +1,134 @@
-"""How plain `nbgrader autograde`, and formgrader's button, find and read a submission."""
+"""What nbgrader's own commands, and formgrader's buttons, do in a course folder.
 
-from dataclasses import asdict
+Neither can be given another converter, but both build the exporter that the configuration names, before they change
+any file. So each exporter here does its converter's work, under the course's lock, and leaves it nothing more to do.
+"""
+
+import glob
+import shutil
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-import nbformat
 from nbconvert.exporters import NotebookExporter
 from nbgrader.api import Gradebook
+from nbgrader.converters import NbGraderException
+from nbgrader.preprocessors import IncludeHeaderFooter
+from nbgrader.utils import temp_attrs
 
-from helpers.classroom.folder import open_course
+from helpers.classroom.folder import locked
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.grading.gradebook import Ledger
-from helpers.classroom.submissions.cells import KEY, Notes, NotGraded
-from helpers.classroom.submissions.choosing import choose
-from helpers.course import Cell
+from helpers.classroom.grading.pipeline import Pipeline
+from helpers.classroom.grading.recorder import Recorder
+from helpers.classroom.reports.feedback import FeedbackPage
+from helpers.classroom.submissions.cells import is_answer, is_locked, name
+from helpers.course import CourseError, read_cells
 
 
-def as_notebook(cells: list[Cell], notes: Notes) -> Any:
-    return nbformat.from_dict({"nbformat": 4, "nbformat_minor": 5, "metadata": {KEY: asdict(notes)}, "cells": cells})
-
-
-def expect_every_notebook(assignment: str, student: str, notebooks: list[str]) -> None:
-    """nbgrader skips a file with an unexpected name. Have it ask for the expected ones, for us to find."""
-    layout, folder = open_course(Path.cwd()), Path(notebooks[0]).parent
-    released = Path(layout.format_path(layout.release_directory, ".", assignment)).glob("*.ipynb")
-    notebooks += [str(folder / path.name) for path in released if not (folder / path.name).exists()]
-
-
-class SubmissionReader(NotebookExporter):
-    """Chooses the notebook by content, and leaves no score behind when it cannot be graded."""
-
-    def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
-        assert self.parent, "nbgrader's Autograde makes this exporter"
-        layout, names = self.parent.coursedir, resources["nbgrader"]
-        with Gradebook(layout.db_url, layout.course_id) as gradebook:
-            resources[KEY] = assignment = Assignment.load(names["assignment"], layout, gradebook)
-        submitted = assignment.folder(layout.submitted_directory, names["student"])
+class _TakesOver(NotebookExporter):
+    def __init__(self, parent: Any, **options: Any) -> None:
+        super().__init__(parent=parent, **options)
+        self.converter, self.layout = parent, parent.coursedir
         try:
-            if Path(filename).parent != submitted:
-                return super().from_filename(filename, resources, **options)
-            chosen = choose(submitted, assignment.masters, assignment.other_masters)
-            cells, notes = chosen[assignment.masters.index(assignment.master(names["notebook"]))]
-            return self.from_notebook_node(as_notebook(cells, notes), resources, **options)
-        except BaseException as error:
-            if isinstance(error, NotGraded):
-                self.log.error("%s was not graded. %s", names["student"], error)
-            with Gradebook(layout.db_url, layout.course_id) as gradebook:
-                Ledger(gradebook, assignment).withdraw(names["student"])
-            raise
+            with locked(self.layout.root):
+                self.work()
+        except CourseError as error:
+            parent.log.error("%s", error)
+            raise NbGraderException(str(error)) from None
+        parent.assignments = {}
+
+    def work(self) -> None:
+        raise NotImplementedError
+
+    def _convert_with(self, exporter: type) -> None:
+        with temp_attrs(self.converter, exporter_class=exporter):
+            self.converter.start()
+
+    def _gradebook(self) -> Gradebook:
+        return Gradebook(self.layout.db_url, self.layout.course_id)
+
+    def _entries(self, gradebook: Gradebook) -> list[Any]:
+        return [e for e in gradebook.assignments if e.notebooks and fnmatchcase(e.name, self.layout.assignment_id)]
+
+    def _asked_for(self, gradebook: Gradebook) -> Iterator[tuple[Assignment, list[str]]]:
+        """The assignments and students that the command names, perhaps by a pattern."""
+        for lesson in sorted(entry.name for entry in self._entries(gradebook)) or [self.layout.assignment_id]:
+            assignment = Assignment.load(lesson, self.layout, gradebook)
+            if students := [who for who in assignment.students() if fnmatchcase(who, self.layout.student_id)]:
+                yield assignment, students
+
+
+class Autograde(_TakesOver):
+    """The same pipeline as `scaling-course grade`."""
+
+    def work(self) -> None:
+        log, failed = self.converter.log, []
+        with self._gradebook() as gradebook:
+            for assignment, students in self._asked_for(gradebook):
+                recorder = Recorder(Pipeline(assignment, self.converter), gradebook, log.warning)
+                for warning in assignment.warnings():
+                    log.warning("%s", warning)
+                for student in recorder.grade(students, jobs=1, feedback=False):
+                    log.info("Done with %s of %s", assignment.name, student)
+                for who, ungraded, why in recorder.report.needs_attention():
+                    failed.append(f"{who} was not graded. {why}") if ungraded else log.warning("%s: %s", who, why)
+        if failed:
+            raise CourseError("\n".join(failed))
+
+
+class GenerateFeedback(_TakesOver):
+    """The same pages as `scaling-course grade` writes."""
+
+    def work(self) -> None:
+        with self._gradebook() as gradebook:
+            asked_for = list(self._asked_for(gradebook))
+            for assignment, students in asked_for:
+                ledger = Ledger(gradebook, assignment, self.converter)
+                for row in filter(None, map(ledger.find, students)):
+                    ledger.settle_lateness(row)
+            gradebook.db.commit()
+        self._convert_with(FeedbackPage)
+        for assignment, students in asked_for:
+            for student in students:
+                assignment.name_feedback_for_exchange(student)
+
+
+class GenerateAssignment(_TakesOver):
+    """nbgrader deletes the release before it finds that it cannot make a new one. This puts it back."""
+
+    def work(self) -> None:
+        lessons = glob.glob(self.layout.format_path(self.layout.release_directory, ".", self.layout.assignment_id))
+        if not self.converter.no_database:
+            with self._gradebook() as gradebook:
+                for entry in self._entries(gradebook):
+                    self._require_same_cells(entry)
+        with TemporaryDirectory() as backup:
+            copies = {folder: shutil.copytree(folder, Path(backup, str(n))) for n, folder in enumerate(lessons)}
+            try:
+                self._convert_with(NotebookExporter)
+            finally:
+                for folder in (folder for folder in lessons if not Path(folder).exists()):
+                    shutil.copytree(copies[folder], folder)
+
+    def _require_same_cells(self, entry: Any) -> None:
+        frame = IncludeHeaderFooter(parent=self.converter)
+        around = [Path(self.layout.root, file) for file in (frame.header, frame.footer) if file]
+        folder = Path(self.layout.format_path(self.layout.source_directory, ".", entry.name))
+        for notebook in (notebook for notebook in entry.notebooks if notebook.num_submissions):
+            source = folder / f"{notebook.name}.ipynb"
+            cells = (cell for path in (source, *around) for cell in read_cells(path))
+            now = {name(cell) for cell in cells if is_answer(cell) or is_locked(cell)}
+            graded = {cell.name for cell in notebook.source_cells}
+            advice = [
+                f"{verb} {', '.join(sorted(names))}"
+                for verb, names in (("put back", graded - now), ("take out", now - graded))
+                if names
+            ]
+            if advice:
+                raise CourseError(
+                    f"{entry.name} has been graded, so nbgrader cannot add or remove its cells. Nothing was changed. "
+                    f"In {source}, {' and '.join(advice)}. To drop an exercise, give it 0 points."
+                )

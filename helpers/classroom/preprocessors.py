@@ -2,24 +2,25 @@
 
 import html
 from dataclasses import asdict
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbgrader.api import Gradebook
 from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, Execute, NbGraderPreprocessor
 from traitlets import Integer
 
 from helpers.checking.verdict import verdicts_in
-from helpers.classroom.grading.assignment import Assignment
-from helpers.classroom.grading.execution import Conditions, execute
-from helpers.classroom.grading.gradebook import Ledger, score
-from helpers.classroom.runner import confine
-from helpers.classroom.submissions import escaping
-from helpers.classroom.submissions.cells import KEY, extras, is_code, is_students, notes_of
-from helpers.classroom.submissions.choosing import EXCHANGE_FILES, files_in
+from helpers.classroom.grading import judge
+from helpers.classroom.grading.execution import execute
+from helpers.classroom.grading.gradebook import score
+from helpers.classroom.grading.turns import Conditions
+from helpers.classroom.runner.messages import Start
+from helpers.classroom.submissions import escaping, statements
+from helpers.classroom.submissions.cells import KEY, extras, is_code, is_failure, is_locked, is_students, notes_of
+from helpers.classroom.submissions.files import EXCHANGE_FILES, MEGABYTE, files_in
 from helpers.classroom.submissions.rebuild import rebuild
+
+SCORES = "scaling_course_scores"
 
 Step = tuple[Any, Any]
 
@@ -35,34 +36,28 @@ class RebuildFromMaster(NbGraderPreprocessor):
         return nbformat.from_dict(rebuilt), resources
 
 
-@cache
-def _say_once(log: Any, message: str | None) -> None:
-    if message:
-        log.warning(message)
-
-
 class ExecuteConfined(Execute):
-    """Run the notebook in a confined process, starting it again after a cell that brings it down."""
+    """Run the notebook in a confined process, and judge its checks outside it."""
 
-    memory_mb = Integer(Conditions.memory_mb, help="The memory that a submission may take.").tag(config=True)
+    memory_mb = Integer(2048, help="The memory that a submission may take.").tag(config=True)
 
     def preprocess(self, nb: Any, resources: Any = None, km: Any = None) -> Step:
-        notes = notes_of(nb)
+        notes, assignment = notes_of(nb), resources[KEY]
         if nb.metadata.get("kernelspec", {}).get("language", "python").lower() != "python":
-            notes.attention.append("Not Python, so it ran in its own kernel, unconfined.")
+            notes.flag("Not Python, so it ran in its own kernel, unconfined.")
             nb.metadata[KEY] = asdict(notes)
-            return super().preprocess(nb, resources, km)
-        if not resources.get("warned"):
-            _say_once(self.log, confine.warning())
-        assignment: Assignment = resources[KEY]
-        conditions = Conditions(
-            timeout=self.seconds,
-            memory_mb=self.memory_mb,
-            seed=assignment.seed,
-            private=assignment.private_paths(),
-            files=files_in(Path(resources["metadata"]["path"]), ("*.ipynb", *EXCHANGE_FILES)),
-        )
-        execute(nb.cells, resources["nbgrader"]["notebook"], conditions, notes)
+            return Execute(parent=self, timeout=self.timeout).preprocess(nb, resources, km)
+        master = assignment.master(resources["nbgrader"]["notebook"])
+        given = (statements.split(cell["source"]) for cell in master.cells if is_locked(cell) and is_code(cell))
+        imports = [statement.text for cell in given for statement in cell if statement.kind == "import"]
+        # Loaded ahead, its list of fonts is made once for the class, and on nobody's time.
+        imports += ["import matplotlib.pyplot"] * any("matplotlib" in c.source for c in nb.cells if is_students(c))
+        answers = tuple(sorted(frozenset().union(*master.provides.values())))
+        memory = self.memory_mb * MEGABYTE
+        start = Start(tuple(imports), answers, assignment.private_paths, assignment.needs_reference, memory)
+        files = files_in(Path(resources["metadata"]["path"]), EXCHANGE_FILES)
+        conditions = Conditions(start, files, self.seconds, assignment.seed, judge.names_of_check(master))
+        execute(nb.cells, master.name, conditions, notes)
         nb.metadata[KEY] = asdict(notes)
         return nbformat.from_dict(nb), resources
 
@@ -73,20 +68,10 @@ class ExecuteConfined(Execute):
 
 
 class SaveGrades(NbGraderPreprocessor):
-    """Record scores and the late penalty. `grade` leaves this step to the one process that writes."""
+    """Hand the scores on to the one process that writes the gradebook."""
 
     def preprocess(self, nb: Any, resources: Any) -> Step:
-        names, assignment = resources["nbgrader"], resources[KEY]
-        with Gradebook(names["db_url"], assignment.coursedir.course_id) as gradebook:
-            ledger = Ledger(gradebook, assignment)
-            row = ledger.enter(names["student"], None)
-            (part,) = (part for part in row.notebooks if part.name == names["notebook"])
-            # nbgrader has deleted the earlier copy by now, so any answer may have changed.
-            scores = score(nb)
-            ledger.save(part, scores, answers_changed=set(scores[0]))
-            ledger.give_back(row)
-            ledger.settle_lateness(row)
-            gradebook.db.commit()
+        resources[SCORES] = score(nb)
         return nb, resources
 
 
@@ -119,12 +104,13 @@ class HideTests(NbGraderPreprocessor):
             first_hidden = next((number for number, line in enumerate(lines, 1) if begin in line), 0)
             visible = extras(cell).get("stopped") or 0 < (extras(cell).get("failed_line") or 0) < first_hidden
             cell.outputs = [
-                nbformat.from_dict(output if visible or "ename" not in output else _hidden_error(output))
+                nbformat.from_dict(output if visible or not is_failure(output) else _hidden_error(output))
                 for output in cell.outputs
-                if "ename" in output or any(verdicts_in([output]))
+                if is_failure(output) or any(verdicts_in([output]))
             ]
         return cell, resources
 
 
 def _hidden_error(error: Any) -> dict[str, Any]:
-    return error if error.ename == "CheckFailed" else escaping.error(error.ename, "a hidden test failed")
+    kind = error.get("ename", "AssertionError")
+    return error if kind == "CheckFailed" else escaping.error(kind, "a hidden test failed")

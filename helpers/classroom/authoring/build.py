@@ -9,9 +9,9 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from unittest.mock import patch
 
 import nbformat
+from nbconvert.exporters import NotebookExporter
 from nbconvert.preprocessors import CoalesceStreamsPreprocessor
 from nbgrader.converters import GenerateAssignment, GenerateSolution, NbGraderException
 from nbgrader.coursedir import CourseDirectory
@@ -19,15 +19,16 @@ from nbgrader.preprocessors import ClearHiddenTests, ClearOutput, Execute, NbGra
 from traitlets.config import Config
 
 from helpers.classroom.config import configure
+from helpers.classroom.submissions.cells import SOLUTION_KEY
 from helpers.course import LESSONS, PACKAGE, STILLS_VARIABLE, CourseError, notebook_path, read_cells, topic
 
-FINGERPRINT_KEY = "scaling_course_fingerprint"
 # What can change an executed notebook's outputs, beside its source.
 SHAPES_OUTPUTS = (
     "data.py",
+    "*.csv",
     "tutor.py",
     "reference/*.py",
-    "checking/*.py",
+    "checking/**/*.py",
     "auditing/*.py",
     "exercises/*.py",
     "labs/*.py",
@@ -90,6 +91,7 @@ def _convert(converter_class: Any, scratch: Path, lesson: str, folder: str) -> s
     config = Config()
     configure(config)
     config.CourseDirectory.update(root=str(scratch), assignment_id=lesson)
+    config.GenerateAssignment.exporter_class = NotebookExporter
     config.GenerateSolution.preprocessors = [
         ClearHiddenTests,
         ClearOutput,
@@ -109,10 +111,13 @@ def _convert(converter_class: Any, scratch: Path, lesson: str, folder: str) -> s
 
 
 def _write_solution(root: Path, scratch: Path, lesson: str) -> None:
-    with patch.dict(os.environ, {STILLS_VARIABLE: "1"}):
+    os.environ[STILLS_VARIABLE] = "1"
+    try:
         notebook = nbformat.reads(_convert(GenerateSolution, scratch, lesson, "solutions"), as_version=4)
+    finally:
+        del os.environ[STILLS_VARIABLE]
     executed = notebook_path(scratch / "solutions", lesson)
-    notebook.metadata[FINGERPRINT_KEY] = _fingerprint(root, lesson, executed)
+    notebook.metadata[SOLUTION_KEY] = _fingerprint(root, lesson, executed)
     _write(notebook_path(root / "solutions", lesson), nbformat.writes(notebook) + "\n")
 
 
@@ -124,7 +129,7 @@ def _write(path: Path, text: str) -> None:
 def _solution_is_current(root: Path, lesson: str) -> bool:
     path = notebook_path(root / "solutions", lesson)
     try:
-        return json.loads(path.read_bytes())["metadata"][FINGERPRINT_KEY] == _fingerprint(root, lesson, path)
+        return json.loads(path.read_bytes())["metadata"][SOLUTION_KEY] == _fingerprint(root, lesson, path)
     except (OSError, ValueError, KeyError, CourseError):
         return False
 

@@ -1,220 +1,175 @@
-"""Run a rebuilt notebook, so that whatever goes wrong in one cell costs only that cell."""
+"""The one rule for running a notebook: each statement fails alone, and what failed gets another turn at the end."""
 
-import re
-import time
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from collections import defaultdict
+from contextlib import closing
+from copy import deepcopy
+from dataclasses import replace
+from itertools import takewhile
 
-from helpers.classroom.grading import demos
-from helpers.classroom.runner.session import Preparation, Session, SessionEnded
-from helpers.classroom.submissions import escaping, statements
+from msgspec import structs
+
+from helpers.classroom.grading import demos, judge
+from helpers.classroom.grading.losses import explain_losses
+from helpers.classroom.grading.turns import Conditions, Kernel, Turn
+from helpers.classroom.submissions import statements
 from helpers.classroom.submissions.cells import (
     KEY,
     Notes,
     NotGraded,
     extras,
     has_failed,
+    is_answer,
     is_code,
-    is_demo,
     is_locked,
     is_own,
-    is_students,
     is_test,
     name,
 )
 from helpers.course import Cell
 
-CHECK_CALL = re.compile(r"^check\(\s*[\"'](\w+)", re.MULTILINE)
-SECONDS_TO_OBEY = 2
-# The cells that a student added share this many time limits. After twice as long they are not run at all.
-OWN_CELLS_SHARE = 3
-MOST_OUTPUT = 20 * 2**20
+# Another turn may mend what a third statement needs, and so on.
+MOST_ROUNDS = 4
 
 
-@dataclass(frozen=True)
-class Conditions:
-    timeout: int = 30
-    memory_mb: int = 2048
-    seed: int = 0
-    private: tuple[str, ...] = ()
-    files: dict[str, Path] = field(default_factory=dict)
-
-
-@dataclass
-class _Result:
-    outputs: list[dict[str, Any]]
-    failed: bool = False
-    stopped: str | None = None
-    line: int | None = None
-    replaced: tuple[str, ...] = ()
-    rebound: frozenset[str] = frozenset()
+class BrokenAssignment(NotGraded):
+    """No fault of the student's, so a score that they have stays."""
 
 
 def execute(cells: list[Cell], notebook: str, conditions: Conditions, notes: Notes) -> None:
     """Fill in the outputs of `cells`."""
-    skipped = demos.skippable(cells)
-    for cell in skipped:
+    skipped = {cell["id"]: cell for cell in demos.skippable(cells)}
+    for cell in skipped.values():
         cell["outputs"] = demos.stored_outputs(notebook).get(cell["source"].strip(), [])
-    run = _Run([c for c in cells if is_code(c) and all(c is not s for s in skipped)], conditions, notes)
-    try:
-        run.all_cells()
-    finally:
-        run.end_session()
+    cells = [cell for cell in cells if is_code(cell) and cell["id"] not in skipped]
+    if not conditions.start.reference_open:
+        return _Run(cells, conditions, notes).fill_in()
+
+    # Where the reference can be read, no check is judged.
+    twins = deepcopy([cell for cell in cells if not is_test(cell) or _has_checks(cell, conditions)])
+    _Run(cells, replace(conditions, runs_checks=False), notes).fill_in()
+    if checked := {twin["id"]: twin for twin in twins if is_test(twin)}:
+        closed = replace(
+            conditions, start=structs.replace(conditions.start, reference_open=False), runs_own_tests=False
+        )
+        _Run(twins, closed, notes).fill_in()
+        for cell in cells:
+            if (twin := checked.get(cell["id"])) and has_failed(twin):
+                cell.update(twin)
+            elif twin:
+                cell["outputs"][:0] = twin["outputs"]
 
 
-def _definitions(source: str) -> str:
-    return "\n".join(statements.statements(source, statements.DEFINITIONS))
+def _has_checks(cell: Cell, conditions: Conditions) -> bool:
+    return any(judge.checks_in(statement, conditions.check_names) for statement in statements.split(cell["source"]))
+
+
+def _turns_of(cell: Cell) -> list[Turn]:
+    parts = statements.split(cell["source"])
+    if is_test(cell):
+        return [Turn(cell, parts)]
+    return [Turn(cell, (part,), part is parts[0], part is parts[-1]) for part in parts]
 
 
 class _Run:
     def __init__(self, cells: list[Cell], conditions: Conditions, notes: Notes) -> None:
-        self.cells, self.conditions, self.notes = cells, conditions, notes
-        given = [cell["source"] for cell in cells if not is_students(cell) and not is_demo(cell)]
-        self._preparation = Preparation(
-            imports=tuple(
-                text
-                for cell in cells
-                if is_locked(cell) and not is_demo(cell)
-                for text in statements.statements(cell["source"], statements.IMPORTS)
-            ),
-            exercises=tuple(dict.fromkeys(CHECK_CALL.findall("\n".join(given)))),
-            private=conditions.private,
-        )
-        self._answers = [answer for cell in cells for answer in extras(cell).get("provides", ())]
-        self._session: Session | None = None
-        self._history: list[dict[str, Any]] = []
-        self._own_seconds = 0.0
-        self._output_size = 0
+        self._cells, self._conditions, self._notes = cells, conditions, notes
+        self._turns = [turn for cell in cells for turn in _turns_of(cell)]
+        self._binders: dict[str, list[Turn]] = defaultdict(list)
+        for turn in self._turns:
+            for bound in turn.binds:
+                self._binders[bound].append(turn)
+        self._kernel = Kernel(conditions)
+        # When each turn last ran, each name was last bound, and anything last did more than define a name.
+        self._ran_at: dict[Turn, int] = {}
+        self._bound_at: dict[str, int] = {}
+        self._clock = self._acted_at = 0
+        self._restored: set[str] = set()
 
-    def all_cells(self) -> None:
-        waiting: dict[int, list[Cell]] = {}
-        for index, cell in enumerate(self.cells):
-            result = self._own_cell(cell) if is_own(cell) else self._cell(cell)
-            self._keep(cell, result, index)
-            if result.failed and is_locked(cell) and not is_test(cell):
-                self._require_students_fault(index)
-            if result.failed and is_test(cell):
-                needed = self._needed_by(cell)
-                if rebound := result.rebound & needed:
-                    repair = "Name given back its meaning", ", ".join(sorted(rebound))
-                    self._try_again(cell, repair, put_back=True)
-                later = [i for i, c in enumerate(self.cells) if is_own(c) and statements.bound(c["source"]) & needed]
-                if later and later[-1] > index:
-                    waiting.setdefault(later[-1], []).append(cell)
-            # In the student's own kernel, a cell further down may well have run before the test.
-            for test in filter(has_failed, waiting.pop(index, [])):
-                self._try_again(test, ("Test run after a later cell that it needs", name(test)))
-        for cell in self.cells:
-            if stopped := extras(cell).get("stopped"):
-                where = "A cell that the student added" if is_own(cell) else name(cell)
-                if (note := f"{where} {stopped}.") not in self.notes.attention:
-                    self.notes.attention.append(note)
+    def fill_in(self) -> None:
+        with closing(self._kernel):
+            self._first_round()
+            self._further_rounds()
+        if self._conditions.runs_own_tests:
+            self._require_sound_set_up()
+        for number, cell in enumerate(self._cells, 1):
+            cell["outputs"], cell["execution_count"] = [], number
+        for turn in self._turns:
+            turn.cell["outputs"] += turn.outputs
+            if turn.failed and not extras(turn.cell).get("stopped"):
+                turn.cell["metadata"][KEY] = {**extras(turn.cell), "failed_line": turn.line, "stopped": turn.stopped}
+            for shadowed in sorted(turn.shadowed):
+                self._notes.repair("Name given back its meaning", shadowed)
+        lost = {turn: self._needed_by(turn) for turn in self._turns if turn.failed and is_test(turn.cell)}
+        explain_losses(self._turns, lost, self._conditions, self._notes)
 
-    def _require_students_fault(self, index: int) -> None:
-        if not any(map(is_students, self.cells[:index])):
-            cell = self.cells[index]
-            error = cell["outputs"][-1]
-            raise NotGraded(
-                f"The assignment's own cell {name(cell)} fails before any student code has run "
-                f"({error['ename']}: {error['evalue']})."
-            )
+    def _first_round(self) -> None:
+        # An untouched stub goes first, so that it replaces nothing that the student defined above it.
+        def is_stub(turn: Turn) -> bool:
+            return bool(extras(turn.cell).get("blank")) and turn.statements[0].text.startswith("def ")
 
-    def _needed_by(self, test: Cell) -> frozenset[str]:
-        needed, known = statements.read(test["source"]), frozenset[str]()
-        while needed != known:
-            known = needed
-            for cell in filter(is_students, self.cells):
-                needed |= statements.read(cell["source"]) if statements.bound(cell["source"]) & known else set()
+        for turn in sorted(self._turns, key=is_stub, reverse=True):
+            self._take(turn)
+
+    def _further_rounds(self) -> None:
+        for _ in range(MOST_ROUNDS):
+            waiting = [turn for turn in self._turns if turn.failed and not is_test(turn.cell) and self._may_pass(turn)]
+            self._restore(waiting)
+            for turn in waiting:
+                self._take(turn)
+            if all(turn.failed for turn in waiting):
+                break
+        tests = [turn for turn in self._turns if turn.failed and is_test(turn.cell)]
+        self._restore(tests)
+        for test in tests:
+            needed, ran_at = self._needed_by(test), self._ran_at[test]
+            acted = self._acted_at > ran_at and not test.stopped
+            if acted or any(self._bound_at.get(bound, 0) > ran_at for bound in needed):
+                self._take(test)
+                test.shadowed |= self._restored & needed
+                if not test.failed and not self._restored & needed:
+                    self._notes.repair("Test run after a later cell that it needs", name(test.cell))
+
+    def _take(self, turn: Turn) -> None:
+        self._kernel.take(turn)
+        self._clock = self._ran_at[turn] = self._clock + 1
+        if not turn.failed and not is_test(turn.cell):
+            self._bound_at |= dict.fromkeys(turn.binds, self._clock)
+            self._acted_at = self._acted_at if turn.statements[0].only_defines else self._clock
+
+    def _restore(self, waiting: list[Turn]) -> None:
+        """A function or module whose name was reused for a value gets it back, as by running its cell again."""
+        restored = self._kernel.restore() if waiting else []
+        self._clock += 1
+        self._bound_at |= dict.fromkeys(restored, self._clock)
+        self._restored.update(restored)
+
+    def _may_pass(self, turn: Turn) -> bool:
+        """Not if it ran away, or is a stub, or a later statement has taken its place."""
+        replaced = turn.binds and all(self._bound_at.get(bound, 0) > self._ran_at[turn] for bound in turn.binds)
+        return not (turn.stopped or replaced or (turn.failure and turn.failure.name == "NotImplementedError"))
+
+    def _needed_by(self, test: Turn) -> set[str]:
+        needed, seen, waiting = {statements.ANY_NAME}, set[Turn](), [test]
+        while waiting:
+            for read in {read for statement in waiting.pop().statements for read in statement.reads} - needed:
+                needed.add(read)
+                waiting += [turn for turn in self._binders.get(read, ()) if turn not in seen]
+                seen.update(self._binders.get(read, ()))
         return needed
 
-    def _try_again(self, test: Cell, repair: tuple[str, str], put_back: bool = False) -> None:
-        result = self._cell(test, put_back=put_back)
-        if not result.failed:
-            self._keep(test, result, test["execution_count"] - 1)
-            self.notes.repair(*repair)
-
-    def _keep(self, cell: Cell, result: _Result, index: int) -> None:
-        self._output_size += len(repr(result.outputs))
-        if self._output_size > MOST_OUTPUT and not is_test(cell):
-            result.outputs = [output for output in result.outputs if output["output_type"] == "error"]
-        for output in result.outputs:
-            if "execution_count" in output:
-                output["execution_count"] = index + 1
-        cell["outputs"], cell["execution_count"] = result.outputs, index + 1
-        cell["metadata"][KEY] = {**extras(cell), "failed_line": result.line, "stopped": result.stopped}
-        for shadowed in result.replaced:
-            self.notes.repair("Name given back its meaning", shadowed)
-
-    def _own_cell(self, cell: Cell) -> _Result:
-        allowed, began = OWN_CELLS_SHARE * self.conditions.timeout, time.monotonic()
-        if self._own_seconds <= allowed:
-            result = self._cell(cell)
-        else:
-            if self._own_seconds <= 2 * allowed:
-                self._cell({**cell, "source": _definitions(cell["source"])})
-            result = _stopped("TimeLimit", f"was not run in full: such cells share {allowed} s")
-            self.notes.timed_out_at = self.conditions.timeout
-        self._own_seconds += time.monotonic() - began
-        return result
-
-    def _cell(self, cell: Cell, put_back: bool = False) -> _Result:
-        source = cell["source"]
-        request = {
-            "source": source,
-            "role": "test" if is_test(cell) else "student" if is_students(cell) else "course",
-            "seconds": self.conditions.timeout,
-            "answers": self._answers,
-            "reads": sorted(statements.read(source) - statements.bound(source)) if is_test(cell) else [],
-            "put_back": put_back,
-        }
-        while self._session is None:
-            self._start_session()
-        result = self._send(request)
-        # Should the process have to start again, a cell that ran away gives only its definitions.
-        self._history.append({**request, "source": _definitions(source)} if result.stopped else request)
-        return result
-
-    def _start_session(self) -> None:
-        """Start a process, and bring it to where the last one was."""
-        conditions = self.conditions
-        self._session = Session(self._preparation, conditions.files, conditions.seed, conditions.memory_mb * 2**20)
-        for position, request in enumerate(self._history):
-            if self._send(request).stopped:
-                del self._history[position]
-                self.end_session()
-                return
-
-    def _send(self, request: dict[str, Any]) -> _Result:
-        assert self._session
-        timeout = self.conditions.timeout
-        try:
-            reply = self._session.ask(request, timeout + SECONDS_TO_OBEY)
-            timed_out = bool(reply["timed_out"])
-            if not timed_out:
-                return self._result(reply)
-        except (SessionEnded, KeyError, TypeError, ValueError, AttributeError) as error:
-            timed_out = isinstance(error, SessionEnded) and error.timed_out
-            self.end_session()
-        if not timed_out:
-            return _stopped("Crash", "ended the Python process")
-        self.notes.timed_out_at = timeout
-        return _stopped("TimeLimit", f"ran past the time limit of {timeout} s")
-
-    def _result(self, reply: dict[str, Any]) -> _Result:
-        return _Result(
-            outputs=list(escaping.outputs(reply, 0, str(self.conditions.seed or ""))),
-            failed=bool(reply["error"]),
-            line=int(reply["error"]["line"] or 0) if reply["error"] else None,
-            replaced=tuple(map(escaping.text, reply["replaced"])),
-            rebound=frozenset(reply["rebound"]),
-        )
-
-    def end_session(self) -> None:
-        if self._session:
-            self._session.close()
-        self._session = None
-
-
-def _stopped(kind: str, what: str) -> _Result:
-    return _Result([escaping.error(kind, f"This cell {what}.")], failed=True, stopped=what)
+    def _require_sound_set_up(self) -> None:
+        """If the cells above the first answer failed, try them without any of the student's code."""
+        given = [turn for turn in self._turns if not is_own(turn.cell)]
+        set_up = list(takewhile(lambda turn: not is_answer(turn.cell) and not is_test(turn.cell), given))
+        points_lost = any(turn.failed for turn in given if is_test(turn.cell))
+        suspects = [turn for turn in set_up if turn.failed and (points_lost or is_locked(turn.cell))]
+        if not suspects:
+            return
+        with closing(Kernel(self._conditions)) as kernel:
+            for turn in set_up:
+                kernel.take(alone := replace(turn))
+                if alone.failure and turn in suspects:
+                    raise BrokenAssignment(
+                        f"The assignment's own cell {name(turn.cell)} fails without any student code "
+                        f"({alone.failure.name}: {alone.failure.message})."
+                    )

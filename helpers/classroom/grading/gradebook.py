@@ -10,11 +10,13 @@ from typing import Any
 from nbgrader import utils
 from nbgrader.api import Comment, Grade, Gradebook, Student, SubmittedAssignment, SubmittedNotebook
 from nbgrader.preprocessors import AssignLatePenalties
+from traitlets.config import Configurable
 
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.submissions.cells import marks
 
 HELD_DIRECTORY = "held_marks"
+PENALTY = "late penalty"
 # For each graded cell of a notebook, its automatic score; for each answer cell, its automatic comment.
 Scores = tuple[dict[str, float | None], dict[str, str | None]]
 
@@ -31,13 +33,34 @@ def score(notebook: Any) -> Scores:
     return points, comments
 
 
+def standing(row: SubmittedAssignment | None) -> dict[str, float]:
+    """The automatic scores and the late penalty that a student has. Empty if they were never graded."""
+    parts = row.notebooks if row else []
+    scores: dict[str, float] = {}
+    for part in parts:
+        prefix = f"{part.name}/" * (len(parts) > 1)
+        scores |= {prefix + grade.name: grade.auto_score for grade in part.grades if grade.auto_score is not None}
+    penalty = sum(part.late_submission_penalty or 0 for part in parts)
+    return scores | {PENALTY: penalty} if scores else {}
+
+
+def changes(before: dict[str, float], after: dict[str, float]) -> str:
+    if before and not after:
+        return f"{sum(before.values()) - before[PENALTY]:g} automatic points -> no score"
+    shown = [{key: f"{score:g}" for key, score in scores.items()} for scores in (before, after)]
+    pairs = {key: [scores.get(key, "to be marked") for scores in shown] for key in sorted(before | after)}
+    return "; ".join(f"{key} {old} -> {new}" for key, (old, new) in pairs.items() if before and old != new)
+
+
 class Ledger:
     """One assignment's part of the gradebook. Changes last once `gradebook.db.commit()` is called."""
 
-    def __init__(self, gradebook: Gradebook, assignment: Assignment) -> None:
+    def __init__(self, gradebook: Gradebook, assignment: Assignment, settings: Configurable) -> None:
         self.gradebook, self.assignment = gradebook, assignment
+        # Under the course's lock, what has been loaded stays true, and need not be read again.
+        gradebook.db().expire_on_commit = False
         self._entry = gradebook.find_assignment(assignment.name)
-        self._penalties = AssignLatePenalties(config=assignment.coursedir.config)
+        self._penalties = AssignLatePenalties(parent=settings)
         self._penalties.init_plugin()
 
     def students(self) -> set[str]:

@@ -1,36 +1,44 @@
-"""A worker's job: take one submission through the configured preprocessors. It writes no grade."""
+"""The one pipeline: a submission goes through the course's preprocessors. Nothing here writes a grade."""
 
 import hashlib
 import json
 import shutil
-from dataclasses import dataclass, field
+import sys
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import nbformat
 from nbgrader.converters import Autograde
-from nbgrader.preprocessors import AssignLatePenalties, SaveAutoGrades
-from nbgrader.utils import parse_utc
+from nbgrader.preprocessors import AssignLatePenalties, Execute, SaveAutoGrades
 from traitlets.utils.importstring import import_item
 
-from helpers.classroom.converters import as_notebook
+from helpers.classroom.grading import judge
 from helpers.classroom.grading.assignment import Assignment
-from helpers.classroom.grading.gradebook import Scores, score
-from helpers.classroom.lms.intake import MAX_FILE_BYTES
-from helpers.classroom.preprocessors import ExecuteConfined, RebuildFromMaster, SaveGrades
+from helpers.classroom.grading.execution import BrokenAssignment
+from helpers.classroom.grading.gradebook import Scores
+from helpers.classroom.preprocessors import SCORES, ExecuteConfined, RebuildFromMaster, SaveGrades
 from helpers.classroom.submissions.cells import KEY, NotGraded, is_answer, name, notes_of
-from helpers.classroom.submissions.choosing import choose, files_in
-from helpers.classroom.submissions.files import folder_digest
-from helpers.course import PACKAGE, CourseError
+from helpers.classroom.submissions.choosing import Choice, choose
+from helpers.classroom.submissions.files import (
+    MAX_FILE_BYTES,
+    TIMESTAMP,
+    digest,
+    files_in,
+    folder_digest,
+    grader_digest,
+    read_timestamp,
+)
+from helpers.course import CourseError
 
-WRITERS = (SaveGrades, SaveAutoGrades, AssignLatePenalties)
-DECIDES_SCORES = ("data.py", "checking/*.py", "exercises/*.py", "reference/*.py")
+# These write to the gradebook from wherever they run.
+STOCK_WRITERS = (SaveAutoGrades, AssignLatePenalties)
 
 
 @dataclass
 class Outcome:
-    """`scores` is empty for a submission that has not changed, and `cause` is set for one not graded."""
+    """`scores` is empty for a submission that has not changed. Without `notebooks`, `cause` says why."""
 
     student: str
     notebooks: dict[str, Any] = field(default_factory=dict)
@@ -38,93 +46,125 @@ class Outcome:
     answers_changed: dict[str, set[str]] = field(default_factory=dict)
     timestamp: datetime | None = None
     cause: str | None = None
+    is_our_fault: bool = False
 
 
-class Grader:
-    def __init__(self, assignment: Assignment, staging: Path) -> None:
-        self.assignment, self.staging = assignment, staging
-        self._layout = assignment.coursedir
-        self._autograde = Autograde(coursedir=self._layout, config=self._layout.config)
-        steps = (*self._autograde.sanitize_preprocessors, *self._autograde.autograde_preprocessors)
-        classes = [import_item(step) if isinstance(step, str) else step for step in steps]
-        self._steps = [step for step in classes if step not in WRITERS]
-        if RebuildFromMaster not in self._steps:
+class Pipeline:
+    """`settings` is nbgrader's own converter, which carries the course's configuration however we were started."""
+
+    def __init__(self, assignment: Assignment, settings: Autograde) -> None:
+        self.assignment, self.settings, self._layout = assignment, settings, assignment.coursedir
+        self.staging = Path(self._layout.root, ".grading", assignment.name)
+        named = (*settings.sanitize_preprocessors, *settings.autograde_preprocessors)
+        steps = [import_item(step) if isinstance(step, str) else step for step in named]
+        steps = [step for step in steps if step not in STOCK_WRITERS] + [SaveGrades] * (SaveGrades not in steps)
+        if RebuildFromMaster not in steps:
             raise CourseError("nbgrader_config.py does not call `configure`. `scaling-course init .` shows how.")
-        limits = ExecuteConfined(parent=self._autograde)
+        self._steps = [step(parent=settings) if isinstance(step, type) else step for step in steps]
+        if not any(isinstance(step, Execute) and step.enabled for step in self._steps):
+            raise CourseError("Saved outputs are never trusted, so a notebook cannot be graded without running it.")
+        for master in assignment.masters:
+            judge.prepare(master, assignment.seed)
+
+        limits = ExecuteConfined(parent=settings)
         self._timeout = limits.seconds
-        code = [path.read_bytes() for pattern in DECIDES_SCORES for path in sorted(PACKAGE.glob(pattern))]
-        masters = [(master.cells, sorted(master.recorded.items())) for master in assignment.masters]
-        self._setting = hashlib.sha256(repr((code, masters, assignment.seed, limits.memory_mb)).encode()).digest()
+        self._fingerprint = _hash(
+            [(file, digest(path)) for file, path in assignment.files.items()],
+            [(master.cells, sorted(master.recorded.items())) for master in assignment.masters],
+            [type(step).__name__ for step in self._steps],
+            (grader_digest(), sys.version_info[:2], assignment.seed, limits.memory_mb, settings.exclude_overwriting),
+        )
 
     def grade(self, student: str, force: bool) -> Outcome:
         """Leaves a newly graded submission's folder in `staging`."""
         try:
             return self._grade(student, force)
         except (NotGraded, CourseError) as error:
-            return Outcome(student, cause=str(error))
+            return Outcome(student, cause=str(error), is_our_fault=isinstance(error, BrokenAssignment | CourseError))
         except Exception as error:
-            return Outcome(student, cause=f"Grading stopped at {type(error).__name__}: {str(error)[:300]}")
+            cause = f"Grading stopped at {type(error).__name__}: {str(error)[:300]}."
+            return Outcome(student, cause=cause, is_our_fault=True)
 
     def _grade(self, student: str, force: bool) -> Outcome:
         assignment, layout = self.assignment, self._layout
         submitted = assignment.folder(layout.submitted_directory, student)
-        chosen = choose(submitted, assignment.masters, assignment.other_masters)
-        files = self._support_files(submitted)
-        handed_in = folder_digest(submitted)
-        digest = hashlib.sha256(self._setting + repr((chosen, handed_in)).encode())
-        for file, path in files.items():
-            digest.update(repr(file).encode() + hashlib.sha256(path.read_bytes()).digest())
-        outcome = Outcome(student, timestamp=_timestamp(submitted))
+        try:
+            outcome = Outcome(student, timestamp=read_timestamp(submitted / TIMESTAMP))
+        except ValueError as error:
+            raise CourseError(str(error)) from None
+        handed_in, files = folder_digest(submitted), files_in(submitted, layout.ignore)
+        chosen = choose(submitted, student, assignment.masters, assignment.other_masters)
+        fingerprint = _hash(self._fingerprint, handed_in, [choice.cells for choice in chosen])
 
         graded = assignment.folder(layout.autograded_directory, student)
         earlier = {master.name: _read(graded / f"{master.name}.ipynb") for master in assignment.masters}
-        if not force and all(self._is_current(notebook, digest.hexdigest()) for notebook in earlier.values()):
+        if not force and all(self._is_current(notebook, fingerprint) for notebook in earlier.values()):
             outcome.notebooks = earlier
             return outcome
 
+        self.call_hook(self.settings.pre_convert_hook, student, submitted)
+        for choice in chosen:
+            choice.notes = replace(choice.notes, fingerprint=fingerprint, handed_in=handed_in, grader=grader_digest())
         folder = self.staging / student
+        outcome.notebooks, outcome.scores = self.run(student, chosen, files, folder)
+        for path in filter(Path.is_file, [*folder.glob("*.ipynb")]):  # nbgrader would take it for a graded one.
+            path.unlink()
+        for notebook_name, notebook in outcome.notebooks.items():
+            (folder / f"{notebook_name}.ipynb").write_text(json.dumps(notebook), "utf-8")
+            changed = _answers(notebook) - _answers(earlier[notebook_name])
+            outcome.answers_changed[notebook_name] = {cell for cell, _ in changed}
+        return outcome
+
+    def run(
+        self, student: str, chosen: list[Choice], files: dict[str, Path], folder: Path
+    ) -> tuple[dict[str, Any], dict[str, Scores]]:
+        """The graded notebooks and their scores. They run beside `files`, as in the student's own folder."""
+        assignment, notebooks, scores = self.assignment, {}, {}
+        pairs = list(zip(assignment.masters, chosen, strict=False))
+        editable = self.settings.exclude_overwriting.get(assignment.name, [])
+        files = files | {f"{master.name}.ipynb": choice.file for master, choice in pairs if choice.file}
+        files = {file: path for file, path in files.items() if _may_be_used(file, path)}
+        files |= {file: path for file, path in assignment.files.items() if file not in editable or file not in files}
         folder.mkdir(parents=True)
         for file, path in files.items():
             (folder / file).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, folder / file)
-        for master, (cells, notes) in zip(assignment.masters, chosen, strict=True):
-            notes.fingerprint, notes.handed_in = digest.hexdigest(), handed_in
-            notebook = self._preprocess(as_notebook(cells, notes), student, master.name, folder)
-            (folder / f"{master.name}.ipynb").write_text(json.dumps(notebook, indent=1), "utf-8")
-            outcome.notebooks[master.name], outcome.scores[master.name] = notebook, score(notebook)
-            changed = _answers(notebook) - _answers(earlier[master.name])
-            outcome.answers_changed[master.name] = {cell for cell, _ in changed}
-        for path in files_in(folder).values():
-            path.chmod(int(str(self._autograde.permissions), 8))
-        return outcome
+        for master, choice in pairs:
+            names = {"student": student, "assignment": assignment.name, "notebook": master.name}
+            resources: dict[str, Any] = {
+                "nbgrader": {**names, "db_url": self._layout.db_url},
+                "metadata": {"name": master.name, "path": str(folder)},
+                KEY: assignment,
+            }
+            content = {"nbformat": 4, "nbformat_minor": 5, "metadata": {KEY: asdict(choice.notes)}}
+            notebook = nbformat.from_dict({**content, "cells": choice.cells})
+            for step in self._steps:
+                notebook, resources = step(notebook, resources)
+            notebooks[master.name], scores[master.name] = notebook, resources[SCORES]
+        return notebooks, scores
 
-    def _preprocess(self, notebook: Any, student: str, notebook_name: str, folder: Path) -> Any:
-        names = {"student": student, "assignment": self.assignment.name, "notebook": notebook_name}
-        resources = {
-            "nbgrader": {**names, "db_url": self._layout.db_url},
-            "metadata": {"name": notebook_name, "path": str(folder)},
-            "warned": True,
-            KEY: self.assignment,
-        }
-        for step in self._steps:
-            preprocessor = step(parent=self._autograde) if isinstance(step, type) else step
-            notebook, resources = preprocessor(notebook, resources)
-        return notebook
-
-    def _support_files(self, submitted: Path) -> dict[str, Path]:
-        """As in nbgrader: the student's other files, overwritten by the instructor's."""
-        ignore = [*self._layout.ignore, "*.ipynb"]
-        theirs = {file: p for file, p in files_in(submitted, ignore).items() if p.stat().st_size <= MAX_FILE_BYTES}
-        source = self.assignment.folder(self._layout.source_directory)
-        editable = self._autograde.exclude_overwriting.get(self.assignment.name, [])
-        ours = {file: path for file, path in files_in(source, ignore, links=True).items() if file not in editable}
-        return theirs | ours
+    def call_hook(self, hook: Any, student: str, folder: Path) -> None:
+        if hook:
+            try:
+                hook(assignment=self.assignment.name, student=student, notebooks=[*map(str, folder.glob("*.ipynb"))])
+            except Exception:
+                self.settings.log.warning("A convert hook failed for %s", student, exc_info=True)
 
     def _is_current(self, notebook: Any, fingerprint: str) -> bool:
         if notebook is None:
             return False
         notes = notes_of(notebook)
-        return notes.fingerprint == fingerprint and self._timeout <= (notes.timed_out_at or self._timeout)
+        may_do_better = notes.lacks_package or self._timeout > (notes.timed_out_at or self._timeout)
+        return notes.fingerprint == fingerprint and not may_do_better
+
+
+def _may_be_used(file: str, path: Path) -> bool:
+    is_solved_lesson = file.endswith(".ipynb") and "solutions" in Path(file).parts[:-1]
+    return path.stat().st_size <= MAX_FILE_BYTES and not is_solved_lesson
+
+
+def _hash(*parts: Any) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 
 def _read(path: Path) -> Any:
@@ -136,12 +176,3 @@ def _read(path: Path) -> Any:
 
 def _answers(notebook: Any) -> set[tuple[str, str]]:
     return {(name(cell), cell.source) for cell in notebook.cells if is_answer(cell)} if notebook else set()
-
-
-def _timestamp(submitted: Path) -> datetime | None:
-    path = submitted / "timestamp.txt"
-    text = path.read_text("utf-8-sig", "replace").strip() if path.is_file() else ""
-    try:
-        return parse_utc(text) if text else None
-    except (ValueError, OverflowError):
-        raise NotGraded(f"timestamp.txt holds {text[:40]!r}, which is not a time.") from None

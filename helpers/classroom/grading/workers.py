@@ -1,5 +1,6 @@
 """Share the submissions out among the cores."""
 
+import gc
 import signal
 from collections.abc import Iterator
 from concurrent.futures import (
@@ -11,38 +12,38 @@ from concurrent.futures import (
     ThreadPoolExecutor,
     wait,
 )
-from itertools import islice
+from itertools import islice, starmap
 from multiprocessing import get_context
-from multiprocessing.util import Finalize
 
-from helpers.classroom.grading.pipeline import Grader, Outcome
-from helpers.classroom.runner import confine
-from helpers.classroom.runner.session import FORKS, end_warm_parent
+from helpers.classroom.grading.pipeline import Outcome, Pipeline
+from helpers.classroom.runner import confine, launch
 from helpers.course import CourseError
 
-_grader: Grader
+_pipeline: Pipeline
 
 
-def _start_worker(grader: Grader) -> None:
-    global _grader
-    _grader = grader
-    if FORKS:
-        confine.prctl(confine.SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
+def _start_worker(pipeline: Pipeline) -> None:
+    global _pipeline
+    _pipeline = pipeline
+    if launch.FORKS:
+        gc.freeze()
+        confine.die_with_parent()
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-        Finalize(None, end_warm_parent, exitpriority=0)  # A worker runs no `atexit` function.
 
 
 def _grade(student: str, force: bool) -> Outcome:
-    return _grader.grade(student, force)
+    return _pipeline.grade(student, force)
 
 
-def in_parallel(grader: Grader, work: list[tuple[str, bool]], jobs: int) -> Iterator[Outcome]:
+def in_parallel(pipeline: Pipeline, work: list[tuple[str, bool]], jobs: int) -> Iterator[Outcome]:
     """Outcomes as they come. Few are under way at a time, so memory does not grow with the class."""
-    jobs = max(1, min(jobs, len(work)))
+    if (jobs := min(jobs, len(work))) <= 1:
+        yield from starmap(pipeline.grade, work)
+        return
     pool: Executor = (
-        ProcessPoolExecutor(jobs, get_context("fork"), _start_worker, (grader,))
-        if FORKS
-        else ThreadPoolExecutor(jobs, initializer=_start_worker, initargs=(grader,))
+        ProcessPoolExecutor(jobs, get_context("fork"), _start_worker, (pipeline,))
+        if launch.FORKS
+        else ThreadPoolExecutor(jobs, initializer=_start_worker, initargs=(pipeline,))
     )
     waiting, running = iter(work), set[Future[Outcome]]()
     try:

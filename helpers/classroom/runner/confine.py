@@ -1,15 +1,15 @@
 """Confine the calling process and its descendants, on Linux: Landlock for files, seccomp for the rest."""
 
 import ctypes
-import errno
 import os
-import platform
+import signal
 import struct
 import sys
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
+from helpers.classroom.runner import system_calls
 from helpers.course import BUNDLE, PACKAGE
 
 LARGEST_FILE = 256 * 2**20
@@ -20,25 +20,18 @@ SYSTEM = (
     *("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu", "/sys/fs/cgroup"),
 )
 
-# From linux/landlock.h and linux/prctl.h.
+# From linux/landlock.h. Each version of Landlock knows more rights, and refuses those that it does not know.
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
-EXECUTE, WRITE_FILE, READ_FILE, READ_DIR, TRUNCATE = 1, 2, 4, 8, 1 << 14
-READ = EXECUTE | READ_FILE | READ_DIR
+ASK_VERSION, PATH_BENEATH = 1, 1
+EXECUTE, WRITE_FILE, READ_FILE, READ_DIR, REFER, TRUNCATE, IOCTL_DEV = (1 << bit for bit in (0, 1, 2, 3, 13, 14, 15))
+READ, EVERYTHING = EXECUTE | READ_FILE | READ_DIR, ~0
+FILE_RIGHTS_SINCE = {1: REFER - 1, 2: REFER, 3: TRUNCATE, 5: IOCTL_DEV}
+TCP_BIND_AND_CONNECT, TCP_SINCE = 0b11, 4
+ABSTRACT_SOCKETS_AND_SIGNALS, SCOPES_SINCE = 0b11, 6
+# From linux/prctl.h, linux/seccomp.h and linux/capability.h.
 SET_PARENT_DEATH_SIGNAL, SET_SECCOMP, SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVILEGES = 1, 22, 36, 38
-
-# System calls, each as its numbers on x86-64 and on ARM64.
-ARCHITECTURES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
-REFUSED = {"socket": (41, 198), "io_uring_setup": (425, 425), "truncate": (76, 45)}
-# These report success and do nothing, so that `shutil.copy` and `subprocess` still work.
-IGNORED = {
-    # No process can leave the group that is killed at the end.
-    **{"setsid": (112, 157), "setpgid": (109, 154)},
-    # Landlock does not guard a file's mode, owner or times.
-    **{"chmod": (90, None), "fchmod": (91, 52), "fchmodat": (268, 53), "fchmodat2": (452, 452)},
-    **{"chown": (92, None), "fchown": (93, 55), "lchown": (94, None), "fchownat": (260, 54)},
-    **{"utime": (132, None), "utimes": (235, None), "futimesat": (261, None), "utimensat": (280, 88)},
-    **{"setxattr": (188, 5), "lsetxattr": (189, 6), "setxattrat": (463, 463)},
-}
+SECCOMP_MODE_FILTER = 2
+CAPABILITY_VERSION_3, DAC_OVERRIDE, CAPABILITY_SETS = 0x20080522, 1 << 1, struct.Struct("6I")
 
 Rule = tuple[str, int]
 
@@ -56,29 +49,33 @@ def _call(function: str, *arguments: int | bytes | None) -> int:
     return int(result)
 
 
-def prctl(option: int, value: int) -> None:
-    _call("prctl", option, value, 0, 0, 0)
+def die_with_parent() -> None:
+    _call("prctl", SET_PARENT_DEATH_SIGNAL, signal.SIGKILL, 0, 0, 0)
+
+
+def adopt_orphans() -> None:
+    _call("prctl", SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
 @cache
 def landlock_version() -> int:
     try:
-        return _call("syscall", CREATE_RULESET, None, 0, 1) if sys.platform == "linux" else 0
+        return _call("syscall", CREATE_RULESET, None, 0, ASK_VERSION) if sys.platform == "linux" else 0
     except OSError:
         return 0
 
 
 @cache
 def _can_filter_calls() -> bool:
-    known = sys.platform == "linux" and platform.machine() in ARCHITECTURES and sys.maxsize > 2**32
-    return known and "Seccomp:" in Path("/proc/self/status").read_text()
+    return system_calls.is_known() and "Seccomp:" in Path("/proc/self/status").read_text()
 
 
 def warning() -> str | None:
     """What this system leaves unconfined, as a sentence."""
     gaps = {
-        "read and write your files": not landlock_version(),
-        "use the network": not _can_filter_calls() and landlock_version() < 4,
+        "read and write your files, the answers among them": not landlock_version(),
+        "empty the files that it can read": not _can_filter_calls() and not _file_rights() & TRUNCATE,
+        "use the network and local sockets": not _can_filter_calls(),
         "leave processes running": not _can_filter_calls(),
         "use any amount of memory": sys.platform != "linux",
     }
@@ -88,20 +85,31 @@ def warning() -> str | None:
     return f"Student code is not fully confined on this system. It can: {can}."
 
 
-def readable(private: Iterable[Path]) -> list[Rule]:
-    """Rules that open the system and Python's libraries, but no private folder that lies among them."""
+def readable(private: Iterable[Path], parts: Iterable[str] | None = None) -> list[Rule]:
+    """Rules that open the system and Python's libraries, but nothing private that lies among them.
+
+    Of this package, only `parts` and the data files are opened, or without `parts` all but the notebooks.
+    """
     closed = [path.resolve() for path in private]
+    closed += {Path(name, PACKAGE.name).resolve() for name in sys.path} - {PACKAGE}
+    if parts is not None:
+        kept = {*parts, "__init__"}
+        closed += [path for path in PACKAGE.iterdir() if path.stem not in kept and path.suffix != ".csv"]
     prefixes = [Path(prefix).resolve() for prefix in (sys.prefix, sys.base_prefix)]
     # An editable install puts the whole checkout on sys.path; only the package is needed.
     others = {Path(name).resolve() for name in (*SYSTEM, *sys.path) if name} - {BUNDLE}
     outside = [path for path in others if not any(path.is_relative_to(folder) for folder in closed)]
-    return [rule for path in {*prefixes, PACKAGE, *outside} for rule in _around(path, closed)]
+    closed = [path for path in closed if path.exists()]
+    return [
+        *{rule for path in {*prefixes, PACKAGE, *outside} for rule in _around(path, closed)},
+        (str(PACKAGE), READ_DIR),
+    ]
 
 
 def _around(path: Path, closed: list[Path]) -> Iterator[Rule]:
     if path in closed or path == BUNDLE:
         return
-    holds_private = any(folder.is_relative_to(path) and folder.exists() for folder in closed)
+    holds_private = any(folder.is_relative_to(path) for folder in closed)
     if not holds_private and not BUNDLE.is_relative_to(path):
         yield str(path), READ
         return
@@ -126,29 +134,33 @@ def confine(scratch: str, rules: list[Rule], memory: int) -> None:
         ceiling = resource.getrlimit(kind)[1]
         limit = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
         resource.setrlimit(kind, (limit, limit))
-    prctl(SET_NO_NEW_PRIVILEGES, 1)
+    _call("prctl", SET_NO_NEW_PRIVILEGES, 1, 0, 0, 0)
     if os.geteuid() == 0:
         _drop_capabilities()
     if landlock_version():
-        _restrict_files([*rules, ("/proc/self", READ), (os.devnull, ~0), (scratch, ~0)])
+        _restrict_files([*rules, ("/proc/self", READ), (os.devnull, EVERYTHING), (scratch, EVERYTHING)])
     if _can_filter_calls():
         _filter_calls()
 
 
 def _drop_capabilities() -> None:
     """Root could lift the limits again. It keeps only its way past file modes, to reach Python's files."""
-    header, held = struct.pack("Ii", 0x20080522, 0), ctypes.create_string_buffer(24)
+    header, held = struct.pack("Ii", CAPABILITY_VERSION_3, 0), ctypes.create_string_buffer(CAPABILITY_SETS.size)
     _libc().capget(header, held)
-    kept = struct.unpack("6I", held.raw)[0] & 2
-    _call("capset", header, struct.pack("6I", kept, kept, 0, 0, 0, 0))
+    kept = CAPABILITY_SETS.unpack(held.raw)[0] & DAC_OVERRIDE
+    _call("capset", header, CAPABILITY_SETS.pack(kept, kept, 0, 0, 0, 0))
+
+
+def _file_rights() -> int:
+    return sum(rights for since, rights in FILE_RIGHTS_SINCE.items() if landlock_version() >= since)
 
 
 def _restrict_files(rules: list[Rule]) -> None:
-    version = landlock_version()
-    files = (1 << {1: 13, 2: 14, 3: 15, 4: 15}.get(version, 16)) - 1
-    tcp = 0b11 if version >= 4 else 0
-    signals_and_sockets = 0b11 if version >= 6 else 0
-    ruleset = _call("syscall", CREATE_RULESET, struct.pack("3Q", files, tcp, signals_and_sockets), 24, 0)
+    files = _file_rights()
+    network = TCP_BIND_AND_CONNECT if landlock_version() >= TCP_SINCE else 0
+    scopes = ABSTRACT_SOCKETS_AND_SIGNALS if landlock_version() >= SCOPES_SINCE else 0
+    handled = struct.pack("3Q", files, network, scopes)
+    ruleset = _call("syscall", CREATE_RULESET, handled, len(handled), 0)
     for path, access in rules:
         try:
             opened = os.open(path, os.O_PATH)
@@ -156,24 +168,13 @@ def _restrict_files(rules: list[Rule]) -> None:
             continue
         if not os.path.isdir(path):
             access &= EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE
-        _call("syscall", ADD_RULE, ruleset, 1, struct.pack("=Qi", access & files, opened), 0)
+        _call("syscall", ADD_RULE, ruleset, PATH_BENEATH, struct.pack("=Qi", access & files, opened), 0)
         os.close(opened)
     _call("syscall", RESTRICT_SELF, ruleset, 0)
     os.close(ruleset)
 
 
 def _filter_calls() -> None:
-    load, if_equal, if_at_least, give = 0x20, 0x15, 0x35, 0x06
-    allow, fail = 0x7FFF0000, 0x00050000
-    column, architecture = ARCHITECTURES[platform.machine()]
-    refuse = (give, 0, 0, fail | errno.EACCES)
-    # The 32-bit calling conventions number their calls differently, so they are refused as a whole.
-    program = [(load, 0, 0, 4), (if_equal, 1, 0, architecture), refuse]
-    program += [(load, 0, 0, 0), (if_at_least, 0, 1, 0x40000000), refuse]
-    for calls, result in ((REFUSED, refuse), (IGNORED, (give, 0, 0, fail))):
-        for numbers in calls.values():
-            if (number := numbers[column]) is not None:
-                program += [(if_equal, 0, 1, number), result]
-    program.append((give, 0, 0, allow))
-    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in program))
-    _call("prctl", SET_SECCOMP, 2, struct.pack("HP", len(program), ctypes.addressof(code)), 0, 0)
+    code = ctypes.create_string_buffer(system_calls.program())
+    length = len(system_calls.program()) // system_calls.INSTRUCTION.size
+    _call("prctl", SET_SECCOMP, SECCOMP_MODE_FILTER, struct.pack("HP", length, ctypes.addressof(code)), 0, 0)

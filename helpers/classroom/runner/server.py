@@ -1,89 +1,100 @@
-"""The far side of a session. On Linux, a warm parent forks a confined child for each submission.
+"""The student's side of a session. On Linux, a warm parent forks a confined child for each submission.
 
-The parent never sees a submission, so nothing can pass through it from one student to the next.
+The parent is a new Python that never sees a submission, a case, the seed or an answer, so no child inherits any.
 """
 
 import gc
-import json
+import io
 import os
+import pickle
+import select
 import shutil
 import signal
 import socket
 import sys
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from io import BufferedIOBase
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-from helpers import exercises
-from helpers.checking import judge, seeds
-from helpers.classroom.runner import confine
-from helpers.classroom.runner.shell import Shell
+import msgspec
+
+from helpers.checking.local import LocalSubject
+from helpers.checking.protocol import Attempt, plain
+from helpers.checking.rules import given
+from helpers.classroom.runner import confine, messages, stand_ins
+from helpers.classroom.runner.messages import CallBack, Failure, Ran, Reply, Restore, Run, Start, Tried, Try
+from helpers.classroom.runner.shell import OUTPUTS, Shell
+
+LONGEST_START = 2**17
+# What nearly every lesson needs, and is slow to load. The grader is busy with its own imports meanwhile.
+WARM_UP = "import sklearn.preprocessing; display(0); 1 / 0"
 
 
 def serve_once() -> None:
     """Serve one session on the standard streams, where there is no safe fork."""
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    _silence()
-    _serve(Shell.instance(), requests, replies, None)
+    orders, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    _Servant(_new_shell(), orders, replies).serve(pickle.loads(messages.read(orders)), None)
 
 
 def serve_forks() -> None:
-    """Fork a child for each connection that arrives on standard input, until that closes."""
+    """Fork a child for each session that is asked for on standard input, and kill it when its lifeline closes."""
     control = socket.socket(fileno=os.dup(0))
-    _silence()
-    confine.prctl(confine.SET_CHILD_SUBREAPER, 1)
-    shell = Shell.instance()
-    shell.run("display(0); 1 / 0", "student", 60, answers=[], reads=[], put_back=False)
+    children: dict[int, int] = {}
     try:
+        confine.adopt_orphans()
+        gc.disable()
+        shell = _new_shell()
+        shell.run(Run(f"exec({WARM_UP!r}, {{}})", 1, "student", starts_cell=True))
         while True:
-            preparation, connections, _, _ = socket.recv_fds(control, 2**17, 1)
-            if not connections:
-                break
-            rules = _prepare(preparation)
-            if (child := os.fork()) == 0:
-                control.close()
-                _be_child(shell, socket.socket(fileno=connections[0]), rules)
-            os.close(connections[0])
-            try:
-                control.sendall(b"%10d" % child)
-                control.recv(1)  # Returns when the session is over, or the grader is dead.
-            finally:
-                _end_group(child)
-            control.sendall(b".")
-    finally:
+            ready, _, _ = select.select([control.fileno(), *children], [], [])
+            for lifeline in children.keys() & ready:
+                _end_group(children.pop(lifeline))
+                os.close(lifeline)
+            if control.fileno() in ready:
+                message, (connection, lifeline), _, _ = socket.recv_fds(control, LONGEST_START, 2)
+                start = pickle.loads(message)
+                rules = _prepare(start.imports, start.private, start.reference_open)
+                if (child := os.fork()) == 0:
+                    _be_child(shell, start, rules, connection, others=[control.detach(), lifeline, *children])
+                children[lifeline] = child
+                os.close(connection)
+    finally:  # Reached once the grader has closed `control`, or has died.
+        for child in children.values():
+            _end_group(child)
         shutil.rmtree(Path.cwd(), ignore_errors=True)
         os._exit(0)
 
 
-def _silence() -> None:
+def _new_shell() -> Shell:
     nothing = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):
         os.dup2(nothing, stream)
+    stand_ins.install()
+    return Shell.instance()
 
 
 @cache
-def _prepare(message: bytes) -> list[confine.Rule]:
+def _prepare(imports: tuple[str, ...], private: tuple[str, ...], reference_open: bool) -> list[confine.Rule]:
     """Do once what every submission would repeat. What fails here fails again, visibly, in its own cell."""
-    preparation = json.loads(message)
-    for statement in preparation["imports"]:
+    for statement in imports:
         with suppress(Exception):
             exec(statement, {})
-    for exercise_id in preparation["exercises"]:
-        with suppress(Exception):
-            exercise = exercises.find(exercise_id)
-            judge(exercise, exercise.solution)
+    OUTPUTS.take()
     gc.freeze()
-    return confine.readable(map(Path, preparation["private"]))
+    return confine.readable(map(Path, private), None if reference_open else stand_ins.OPEN_PARTS)
 
 
-def _be_child(shell: Shell, connection: socket.socket, rules: list[confine.Rule]) -> None:
+def _be_child(shell: Shell, start: Start, rules: list[confine.Rule], connection: int, others: list[int]) -> None:
     try:
         os.setsid()
-        confine.prctl(confine.SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
-        _serve(shell, connection.makefile("rb"), connection.makefile("wb"), rules)
+        confine.die_with_parent()
+        for descriptor in others:
+            os.close(descriptor)
+        gc.enable()
+        _Servant(shell, os.fdopen(connection, "rb"), os.fdopen(os.dup(connection), "wb")).serve(start, rules)
     finally:
         os._exit(0)
 
@@ -98,32 +109,73 @@ def _end_group(leader: int) -> None:
             os.waitpid(-leader, 0)
 
 
-def _serve(shell: Shell, requests: BufferedIOBase, replies: BufferedIOBase, rules: list[confine.Rule] | None) -> None:
-    def send(line: bytes) -> None:
-        replies.write(line)
-        replies.flush()
+class _Servant:
+    def __init__(self, shell: Shell, orders: IO[bytes], replies: IO[bytes]) -> None:
+        self._shell, self._orders, self._replies, self._pid = shell, orders, replies, os.getpid()
+        self._subjects: list[LocalSubject] = []
 
-    try:
-        _move_in(json.loads(requests.readline()), rules)
-    except OSError as error:
-        send(json.dumps({"failure": str(error)}).encode() + b"\n")
-        return
-    send(b"{}\n")
-    me = os.getpid()
-    for line in requests:
-        reply = shell.run(**json.loads(line))
-        if os.getpid() != me:
-            return  # The cell forked, and this is the copy.
-        send(reply)
+    def serve(self, start: Start, rules: list[confine.Rule] | None) -> None:
+        try:
+            self._move_in(start, rules)
+        except OSError as error:
+            return self._send(Ran(failure=Failure("OSError", str(error))))
+        self._send(Ran())
+        while True:
+            self._send(self._obey(self._receive()))
+
+    def _move_in(self, start: Start, rules: list[confine.Rule] | None) -> None:
+        os.chdir(start.scratch)
+        os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), start.scratch))
+        tempfile.tempdir = start.scratch
+        # Last, so that a student's own module is found but a stray numpy.py is not.
+        sys.path[:] = [*filter(None, sys.path), start.scratch]
+        self._shell.answer_names = start.answers
+        if start.reference_open:
+            stand_ins.open_reference()
+        if rules is not None:
+            confine.confine(start.scratch, rules, start.memory)
+
+    def _obey(self, order: Run | Restore | Try) -> Reply:
+        if isinstance(order, Restore):
+            return self._shell.restore()
+        if isinstance(order, Run):
+            reply = self._shell.run(order)
+            self._subjects = [LocalSubject(answer) for _, _, answer in stand_ins.checks]
+            return reply
+        subject = self._subjects[order.answer]
+        with self._shell.builtin_trap:
+            found = [a.as_plain() for a in subject.run(order.request)] if order.request else subject.facts().as_plain()
+        OUTPUTS.take()
+        return Tried(messages.pack(found))
+
+    def _send(self, reply: Reply) -> None:
+        if os.getpid() != self._pid:
+            os._exit(0)  # The student's code forked, and this is the copy.
+        message = msgspec.msgpack.encode(reply)
+        if len(message) > messages.LONGEST_REPLY and isinstance(reply, Tried):
+            refusal = Attempt(error="ValueError", message="the result is far too large")
+            message = msgspec.msgpack.encode(Tried(messages.pack([refusal.as_plain()])))
+        messages.write(self._replies, message)
+
+    def _receive(self) -> Any:
+        return _Orders(messages.read(self._orders), self._black_box).load()
+
+    def _black_box(self, number: int) -> Callable[..., Any]:
+        @given
+        def black_box(*values: Any, **named: Any) -> Any:
+            self._send(CallBack(number, messages.pack(plain((values, named)))))
+            result, error = self._receive()
+            if error:
+                raise error
+            return result
+
+        return black_box
 
 
-def _move_in(settings: dict[str, Any], rules: list[confine.Rule] | None) -> None:
-    scratch = settings["scratch"]
-    os.chdir(scratch)
-    os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), scratch))
-    tempfile.tempdir = scratch
-    # Last, so that a student's own module is found but a stray numpy.py is not.
-    sys.path[:] = [*filter(None, sys.path), scratch]
-    seeds.course_seed = settings["seed"]
-    if rules is not None:
-        confine.confine(scratch, rules, settings["memory"])
+class _Orders(pickle.Unpickler):
+    def __init__(self, message: bytes, black_box: Callable[[int], Any]) -> None:
+        super().__init__(io.BytesIO(message))
+        self._black_box = black_box
+
+    def persistent_load(self, number: int) -> Any:
+        return self._black_box(number)

@@ -7,6 +7,8 @@ from helpers.course import Cell
 
 # Under this key, in a notebook's or a cell's metadata, is all that grading adds to nbgrader's own.
 KEY = "scaling_course"
+# In the metadata of the notebooks in solutions/.
+SOLUTION_KEY = "scaling_course_fingerprint"
 
 
 class NotGraded(Exception):
@@ -19,13 +21,21 @@ class Notes:
 
     repairs: list[list[str]] = field(default_factory=list)
     attention: list[str] = field(default_factory=list)
+    passed_at_home: list[str] = field(default_factory=list)
+    # Either has the submission graded again: once the time limit is higher, or at every run until a package is there.
     timed_out_at: int | None = None
+    lacks_package: bool = False
     fingerprint: str = ""
     handed_in: str = ""
+    grader: str = ""
 
     def repair(self, kind: str, where: str = "") -> None:
         if [kind, where] not in self.repairs:
             self.repairs.append([kind, where])
+
+    def flag(self, remark: str) -> None:
+        if remark not in self.attention:
+            self.attention.append(remark)
 
 
 def notes_of(notebook: dict[str, Any]) -> Notes:

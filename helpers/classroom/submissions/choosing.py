@@ -1,78 +1,102 @@
 """Find a student's notebook among their files, by its content."""
 
-import os
 import re
 from collections.abc import Sequence
-from fnmatch import fnmatch
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from helpers.classroom.lms.intake import MAX_FILE_BYTES
 from helpers.classroom.submissions import escaping
-from helpers.classroom.submissions.cells import Notes, NotGraded
-from helpers.classroom.submissions.master import Master, recognise
-from helpers.classroom.submissions.notebook_file import read_submitted
+from helpers.classroom.submissions.cells import Notes, NotGraded, is_code
+from helpers.classroom.submissions.files import EXCHANGE_FILES, files_in
+from helpers.classroom.submissions.master import CLEARLY_CLOSER, Likeness, Master
+from helpers.classroom.submissions.notebook_file import NotebookFile, read_submitted
 from helpers.classroom.submissions.rebuild import answers_in
 from helpers.course import Cell
 
-CLUTTER = (".ipynb_checkpoints", "__MACOSX", "__pycache__", ".DS_Store", "._*")
-EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
+MOST_LISTED = 5
+MEANT_AS_WORK = re.compile(r"\.(ipynb|pdf|zip|html)", re.IGNORECASE)
 
 
-def files_in(folder: Path, ignore: Sequence[str] = (), *, links: bool = False) -> dict[str, Path]:
-    """The files below `folder`, by relative name. A student's link could lead to someone else's file."""
-    found: dict[str, Path] = {}
-    for parent, folders, files in os.walk(folder):
-        for entries in (folders, files):
-            entries[:] = sorted(e for e in entries if not any(fnmatch(e, bad) for bad in (*CLUTTER, *ignore)))
-        paths = (Path(parent, file) for file in files)
-        found |= {p.relative_to(folder).as_posix(): p for p in paths if p.is_file() and (links or not p.is_symlink())}
-    return found
+@dataclass
+class Choice:
+    """What to grade for one master. `file` is None if nothing was handed in for it."""
+
+    cells: list[Cell]
+    file: Path | None = None
+    notes: Notes = field(default_factory=Notes)
+    is_answered: bool = False
 
 
-def choose(folder: Path, masters: Sequence[Master], others: Sequence[Master]) -> list[tuple[list[Cell], Notes]]:
-    """The submitted cells for each of an assignment's `masters`. `others` are the rest of the course."""
-    copies: dict[str, list[tuple[str, list[Cell]]]] = {master.name: [] for master in masters}
-    rejected: dict[str, str] = {}
+def choose(folder: Path, student: str, masters: Sequence[Master], others: Sequence[Master]) -> list[Choice]:
+    """A choice for each of an assignment's `masters`. `others` are the rest of the course."""
+    copies: dict[str, dict[str, NotebookFile]] = {master.name: {} for master in masters}
+    rejected: list[tuple[str, str]] = []
+    suspects: list[tuple[str, str]] = []
+    solved = False
     files = files_in(folder, EXCHANGE_FILES)
     for file in sorted(files, key=lambda file: files[file].stat().st_mtime):
+        may_hold_work = bool(MEANT_AS_WORK.search(file))
         try:
-            if files[file].stat().st_size > MAX_FILE_BYTES:
-                raise NotGraded(f"is larger than the limit of {MAX_FILE_BYTES // 2**20} MB")
-            cells = read_submitted(files[file])
-            # The master with this file's name comes first, and so wins a tie.
-            master = recognise(cells, [*sorted(masters, key=lambda m: m.name not in file), *others])
+            notebook = read_submitted(files[file])
+            if notebook.is_solution and "solutions" in Path(file).parts:
+                solved = True
+                continue
+            master = Likeness(notebook.cells).recognise(file, masters, others)
             if master is None:
                 raise NotGraded("is a notebook, but not of this course")
             if not any(master is wanted for wanted in masters):
+                may_hold_work = bool(answers_in(master, notebook.cells))
                 raise NotGraded(f"is another assignment, {master.assignment}")
-            copies[master.name].append((file, cells))
+            copies[master.name][file] = notebook
         except NotGraded as cause:
-            rejected[file] = escaping.text(f"{file} {cause}.")
+            (suspects if may_hold_work else rejected).append((file, escaping.text(f"{file} {cause}.")))
 
-    chosen = [_best(master, copies[master.name]) for master in masters]
-    suspects = [cause for file, cause in rejected.items() if re.search(r"\.(ipynb|pdf|zip|html)", file, re.I)]
     if not any(copies.values()):
-        raise NotGraded(" ".join((suspects or [*rejected.values()])[:5]) or "The folder holds no files.")
-    if not any(answered for _, _, answered in chosen):
-        if suspects:
-            raise NotGraded(" ".join(["The only readable notebook has no answers.", *suspects[:5]]))
-        chosen[0][1].attention.append("Handed in without any answer.")
-    chosen[0][1].attention += [f"Left out: {cause}" for cause in suspects[:5] if ".ipynb" in cause.lower()]
-    return [(cells, notes) for cells, notes, _ in chosen]
+        causes = [cause for _, cause in (suspects or rejected)[:MOST_LISTED]]
+        raise NotGraded(" ".join(causes) or f"The folder holds no files{' but the solutions' * solved}.")
+    chosen = [_best(master, copies[master.name], student, others) for master in masters]
+    code = "\n".join(cell["source"] for choice in chosen for cell in choice.cells if is_code(cell))
+    causes = [cause for file, cause in suspects if file not in code][:MOST_LISTED]  # A helper is named in the code.
+    attention = chosen[0].notes.attention
+    if not any(choice.is_answered for choice in chosen):
+        if causes:
+            raise NotGraded(" ".join(["The only readable notebook has no answers.", *causes]))
+        attention.append("Handed in without any answer.")
+    attention += [f"Left out: {cause}" for cause in causes if ".ipynb" in cause.lower()]
+    attention += ["Left out: the course's own solved notebooks, in solutions/."] if solved else []
+    return chosen
 
 
-def _best(master: Master, oldest_first: list[tuple[str, list[Cell]]]) -> tuple[list[Cell], Notes, bool]:
-    notes = Notes()
+def _best(master: Master, oldest_first: dict[str, NotebookFile], student: str, others: Sequence[Master]) -> Choice:
     if not oldest_first:
-        notes.attention.append(f"{master.name}.ipynb was not handed in, so it scores 0.")
-        return master.cells, notes, False
-    answers = {file: tuple(answers_in(master, cells)) for file, cells in oldest_first}
-    answered = [(file, cells) for file, cells in oldest_first if answers[file]]
-    file, cells = (answered or oldest_first)[-1]
-    if file != f"{master.name}.ipynb":
+        missing = [f"{master.name}.ipynb was not handed in, so it scores 0."] if master.provides else []
+        return Choice(master.cells, notes=Notes(attention=missing))
+    answers = {file: answers_in(master, notebook.cells) for file, notebook in oldest_first.items()}
+    code = {file: "\n".join(c["source"] for c in filter(is_code, nb.cells)) for file, nb in oldest_first.items()}
+    likeness = {file: Likeness(notebook.cells) for file, notebook in oldest_first.items()}
+    used = {file: [other for other in code if other != file and Path(other).name in code[file]] for file in code}
+
+    def rank(file: str) -> tuple[bool, bool, bool]:
+        """A helper notebook may define an answer too, but the lesson runs it, or it has none of the lesson's text."""
+        is_helper = any(file in helpers for helpers in used.values())
+        return not is_helper, bool(answers[file] or used[file]), likeness[file](master) > 1
+
+    file = max(reversed(oldest_first), key=rank)
+    notebook, notes = oldest_first[file], Notes(passed_at_home=oldest_first[file].passed)
+    if _letters(Path(file).stem) != _letters(student) and file != f"{master.name}.ipynb":
         notes.repair("Notebook found under another name", escaping.text(file))
-    if differing := [other for other, _ in answered if answers[other] != answers[file]]:
-        notes.attention.append(
-            escaping.text(f"Several notebooks hold answers. Graded the newest, {file}, not {', '.join(differing)}.")
-        )
-    return cells, notes, bool(answered)
+    if differing := [
+        other for other in answers if answers[other] not in ([], answers[file]) and other not in used[file]
+    ]:
+        which = "the newest" if file == [name for name in answers if name in (file, *differing)][-1] else "the lesson"
+        notes.attention.append(f"Several notebooks hold answers. Graded {which}, {file}, not {', '.join(differing)}.")
+    if closer := [other for other in others if likeness[file](other) >= likeness[file](master) + CLEARLY_CLOSER]:
+        notes.attention.append(f"{file} was graded for its name, but is more like {closer[0].assignment}.")
+    if notebook.is_solution:
+        notes.attention.append(f"{file} is a copy of the course's own solved notebook.")
+    notes.attention[:] = map(escaping.text, notes.attention)
+    return Choice(notebook.cells, notebook.path, notes, bool(answers[file] or used[file]))
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))

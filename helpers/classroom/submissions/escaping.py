@@ -1,16 +1,12 @@
 """Keep what a student wrote or printed as text and pictures. Formgrader would run any HTML in it."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
-
-from helpers.checking.display import as_html, as_text
-from helpers.checking.verdict import METADATA_KEY, verdicts_in
 
 PICTURES = ("image/png", "image/jpeg", "image/gif")
 BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
 TAG_START = re.compile(r"<(?=[A-Za-z/!?])")
-CODE_OR_MATH = re.compile(r"(`+[^`]+`+|\$+[^$]+\$+)")
+CODE_OR_MATH = re.compile(r"((?<!`)`++[^`]++`++|(?<!\$)\$++[^$]++\$++)")
 ODD_LINK = re.compile(r"\](?=\((?!https?://|attachment:|data:image/(?:png|jpeg|gif);|#)|:(?! *https?://))")
 
 
@@ -39,29 +35,11 @@ def attachments(found: Any) -> dict[str, dict[str, str]]:
     return {text(name): kept for name, bundle in items if (kept := _pictures(bundle))}
 
 
-def outputs(reply: dict[str, Any], count: int, secret: str) -> Iterator[dict[str, Any]]:
-    """A session's reply as notebook outputs, without `secret`. A malformed reply raises."""
-
-    def clean(value: Any) -> str:
-        return text(value).replace(secret, "[hidden]") if secret else text(value)
-
-    for output in reply["outputs"]:
-        if output["output_type"] == "stream":
-            yield {"output_type": "stream", "name": "stdout", "text": clean(output["text"])}
-        elif output["verdict"]:
-            stored = {key: value and clean(value) for key, value in output["verdict"].items()}
-            stored["details"] = {clean(k): clean(v) for k, v in output["verdict"]["details"].items()}
-            stored["fresh"] = bool(stored["fresh"])
-            for verdict in verdicts_in([{"metadata": {METADATA_KEY: stored}}]):
-                data = {"text/html": as_html(verdict), "text/plain": as_text(verdict)}
-                yield {"output_type": "display_data", "data": data, "metadata": verdict.as_metadata()}
-        else:
-            data = {"text/plain": clean(output["data"]["text/plain"]) or " ", **_pictures(output["data"])}
-            shown = {"output_type": "display_data", "data": data, "metadata": {}}
-            is_result = output["output_type"] == "execute_result"
-            yield {**shown, "output_type": "execute_result", "execution_count": count} if is_result else shown
-    if raised := reply["error"]:
-        yield error(clean(raised["ename"]), clean(raised["evalue"]), [*map(clean, raised["traceback"])])
+def output(kind: str, shown: str, pictures: dict[str, str]) -> dict[str, Any]:
+    if kind in ("stdout", "stderr"):
+        return {"output_type": "stream", "name": kind, "text": shown}
+    bundle = {"output_type": kind, "data": {"text/plain": shown or " ", **_pictures(pictures)}, "metadata": {}}
+    return bundle | ({"execution_count": None} if kind == "execute_result" else {})
 
 
 def error(name: str, message: str, traceback: list[str] | None = None) -> dict[str, Any]:

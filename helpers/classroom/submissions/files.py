@@ -2,18 +2,22 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 
 from nbgrader.utils import parse_utc
+
+from helpers.course import PACKAGE
 
 MEGABYTE = 2**20
 MAX_FILE_BYTES = 100 * MEGABYTE
 
 TIMESTAMP = "timestamp.txt"
-EXCHANGE_FILES = (TIMESTAMP, "submission_secret.txt")
+SECRET = "submission_secret.txt"
+EXCHANGE_FILES = (TIMESTAMP, SECRET)
 CLUTTER = ("__MACOSX", "__pycache__", ".ipynb_checkpoints", ".git", ".DS_Store", "._*", "Thumbs.db", "desktop.ini")
 
 
@@ -21,15 +25,18 @@ def is_clutter(name: str, also: Sequence[str] = ()) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in (*CLUTTER, *also))
 
 
-def files_in(folder: Path, ignore: Sequence[str] = (), *, links: bool = False) -> dict[str, Path]:
-    """The files below `folder`, by relative name. A student's link could lead to someone else's file."""
-    found: dict[str, Path] = {}
+def walk(folder: Path, ignore: Sequence[str] = (), *, links: bool = False) -> Iterator[tuple[str, Path]]:
+    """The files below `folder`, with their relative names. A student's link could lead to someone else's file."""
     for parent, folders, files in os.walk(folder):
         for names in (folders, files):
             names[:] = sorted(name for name in names if not is_clutter(name, ignore))
-        paths = (Path(parent, file) for file in files)
-        found |= {p.relative_to(folder).as_posix(): p for p in paths if p.is_file() and (links or not p.is_symlink())}
-    return found
+        for path in (Path(parent, file) for file in files):
+            if path.is_file() and (links or not path.is_symlink()):
+                yield path.relative_to(folder).as_posix(), path
+
+
+def files_in(folder: Path, ignore: Sequence[str] = (), *, links: bool = False) -> dict[str, Path]:
+    return dict(walk(folder, ignore, links=links))
 
 
 def read_timestamp(path: Path) -> datetime | None:
@@ -46,7 +53,13 @@ def digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def folder_digest(folder: Path) -> str:
+def folder_digest(folder: Path, ignore: Sequence[str] = ()) -> str:
     """Changes with any file's name or content. Dates are left out, as copying a course folder changes them."""
-    contents = [(name, digest(path)) for name, path in files_in(folder).items()]
+    contents = [(name, digest(path)) for name, path in files_in(folder, ignore).items()]
     return hashlib.sha256(ascii(contents).encode()).hexdigest()
+
+
+@cache
+def grader_digest() -> str:
+    """Changes with any part of this package that may decide a score."""
+    return folder_digest(PACKAGE, ignore=("bundled", "labs", "learner", "lms", "reports"))

@@ -1,14 +1,19 @@
 """A notebook as it was handed out, and how to recognise a copy of it."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from helpers.classroom.submissions import statements
-from helpers.classroom.submissions.cells import is_answer, is_code, is_test, marks, name, new_cell
+from helpers.classroom.submissions.cells import is_answer, is_code, is_test, name, new_cell
 from helpers.course import Cell, read_cells
+
+# How much closer to another assignment a notebook must be, on a scale to 2, to be taken for that one.
+CLEARLY_CLOSER = 0.25
 
 
 def squeeze(source: str) -> str:
@@ -35,30 +40,56 @@ class Master:
         ]
         return cls(released.stem, assignment, cells, json.loads(released.read_bytes())["metadata"])
 
-    def provides(self, answer: Cell) -> frozenset[str]:
-        """The names that an answer cell is meant to define."""
-        if not is_code(answer):
-            return frozenset()
-        tests = (self.recorded.get(name(cell), cell)["source"] for cell in self.cells if is_test(cell))
-        meant = statements.bound(answer["source"]) | statements.bound(self.solutions.get(name(answer), ""))
-        return statements.defined(answer["source"]) | meant & frozenset().union(*map(statements.read, tests))
+    def full_source(self, cell: Cell) -> str:
+        return self.recorded.get(name(cell), cell)["source"]
 
-    def likeness(self, cells: Sequence[Cell]) -> float:
+    @cached_property
+    def provides(self) -> dict[str, frozenset[str]]:
+        """For each answer cell, the names that it is meant to define."""
+        tested = frozenset().union(*(statements.read(self.full_source(c)) for c in self.cells if is_test(c)))
+        found = dict.fromkeys(map(name, filter(is_answer, self.cells)), frozenset[str]())
+        for cell in filter(is_code, filter(is_answer, self.cells)):
+            meant = statements.bound(cell["source"]) | statements.bound(self.solutions.get(name(cell), ""))
+            found[name(cell)] = statements.defined(cell["source"]) | meant & tested
+        return found
+
+    @cached_property
+    def landmarks(self) -> tuple[list[str], dict[str, frozenset[str]]]:
+        """The texts that were given, and the functions that each answer cell starts."""
+        texts = [squeeze(cell["source"]) for cell in self.cells if not is_answer(cell)]
+        return texts, {name(cell): statements.defined(cell["source"]) for cell in self.cells if is_answer(cell)}
+
+
+class Likeness:
+    """How much a submitted notebook shares with any master."""
+
+    def __init__(self, cells: Sequence[Cell]) -> None:
+        self._texts = {squeeze(cell["source"]) for cell in cells}
+        self._labels = {label for cell in cells for label in (name(cell), cell["id"])}
+        self._functions = frozenset().union(*(statements.defined(cell["source"]) for cell in cells))
+
+    def text(self, master: Master) -> float:
+        texts = master.landmarks[0]
+        return sum(text in self._texts for text in texts) / max(len(texts), 1)
+
+    def answers(self, master: Master) -> float:
+        answers = master.landmarks[1].items()
+        return sum(cell in self._labels or bool(names & self._functions) for cell, names in answers) / max(
+            len(answers), 1
+        )
+
+    def __call__(self, master: Master) -> float:
         """From 0 for an unrelated notebook to 2 for a complete copy."""
-        texts = {squeeze(cell["source"]) for cell in cells}
-        labels = {label for cell in cells for label in (name(cell), cell["id"])}
-        functions = frozenset().union(*(statements.defined(cell["source"]) for cell in cells))
-        given = [squeeze(cell["source"]) in texts for cell in self.cells if not is_answer(cell)]
-        answers = [
-            marks(cell)["grade_id"] in labels or bool(statements.defined(cell["source"]) & functions)
-            for cell in self.cells
-            if is_answer(cell)
-        ]
-        same_text = sum(given) / max(len(given), 1)
-        return same_text + sum(answers) / max(len(answers), 1) if any(answers) or same_text > 0.5 else 0
+        text, answers = self.text(master), self.answers(master)
+        return text + answers if answers or text > 0.5 else 0
 
-
-def recognise(cells: Sequence[Cell], masters: Sequence[Master]) -> Master | None:
-    """The master that these cells are a copy of. In a tie, the first."""
-    best = max(masters, key=lambda master: master.likeness(cells), default=None)
-    return best if best and best.likeness(cells) else None
+    def recognise(self, file: str, masters: Sequence[Master], others: Sequence[Master] = ()) -> Master | None:
+        """The master that this is a copy of. Among look-alikes, the file's name decides, and then `masters` win."""
+        for master in sorted(masters, key=lambda master: -len(master.name)):
+            is_named = re.match(rf"{re.escape(master.name)}(?![^\W_])", Path(file).name, re.IGNORECASE)
+            if is_named and self.answers(master) > 0.5:
+                return master
+        ours, other = (max(group, key=self, default=None) for group in (masters, others))
+        if ours and self(ours) and (not other or self(other) < self(ours) + CLEARLY_CLOSER):
+            return ours
+        return other if other and self(other) else None

@@ -2,11 +2,14 @@
 
 import json
 import re
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from helpers.checking.verdict import Status, verdicts_in
 from helpers.classroom.submissions import escaping
-from helpers.classroom.submissions.cells import NotGraded, is_code, new_cell
+from helpers.classroom.submissions.cells import SOLUTION_KEY, NotGraded, is_code, new_cell
+from helpers.classroom.submissions.files import MAX_FILE_BYTES, MEGABYTE
 from helpers.course import Cell
 
 MAX_CELLS = 2_000
@@ -14,13 +17,25 @@ MAX_CODE_CHARACTERS = 1_000_000
 FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Office file", b"<": "a web page"}
 
 
-def read_submitted(path: Path) -> list[Cell]:
-    """A notebook's cells, reduced to what grading uses."""
+@dataclass(frozen=True)
+class NotebookFile:
+    """Its cells are reduced to what grading uses. `passed` are the exercises last saved with a right verdict."""
+
+    path: Path
+    cells: list[Cell]
+    passed: list[str]
+    is_solution: bool
+
+
+def read_submitted(path: Path) -> NotebookFile:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise NotGraded(f"is larger than the limit of {MAX_FILE_BYTES // MEGABYTE} MB")
     data = path.read_bytes()
     if not data.strip():
         raise NotGraded("is empty")
     try:
-        found = json.loads(data.decode(json.detect_encoding(data), "replace"), strict=False)["cells"]
+        notebook = json.loads(data.decode(json.detect_encoding(data), "replace"), strict=False)
+        found = notebook["cells"]
         if len(found) > MAX_CELLS:
             raise NotGraded(f"has more than {MAX_CELLS:,} cells")
         cells = [_reduce(cell) for cell in found]
@@ -39,7 +54,10 @@ def read_submitted(path: Path) -> list[Cell]:
         if cell["id"] in seen or not re.fullmatch(r"[\w-]{1,64}", cell["id"], re.ASCII):
             cell["id"] = f"submitted-cell-{number}"
         seen.add(cell["id"])
-    return cells
+    outputs = (output for cell in found if isinstance(cell.get("outputs"), list) for output in cell["outputs"])
+    statuses = {str(verdict.exercise): verdict.status for verdict in verdicts_in(outputs)}
+    passed = [exercise for exercise, status in statuses.items() if status is Status.RIGHT and exercise.isidentifier()]
+    return NotebookFile(path, cells, passed[:MAX_CELLS], SOLUTION_KEY in str(notebook.get("metadata")))
 
 
 def _reduce(cell: dict[str, Any]) -> Cell:
@@ -47,7 +65,7 @@ def _reduce(cell: dict[str, Any]) -> Cell:
         metadata = {"nbgrader": {"grade_id": escaping.text(cell["metadata"]["nbgrader"]["grade_id"])}}
     except (KeyError, TypeError):
         metadata = {}
-    source = escaping.text("".join(cell.get("source") or "")).replace("\r\n", "\n")
+    source = re.sub(r"\r\n?", "\n", escaping.text("".join(cell.get("source") or "")))
     kind = cell["cell_type"] if cell.get("cell_type") in ("code", "raw") else "markdown"
     reduced = new_cell(kind, source, str(cell.get("id") or ""), metadata)
     if kind != "code":

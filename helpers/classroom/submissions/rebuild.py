@@ -3,7 +3,6 @@
 The submitted structure is never trusted, so a deleted, doubled, moved or edited cell needs no special cure.
 """
 
-import ast
 import re
 from collections import defaultdict
 from copy import deepcopy
@@ -25,7 +24,8 @@ from helpers.classroom.submissions.master import Master, squeeze
 from helpers.course import Cell
 
 FENCE = re.compile(r"^ *```\w* *$", re.MULTILINE)
-BINDINGS = (*statements.DEFINITIONS, ast.Assign, ast.AnnAssign)
+# In code: a comment or a string of three words or more.
+PROSE = re.compile(r"""[#"'][^\w#"']*+\w++(?:[^\w\n#"']++\w++){2}""")
 
 
 def rebuild(master: Master, submitted: list[Cell], notes: Notes) -> list[Cell]:
@@ -64,9 +64,10 @@ class _Layout:
                 self._take_answer(index, original)
             else:
                 self._keep_additions(index, original)
-        for index, original in enumerate(master.cells):
-            if is_answer(original) and index not in self.answers:
-                self._find_answer(index, original)
+        for find in (self._find_code, self._find_text_beside, self._find_text_below):
+            for index, original in enumerate(master.cells):
+                if is_answer(original) and index not in self.answers and is_code(original) == (find == self._find_code):
+                    self._take_from_elsewhere(index, original, find(index, original))
 
     def _sort(self) -> None:
         """Tell copies of the master's cells from the student's own, which keep their place among them."""
@@ -107,7 +108,7 @@ class _Layout:
     def _note_damage(self, original: Cell, copies: list[Cell]) -> None:
         if not is_answer(original) and not is_locked(original):
             return
-        if not copies and not is_answer(original):
+        if not copies:
             self.notes.repair("Deleted cell restored", name(original))
         if len(copies) > 1:
             self.notes.repair("Duplicated cell merged", name(original))
@@ -121,7 +122,7 @@ class _Layout:
         filled = [copy for copy in typed if not _is_blank(copy, original)]
         if not filled:
             return
-        wanted = self.master.provides(original)
+        wanted = self.master.provides[name(original)]
         defining = [copy for copy in filled if statements.defined(copy["source"]) & wanted]
         self.answers[index] = (defining or filled)[-1]
         last = max(position for position, copy in enumerate(filled) if copy is self.answers[index])
@@ -141,31 +142,46 @@ class _Layout:
             position = len(self.before[place]) if is_test(original) else 0
             self.before[place].insert(position, new_cell(original["cell_type"], "\n".join(added), "", {}))
 
-    def _find_answer(self, index: int, original: Cell) -> None:
-        """An answer cell is blank or gone: look for the answer among the student's other cells."""
-        wanted = self.master.provides(original)
-        own = [cell for place in sorted(self.before) for cell in self.before[place]]
-        beside = self.before[index] + self.before[index + 1]
-        if not is_code(original):
-            found = [cell for cell in beside if not is_code(cell) or not statements.parse(cell["source"])]
-        else:
-            found = (
-                [cell for cell in [*self.answers.values(), *own] if _defines(cell, wanted)]
-                or [cell for cell in own if is_code(cell) and statements.bound(cell["source"]) & wanted]
-                or [cell for cell in beside if is_code(cell) and not (wanted and self._copies[index])]
-                or [cell for cell in beside if statements.defined(cell["source"]) & wanted]
-            )[-1:]
-        found = [cell for cell in found if not _is_blank(cell, original)]
-        if not found:
-            if not self._copies[index]:
-                self.notes.repair("Deleted cell restored", name(original))
+    def _own_cells(self, first: int = 0, last: int | None = None) -> list[Cell]:
+        places = range(first, 1 + (len(self.master.cells) if last is None else last))
+        return [cell for place in places for cell in self.before[place]]
+
+    def _find_code(self, index: int, original: Cell) -> list[Cell]:
+        wanted, own, beside = self.master.provides[name(original)], self._own_cells(), self._own_cells(index, index + 1)
+        return (
+            [cell for cell in [*self.answers.values(), *own] if _defines(cell, wanted)]
+            or [cell for cell in own if is_code(cell) and statements.bound(cell["source"]) & wanted]
+            or [cell for cell in beside if is_code(cell) and not (wanted and self._copies[index])]
+            or [cell for cell in beside if statements.defined(cell["source"]) & wanted]
+        )[-1:]
+
+    def _find_text_beside(self, index: int, original: Cell) -> list[Cell]:
+        return [cell for cell in self._own_cells(index, index + 1) if _is_text(cell) or PROSE.search(cell["source"])]
+
+    def _find_text_below(self, index: int, original: Cell) -> list[Cell]:
+        """A false find costs the marker a glance, and a missed one costs the student the points."""
+        return [*filter(_is_text, self._own_cells(index + 1))]
+
+    def _take_from_elsewhere(self, index: int, original: Cell, found: list[Cell]) -> None:
+        if not (found := [cell for cell in found if not _is_blank(cell, original)]):
             return
         self.notes.repair("Answer taken from another cell", name(original))
         source = "\n\n".join(_as_type(cell, original)["source"] for cell in found)
         pictures = {key: value for cell in found for key, value in cell.get("attachments", {}).items()}
         self.answers[index] = new_cell(original["cell_type"], source, "", {}) | {"attachments": pictures}
+        moved = {id(cell) for cell in found if is_code(original) or _is_text(cell)}
         for place in (index, index + 1):
-            self.before[place] = [cell for cell in self.before[place] if all(cell is not f for f in found)]
+            self.before[place] = [cell for cell in self.before[place] if id(cell) not in moved]
+
+
+def _is_text(cell: Cell) -> bool:
+    """Markdown, or a code cell of nothing but words: typed bare, in comments, in strings or in `print`."""
+    if not is_code(cell):
+        return True
+    source = cell["source"]
+    code = [statement for statement in statements.split(source) if statement.kind != "unreadable"]
+    acts = any(part.binds or part.reads - {"print"} or part.text.startswith(("%", "!")) for part in code)
+    return not acts and not statements.defined(source) and bool(PROSE.search(source if code else f"#{source}"))
 
 
 def _defines(cell: Cell, wanted: frozenset[str]) -> bool:
@@ -181,17 +197,23 @@ def _is_blank(cell: Cell, stub: Cell) -> bool:
     if squeeze(cell["source"]) in ("", squeeze(stub["source"])):
         return True
     # In an answer that is marked by hand, even a comment may earn something.
-    if not is_code(stub) or marks(stub).get("grade") or not statements.parse(cell["source"]):
+    if not is_code(stub) or marks(stub).get("grade"):
         return False
-    return statements.statements(cell["source"]) in ([], statements.statements(stub["source"]))
+    return _forms(cell["source"]) in ([], _forms(stub["source"]))
+
+
+def _forms(source: str) -> list[str]:
+    return [statement.form for statement in statements.split(source)]
 
 
 def _additions(source: str, original: Cell) -> str:
     if not is_code(original):
         given = set(map(squeeze, original["source"].splitlines()))
         return "\n".join(line for line in source.splitlines() if squeeze(line) not in given)
-    taken = statements.bound(original["source"])
-    return "\n".join(text for text in statements.statements(source, BINDINGS) if statements.bound(text) - taken)
+    # A changed line of the course's own is left out, as it would undo the course's.
+    taken, forms = statements.bound(original["source"]), _forms(original["source"])
+    added = (statement for statement in statements.split(source) if statement.form not in forms)
+    return "\n".join(statement.text for statement in added if not statement.binds or statement.binds - taken)
 
 
 def _carry(source: Cell, cell: Cell) -> Cell:
@@ -211,5 +233,5 @@ def _from_master(master: Master, original: Cell, answer: Cell | None) -> Cell:
         cell["source"] = recorded["source"]
         marks(cell)["checksum"] = recorded["checksum"]
     if is_answer(cell):
-        cell["metadata"][KEY] = {"provides": sorted(master.provides(original))}
+        cell["metadata"][KEY] = {"provides": sorted(master.provides[name(cell)]), "blank": answer is None}
     return _carry(answer, cell) if answer else cell

@@ -1,0 +1,140 @@
+"""The judge: it holds the cases, the seed and the verdict, and asks a student's process only for results."""
+
+import ast
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from helpers import exercises
+from helpers.checking import CheckFailed, Status, Verdict, judge_subject
+from helpers.checking.display import as_html, as_text
+from helpers.checking.paper import paper_for
+from helpers.checking.protocol import Attempt, Facts, Request
+from helpers.classroom.runner import messages
+from helpers.classroom.runner.messages import Failure, Tried, Try
+from helpers.classroom.runner.session import Session, SessionEnded
+from helpers.classroom.submissions import escaping, statements
+from helpers.classroom.submissions.cells import is_code, is_test
+from helpers.classroom.submissions.master import Master
+from helpers.classroom.submissions.statements import Statement
+from helpers.course import Cell, CourseError
+
+# Judging redirects the standard streams, and off Linux the workers are threads.
+_one_at_a_time = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Check:
+    """A call of `check` in a test cell. `exercise` is None where the cell works the name out as it runs."""
+
+    exercise: str | None
+    answer: str
+    fresh: bool
+    is_whole_statement: bool
+
+
+def names_of_check(master: Master) -> frozenset[str]:
+    """What an assignment's own cells call this course's `check`. An instructor may have a `check` of their own."""
+    names = {"helpers.check"}
+    for statement in _statements(master, is_code):
+        if statement.kind == "import" and statement.text.startswith(("from helpers import", "from helpers.tutor ")):
+            (node,) = ast.parse(statement.text).body
+            assert isinstance(node, ast.ImportFrom)
+            names |= {alias.asname or "check" for alias in node.names if alias.name in ("check", "*")}
+    return frozenset(names)
+
+
+@cache
+def checks_in(statement: Statement, names: frozenset[str]) -> list[Check]:
+    try:
+        (top,) = ast.parse(statement.text).body
+    except statements.UNREADABLE:
+        return []
+    found = []
+    for call in ast.walk(top):
+        if isinstance(call, ast.Call) and ast.unparse(call.func) in names:
+            given = dict(zip(("exercise_id", "answer"), map(ast.unparse, call.args), strict=False))
+            given |= {str(keyword.arg): ast.unparse(keyword.value) for keyword in call.keywords}
+            quoted, fresh = given.get("exercise_id", ""), given.get("fresh", "False")
+            exercise = quoted[1:-1] if quoted[:1] == "'" and quoted[1:-1].isidentifier() and "answer" in given else None
+            is_whole = isinstance(top, ast.Expr) and top.value is call and fresh in ("True", "False")
+            found.append(Check(exercise, given.get("answer", ""), fresh != "False", is_whole and bool(exercise)))
+    return found
+
+
+def _statements(master: Master, wanted: Callable[[Cell], bool]) -> list[Statement]:
+    return [part for cell in filter(wanted, master.cells) for part in statements.split(master.full_source(cell))]
+
+
+def prepare(master: Master, seed: int) -> None:
+    """Work out the expected results once for the class, and stop if a check could not pass anybody."""
+    names = names_of_check(master)
+    for check in (check for statement in _statements(master, is_test) for check in checks_in(statement, names)):
+        if check.exercise:
+            _try_solution(check.exercise, check.fresh, seed)
+
+
+def _try_solution(exercise_id: str, fresh: bool, seed: int) -> None:
+    try:
+        exercise = exercises.find(exercise_id)
+    except CourseError:
+        raise CourseError(
+            f'The assignment checks "{exercise_id}", which this version of the course does not have. '
+            "Install the version that it was written for. No score was changed."
+        ) from None
+    try:
+        paper = paper_for(exercise, fresh=fresh, seed=seed)
+        for index in range(len(paper.cases)):
+            if fault := paper.fault(index, paper.attempt_of(exercise.solution, index)):
+                raise fault
+    except Exception as error:
+        raise CourseError(
+            f"The check of {exercise_id} fails its own solution ({error!r}). No score was changed."
+        ) from error
+
+
+class RemoteAnswer:
+    """An answer that a test cell has handed over in the student's process."""
+
+    def __init__(self, session: Session, number: int) -> None:
+        self._session, self._number = session, number
+        # Set if the first error came from the grader's surroundings or from a rule, and not from the method.
+        self.obstacle: Failure | None = None
+        self._is_first = True
+
+    def verdict(self, exercise_id: str, fresh: bool, seed: int, seconds: float) -> Verdict:
+        with _one_at_a_time:
+            self._deadline = time.monotonic() + seconds
+            return judge_subject(exercises.find(exercise_id), self, fresh=fresh, seed=seed)
+
+    def run(self, request: Request) -> list[Attempt]:
+        attempts = self._ask(request, lambda found: [*map(Attempt.from_plain, found[: len(request.calls)])])
+        attempts = [replace(tried, breach="helpers") if tried.error == "Withheld" else tried for tried in attempts]
+        if self._is_first and (tried := next((a for a in attempts if a.error or a.breach), None)):
+            self.obstacle = Failure("Withheld" if tried.breach == "helpers" else tried.error, tried.message)
+        self._is_first = False
+        return attempts
+
+    def facts(self) -> Facts:
+        return self._ask(None, Facts.from_plain)
+
+    def _ask(self, request: Request | None, rebuild: Any) -> Any:
+        reply = self._session.ask(Try(self._number, request), Tried, self._deadline)
+        try:
+            return rebuild(messages.unpack(reply.packed))
+        except (TypeError, ValueError, LookupError, RecursionError):
+            self._session.close()
+            raise SessionEnded(timed_out=False) from None
+
+
+def as_outputs(verdict: Verdict) -> list[dict[str, Any]]:
+    """What `check` leaves in a notebook."""
+    data = {"text/html": as_html(verdict), "text/plain": as_text(verdict)}
+    outputs = [{"output_type": "display_data", "data": data, "metadata": verdict.as_metadata()}]
+    if verdict.status is not Status.RIGHT:
+        failed = CheckFailed(verdict)
+        outputs.append(escaping.error("CheckFailed", str(failed), failed._render_traceback_()))
+    return outputs

@@ -1,0 +1,181 @@
+"""A turn: one top-level statement, or one whole test cell, run in the student's process."""
+
+import time
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from helpers.classroom.grading import judge
+from helpers.classroom.runner.messages import Failure, Ran, Restore, Role, Run, Start
+from helpers.classroom.runner.session import Session, SessionEnded
+from helpers.classroom.submissions import escaping
+from helpers.classroom.submissions.cells import is_failure, is_own, is_students, is_test
+from helpers.classroom.submissions.statements import Statement
+from helpers.course import Cell
+
+# The cells that a student added share this many time limits.
+OWN_CELLS_SHARE = 3
+MOST_OUTPUT = 20 * 2**20
+
+
+@dataclass(frozen=True)
+class Conditions:
+    start: Start
+    files: dict[str, Path]
+    timeout: int
+    seed: int
+    check_names: frozenset[str]
+    # A notebook whose own tests need the reference runs twice: once for those, and once for its checks.
+    runs_checks: bool = True
+    runs_own_tests: bool = True
+
+
+@dataclass(eq=False)
+class Turn:
+    cell: Cell
+    statements: tuple[Statement, ...]
+    starts_cell: bool = True
+    ends_cell: bool = True
+    outputs: list[dict[str, Any]] = field(default_factory=list)
+    line: int | None = None
+    failure: Failure | None = None
+    # How it was cut short, as the end of a sentence.
+    stopped: str | None = None
+    shadowed: set[str] = field(default_factory=set)
+
+    @property
+    def failed(self) -> bool:
+        return any(map(is_failure, self.outputs))
+
+    @property
+    def binds(self) -> frozenset[str]:
+        return frozenset().union(*(statement.binds for statement in self.statements))
+
+    def fail(self, failure: Failure, stopped: str | None = None) -> None:
+        self.failure, self.stopped = failure, stopped
+        self.outputs.append(escaping.error(failure.name, failure.message, failure.traceback))
+
+
+class Kernel:
+    """The student's process. If it is lost, another is started and brought to where it was."""
+
+    def __init__(self, conditions: Conditions) -> None:
+        self._conditions = conditions
+        self._session: Session | None = None
+        self._history: list[Run | Restore] = []
+        self._seconds: dict[str, float] = defaultdict(float)
+        self._output_size = 0
+
+    def close(self) -> None:
+        if self._session:
+            self._session.close()
+
+    def restore(self) -> list[str]:
+        try:
+            return self._ask(Restore(), self._conditions.timeout).restored
+        except SessionEnded:
+            return []
+
+    def take(self, turn: Turn) -> None:
+        turn.outputs, turn.failure, turn.stopped = [], None, None
+        timeout, began = self._conditions.timeout, time.monotonic()
+        purse, allowed = ("", OWN_CELLS_SHARE * timeout) if is_own(turn.cell) else (turn.cell["id"], timeout)
+        # Once a cell's time is spent, its definitions still get as much again: an answer may be among them.
+        if not is_test(turn.cell) and self._seconds[purse] > allowed * (1 + 2 * turn.statements[0].only_defines):
+            why = f"was not run in full: it ran past the time limit of {allowed} s{' for such cells' * (not purse)}"
+            return turn.fail(Failure("TimeLimit", f"This cell {why}."), why)
+        try:
+            if is_test(turn.cell):
+                self._test(turn)
+            else:
+                self._run(turn, turn.statements[0], timeout, turn.starts_cell, turn.ends_cell)
+        except SessionEnded as ended:
+            why = f"ran past the time limit of {timeout} s" if ended.timed_out else "ended the Python process"
+            turn.fail(Failure("TimeLimit" if ended.timed_out else "Crash", f"This cell {why}."), why)
+        self._seconds[purse] += time.monotonic() - began
+        if turn.failed:  # nbgrader would take a value that came before the failure for partial credit.
+            turn.outputs = [output for output in turn.outputs if output["output_type"] != "execute_result"]
+
+    def _test(self, turn: Turn) -> None:
+        """It stops at its first failure. Every check in its text is judged, whatever the process makes of the text."""
+        conditions, owed, judged = self._conditions, [], set()
+        self._live_session()
+        deadline = time.monotonic() + conditions.timeout
+        for statement in turn.statements:
+            checks = judge.checks_in(statement, conditions.check_names) if conditions.runs_checks else []
+            if checks and checks[0].is_whole_statement:
+                self._check(turn, statement, checks[0], deadline)
+            else:
+                owed += [(statement, check) for check in checks]
+                first, last = statement is turn.statements[0], statement is turn.statements[-1]
+                asked = self._run(turn, statement, deadline - time.monotonic(), first, last).checks
+                for number, (exercise, fresh) in enumerate(asked if conditions.runs_checks else ()):
+                    if not turn.failed and self._judge(turn, number, exercise, fresh, deadline):
+                        judged |= {(exercise, fresh), (None, fresh)}
+            if turn.failure:
+                return
+        for statement, check in owed:
+            if not turn.failed and (check.exercise, check.fresh) not in judged:
+                self._check(turn, statement, check, deadline)
+
+    def _check(self, turn: Turn, statement: Statement, check: judge.Check, deadline: float) -> None:
+        if check.exercise is None:
+            return turn.fail(Failure("CheckSkipped", "The test's call of `check` never reached the grader."))
+        order = Run(check.answer, statement.line, "test", statement.reads, "judge")
+        ran = self._ask(order, deadline - time.monotonic())
+        turn.line, turn.shadowed = statement.line, turn.shadowed | (set(ran.restored) & statement.reads)
+        if ran.failure:
+            turn.fail(ran.failure)
+        else:
+            self._judge(turn, 0, check.exercise, check.fresh, deadline)
+
+    def _judge(self, turn: Turn, number: int, exercise: str, fresh: bool, deadline: float) -> bool:
+        answer = judge.RemoteAnswer(self._live_session(), number)
+        try:
+            verdict = answer.verdict(exercise, fresh, self._conditions.seed, deadline - time.monotonic())
+        except SessionEnded:
+            raise
+        except Exception as error:
+            turn.fail(Failure("CheckError", f"The check could not judge what came back ({type(error).__name__})."))
+        else:
+            turn.outputs += judge.as_outputs(verdict)
+            turn.failure = (answer.obstacle or Failure("CheckFailed", "")) if turn.failed else None
+        return not turn.failed
+
+    def _run(self, turn: Turn, statement: Statement, seconds: float, first: bool, last: bool) -> Ran:
+        role: Role = "test" if is_test(turn.cell) else "student" if is_students(turn.cell) else "course"
+        shows = last and not turn.cell["source"].rstrip().endswith(";")
+        reads = statement.reads if role == "test" else frozenset()
+        turn.line = statement.line
+        ran = self._ask(
+            Run(statement.text, statement.line, role, reads, "show" if shows else "drop", first, last), seconds
+        )
+        if role == "test" and not self._conditions.runs_own_tests:
+            return Ran(checks=ran.checks)
+        turn.shadowed |= set(ran.restored) & reads
+        for output in ran.outputs:
+            self._output_size += 100 + len(output.text) + sum(map(len, output.pictures.values()))
+            if output.kind == "execute_result" and not shows:
+                continue
+            if self._output_size <= MOST_OUTPUT or (role == "test" and output is ran.outputs[-1]):
+                turn.outputs.append(escaping.output(output.kind, output.text, output.pictures))
+        if ran.failure:
+            turn.fail(ran.failure)
+        return ran
+
+    def _ask(self, order: Run | Restore, seconds: float) -> Ran:
+        ran = self._live_session().ask(order, Ran, time.monotonic() + seconds)
+        self._history.append(order)
+        return ran
+
+    def _live_session(self) -> Session:
+        while not self._session or self._session.ended.is_set():
+            self._session = Session(self._conditions.start, self._conditions.files)
+            for position, order in enumerate(self._history):
+                try:
+                    self._session.ask(order, Ran, time.monotonic() + self._conditions.timeout)
+                except SessionEnded:
+                    del self._history[position]
+                    break
+        return self._session

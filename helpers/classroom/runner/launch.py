@@ -1,0 +1,95 @@
+"""Start the Python that runs student code. Light to import, so that it can warm up while the grader loads."""
+
+import os
+import site
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+FORKS = sys.platform == "linux"
+# The cores are shared out by submission, and a fork would lose a thread pool.
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# All that Python may need to start. No other variable of the instructor's is passed on.
+INHERITED = ("LD_LIBRARY_PATH", "PYTHONDONTWRITEBYTECODE", "PYTHONHOME", "PYTHONPYCACHEPREFIX", "SYSTEMROOT")
+FIXED = {
+    "NBGRADER_EXECUTION": "autograde",
+    "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+    "JOBLIB_MULTIPROCESSING": "0",  # `n_jobs=-1` then runs in place; a pool would need shared memory.
+    "PIP_NO_INDEX": "1",
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    **ONE_THREAD,
+}
+
+_control: socket.socket | None = None
+
+
+def launch(function: str, home: str, **streams: Any) -> "subprocess.Popen[bytes]":
+    search_path = os.environ.get("PATH", "") if sys.platform == "win32" else os.defpath
+    modules = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+    environment = {
+        **{name: os.environ[name] for name in INHERITED if name in os.environ},
+        **dict.fromkeys(("HOME", "USERPROFILE"), home),
+        **FIXED,
+        **({} if FORKS else {"MPLCONFIGDIR": _font_cache()}),
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), search_path]),
+        "PYTHONPATH": os.pathsep.join(map(os.path.abspath, modules)),
+        "PYTHONUSERBASE": site.getuserbase(),
+    }
+    command = [sys.executable, "-P", "-c", f"from helpers.classroom.runner.server import {function}; {function}()"]
+    return subprocess.Popen(command, cwd=home, env=environment, start_new_session=True, **streams)
+
+
+@cache
+def _font_cache() -> str:
+    """The instructor's own, built here if need be: in an empty home, every submission would list the fonts anew."""
+    import matplotlib.font_manager
+
+    return matplotlib.get_cachedir()
+
+
+def _start_parent() -> "subprocess.Popen[bytes]":
+    """It ends by itself, with its children and its folder, when every holder of `_control` has closed it or died."""
+    global _control
+    _control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    with theirs:
+        home = tempfile.mkdtemp(prefix="scaling-course-")
+        return launch("serve_forks", home, stdin=theirs, stdout=subprocess.DEVNULL)
+
+
+@contextmanager
+def warm_parent() -> Iterator[None]:
+    """Keep one warm parent for this process and its workers."""
+    global _control
+    if _control or not FORKS:
+        yield
+        return
+    process = _start_parent()
+    try:
+        yield
+    finally:
+        assert _control
+        _control.close()
+        _control = None
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(5)
+
+
+def fork(start: bytes) -> tuple[socket.socket, socket.socket]:
+    """The connection to a new child of the warm parent, and the lifeline whose closing kills it."""
+    assert _control, "a session needs warm_parent()"
+    (connection, far_connection), (lifeline, far_lifeline) = socket.socketpair(), socket.socketpair()
+    with far_connection, far_lifeline:
+        ends = [far_connection.fileno(), far_lifeline.fileno()]
+        try:
+            socket.send_fds(_control, [start], ends)
+        except ConnectionError:
+            _start_parent()
+            socket.send_fds(_control, [start], ends)
+    return connection, lifeline

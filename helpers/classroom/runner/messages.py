@@ -1,0 +1,141 @@
+"""All that passes between the grader and a student's process.
+
+An order goes out as a pickle. A reply may be forged, so it comes back as typed plain data, never as a pickle.
+"""
+
+import math
+from typing import IO, Any, Literal
+
+import msgspec
+import numpy as np
+
+from helpers.checking.protocol import MOST_VALUES, Request
+
+LONGEST_REPLY = 16 * 2**20
+LONGEST_TEXT = 100_000
+LENGTH_BYTES = 4
+
+Role = Literal["course", "student", "test"]
+
+
+class Start(msgspec.Struct, frozen=True):
+    """The first order. `imports` are worth doing ahead, and `answers` are the names that the student defines."""
+
+    imports: tuple[str, ...]
+    answers: tuple[str, ...]
+    private: tuple[str, ...]
+    reference_open: bool
+    memory: int
+    scratch: str = ""
+
+
+class Run(msgspec.Struct, frozen=True):
+    """Run one statement. Its value may be shown as the cell's result, or taken as the answer to judge."""
+
+    text: str
+    line: int
+    role: Role
+    reads: frozenset[str] = frozenset()
+    value: Literal["drop", "show", "judge"] = "drop"
+    starts_cell: bool = False
+    ends_cell: bool = False
+
+
+class Restore(msgspec.Struct, frozen=True):
+    """Give back their meaning to functions and modules whose names were reused for a value."""
+
+
+class Try(msgspec.Struct, frozen=True):
+    """Call an answer that the last statement handed over. Without a request, describe it."""
+
+    answer: int
+    request: Request | None
+
+
+class Output(msgspec.Struct):
+    kind: Literal["stdout", "stderr", "display_data", "execute_result"]
+    text: str
+    pictures: dict[str, str] = {}
+
+
+class Failure(msgspec.Struct):
+    name: str
+    message: str
+    traceback: list[str] = []
+
+
+class Ran(msgspec.Struct, tag=True):
+    """`checks` holds the exercise, and whether on fresh cases, of each call of `check`."""
+
+    outputs: list[Output] = []
+    failure: Failure | None = None
+    restored: list[str] = []
+    checks: list[tuple[str, bool]] = []
+
+
+class Tried(msgspec.Struct, tag=True):
+    packed: Any
+
+
+class CallBack(msgspec.Struct, tag=True):
+    """Asks the grader to call a black box. It answers with a pair: the result, and the exception."""
+
+    box: int
+    packed: Any
+
+
+Order = Run | Restore | Try
+Reply = Ran | Tried | CallBack
+REPLIES = msgspec.msgpack.Decoder(Reply)
+
+
+def write(stream: IO[bytes], message: bytes) -> None:
+    stream.write(len(message).to_bytes(LENGTH_BYTES) + message)
+    stream.flush()
+
+
+def read(stream: IO[bytes], longest: float = math.inf) -> bytes:
+    length = int.from_bytes(stream.read(LENGTH_BYTES))
+    if not 0 < length <= longest:
+        raise EOFError
+    return stream.read(length)
+
+
+def as_utf8(value: Any) -> str:
+    return str(value).encode(errors="replace").decode()
+
+
+def pack(value: Any) -> Any:
+    """Plain data in the few types that MessagePack has. Every list starts with the name of what it stands for."""
+    match value:
+        case np.ndarray():
+            return ["array", value.dtype.str, value.shape, value.tobytes()]
+        case dict():
+            return ["dict", *map(pack, value.items())]
+        case list() | tuple():
+            return [type(value).__name__, *map(pack, value)]
+        case int() if value.bit_length() >= 64:
+            return ["int", hex(value)]
+    return as_utf8(value) if isinstance(value, str) else value
+
+
+def unpack(packed: Any) -> Any:
+    """Raises ValueError or TypeError unless `packed` could have come from `pack`."""
+    match packed:
+        case None | bool() | int() | float():
+            return packed
+        case str():
+            return packed[:LONGEST_TEXT]
+        case ["array", str(kind), list(shape), bytes(data)] if kind[1:2] in ("b", "i", "u", "f") and kind[2:].isdigit():
+            array = np.frombuffer(data, kind).reshape(shape)
+            if min(shape, default=0) >= 0 and math.prod(filter(None, shape)) <= MOST_VALUES:
+                return array.copy()
+        case ["dict", *items]:
+            return dict(map(unpack, items))
+        case ["list", *parts]:
+            return [*map(unpack, parts)]
+        case ["tuple", *parts]:
+            return (*map(unpack, parts),)
+        case ["int", str(digits)]:
+            return int(digits[:LONGEST_TEXT], 16)
+    raise ValueError("not plain data")

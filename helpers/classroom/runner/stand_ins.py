@@ -1,0 +1,55 @@
+"""What `helpers` is in a student's process: its data, and idle stand-ins for everything that knows an answer."""
+
+import sys
+from types import FunctionType, ModuleType
+from typing import Any
+
+import helpers
+
+OPEN_PARTS = ("checking", "classroom", "course", "data")
+IDLE_MODULES = ("helpers.tutor", "helpers.labs", "helpers.auditing")
+
+# The calls of `check` since the last statement began. The grader judges those of a test cell.
+checks: list[tuple[str, bool, Any]] = []
+
+
+class Withheld(ImportError):
+    pass
+
+
+class _Gate:
+    """Gives a clear error, on every system. On Linux the files themselves are closed too."""
+
+    @staticmethod
+    def find_spec(name: str, *_: Any) -> None:
+        if name.startswith("helpers.") and name.split(".")[1] not in OPEN_PARTS:
+            raise Withheld(f"{name} is closed during grading")
+
+
+def check(exercise_id: str, answer: Any, *, fresh: bool = False) -> None:
+    checks.append((str(exercise_id), bool(fresh), answer))
+
+
+def _nothing(*_: Any, **__: Any) -> None:
+    pass
+
+
+def install() -> None:
+    helpers.__all__.remove("reference")
+    # It lives in a module named helpers.tutor, so an answer that calls it is seen to hand over its work.
+    idle = FunctionType(_nothing.__code__, {"__name__": "helpers.tutor"})
+    names = dict.fromkeys({*helpers.__all__} - {"data", "labs"}, idle) | {"check": check}
+    for name in IDLE_MODULES:
+        sys.modules[name] = ModuleType(name)
+        vars(sys.modules[name]).update(names, show=idle)
+    vars(helpers).update(names, labs=sys.modules["helpers.labs"])
+    sys.meta_path.insert(0, _Gate)
+
+
+def open_reference() -> None:
+    """For an instructor's own tests that need the real package. `check` is judged in another process."""
+    sys.meta_path.remove(_Gate)
+    for name in IDLE_MODULES:
+        del sys.modules[name]
+    for name in {*helpers.__all__} - {"check"}:
+        vars(helpers).pop(name, None)
