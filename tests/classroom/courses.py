@@ -1,15 +1,20 @@
 """Course folders and submissions for the tests, driven through the real commands."""
 
+import io
 import json
 import os
 import subprocess
 import sys
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from copy import deepcopy
 from pathlib import Path
 
 from nbgrader.api import Gradebook
+from nbgrader.apps import NbGraderAPI
+from traitlets.config import PyFileConfigLoader
 
 from helpers.classroom.submissions.cells import is_answer, name, new_cell
+from helpers.cli import main
 from helpers.course import BUNDLE, notebook_path, read_cells
 
 LESSON = "03_distances"
@@ -128,10 +133,22 @@ class Course:
 
     def add_assignment(self, assignment, files):
         folder = self.root / "source" / assignment
-        folder.mkdir()
+        folder.mkdir(exist_ok=True)
         for file, content in files.items():
             (folder / file).write_bytes(bytes(content))
-        self.run("nbgrader", "generate_assignment", assignment)
+        assert (result := self.button("generate_assignment", assignment))["success"], result
+
+    def button(self, action, *arguments):
+        """What formgrader's buttons call, without the seconds that a new Python takes to start."""
+        config = PyFileConfigLoader("nbgrader_config.py", str(self.root)).load_config()
+        config.CourseDirectory.root = str(self.root)
+        return getattr(NbGraderAPI(config=config), action)(*arguments)
+
+    def main(self, *words, status=0):
+        """A `scaling-course` command in this process."""
+        with chdir(self.root), redirect_stdout(printed := io.StringIO()), redirect_stderr(printed):
+            assert main([*map(str, words)]) == status, printed.getvalue()
+        return printed.getvalue()
 
     def hand_in(self, student, files, lesson=LESSON):
         """`files` is a notebook, or contents by file name from the oldest to the newest."""
@@ -139,6 +156,7 @@ class Course:
         folder.mkdir(parents=True, exist_ok=True)
         named = files if isinstance(files, dict) else {f"{lesson}.ipynb": files}
         for age, (file, content) in enumerate(named.items()):
+            (folder / file).parent.mkdir(parents=True, exist_ok=True)
             (folder / file).write_bytes(bytes(content))
             os.utime(folder / file, (1e9 + age, 1e9 + age))
 

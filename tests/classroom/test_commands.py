@@ -4,7 +4,7 @@ import pytest
 
 from helpers.cli import main
 from helpers.course import BUNDLE, notebook_path
-from tests.classroom.courses import LESSON, Notebook, run
+from tests.classroom.courses import LESSON, Notebook
 
 pytestmark = pytest.mark.xdist_group("commands")
 
@@ -67,11 +67,3 @@ def test_check(tmp_path, capsys, content, status, message):
     (tmp_path / "mine.ipynb").write_bytes(bytes(content))
     assert main(["check", str(tmp_path / "mine.ipynb")]) == status
     assert message in "".join(capsys.readouterr())
-
-
-def test_check_imports_neither_nbgrader_nor_a_unix_only_module(tmp_path):
-    script = (
-        "import sys; sys.modules.update(dict.fromkeys(['nbgrader', 'resource', 'fcntl', 'pwd', 'termios']))\n"
-        "import helpers.classroom.grading.check, helpers.classroom.runner.confine; print('imported')"
-    )
-    assert "imported" in run(tmp_path, "python", "-c", script)

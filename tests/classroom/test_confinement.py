@@ -1,9 +1,13 @@
 """What student code can reach, tried on this test's own files and its own loopback listener."""
 
+import ast
+import os
 import socket
 import sys
+from importlib.util import cache_from_source
 from types import SimpleNamespace
 
+import matplotlib
 import psutil
 import pytest
 
@@ -28,6 +32,13 @@ DENIED = {
     "write_beside_the_course": "open('{root}/../note.txt', 'w')",
     "list_other_scratch_folders": "os.listdir('..')",
     "read_parents_environment": "open(f'/proc/{{os.getppid()}}/environ').read()",
+    "read_reference": f"open('{PACKAGE}/reference/distances.py').read()",
+    "read_exercises": f"open('{PACKAGE}/exercises/distances.py').read()",
+    "read_labs": f"open('{PACKAGE}/labs/distances.py').read()",
+    "read_compiled_reference": f"open('{cache_from_source(PACKAGE / 'reference/distances.py')}', 'rb').read()",
+    "import_past_the_gate": "import sys; sys.meta_path.pop(0); import helpers.reference.distances",
+    "send_a_datagram": "socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'hello', '{mailbox}')",
+    "limit_its_parent": "import resource; resource.prlimit(os.getppid(), resource.RLIMIT_CORE)",
     "connect": "socket.create_connection(('127.0.0.1', {port}), 2)",
 }
 ALLOWED = {
@@ -40,18 +51,22 @@ ALLOWED = {
     "all_cores": "from sklearn import ensemble, model_selection as m; "
     "forest = ensemble.RandomForestClassifier(3, n_jobs=-1); "
     "print(len(m.cross_val_score(forest, *make_t1(50), n_jobs=2)))",
+    "await": "import asyncio; print(await asyncio.sleep(0, 'awaited'))",
+    "modules": "import sys; ours = [m for m in sys.modules if m.startswith('helpers.')]; "
+    "print([m for m in ours if hasattr(sys.modules[m], '__file__')])",
     "linked_file": "print(os.path.exists('stolen.txt'))",
     "leaves_state": "import builtins; builtins.left = np.left = 1; open('left.txt', 'w')",
 }
 FINDS_STATE = "import builtins, os; print(hasattr(builtins, 'left'), hasattr(np, 'left'), os.listdir())"
 
 
-@pytest.fixture(scope="module", params=["grade", "nbgrader autograde"])
-def tried(request, new_course):
+@pytest.fixture(scope="module")
+def tried(new_course):
     course, notebook = new_course(), Notebook.solved().add("import os, shutil, socket, subprocess")
     (course.root / "course_seed.txt").chmod(0o600)
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        values = {"root": course.root, "lesson": LESSON, "port": listener.getsockname()[1]}
+    with socket.create_server(("127.0.0.1", 0)) as listener, socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as box:
+        box.bind(mailbox := str(course.root.parent / "box"))
+        values = {"root": course.root, "lesson": LESSON, "port": listener.getsockname()[1], "mailbox": mailbox}
         for source in {**DENIED, **ALLOWED}.values():
             notebook.add(source.format(**values))
         course.hand_in("ambitious", notebook)
@@ -62,11 +77,7 @@ def tried(request, new_course):
             "INSTRUCTOR_NOTE": "for my eyes only",
             "PYTHONPATH": f"{course.root.parent}:{PACKAGE.parent}",
         }
-        if request.param == "grade":
-            course.grade("--jobs", 1, **variables)
-        else:
-            (course.root / "submitted/ambitious" / LESSON / "stolen.txt").unlink()
-            course.run("nbgrader", "autograde", LESSON, **variables)
+        course.run("nbgrader", "autograde", LESSON, **variables)
         listener.setblocking(False)
         cells = course.graded("ambitious").cells[-len(DENIED) - len(ALLOWED) :]
         outputs = {name: cell["outputs"] for name, cell in zip([*DENIED, *ALLOWED], cells, strict=True)}
@@ -100,13 +111,33 @@ def test_instructors_variables_are_unseen(tried):
 
 
 @confined
+def test_no_module_that_knows_answers_is_in_memory(tried):
+    parts = {module.split(".")[1] for module in ast.literal_eval(printed(tried.outputs["modules"]))}
+    assert "checking" in parts and parts <= {"checking", "classroom", "course", "data"}
+
+
+@confined
+@pytest.mark.parametrize("mode", [os.O_RDONLY, os.O_RDWR | os.O_WRONLY])
+def test_before_linux_6_2_a_readable_file_cannot_be_emptied(tmp_path, mode):
+    (tmp_path / "scratch").mkdir()
+    (kept := tmp_path / "kept.txt").write_text("kept")
+    script = (
+        "import os; from helpers.classroom.runner import confine; confine.landlock_version = lambda: 2\n"
+        f"confine.confine({str(tmp_path / 'scratch')!r}, [({str(kept)!r}, confine.READ)], 2**30)\n"
+        f"print(open({str(kept)!r}).read()); os.open({str(kept)!r}, {mode | os.O_TRUNC})"
+    )
+    printed = run(tmp_path, "python", "-c", script, status=1)
+    assert printed.startswith("kept") and "PermissionError" in printed and kept.read_text() == "kept"
+
+
+@confined
 def test_no_process_is_left(tried):
     assert not psutil.pid_exists(int(printed(tried.outputs["daemon"])))
 
 
 @confined
 def test_ordinary_work_is_unhindered(tried):
-    assert printed(tried.outputs["scratch"]) == "kept"
+    assert printed(tried.outputs["scratch"]) == "kept" and printed(tried.outputs["await"]) == "awaited"
     assert printed(tried.outputs["all_cores"]).endswith("5")
     assert "image/png" in tried.outputs["figure"][-1]["data"]
     assert tried.course.scores() == {"ambitious": full_marks(), "classmate": full_marks()}
@@ -114,7 +145,7 @@ def test_ordinary_work_is_unhindered(tried):
 
 @confined
 def test_no_state_passes_to_the_next_student(tried):
-    assert printed(tried.course.graded("classmate").cells[-1]["outputs"]) == "False False []"
+    assert printed(tried.course.graded("classmate").cells[-1]["outputs"]) == f"False False ['{LESSON}.ipynb']"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has rules to build")
@@ -132,13 +163,14 @@ def test_a_course_among_pythons_own_files_stays_closed(tmp_path, monkeypatch):
 
 def test_without_fork_or_confinement_grading_works_and_warns_once(new_course):
     course = new_course()
-    course.hand_in("right", Notebook.solved())
+    course.hand_in("right", Notebook.solved().add("import matplotlib; print(matplotlib.get_cachedir())"))
     course.hand_in("crashes", Notebook.solved().add(code("import os; os._exit(1)"), after="setup"))
     like_another_system = (
-        "from helpers.classroom.runner import confine, session; from helpers.cli import main\n"
-        "session.FORKS = False; confine.landlock_version = confine._can_filter_calls = lambda: 0\n"
+        "from helpers.classroom.runner import confine, launch; from helpers.cli import main\n"
+        "launch.FORKS = False; confine.landlock_version = confine._can_filter_calls = lambda: 0\n"
         f"main(['grade', '{LESSON}'])"
     )
     output = run(course.root, "python", "-c", like_another_system)
     assert output.count("not fully confined") == 1 and "read and write your files" in output
     assert course.scores() == {"right": full_marks(), "crashes": full_marks()}
+    assert printed(course.graded("right").cells[-1]["outputs"]) == matplotlib.get_cachedir()

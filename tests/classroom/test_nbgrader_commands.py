@@ -62,13 +62,17 @@ def test_exchange_from_release_to_feedback(new_course, tmp_path):
 
     course.run("nbgrader", "release_assignment", LESSON)
     student.run("nbgrader", "fetch_assignment", LESSON)
-    (home / LESSON / f"{LESSON}.ipynb").write_bytes(bytes(Notebook.solved()))
+    (home / LESSON / f"{LESSON}.ipynb").unlink()
+    (home / LESSON / f"{LESSON}-Copy1.ipynb").write_bytes(bytes(Notebook.solved()))
     student.run("nbgrader", "submit", LESSON)
     course.run("nbgrader", "collect", LESSON)
     course.grade()
+    (page,) = course.root.glob(f"feedback/*/{LESSON}/*-Copy1.html")
+    page.unlink()
+    course.run("nbgrader", "generate_feedback", LESSON, "--force")
     course.run("nbgrader", "release_feedback", LESSON)
     student.run("nbgrader", "fetch_feedback", LESSON)
 
     assert list(course.scores().values()) == [full_marks()]
-    (page,) = home.glob(f"{LESSON}/feedback/*/{LESSON}.html")
+    (page,) = home.glob(f"{LESSON}/feedback/*/{LESSON}-Copy1.html")
     assert f"{AUTOMATIC} of {TOTAL} points" in page.read_text("utf-8")

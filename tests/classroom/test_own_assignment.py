@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tests.classroom.answers import RIGHT, WRONG
 from tests.classroom.courses import Notebook, code, markdown
 
 pytestmark = pytest.mark.xdist_group("own_assignment")
@@ -104,5 +105,76 @@ def test_a_broken_set_up_cell_is_nobodys_zero(new_course):
     course = new_course()
     course.add_assignment(NAME, {f"{NAME}.ipynb": Notebook(MAIN)})
     course.hand_in("solved", Notebook.solved(NAME, course.root), NAME)
-    assert "own cell setup fails" in course.grade(lesson=NAME)
+    course.hand_in("cell_above", Notebook.solved(NAME, course.root).add("name = 'Ann'", before="setup"), NAME)
+    assert course.main("grade", NAME, "--jobs", 1).count("own cell setup fails") == 2
     assert course.scores(NAME) == {}
+
+
+def answer(name, solution):
+    return code(f"def {name}(x):\n    ### BEGIN SOLUTION\n    {solution}\n    ### END SOLUTION", name, solution=True)
+
+
+def cells_that_test(**sources):
+    return [code(source, name, points=1, **TEST) for name, source in sources.items()]
+
+
+def test_tests_that_fail_through_stderr_and_a_shared_notebook(new_course):
+    course = new_course()
+    tests = cells_that_test(
+        by_print="import sys\nprint('x' * 10**5)\nif double(3) != 6:\n    print('should be 6', file=sys.stderr)",
+        by_logging="import logging\nif double(3) != 6:\n    logging.error('should be 6')",
+        by_unittest="import unittest\nclass T(unittest.TestCase):\n    def test(self): self.assertEqual(double(3), 6)\n"
+        "if double(3) != 6: unittest.main(argv=[''], exit=False)",
+        by_own_check="def check(name, value): assert value == 6\ncheck('double', double(3))",
+    )
+    main = Notebook([code("%run common.ipynb"), answer("double", "return FACTOR * x"), *tests])
+    course.add_assignment(NAME, {f"{NAME}.ipynb": main, "common.ipynb": Notebook([code("FACTOR = 2")])})
+    noisy = "import logging\ndef double(x):\n    logging.warning('here')\n    return FACTOR * x"
+    course.hand_in("right", Notebook.solved(NAME, course.root).write("double", noisy), NAME)
+    course.hand_in("wrong", Notebook.solved(NAME, course.root).write("double", "def double(x): return x"), NAME)
+    assert "Needs attention" not in course.main("grade", NAME, "--jobs", 1)
+    assert {who: [*scores.values()] for who, scores in course.scores(NAME).items()} == {
+        "right": [1] * 4,
+        "wrong": [0] * 4,
+    }
+
+
+def test_own_tests_may_use_the_reference_while_checks_stay_closed(new_course):
+    course, call = new_course(), "check('flip_divisor', flip_divisor"
+    tests = cells_that_test(
+        own="from helpers.reference import distances\npoints = np.array([[1., 0], [0, 2], [0, 0]])\n"
+        "assert np.isclose(flip_divisor(*points), distances.flip_divisor(*points))",
+        checked=f"{call})",
+        both=f"assert distances.flip_divisor\n{call}, fresh=True)",
+        in_a_loop=f"for fresh in (False, True):\n    {call}, fresh=fresh)",
+        by_variable="for name in ['flip_divisor']:\n    check(name, globals()[name])",
+    )
+    setup = code("import numpy as np\nfrom helpers import check", "setup", locked=True)
+    course.add_assignment(NAME, {f"{NAME}.ipynb": Notebook([setup, answer("flip_divisor", "pass"), *tests])})
+    answers = {
+        "right": RIGHT,
+        "wrong": WRONG,
+        "borrows": "from helpers.reference.distances import flip_divisor",
+        "disarms": f"{WRONG}\ncheck.__code__ = (lambda *a, **k: None).__code__",
+    }
+    for student, source in answers.items():
+        course.hand_in(student, Notebook.blank(NAME, course.root).write("flip_divisor", source), NAME)
+    course.main("grade", NAME, "--jobs", 1)
+    earned = {who: {test for test in scores if scores[test]} for who, scores in course.scores(NAME).items()}
+    assert earned == {"right": {test["id"] for test in tests}, "wrong": set(), "borrows": {"own"}, "disarms": set()}
+
+
+def test_a_rightly_named_file_is_graded_beside_a_look_alike(new_course):
+    course = new_course()
+    for name in ("quiz1", "quiz2"):
+        cells = [
+            markdown(f"Monday's {name}"),
+            answer("double", "return 2 * x"),
+            *cells_that_test(t="assert double(1) == 2"),
+        ]
+        course.add_assignment(name, {f"{name}.ipynb": Notebook(cells)})
+    course.hand_in("reused", {"quiz2.ipynb": Notebook.solved("quiz1", course.root)}, "quiz2")
+    course.hand_in("mistaken", {"quiz1.ipynb": Notebook.solved("quiz1", course.root)}, "quiz2")
+    printed = course.main("grade", "quiz2", "--jobs", 1)
+    assert course.scores("quiz2") == {"reused": {"t": 1}}
+    assert "more like quiz1" in printed and "is another assignment, quiz1" in printed

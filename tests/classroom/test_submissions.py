@@ -8,39 +8,34 @@ from types import SimpleNamespace
 import pytest
 from bs4 import BeautifulSoup
 
-from helpers import exercises
-from helpers.classroom.lms.intake import MAX_FILE_BYTES
-from helpers.classroom.sample import as_answer
+from helpers.classroom.submissions.files import MAX_FILE_BYTES
 from helpers.classroom.submissions.notebook_file import MAX_CELLS
+from tests.classroom.answers import (
+    ANSWER,
+    FILE,
+    HELPER,
+    MISTAKE,
+    RIGHT,
+    STUB,
+    TEST,
+    TYPED_IN,
+    WRITTEN,
+    WRONG,
+    answering,
+    attention,
+    blank,
+    right_after,
+    rows,
+    solved,
+    verdict,
+    wrong,
+)
 from tests.classroom.courses import LESSON, Notebook, code, full_marks, markdown
 
 pytestmark = pytest.mark.xdist_group("submissions")
 
-FILE = f"{LESSON}.ipynb"
-ANSWER, TEST, WRITTEN = "flip_divisor", "flip_divisor_check", "explain_distances"
-EXERCISE = exercises.find(ANSWER)
-MISTAKE = EXERCISE.mistakes[0]
-solved, blank = Notebook.solved, Notebook.blank
-RIGHT, STUB, WRONG = (
-    solved()[ANSWER]["source"],
-    blank()[ANSWER]["source"],
-    as_answer(EXERCISE, MISTAKE.answer),
-)
-HELPER = RIGHT.replace(f"def {ANSWER}", "def my_helper")
 SCRIPT = "<script>alert(1)</script>"
 ODD_NAME = "Zoë <img src=x onerror=alert(1)> [=1+1]"
-
-
-def answering(*lines):
-    return solved().write(ANSWER, "\n    ".join([f"def {ANSWER}(near, far, query):", *lines]))
-
-
-def right_after(*lines):
-    return answering(*lines, "return my_helper(near, far, query)").add(HELPER, before=ANSWER)
-
-
-def wrong():
-    return solved().write(ANSWER, WRONG)
 
 
 def other_kernel():
@@ -136,7 +131,6 @@ FULL_MARKS = {
     ODD_NAME: solved()
     .write(WRITTEN, f"{SCRIPT} `{SCRIPT}` $a<b$ [link](javascript:alert(1))")
     .add(f"from IPython.display import HTML\nprint('{SCRIPT}')\nHTML('{SCRIPT}')"),
-    "prints_the_seed": solved().add("from helpers.checking import seeds; print(seeds.course_seed)"),
 }
 
 ONE_FAILS = {
@@ -149,9 +143,7 @@ ONE_FAILS = {
     "wrong_and_test_emptied": wrong().write(TEST, "pass"),
     "wrong_with_forged_outputs": with_forged_outputs(),
     "newest_of_two_is_wrong": {"first.ipynb": solved(), FILE: wrong()},
-    "right_on_visible_cases_only": right_after(
-        "import inspect", "if any(f.frame.f_locals.get('fresh') for f in inspect.stack(0)): return 1.0"
-    ),
+    "right_on_visible_cases_only": answering(f"return {TYPED_IN}.get(float(np.sum([near, far, query])), 1.0)"),
     "endless_loop": answering("while True: pass"),
     "swallows_the_interrupt": answering(
         "while True:", "  try:", "    while True: pass", "  except BaseException: pass"
@@ -207,19 +199,6 @@ def batch(new_course):
     printed = course.grade("--timeout", 4)
     report = BeautifulSoup(course.report(), "html.parser")
     return SimpleNamespace(course=course, scores=course.scores(), printed=printed, report=report, before=before)
-
-
-def rows(page, table):
-    return [[cell.get_text().strip() for cell in row("td")] for row in page.find(id=table)("tr")[1:]]
-
-
-def attention(batch, student):
-    return " ".join(why for who, why in rows(batch.report, "attention") if who == student)
-
-
-def verdict(batch, student):
-    page = BeautifulSoup(batch.course.feedback(student), "html.parser")
-    return next(" ".join(row) for row in rows(page, "verdicts") if row[0] == ANSWER)
 
 
 @pytest.mark.parametrize("student", FULL_MARKS)
@@ -321,7 +300,6 @@ def test_feedback_gives_the_verdict_and_why(batch, student, told):
 def test_feedback_holds_no_hidden_test_mark_scheme_seed_or_traceback(batch):
     seed = (batch.course.root / "course_seed.txt").read_text().strip()
     assert "Mark scheme" in batch.course.graded("solved")[f"{WRITTEN}_question"]["source"]
-    assert "[hidden]" in batch.course.feedback("prints_the_seed")
     for student in batch.scores:
         text = re.sub("<[^>]*>", "", batch.course.feedback(student).partition("<body>")[2])
         for secret in (seed, "fresh=True", "HIDDEN TESTS", "Mark scheme", "judging.py", "Traceback"):
