@@ -1,28 +1,34 @@
-"""Time `scaling-course grade` against stock `nbgrader autograde` on one generated class.
+"""Time `scaling-course grade` against stock `nbgrader autograde` on one generated class, start-up included.
 
-Run it as `python -m tests.benchmarks.grading`. It exits with 1 if a target is missed.
+The fair baseline is one stock process on each core, on notebooks without their demonstrations. The other is what an
+instructor would type: one stock process, on the notebooks as handed in. It exits with 1 if a target is missed.
 """
 
 import argparse
 import os
 import random
+import resource
 import shutil
-import subprocess
 import sys
+import sysconfig
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 
 import psutil
+from joblib import cpu_count
 
+from helpers.classroom.runner.launch import ONE_THREAD
 from helpers.classroom.sample import answered, as_file
+from helpers.classroom.submissions.cells import is_demo
 from tests.classroom.courses import LESSON, Course, command
 
-SPEED_UP, GROWTH = 10, 1.3
+SPEED_UP, GROWTH = 15, 1.3
 STOCK_CONFIG = 'c = get_config()\nc.CourseDirectory.course_id = "scaling"\n'
+OURS, FAIR, AS_TYPED = "scaling-course grade", "stock, each core, no demos", "stock, one core, with demos"
 
 
 @dataclass
@@ -32,45 +38,57 @@ class Measurement:
     scores: dict
 
 
-def memory_of(process):
-    """The proportional set size of a process tree, which counts shared pages once."""
+def memory_of(processes):
+    """The proportional set size of some process trees, which counts shared pages once."""
     total = 0
-    with suppress(psutil.Error):
-        for member in (process, *process.children(recursive=True)):
-            with suppress(psutil.Error):
-                info = member.memory_full_info()
-                total += getattr(info, "pss", info.uss)
+    for process in processes:
+        with suppress(psutil.Error):
+            for member in (process, *process.children(recursive=True)):
+                with suppress(psutil.Error):
+                    total += member.memory_full_info().pss
     return total / 2**20
 
 
-def measure(template, lesson, students, *, stock=False, quiet=False):
-    with TemporaryDirectory() as scratch:
-        course, rng = Course(shutil.copytree(template, Path(scratch, "course"))), random.Random(0)
-        for number in range(students):
-            cells = answered(lesson, rng.uniform(0.4, 1), rng)
-            course.hand_in(f"sample_{number:04}", as_file(lesson, cells), lesson)
-        if stock:
-            (course.root / "nbgrader_config.py").write_text(STOCK_CONFIG)
-        words = command("nbgrader", "autograde", lesson) if stock else command("scaling-course", "grade", lesson)
+def cpu_seconds():
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
+
+def make_class(template, scratch, lesson, students, way):
+    """Each of the fair baseline's processes has a course folder of its own, so none waits for the gradebook."""
+    count, rng = min(cpu_count(), students) if way == FAIR else 1, random.Random(0)
+    courses = [Course(shutil.copytree(template, Path(scratch, str(number)))) for number in range(count)]
+    for number in range(students):
+        cells = [cell for cell in answered(lesson, rng.uniform(0.4, 1), rng) if way != FAIR or not is_demo(cell)]
+        courses[number % count].hand_in(f"sample_{number:04}", as_file(lesson, cells), lesson)
+    for course in courses if way != OURS else ():
+        (course.root / "nbgrader_config.py").write_text(STOCK_CONFIG)
+    return courses
+
+
+def measure(template, lesson, students, way, *, quiet=False):
+    with TemporaryDirectory() as scratch, TemporaryFile() as log:
+        courses = make_class(template, scratch, lesson, students, way)
+        words = command("scaling-course", "grade", lesson) if way == OURS else command("nbgrader", "autograde", lesson)
+        # Processes that share the cores are slowed by each other's thread pools.
+        environment = os.environ | (ONE_THREAD if way == FAIR else {})
         samples, finished = [0], threading.Event()
 
         def sample_memory():
-            while not finished.wait(0.5):
-                samples.append(memory_of(process))
+            while not finished.wait(1):
+                samples.append(memory_of(processes))
 
-        began = time.perf_counter()
-        process = psutil.Popen(words, cwd=course.root, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        began, cpu_before = time.perf_counter(), cpu_seconds()
+        processes = [psutil.Popen(words, cwd=c.root, env=environment, stdout=log, stderr=log) for c in courses]
         threading.Thread(target=sample_memory, daemon=True).start()
-        printed, _ = process.communicate()
-        seconds = time.perf_counter() - began
+        statuses = [process.wait() for process in processes]
+        seconds, cpu = time.perf_counter() - began, cpu_seconds() - cpu_before
         finished.set()
-        scores = course.scores(lesson)
-        if process.returncode or len(scores) != students:
-            sys.exit(printed.decode())
+        scores = {student: found for course in courses for student, found in course.scores(lesson).items()}
+        if any(statuses) or len(scores) != students:
+            log.seek(0)
+            sys.exit(log.read().decode())
     if not quiet:
-        name = "nbgrader autograde" if stock else "scaling-course grade"
-        print(f"{name:22}{students:>11}{seconds:>10.1f}{seconds / students:>10.3f}{max(samples):>10.0f}", flush=True)
+        print(f"{way:28}{students:>11}{seconds:>10.1f}{cpu:>10.1f}{seconds / students:>10.3f}{max(samples):>10.0f}")
     return Measurement(seconds / students, max(samples), scores)
 
 
@@ -79,31 +97,35 @@ def main():
     parser.add_argument("--lesson", default=LESSON)
     parser.add_argument("--students", type=int, default=100)
     parser.add_argument("--large", action="store_true", help="also grade a class ten times the size")
-    parser.add_argument("--no-stock", action="store_true", help="leave out the slow baseline")
+    parser.add_argument("--fair-only", action="store_true", help="leave out the slow baseline with demonstrations")
+    parser.add_argument("--no-stock", action="store_true", help="leave out both baselines")
     options = parser.parse_args()
+    sys.stdout.reconfigure(line_buffering=True)
     # Without compiled bytecode every stock kernel starts slowly, which would flatter the ratio.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+    baselines = [] if options.no_stock else [FAIR] if options.fair_only else [FAIR, AS_TYPED]
 
-    met = []
+    met, findings = [], []
     with TemporaryDirectory() as template:
         Course(template).run("scaling-course", "init", ".")
-        for stock in (False,) if options.no_stock else (False, True):
-            measure(template, options.lesson, 1, stock=stock, quiet=True)
-        print(f"{options.lesson} on {os.cpu_count()} cores, start-up included")
-        print(f"{'':22}{'submissions':>11}{'seconds':>10}{'each':>10}{'peak MB':>10}")
-        ours = measure(template, options.lesson, options.students)
+        for way in (OURS, *baselines):
+            measure(template, options.lesson, 1, way, quiet=True)
+        print(f"{options.lesson} on {cpu_count()} cores, start-up included")
+        print(f"{'':28}{'submissions':>11}{'seconds':>10}{'CPU':>10}{'each':>10}{'peak MB':>10}")
+        ours = measure(template, options.lesson, options.students, OURS)
         if options.large:
-            large = measure(template, options.lesson, 10 * options.students)
-        if not options.no_stock:
-            baseline = measure(template, options.lesson, options.students, stock=True)
-            ratio, same = baseline.seconds_each / ours.seconds_each, baseline.scores == ours.scores
-            print(f"Speed-up: {ratio:.1f} (target: {SPEED_UP}). Scores: {'identical' if same else 'DIFFERENT'}.")
-            met += [ratio >= SPEED_UP, same]
-        if options.large:
+            large = measure(template, options.lesson, 10 * options.students, OURS)
             each, memory = large.seconds_each / ours.seconds_each, large.megabytes / ours.megabytes
-            print(f"Ten times the class: time for each x{each:.2f}, peak memory x{memory:.2f} (limit: {GROWTH}).")
+            findings += [f"Ten times the class: time for each x{each:.2f}, memory x{memory:.2f} (limit: {GROWTH})."]
             met += [each <= GROWTH, memory <= GROWTH]
+        for way in baselines:
+            baseline = measure(template, options.lesson, options.students, way)
+            ratio, same = baseline.seconds_each / ours.seconds_each, baseline.scores == ours.scores
+            target = f" (target: {SPEED_UP})" * (way == FAIR)
+            findings += [f"Against {way}: {ratio:.1f} times as fast{target}, {'same' if same else 'OTHER'} scores."]
+            met += [same, ratio >= SPEED_UP or way != FAIR]
+    print(*findings, sep="\n")
     return 0 if all(met) else 1
 
 
