@@ -17,6 +17,8 @@ def _warming_up() -> AbstractContextManager[None]:
     from helpers.classroom.runner.launch import ONE_THREAD, warm_parent
 
     os.environ.update(ONE_THREAD)
+    # jsonschema would spend over a second on a grammar for IRIs, which no notebook holds.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     return warm_parent()
 
 
