@@ -74,13 +74,13 @@ def _require_close(got: Any, expected: NDArray[np.float64], what: str) -> None:
         raise Wrong(f"{what}{place} is {numbers[index]:.8g}, and should be {expected[index]:.8g}.")
 
 
-def alike(got: Any, other: Any) -> bool:
+def alike(got: Any, other: Any, tolerance: float = RELATIVE_TOLERANCE) -> bool:
     """Whether two results, perhaps both wrong and full of NaN, are the same."""
     try:
         if isinstance(other, tuple):
-            return all(map(alike, as_parts(got, len(other)), other))
+            return all(alike(*pair, tolerance) for pair in zip(as_parts(got, len(other)), other, strict=True))
         if isinstance(other, Mapping):
-            return set(got) == set(other) and all(alike(got[key], other[key]) for key in other)
+            return set(got) == set(other) and all(alike(got[key], other[key], tolerance) for key in other)
         if isinstance(other, str):
             return isinstance(got, str) and got == other
         if got is None or other is None:
@@ -89,5 +89,5 @@ def alike(got: Any, other: Any) -> bool:
     except (Wrong, TypeError, ValueError, OverflowError):
         return False
     return first.shape == second.shape and np.allclose(
-        first, second, rtol=RELATIVE_TOLERANCE, atol=ABSOLUTE_TOLERANCE, equal_nan=True
+        first, second, rtol=tolerance, atol=ABSOLUTE_TOLERANCE, equal_nan=True
     )

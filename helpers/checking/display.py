@@ -36,7 +36,8 @@ def show_verdict(verdict: Verdict) -> None:
 
 
 def _sentences(verdict: Verdict) -> list[str]:
-    return [verdict.summary, *([f"Likely cause: {verdict.diagnosis}"] if verdict.diagnosis else [])]
+    cause = verdict.diagnosis and f"Likely cause: {verdict.diagnosis}"
+    return [sentence for sentence in (verdict.summary, cause, verdict.remark) if sentence]
 
 
 def as_text(verdict: Verdict) -> str:

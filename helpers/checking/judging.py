@@ -4,14 +4,17 @@ import warnings
 from dataclasses import replace
 from typing import Any
 
-from helpers.checking.compare import alike
+from helpers.checking import diagnosis
 from helpers.checking.describe import describe, describe_arguments, shorten
+from helpers.checking.diagnosis.cause import listed
 from helpers.checking.exercise import Exercise, Wrong, arguments
 from helpers.checking.local import LocalSubject
 from helpers.checking.paper import Paper, paper_for, unchanged
-from helpers.checking.protocol import NOT_CALLABLE, Attempt, Subject
+from helpers.checking.protocol import NOT_CALLABLE, OUT_OF_TIME, Attempt, Subject
 from helpers.checking.verdict import Status, Verdict
 
+# For one call, in the learner's own kernel. The grader has a time limit of its own.
+PATIENCE_SECONDS = 10
 FRESH_FAILURE = (
     "It failed on fresh inputs of the kind that the exercise describes. "
     "Does it compute its result from its arguments, for any such input?"
@@ -20,7 +23,7 @@ FRESH_FAILURE = (
 
 def judge(exercise: Exercise, answer: Any, *, fresh: bool = False, seed: int | None = None) -> Verdict:
     """The verdict on the visible cases or, with `fresh`, on those drawn from the course folder's seed."""
-    return judge_subject(exercise, LocalSubject(answer, unchanged), fresh=fresh, seed=seed)
+    return judge_subject(exercise, LocalSubject(answer, unchanged, PATIENCE_SECONDS), fresh=fresh, seed=seed)
 
 
 def judge_subject(
@@ -36,10 +39,11 @@ def judge_subject(
                 return replace(refusal, fresh=fresh)
             if wrong := paper.fault(index, tried):
                 failure = _failure(paper, index, tried, wrong)
-                failure = _diagnosed(failure, paper, attempts, index, wrong) if diagnose else failure
+                if diagnose and (cause := diagnosis.diagnose(paper, subject, attempts, hidden=fresh)):
+                    failure = replace(failure, mistake=cause.mistake, diagnosis=cause.text, cause_kind=cause.kind.value)
                 return replace(failure, summary=FRESH_FAILURE, details={}, fresh=True) if fresh else failure
     summary = "Right on fresh inputs too." if fresh else exercise.takeaway
-    return Verdict(exercise.id, Status.RIGHT, summary, fresh=fresh)
+    return Verdict(exercise.id, Status.RIGHT, summary, fresh=fresh, remark=_remark(paper, attempts))
 
 
 def _refusal(exercise: Exercise, tried: Attempt) -> Verdict | None:
@@ -63,6 +67,8 @@ def _failure(paper: Paper, index: int, tried: Attempt, wrong: Wrong) -> Verdict:
     inputs, expected = describe_arguments(arguments(paper.cases[index])), paper.expected[index]
     if tried.error:
         status, reason = Status.CRASHED, f"{tried.error}: {shorten(tried.message)}"
+        if tried.error == OUT_OF_TIME:
+            reason = f"Your code was stopped: it had not finished after {PATIENCE_SECONDS} seconds."
         details = {"Your code": tried.line, "Input": inputs}
     else:
         status, reason = Status.WRONG, str(wrong)
@@ -73,14 +79,12 @@ def _failure(paper: Paper, index: int, tried: Attempt, wrong: Wrong) -> Verdict:
     return Verdict(paper.exercise.id, status, reason, details)
 
 
-def _diagnosed(failure: Verdict, paper: Paper, attempts: list[Attempt], index: int, wrong: Wrong) -> Verdict:
-    for mistake in paper.exercise.mistakes:
-        indices = range(len(attempts)) if isinstance(attempts[index].result, str | int | dict) else [index]
-        matches = (_same(attempts[i], paper.attempt_of(mistake.answer, i)) for i in indices)
-        if mistake.answer is wrong.mistake or (not wrong.mistake and all(matches)):
-            return replace(failure, mistake=mistake.name, diagnosis=mistake.message, cause_kind="known mistake")
-    return failure
-
-
-def _same(first: Attempt, second: Attempt) -> bool:
-    return (first.error, first.message) == (second.error, second.message) and alike(first.result, second.result)
+def _remark(paper: Paper, attempts: list[Attempt]) -> str | None:
+    cases = zip(paper.cases, attempts, strict=False)
+    changed = [f"`{name}`" for case, tried in cases for i, name in enumerate(arguments(case)) if i in tried.changed]
+    if not changed:
+        return None
+    return (
+        f"Your function changes {listed(list(dict.fromkeys(changed)))} in place, so whoever calls it finds their own "
+        "data altered. That costs no points here, but it is safer to work on a copy."
+    )

@@ -2,19 +2,26 @@
 
 import io
 import linecache
+import time
 import traceback
 import warnings
-from collections.abc import Callable
-from contextlib import redirect_stderr, redirect_stdout
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from copy import deepcopy
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from helpers.checking.protocol import NOT_CALLABLE, Attempt, Facts, Request, as_text, plain
+from helpers.checking.protocol import NOT_CALLABLE, OUT_OF_TIME, Attempt, Facts, Request, as_text, plain
 from helpers.checking.rules import Watch
+from helpers.checking.trials.guards import OutOfTime
+from helpers.checking.trials.sources import Gathered, gather
+from helpers.checking.trials.trial import Trial
+from helpers.checking.trials.watchdog import watchdog
 
 PRINTED_LIMIT = 1000
+MESSAGE_LIMIT = 5000
 
 
 class _FirstCharacters(io.StringIO):
@@ -26,39 +33,64 @@ class _FirstCharacters(io.StringIO):
 class LocalSubject:
     """Calls an answer on copied inputs, with its prints and warnings held back.
 
-    `other` stands in for a result that is not plain data.
+    `other` stands in for a result that is not plain data. With `patience`, a run that is not a trial is stopped
+    after so many seconds.
     """
 
-    def __init__(self, answer: Any, other: Callable[[Any], Any] = as_text) -> None:
-        self._answer, self._other = answer, other
+    def __init__(self, answer: Any, other: Callable[[Any], Any] = as_text, patience: float | None = None) -> None:
+        self._answer, self._other, self._patience = answer, other, patience
+
+    @cached_property
+    def _gathered(self) -> Gathered:
+        return gather(self._answer)
 
     def facts(self) -> Facts:
-        return Facts()
+        return self._gathered.facts()
 
     def run(self, request: Request) -> list[Attempt]:
         if not callable(self._answer):
             return [Attempt(error=NOT_CALLABLE)]
-        attempts = []
-        for arguments in request.calls:
-            attempts.append(self._call(request, arguments))
-            if attempts[-1].error and request.seconds is None:
-                break
+        trial = None
+        if request.seconds is not None:
+            trial = Trial(self._answer, self._gathered, request.edits, request.seconds)
+        attempts: list[Attempt] = []
+        with warnings.catch_warnings(action="ignore"):
+            for arguments in request.calls:
+                late = attempts and attempts[-1].error == OUT_OF_TIME
+                attempts.append(Attempt(error=OUT_OF_TIME) if late else self._call(request, arguments, trial))
+                if attempts[-1].error and not trial:
+                    break
         return attempts
 
-    def _call(self, request: Request, arguments: list[Any]) -> Attempt:
-        copies = deepcopy(arguments)
-        function, values = (request.driver, [self._answer, *copies]) if request.driver else (self._answer, copies)
+    @contextmanager
+    def _itself(self) -> Iterator[Any]:
+        with watchdog(self._patience) if self._patience else nullcontext():
+            yield self._answer
+
+    def _call(self, request: Request, arguments: list[Any], trial: Trial | None) -> Attempt:
+        started, copies = time.thread_time(), deepcopy(arguments)
         watch, printed = Watch(request.rules_out or (), request.driver), _FirstCharacters()
         outcome: dict[str, Any]
         # nbgrader scores a test cell 0 if anything reaches stderr.
-        with warnings.catch_warnings(action="ignore"), redirect_stdout(printed), redirect_stderr(printed):
+        with redirect_stdout(printed), redirect_stderr(printed):
             try:
-                result = function(*values) if request.rules_out is None else watch.call(function, *values)
-                outcome = {"result": plain(result, self._other)}
-            except (Exception, SystemExit) as error:
-                outcome = {"error": type(error).__name__, "message": str(error), "line": _failing_line(error)}
-        changed = [position for position, pair in enumerate(zip(arguments, copies, strict=True)) if _differ(*pair)]
-        return Attempt(**outcome, printed=printed.getvalue(), breach=watch.breach or "", changed=changed)
+                with trial.fresh_copy() if trial else self._itself() as answer:
+                    function, values = (request.driver, [answer, *copies]) if request.driver else (answer, copies)
+                    result = function(*values) if request.rules_out is None else watch.call(function, *values)
+                    outcome = {"result": plain(result, self._other)}
+            except (Exception, SystemExit, OutOfTime) as error:
+                name = OUT_OF_TIME if isinstance(error, OutOfTime) else type(error).__name__
+                outcome = {"error": name, "message": str(error)[:MESSAGE_LIMIT], "line": _failing_line(error)}
+                if trial:
+                    trial.note_error(error)
+        return Attempt(
+            **outcome,
+            printed=printed.getvalue(),
+            breach=watch.breach or "",
+            changed=[position for position, pair in enumerate(zip(arguments, copies, strict=True)) if _differ(*pair)],
+            scene=trial.scene if trial else {},
+            seconds=time.thread_time() - started,
+        )
 
 
 def _differ(before: Any, after: Any) -> bool:

@@ -6,13 +6,15 @@ from copy import deepcopy
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from helpers.checking import seeds
 from helpers.checking.compare import require_equal
 from helpers.checking.exercise import Answer, Case, Exercise, Wrong, arguments
 from helpers.checking.local import LocalSubject
 from helpers.checking.protocol import Attempt, Request
 
-PAPERS_KEPT = 4
+PAPERS_KEPT = 6
 
 
 def unchanged(value: Any) -> Any:
@@ -40,9 +42,22 @@ class Paper:
         exercise, indices = self.exercise, range(len(self.cases))
         return [None if exercise.verify else self.attempt_of(exercise.solution, index).result for index in indices]
 
+    @cached_property
+    def right_seconds(self) -> float:
+        """How long the solution takes over a case, once it is warm."""
+        return min(self.attempt_of(self.exercise.solution, index).seconds for index in range(len(self.cases))[:2])
+
+    @cached_property
+    def in_floats(self) -> "Paper":
+        """The same, with integers turned into floats wherever another case has floats. Labels stay as they are."""
+        floats = {name for case in self.cases for name, value in case.items() if _kind(value) == "f"}
+        changes = [{n: v * 1.0 for n, v in case.items() if n in floats and _kind(v) == "i"} for case in self.cases]
+        cases = [case | change if change else case for case, change in zip(self.cases, changes, strict=True)]
+        return Paper(self.exercise, cases) if any(changes) else self
+
     def fault(self, index: int, tried: Attempt) -> Wrong | None:
         """What is wrong with an attempt on a case, if anything."""
-        if tried.error:
+        if tried.breach or tried.error:
             return Wrong(f"{tried.error}: {tried.message}")
         if tried.result is None:
             return Wrong("Your function returned `None`. Is a `return` missing?")
@@ -54,6 +69,10 @@ class Paper:
         except Wrong as wrong:
             return wrong
         return None
+
+
+def _kind(value: Any) -> str:
+    return np.asarray(value).dtype.kind if isinstance(value, np.ndarray | int | float) else ""
 
 
 def paper_for(exercise: Exercise, *, fresh: bool = False, seed: int | None = None) -> Paper:

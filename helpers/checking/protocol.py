@@ -14,6 +14,9 @@ import numpy as np
 NOT_CALLABLE = "not callable"
 OUT_OF_TIME = "out of time"
 
+# In a trial, edited text can reach NumPy under this name.
+NUMPY = "_numpy_"
+
 MOST_VALUES = 5_000_000
 DEEPEST = 8
 
@@ -61,8 +64,10 @@ class Attempt(_Reply):
     breach: str = ""
     # The positions of the arguments that the call changed.
     changed: list[int] = field(default_factory=list)
-    # What else was seen at an error, for the diagnosis alone.
+    # What else a trial saw, for the diagnosis alone: see `trials/trial.py`.
     scene: dict[str, Any] = field(default_factory=dict)
+    # The processor time that it took.
+    seconds: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,15 @@ def is_given(value: object) -> bool:
     return isinstance(value, FunctionType) and vars(value).get("is_given", False)
 
 
+def _is_importing(frame: FrameType | None) -> bool:
+    """Whether an import lies between the frame and the start of the watch."""
+    while frame and frame.f_code is not _call_traced.__code__:
+        if frame.f_code.co_filename.startswith("<frozen importlib"):
+            return True
+        frame = frame.f_back
+    return False
+
+
 class Watch:
     """Runs a call, and keeps in `breach` the first forbidden thing that it used."""
 
@@ -60,6 +69,10 @@ class Watch:
         if self.breach is None and id(frame.f_code) not in self._seen:
             self._seen[id(frame.f_code)] = frame.f_code
             self.breach = self._breach_in(frame)
+            if self.breach and _is_importing(frame):
+                # Loading a library is not using it. The same code may still be called afterwards.
+                self.breach = None
+                del self._seen[id(frame.f_code)]
 
     def _breach_in(self, frame: FrameType) -> str | None:
         module = str(frame.f_globals.get("__name__"))

@@ -26,6 +26,8 @@ class Verdict:
     fresh: bool = False
     # A few words that are the same for every diagnosis of one sort, so that a report can count them.
     cause_kind: str | None = None
+    # Advice that costs no points.
+    remark: str | None = None
 
     def as_metadata(self) -> dict[str, Any]:
         return {METADATA_KEY: {**asdict(self), "status": self.status.value}}

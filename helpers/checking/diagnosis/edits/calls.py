@@ -1,0 +1,310 @@
+"""Edits of calls: another function, axis or option, a call too many, a bracket that closes in the wrong place."""
+
+import ast
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+
+from helpers.checking.diagnosis.cause import Kind
+from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, exchange, rewrite, splice
+from helpers.checking.diagnosis.edits.operators import SIGNS
+from helpers.checking.diagnosis.program import Source, called
+from helpers.checking.protocol import NUMPY
+
+MEANINGS = {
+    **dict.fromkeys(("min", "nanmin", "amin"), "the smallest value"),
+    **dict.fromkeys(("max", "nanmax", "amax"), "the largest value"),
+    **dict.fromkeys(("mean", "nanmean", "average"), "a mean"),
+    **dict.fromkeys(("median", "nanmedian"), "a median"),
+    **dict.fromkeys(("sum", "nansum", "count_nonzero"), "a total"),
+    **dict.fromkeys(("std", "nanstd"), "a standard deviation"),
+    **dict.fromkeys(("var", "nanvar"), "a variance"),
+    **dict.fromkeys(("floor", "int", "trunc"), "a number rounded down"),
+    **dict.fromkeys(("round", "rint"), "the nearest whole number"),
+    **dict.fromkeys(("log10", "log2", "log1p"), "another logarithm"),
+    **dict.fromkeys(("sort", "sorted"), "sorted values with their repeats"),
+    **dict.fromkeys(("eigvalsh", "eigvals"), "the eigenvalues"),
+    "ceil": "a number rounded up",
+    "log": "the natural logarithm",
+    "argmin": "the position of the smallest value",
+    "argmax": "the position of the largest value",
+    "argsort": "the positions that would sort the values",
+    "ptp": "the range from the smallest to the largest",
+    "unique": "the distinct values in sorted order",
+    "set": "the distinct values in no particular order",
+    "minimum": "the smaller of each pair",
+    "maximum": "the larger of each pair",
+    "any": "a test that one entry can pass",
+    "all": "a test that every entry must pass",
+    "zeros": "zeros",
+    "ones": "ones",
+    "empty": "whatever was in memory",
+    "cdf": "a probability",
+    "pdf": "a density",
+    "ppf": "a quantile",
+    "erf": "the error function",
+    "erfc": "one minus the error function",
+    "sqrt": "a square root",
+    "square": "a square",
+    "abs": "an absolute value",
+    "sign": "the sign alone",
+    "skew": "the skewness",
+    "kurtosis": "the kurtosis",
+    "diag": "the diagonal entries",
+    "isinf": "a test for infinity",
+    "isnan": "a test for NaN",
+    "dot": "a sum of products",
+    "multiply": "a product entry by entry",
+    "len": "a count",
+    "cumsum": "a running total",
+}
+CONFUSED = [
+    ("min", "max", "argmin", "argmax"),
+    ("max", "ptp", "std"),
+    ("nanmin", "nanmax"),
+    ("minimum", "maximum"),
+    ("sum", "mean", "median"),
+    ("nansum", "nanmean", "nanmedian"),
+    ("count_nonzero", "mean"),
+    ("cumsum", "sum"),
+    ("std", "var", "mean"),
+    ("nanstd", "nanvar", "nanmean"),
+    ("any", "all"),
+    ("floor", "ceil", "round", "int", "rint", "trunc"),
+    ("log", "log10", "log2", "log1p"),
+    ("sort", "sorted", "unique", "set", "argsort"),
+    ("zeros", "ones", "empty"),
+    ("cdf", "pdf", "ppf"),
+    ("erf", "erfc"),
+    ("sqrt", "square", "abs", "sign"),
+    ("skew", "kurtosis"),
+    ("diag", "eigvalsh"),
+    ("isinf", "isnan"),
+    ("dot", "multiply"),
+    ("len", "sum"),
+]
+STACKING = "does not join these arrays side by side as columns"
+OTHER_SWAPS = {
+    ("percentile", "quantile"): "`percentile` takes percentages, from 0 to 100, and not fractions",
+    ("quantile", "percentile"): "`quantile` takes fractions, from 0 to 1, and not percentages",
+    ("fit_transform", "transform"): "`fit_transform` fits the scaler afresh on rows that should only be transformed",
+    ("transform", "fit_transform"): "`transform` uses the constants of an earlier fit, and these values need their own",
+    ("fit", "fit_transform"): "`fit` hands back the scaler itself, and not the scaled values",
+    ("predict_proba", "predict"): "`predict_proba` gives probabilities, where labels are needed",
+    ("array_equal", "allclose"): "`array_equal` demands exact equality, and makes no allowance for rounding error",
+    ("isclose", "allclose"): "`isclose` gives one answer for each entry, where one for the whole is needed",
+    ("isclose", "equal"): "`isclose` takes values that are merely near each other, or merely small, for equal",
+    ("allclose", "array_equal"): "`allclose` takes values that are merely near each other, or merely small, for equal",
+    ("eig", "eigvalsh"): "`eig` returns the eigenvalues and the eigenvectors together",
+    ("eigh", "eigvalsh"): "`eigh` returns the eigenvalues and the eigenvectors together",
+    ("eigvals", "eigvalsh"): "`eigvals` returns the eigenvalues in no particular order",
+    ("max", "maximum"): "`max` does not compare two arrays entry by entry",
+    ("extend", "append"): "`extend` adds the entries one by one, and not as one row",
+    **{(name, "column_stack"): f"`{name}` {STACKING}" for name in ("hstack", "vstack", "concatenate", "stack")},
+    **{
+        (name, f"nan{name}"): f"`{name}` does not skip NaN, so one missing value spoils the result"
+        for name in ("mean", "min", "max", "std", "sum", "median")
+    },
+}
+REDUCTIONS = {"mean", "std", "var", "sum", "min", "max", "ptp", "median", "percentile", "quantile", "norm", "any", "all"}
+REDUCTIONS |= {f"nan{name}" for name in REDUCTIONS} | {"argmin", "argmax", "average", "count_nonzero", "amax", "amin"}
+ALONG_AN_AXIS = REDUCTIONS | {"sort", "argsort", "diff", "concatenate", "stack", "append", "insert"}
+MAKERS = {"array", "asarray", "zeros_like", "ones_like", "empty_like", "full_like", "full", "copy", "sort", "arange"}
+CONTAINERS = {"array", "asarray", "list", "tuple", "float", "bool", "range", "len", "zip", "enumerate", "copy"}
+BY_N_MINUS_ONE = "divides by n − 1. This course, like `StandardScaler`, divides by n"
+EXTRA_WORDS = {
+    **dict.fromkeys(("round", "around"), (Kind.ROUNDING, "throws away digits that the check needs. Do not round")),
+    **dict.fromkeys(("int", "floor"), (Kind.ROUNDING, "cuts off a fraction that is needed")),
+    **dict.fromkeys(("abs", "fabs", "absolute"), (Kind.EXTRA, "throws away a sign that matters")),
+    **dict.fromkeys(("sort", "sorted"), (Kind.EXTRA, "moves the values from their positions, which matter here")),
+    **dict.fromkeys(("unique", "set"), (Kind.EXTRA, "drops the repeats and changes the order, and that matters here")),
+    **dict.fromkeys(("mean", "sum"), (Kind.EXTRA, "merges values that should stay apart")),
+    "nan_to_num": (Kind.EXTRA, "puts a number in the place of NaN or infinity, which is not what is asked"),
+    "astype": (Kind.INTEGERS, "changes the type of the values, and loses part of them"),
+    "clip": (Kind.EXTRA, "cuts off values that should be kept"),
+}
+ADDED_OPTIONS = {
+    "std": [("ddof=0", Kind.FUNCTION, BY_N_MINUS_ONE)],
+    "var": [("ddof=0", Kind.FUNCTION, BY_N_MINUS_ONE)],
+    "cov": [("bias=True", Kind.FUNCTION, BY_N_MINUS_ONE), ("rowvar=False", Kind.AXIS, "takes each row for a feature")],
+    "corrcoef": [("rowvar=False", Kind.AXIS, "takes each row for a feature")],
+    "sorted": [("reverse=True", Kind.ORDER, "sorts in the opposite order to the one that you use")],
+    **{
+        name: [("rtol=1e-11, atol=1e-13", Kind.ROUNDING, "is too forgiving: what it compares can differ very little")]
+        for name in ("isclose", "allclose")
+    },
+}
+
+
+def _is_method(source: Source, call: ast.Call) -> bool:
+    return isinstance(call.func, ast.Attribute) and not source.is_library(call.func.value)
+
+
+def subject_of(source: Source, node: ast.AST) -> ast.expr | None:
+    """The `x` of `f(x, ...)` or of `x.f(...)`."""
+    if not isinstance(node, ast.Call):
+        return None
+    if isinstance(node.func, ast.Attribute) and _is_method(source, node):
+        learnt = called(node) in ("transform", "fit_transform") and node.args
+        return node.args[0] if learnt else node.func.value
+    return node.args[0] if node.args and not isinstance(node.args[0], ast.Starred) else None
+
+
+def applied_to(source: Source, call: ast.Call, new: str) -> str:
+    """The same call on another subject."""
+    (start, end), (first, last) = source.span(call), source.span(subject_of(source, call))
+    return f"{source.text[start:first]}({new}){source.text[last:end]}"
+
+
+def _renamed(source: Source, call: ast.Call, name: str, slip: Slip) -> Edit:
+    start, end = source.span(call.func)
+    library = source.of(call.func).rpartition(".")[0]
+    if name in ("skew", "kurtosis", "erf", "erfc", "cdf", "pdf", "ppf", "append") or "transform" in name or name == "predict":
+        return splice(source, call, slip, (end - len(called(call)), end, name))
+    if not library and name in ("min", "max", "any", "all", "sum", "sorted", "set", "int", "round"):
+        return splice(source, call, slip, (start, end, name))
+    function = f"{NUMPY}.linalg.{name}" if name.startswith("eig") else f"{NUMPY}.{name}"
+    if isinstance(call.func, ast.Attribute) and _is_method(source, call):
+        rest = "".join(f", {source.of(part)}" for part in [*call.args, *call.keywords])
+        return rewrite(source, call, f"{function}(({source.of(call.func.value)}){rest})", slip)
+    if not library and call.args and called(call) in ("set", "sorted", "sum"):
+        return rewrite(source, call, f"{function}(list({source.of(call.args[0])}))", slip)
+    return splice(source, call, slip, (start, end, function))
+
+
+def other_function(source: Source, node: ast.AST) -> Iterator[Edit]:
+    if not isinstance(node, ast.Call) or not (name := called(node)):
+        return
+    for (used, other), words in OTHER_SWAPS.items():
+        if used == name:
+            yield _renamed(source, node, other, Slip(Rank.TELLING, Kind.FUNCTION, words, f"{name} for {other}"))
+    for other in dict.fromkeys(other for group in CONFUSED if name in group for other in group):
+        if MEANINGS[other] != MEANINGS[name] and other not in ("empty", "set", "int", "trunc", "rint", "len"):
+            words = f"`{name}` gives {MEANINGS[name]}, and what is needed there is {MEANINGS[other]}"
+            yield _renamed(source, node, other, Slip(Rank.USUAL, Kind.FUNCTION, words, f"{name} for {other}"))
+    if name == "len" and node.args:
+        words = f"{source.quote(node)} counts the rows, and the number of columns is needed"
+        yield rewrite(source, node, f"({source.of(node.args[0])}).shape[1]", Slip(Rank.USUAL, Kind.AXIS, words, "len"))
+    if source.of(node.func).startswith("math.") and hasattr(np, name):
+        words = f"{source.quote(node.func)} takes a single number, and not an array"
+        yield rewrite(source, node.func, f"{NUMPY}.{name}", Slip(Rank.USUAL, Kind.PYTHON, words, "math"))
+    if name in ("max", "min") and len(node.args) == 1 and isinstance(node.func, ast.Name) and not node.keywords:
+        words = f"Python's own `{name}` cannot take each column of a table apart"
+        yield rewrite(source, node, f"{NUMPY}.{name}({source.of(node.args[0])}, 0)", Slip(Rank.USUAL, Kind.AXIS, words, "own"))
+
+
+def with_option(source: Source, call: ast.Call, option: str, slip: Slip) -> Edit:
+    end = source.span(call)[1] - 1
+    comma = "" if source.text[:end].rstrip()[-1] in ",(" else ", "
+    return splice(source, call, slip, (end, end, comma + option))
+
+
+def _without(source: Source, call: ast.Call, dropped: ast.AST, slip: Slip) -> Edit:
+    rest = ", ".join(source.of(part) for part in [*call.args, *call.keywords] if part is not dropped)
+    return rewrite(source, call, f"{source.of(call.func)}({rest})", slip)
+
+
+def axis_of(source: Source, call: ast.Call) -> ast.expr | ast.keyword | None:
+    position = (not _is_method(source, call)) + ("ile" in called(call))
+    by_position = called(call) in REDUCTIONS - {"norm"} and isinstance(call.func, ast.Attribute)
+    named = (option for option in call.keywords if option.arg == "axis")
+    return next(named, call.args[position] if by_position and len(call.args) > position else None)
+
+
+def axes(source: Source, node: ast.AST) -> Iterator[Edit]:
+    if not isinstance(node, ast.Call) or called(node) not in ALONG_AN_AXIS or isinstance(node.func, ast.Name):
+        return
+    axis, code = axis_of(source, node), source.quote(node)
+    if axis is None:
+        for number, part in enumerate(("column", "row")):
+            whole = "pools the whole table" if called(node) in REDUCTIONS else "does not work along the right axis"
+            words = f"{code} has no `axis`, so it {whole}. Each {part} needs its own result"
+            yield with_option(source, node, f"axis={number}", Slip(Rank.TELLING, Kind.AXIS, words, f"axis={number}"))
+        return
+    value = axis.value if isinstance(axis, ast.keyword) else axis
+    for new in ("0", "1", "(0, 1)", "-1"):
+        if new != source.of(value):
+            words = f"{code} works along the wrong axis. The axis that you name is the one that is used up"
+            yield rewrite(source, value, new, Slip(Rank.TELLING, Kind.AXIS, words, f"axis {source.of(value)} {new}"))
+    words = f"{code} works along one axis only, where one result for the whole is needed"
+    yield _without(source, node, axis, Slip(Rank.USUAL, Kind.AXIS, words, "no axis"))
+
+
+def options(source: Source, node: ast.AST) -> Iterator[Edit]:
+    if not isinstance(node, ast.Call):
+        return
+    name, code, given = called(node), source.quote(node), {option.arg for option in node.keywords}
+    for option in node.keywords:
+        if option.arg == "ddof":
+            slip = Slip(Rank.TELLING, Kind.FUNCTION, f"{source.quote(option)} {BY_N_MINUS_ONE}", "ddof")
+        elif option.arg in ("atol", "rtol"):
+            slip = Slip(Rank.TELLING, Kind.ROUNDING, f"{source.quote(option)} is the wrong allowance for rounding error")
+        else:
+            words = f"the option {source.quote(option)} is not what the exercise asks for"
+            slip = Slip(Rank.USUAL, Kind.FUNCTION, words, f"option {option.arg}")
+        if option.arg != "axis":
+            yield _without(source, node, option, slip)
+    for added, kind, words in ADDED_OPTIONS.get(name, []):
+        if added.partition("=")[0] not in given:
+            yield with_option(source, node, added, Slip(Rank.TELLING, kind, f"{code} {words}", added))
+    if name in MAKERS:
+        words = f"{code} makes an array of integers, which cannot hold the fractions that you then store in it"
+        new = f"({source.of(node)}).astype(float)"
+        yield rewrite(source, node, new, Slip(Rank.TELLING, Kind.INTEGERS, words, "floats"))
+    if not any(isinstance(argument, ast.Starred) for argument in node.args):
+        for first, second in combinations(node.args[:4], 2):
+            words = f"{source.quote(first)} and {source.quote(second)} are passed to `{name}` in the wrong order"
+            yield exchange(source, first, second, Slip(Rank.USUAL, Kind.ORDER, words, f"arguments of {name}"))
+    if len(node.args) > 1 and name in ("zeros", "ones", "column_stack", "hstack", "vstack", "concatenate", "array"):
+        words = f"`{name}` takes these as one argument, in brackets of their own"
+        new = f"{source.of(node.func)}(({', '.join(map(source.of, node.args))}))"
+        yield rewrite(source, node, new, Slip(Rank.TELLING, Kind.PYTHON, words, "one argument"))
+
+
+def call_too_many(source: Source, node: ast.AST) -> Iterator[Edit]:
+    subject, name = subject_of(source, node), called(node)
+    if subject is None or not isinstance(node, ast.Call) or name in CONTAINERS:
+        return
+    kind, words = EXTRA_WORDS.get(name, (Kind.EXTRA, "is a step too many"))
+    slip = Slip(Rank.TELLING if kind is Kind.ROUNDING else Rank.USUAL, kind, f"`{name}` {words}", f"extra {name}")
+    yield rewrite(source, node, source.of(subject), slip)
+    if name in ("maximum", "minimum", "max", "min") and len(node.args) == 2 and subject is node.args[0]:
+        words = f"{source.quote(node)} replaces every value beyond the limit, and not only a zero"
+        for value, limit in (node.args, node.args[::-1]):
+            new = f"{NUMPY}.where(({source.of(value)}) == 0, {source.of(limit)}, {source.of(value)})"
+            yield rewrite(source, node, new, Slip(Rank.USUAL, Kind.FUNCTION, words))
+
+
+def nesting(source: Source, node: ast.AST) -> Iterator[Edit]:
+    """A call that takes in too little or too much, or two calls in the wrong order."""
+    if isinstance(node, ast.BinOp) and type(node.op) in SIGNS:
+        for call, other, form in ((node.left, node.right, "({0}) {1} ({2})"), (node.right, node.left, "({2}) {1} ({0})")):
+            if isinstance(call, ast.Call) and (subject := subject_of(source, call)):
+                sign = SIGNS[type(node.op)]
+                words = f"`{called(call)}` is applied too early: the `{sign}` with {source.quote(other)} has to come first"
+                new = applied_to(source, call, form.format(source.of(subject), sign, source.of(other)))
+                yield rewrite(source, node, new, Slip(Rank.USUAL, Kind.ORDER, words, f"early {called(call)}"))
+    inner = subject_of(source, node)
+    if not isinstance(node, ast.Call) or inner is None:
+        return
+    if isinstance(inner, ast.Call) and (core := subject_of(source, inner)):
+        words = f"`{called(inner)}` is applied before `{called(node)}`, and they belong in the other order"
+        new = applied_to(source, inner, applied_to(source, node, source.of(core)))
+        yield rewrite(source, node, new, Slip(Rank.USUAL, Kind.ORDER, words, f"{called(inner)} {called(node)}"))
+    if isinstance(inner, ast.BinOp) and type(inner.op) in SIGNS:
+        left, sign, right = source.of(inner.left), SIGNS[type(inner.op)], source.of(inner.right)
+        words = f"`{called(node)}` takes in the whole of {source.quote(inner)}, and should come before the `{sign}`"
+        slip = Slip(Rank.USUAL, Kind.ORDER, words, f"late {called(node)}")
+        on_left, on_right = applied_to(source, node, left), applied_to(source, node, right)
+        for first, second in ((on_left, right), (left, on_right), (on_left, on_right)):
+            yield rewrite(source, node, f"({first}) {sign} ({second})", slip)
+    if isinstance(inner, ast.BinOp) and isinstance(inner.left, ast.BinOp) and isinstance(inner.op, ast.Div):
+        half = inner.left
+        if isinstance(half.op, ast.Add):
+            words = f"`{called(node)}` is applied to the midpoint, and should be applied to each end first"
+            ends = " + ".join(applied_to(source, node, source.of(end)) for end in (half.left, half.right))
+            yield rewrite(source, node, f"({ends}) / ({source.of(inner.right)})", Slip(Rank.USUAL, Kind.ORDER, words))
+
+
+FINDERS = (axes, options, other_function, call_too_many, nesting)

@@ -1,0 +1,66 @@
+"""One small edit, and the slip that it would mend."""
+
+import ast
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import IntEnum
+from itertools import pairwise
+
+from helpers.checking.diagnosis.cause import Kind
+from helpers.checking.diagnosis.program import Source
+
+Splice = tuple[int, int, str]
+
+
+class Rank(IntEnum):
+    """How well an edit explains a failure that it mends. The looser, the likelier that it only compensates."""
+
+    TELLING = 0
+    USUAL = 1
+    LOOSE = 2
+    WILD = 3
+
+
+@dataclass(frozen=True)
+class Slip:
+    rank: Rank
+    kind: Kind
+    # Ends the sentence "In line 3, `...`, ". It never holds the mended code.
+    words: str
+    # Slips of one family are also tried together, since a learner repeats them.
+    family: str = ""
+
+
+@dataclass(frozen=True)
+class Edit:
+    source: Source
+    line: int
+    splices: tuple[Splice, ...]
+    slip: Slip
+
+    @property
+    def text(self) -> str:
+        text = self.source.text
+        for start, end, new in sorted(self.splices, reverse=True):
+            text = text[:start] + new + text[end:]
+        return text
+
+
+def rewrite(source: Source, node: ast.AST, new: str, slip: Slip) -> Edit:
+    """Replace a node. An expression gets brackets."""
+    bracketed = isinstance(node, ast.expr) and not isinstance(node, ast.Slice)
+    return splice(source, node, slip, (*source.span(node), f"({new})" if bracketed else new))
+
+
+def splice(source: Source, node: ast.AST, slip: Slip, *splices: Splice) -> Edit:
+    return Edit(source, getattr(node, "lineno", 1), splices, slip)
+
+
+def exchange(source: Source, first: ast.AST, second: ast.AST, slip: Slip) -> Edit:
+    form = "({})" if isinstance(first, ast.expr) else "{}"
+    pairs = ((first, second), (second, first))
+    return splice(source, first, slip, *((*source.span(old), form.format(source.of(new))) for old, new in pairs))
+
+
+def overlap(splices: Iterable[Splice]) -> bool:
+    return any(first[1] > second[0] or first[:2] == second[:2] for first, second in pairwise(sorted(splices)))

@@ -1,0 +1,177 @@
+"""Edits of operators, comparisons and brackets."""
+
+import ast
+from collections.abc import Iterator
+
+from helpers.checking.diagnosis.cause import Kind
+from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, exchange, rewrite
+from helpers.checking.diagnosis.program import Source, called
+from helpers.checking.protocol import NUMPY
+
+SIGNS: dict[type, str] = {
+    **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**"},
+    **{ast.MatMult: "@", ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^"},
+    **{ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="},
+}
+TELLING_SWAPS = {
+    ("^", "**"): "`^` is not a power in Python",
+    ("//", "/"): "`//` rounds the quotient down, and the fraction is needed",
+    ("/", "//"): "`/` gives a float where a whole number is needed",
+    ("*", "@"): "`*` multiplies entry by entry, where a matrix product is needed",
+    ("@", "*"): "`@` is a matrix product, which sums, and here each entry needs its own product",
+    ("&", "|"): "`&` demands both conditions at once, where either is enough",
+    ("|", "&"): "`|` accepts either condition, where both are needed",
+}
+USUAL_SWAPS = {
+    ("+", "-"): "adds what should be subtracted",
+    ("-", "+"): "subtracts what should be added",
+    ("*", "/"): "multiplies where it should divide",
+    ("/", "*"): "divides where it should multiply",
+    ("*", "**"): "multiplies where it should raise to a power",
+    ("**", "*"): "raises to a power where it should multiply",
+}
+VERBS = {"+": "adding", "-": "subtracting", "*": "multiplying by", "/": "dividing by", "**": "raising to the power"}
+BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
+OPPOSITES = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "!=", "!=": "=="}
+TINY = 1e-3
+
+
+def swaps(sign: str, code: str) -> Iterator[tuple[str, Slip]]:
+    for other in ("+", "-", "*", "/", "**", "@", "//", "&", "|"):
+        family = f"{sign} for {other}"
+        if (sign, other) in TELLING_SWAPS:
+            yield other, Slip(Rank.TELLING, Kind.OPERATOR, TELLING_SWAPS[sign, other], family)
+        elif (sign, other) in USUAL_SWAPS:
+            yield other, Slip(Rank.USUAL, Kind.OPERATOR, f"{code} {USUAL_SWAPS[sign, other]}", family)
+        elif other != sign and other in "+-*/" and sign in "+-*/":
+            yield other, Slip(Rank.LOOSE, Kind.OPERATOR, f"the `{sign}` in {code} is the wrong operation")
+
+
+def arithmetic(source: Source, node: ast.AST) -> Iterator[Edit]:
+    if not isinstance(node, ast.BinOp) or type(node.op) not in SIGNS:
+        return
+    left, sign, right, code = source.of(node.left), SIGNS[type(node.op)], source.of(node.right), source.quote(node)
+    for other, slip in swaps(sign, code):
+        yield rewrite(source, node, f"({left}) {other} ({right})", slip)
+    if sign in ("-", "/", "//", "**", "@"):
+        words = f"the two sides of the `{sign}` in {code} are the wrong way round"
+        yield exchange(source, node.left, node.right, Slip(Rank.USUAL, Kind.ORDER, words, f"sides of {sign}"))
+    for kept, dropped in [(left, node.right), *[(right, node.left)] * (sign in "+-*")]:
+        yield rewrite(source, node, kept, _not_belonging(source, node, sign, dropped))
+
+
+def _not_belonging(source: Source, node: ast.BinOp, sign: str, dropped: ast.expr) -> Slip:
+    value, code = getattr(dropped, "value", None), source.quote(dropped)
+    if sign == "+" and isinstance(value, float) and 0 < value < TINY:
+        words = f"adding {code} alters every result a little, and does not deal with a true zero"
+        return Slip(Rank.TELLING, Kind.EXTRA, words, "epsilon")
+    if sign == "-" and value == 1 and getattr(source.parent[node], "right", None) is node:  # noqa: SIM102
+        if isinstance(source.parent[node].op, ast.Div):
+            return Slip(Rank.TELLING, Kind.NUMBER, "you divide by n − 1, and this course divides by n", "n - 1")
+    if sign in "+-" and value == 1:
+        return Slip(Rank.USUAL, Kind.NUMBER, f"{source.quote(node)} is off by one", "off by one")
+    step = f"{VERBS.get(sign, 'the step with')} {code}" if dropped is node.right or sign != "-" else code
+    return Slip(Rank.USUAL, Kind.EXTRA, f"{step} is a step too many in {source.quote(node)}", f"extra {sign}{code}")
+
+
+def brackets(source: Source, node: ast.AST) -> Iterator[Edit]:
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub) and isinstance(node.operand, ast.BinOp):
+        power = node.operand
+        if isinstance(power.op, ast.Pow):
+            words = f"{source.quote(node)} takes the power first and the minus sign afterwards: brackets are missing"
+            new = f"(-({source.of(power.left)})) ** ({source.of(power.right)})"
+            yield rewrite(source, node, new, Slip(Rank.TELLING, Kind.ORDER, words))
+    if not isinstance(node, ast.BinOp) or type(node.op) not in SIGNS:
+        return
+    outer = SIGNS[type(node.op)]
+    for inner in (node.left, node.right):
+        if not isinstance(inner, ast.BinOp) or type(inner.op) not in SIGNS:
+            continue
+        sign, first, second = SIGNS[type(inner.op)], source.of(inner.left), source.of(inner.right)
+        words = f"Python works out {source.quote(inner)} first, and then the `{outer}`. Look at the brackets"
+        slip = Slip(Rank.TELLING, Kind.ORDER, words, f"brackets {sign} {outer}")
+        if inner is node.right:
+            yield rewrite(source, node, f"(({source.of(node.left)}) {outer} ({first})) {sign} ({second})", slip)
+            continue
+        last = source.of(node.right)
+        yield rewrite(source, node, f"({first}) {sign} (({second}) {outer} ({last}))", slip)
+        words = f"the `{sign}` and the `{outer}` in {source.quote(node)} are done in the wrong order"
+        yield rewrite(source, node, f"(({first}) {outer} ({last})) {sign} ({second})", Slip(Rank.USUAL, Kind.ORDER, words))
+        if outer == "**" and sign in "+-":
+            words = f"{source.quote(node)} takes the power of the whole, where each term needs its own"
+            new = f"({first}) ** ({last}) {sign} ({second}) ** ({last})"
+            yield rewrite(source, node, new, Slip(Rank.USUAL, Kind.ORDER, words, "power of the whole"))
+    sides = node.left, node.right
+    if outer in "+-" and all(isinstance(side, ast.BinOp) and isinstance(side.op, ast.Pow) for side in sides):
+        (first, power_text), (second, _) = ((source.of(s.left), source.of(s.right)) for s in sides)  # type: ignore[attr-defined]
+        words = f"{source.quote(node)} takes the power of each term, where the whole needs it"
+        slip = Slip(Rank.USUAL, Kind.ORDER, words, "power of each")
+        yield rewrite(source, node, f"(({first}) {outer} ({second})) ** ({power_text})", slip)
+
+
+def signs(source: Source, node: ast.AST) -> Iterator[Edit]:
+    if isinstance(node, ast.UnaryOp) and not isinstance(node.op, ast.UAdd):
+        wrong = "has the wrong sign" if isinstance(node.op, ast.USub) else "picks the opposite of what is needed"
+        slip = Slip(Rank.USUAL, Kind.OPERATOR, f"{source.quote(node)} {wrong}")
+        yield rewrite(source, node, source.of(node.operand), slip)
+        if isinstance(node.op, ast.Not | ast.USub):
+            slip = Slip(Rank.USUAL, Kind.PYTHON, f"{source.quote(node)} does not invert a mask entry by entry")
+            yield rewrite(source, node, f"~({source.of(node.operand)})", slip)
+
+
+def comparisons(source: Source, node: ast.AST) -> Iterator[Edit]:
+    if not isinstance(node, ast.Compare) or any(type(op) not in SIGNS for op in node.ops):
+        return
+    terms, used = [f"({source.of(term)})" for term in (node.left, *node.comparators)], [SIGNS[type(o)] for o in node.ops]
+    code = source.quote(node)
+
+    def with_signs(new: list[str], slip: Slip) -> Edit:
+        return rewrite(source, node, terms[0] + "".join(map("".join, zip(new, terms[1:], strict=True))), slip)
+
+    if used[0] in BOUNDARIES:
+        words = f"{code} gives the wrong answer when the two sides are exactly equal"
+        yield with_signs([BOUNDARIES.get(sign, sign) for sign in used], Slip(Rank.TELLING, Kind.NUMBER, words, "equal"))
+    words = f"the comparison {code} is the wrong way round"
+    yield with_signs([OPPOSITES[sign] for sign in used], Slip(Rank.USUAL, Kind.OPERATOR, words, "comparison"))
+    if len(used) > 1:
+        return
+    for other in sorted(set(OPPOSITES) - {used[0], OPPOSITES[used[0]], BOUNDARIES.get(used[0])}):
+        yield with_signs([other], Slip(Rank.LOOSE, Kind.OPERATOR, f"the `{used[0]}` in {code} is the wrong comparison"))
+    if used[0] in ("==", "!="):
+        negation = "~" * (used[0] == "!=")
+        if "nan" in terms[1].lower():
+            words = f"{code} cannot find a NaN, because NaN equals nothing, not even itself"
+            yield rewrite(source, node, f"{negation}{NUMPY}.isnan{terms[0]}", Slip(Rank.TELLING, Kind.PYTHON, words, "nan"))
+        elif not isinstance(getattr(node.comparators[0], "value", None), str):
+            words = f"{code} demands exact equality, but rounding error leaves the two sides a hair apart"
+            new = f"{negation}{NUMPY}.isclose({terms[0]}, {terms[1]}, rtol=1e-11, atol=1e-13)"
+            yield rewrite(source, node, new, Slip(Rank.TELLING, Kind.ROUNDING, words, "exact"))
+
+
+def logic(source: Source, node: ast.AST) -> Iterator[Edit]:
+    if not isinstance(node, ast.BoolOp):
+        return
+    terms, either = [f"({source.of(value)})" for value in node.values], isinstance(node.op, ast.Or)
+    word, other, sign = ("or", "and", "|") if either else ("and", "or", "&")
+    words = "`or` accepts either condition, where both are needed" if either else "`and` demands both conditions, where either is enough"
+    yield rewrite(source, node, f" {other} ".join(terms), Slip(Rank.USUAL, Kind.OPERATOR, words))
+    words = f"`{word}` does not combine arrays entry by entry"
+    yield rewrite(source, node, f" {sign} ".join(terms), Slip(Rank.TELLING, Kind.PYTHON, words, "and on arrays"))
+    for position, value in enumerate(node.values):
+        slip = Slip(Rank.USUAL, Kind.EXTRA, f"the condition {source.quote(value)} does not belong")
+        if isinstance(value, ast.Constant) and value.value:
+            words = f"{source.quote(value)} stands alone and is compared with nothing, so it always counts as true"
+            slip = Slip(Rank.TELLING, Kind.PYTHON, words, "always true")
+        yield rewrite(source, node, f" {word} ".join(terms[:position] + terms[position + 1 :]), slip)
+
+
+def conditions(source: Source, node: ast.AST) -> Iterator[Edit]:
+    test = node.args[0] if called(node) == "where" and isinstance(node, ast.Call) and node.args else None
+    if isinstance(node, ast.If | ast.IfExp | ast.While):
+        test = node.test
+    if test:
+        slip = Slip(Rank.USUAL, Kind.FLOW, f"the test {source.quote(test)} sends each case down the wrong branch")
+        yield rewrite(source, test, f"{NUMPY}.logical_not({source.of(test)})", slip)
+
+
+FINDERS = (arithmetic, brackets, signs, comparisons, logic, conditions)

@@ -1,0 +1,146 @@
+"""Edits of whole statements: what a loop holds, what is stored, what is returned."""
+
+import ast
+from collections.abc import Iterator
+from typing import Any
+
+from helpers.checking.diagnosis.cause import Kind
+from helpers.checking.diagnosis.edits.calls import subject_of
+from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, exchange, rewrite, splice
+from helpers.checking.diagnosis.edits.operators import SIGNS, swaps
+from helpers.checking.diagnosis.program import Source, called
+
+
+def _block_of(source: Source, node: ast.stmt) -> list[ast.stmt]:
+    outer = source.parent[node]
+    return next((block for name in ("body", "orelse") if node in (block := getattr(outer, name, []))), [node])
+
+
+def _moved(source: Source, node: ast.stmt, after: ast.stmt, slip: Slip) -> Edit:
+    """Put a statement behind another, at that one's depth."""
+    lines = source.of(node).split("\n")
+    indent = source.text[source.offset(after.lineno, 0) : source.span(after)[0]]
+    text = "\n".join(indent + (line[node.col_offset :] if row else line) for row, line in enumerate(lines))
+    start, stop = source.span(node)
+    end = source.span(after)[1]
+    if end == stop:
+        return splice(source, node, slip, (start, stop, f"pass\n{text}"))
+    return splice(source, node, slip, (start, stop, "pass"), (end, end, f"\n{text}"))
+
+
+def loops(source: Source, node: Any) -> Iterator[Edit]:
+    if not isinstance(node, ast.stmt):
+        return
+    loop, block = source.loop_around(node), _block_of(source, node)
+    if loop and node is block[-1]:
+        if isinstance(node, ast.Return):
+            words = "the `return` is inside the loop, so the function ends before the loop has done its work"
+            yield _moved(source, node, loop, Slip(Rank.TELLING, Kind.FLOW, words))
+            yield from _first_round_decides(source, node, loop)
+        elif block is loop.body:
+            yield _moved(source, node, loop, Slip(Rank.USUAL, Kind.FLOW, "this is inside the loop, and belongs after it"))
+    position = block.index(node)
+    if position and isinstance(before := block[position - 1], ast.For | ast.While | ast.If):
+        where = "under the `if` above" if isinstance(before, ast.If) else "inside the loop above"
+        yield _moved(source, node, before.body[-1], Slip(Rank.USUAL, Kind.FLOW, f"this belongs {where}: see its indentation"))
+    if isinstance(outer := source.parent[node], ast.If) and node is outer.body[-1] and len(outer.body) > 1:
+        yield _moved(source, node, outer, Slip(Rank.USUAL, Kind.FLOW, "this is under the `if`, and has to run in every case"))
+    if loop and block is loop.body and isinstance(node, ast.Assign):
+        words = "this starts afresh in every round of the loop, and belongs before it"
+        start, indent = source.span(loop)[0], " " * loop.col_offset
+        splices = (start, start, f"{source.of(node)}\n{indent}"), (*source.span(node), "pass")
+        yield splice(source, node, Slip(Rank.USUAL, Kind.FLOW, words), *splices)
+    if isinstance(node, ast.Assign) and not loop:
+        for later in (other for other in block[position + 1 :] if isinstance(other, ast.For | ast.While)):
+            words = "this is worked out only once, before the loop, and has to be renewed in every round"
+            start, indent = source.span(later.body[0])[0], " " * later.body[0].col_offset
+            yield splice(source, node, Slip(Rank.USUAL, Kind.FLOW, words), (start, start, f"{source.of(node)}\n{indent}"))
+
+
+def _first_round_decides(source: Source, node: ast.Return, loop: ast.stmt) -> Iterator[Edit]:
+    if node.value and source.parent[node] is loop:
+        words = "the `return` is inside the loop, so only the first round is ever tested"
+        new = f"if not ({source.of(node.value)}): return False\n{' ' * loop.col_offset}return True"
+        yield rewrite(source, node, new, Slip(Rank.TELLING, Kind.FLOW, words))
+
+
+def best_so_far(source: Source, node: ast.AST) -> Iterator[Edit]:
+    if not (isinstance(node, ast.If) and isinstance(node.test, ast.Compare) and source.loop_around(node)):
+        return
+    sides = node.test.left, node.test.comparators[0]
+    for record, value in (sides, sides[::-1]):
+        if isinstance(record, ast.Name):
+            words = f"`{record.id}` is never updated when a better value turns up, so a later, worse one wins too"
+            start = source.span(node.body[0])[0]
+            yield splice(source, node, Slip(Rank.TELLING, Kind.FLOW, words), (start, start, f"{record.id} = {source.of(value)}; "))
+
+
+def assignments(source: Source, node: ast.AST) -> Iterator[Edit]:
+    if isinstance(node, ast.AugAssign) and type(node.op) in SIGNS:
+        target, sign, value = source.of(node.target), SIGNS[type(node.op)], source.of(node.value)
+        words = f"`{sign}=` changes {source.quote(node.target)} in place, and with it every other use of that same array"
+        yield rewrite(source, node, f"{target} = {target} {sign} ({value})", Slip(Rank.TELLING, Kind.PYTHON, words, "in place"))
+        words = f"`{sign}=` builds on the old value, which should be replaced"
+        yield rewrite(source, node, f"{target} = {value}", Slip(Rank.USUAL, Kind.OPERATOR, words))
+        for other, slip in swaps(sign, f"`{sign}=`"):
+            yield rewrite(source, node, f"{target} {other}= {value}", slip)
+    if not isinstance(node, ast.Assign) or isinstance(node.targets[0], ast.Tuple):
+        return
+    target, value, code = source.of(node.targets[0]), source.of(node.value), source.quote(node.targets[0])
+    if source.loop_around(node):
+        words = f"each round of the loop overwrites {code}, so only the last round counts"
+        slip = Slip(Rank.TELLING, Kind.FLOW, words)
+        if isinstance(node.targets[0], ast.Name) and (functions := source.functions_around(node)):
+            yield from _accumulated(source, node, functions[0], slip)
+        yield rewrite(source, node, f"{target} = {target} + ({value})", slip)
+        yield rewrite(source, node, f"{target} = max({target}, {value})", slip)
+    words = f"{code} is replaced outright, where its old value should be built on"
+    for sign in "*-":
+        yield rewrite(source, node, f"{target} = {target} {sign} ({value})", Slip(Rank.LOOSE, Kind.MISSING, words))
+
+
+def _accumulated(source: Source, node: ast.Assign, function: Any, slip: Slip) -> Iterator[Edit]:
+    """A running total for a name that has no value before the loop."""
+    name, value = source.of(node.targets[0]), node.value
+    start, indent = source.span(function.body[0])[0], " " * function.body[0].col_offset
+    totals = [("0", f"{name} + ({source.of(value)})")]
+    if isinstance(value, ast.BinOp) and isinstance(value.left, ast.Name) and type(value.op) in SIGNS:
+        totals.append((value.left.id, f"{name} {SIGNS[type(value.op)]} ({source.of(value.right)})"))
+    for first, step in totals if name not in source.arguments(node) else []:
+        yield splice(source, node, slip, (start, start, f"{name} = {first}\n{indent}"), (*source.span(value), step))
+
+
+def results(source: Source, node: ast.AST) -> Iterator[Edit]:
+    if not isinstance(node, ast.Expr) or isinstance(node.value, ast.Constant):
+        return
+    value, code = source.of(node.value), source.quote(node.value)
+    if called(node.value) == "print" and isinstance(node.value, ast.Call):
+        words = "`print` only shows the result. To hand it back, the function needs `return`"
+        new = "return " + ", ".join(map(source.of, node.value.args))
+        yield rewrite(source, node, new, Slip(Rank.TELLING, Kind.FLOW, words, "print"))
+        return
+    words = "the result is worked out and then dropped: there is no `return` in front of it"
+    yield rewrite(source, node, f"return {value}", Slip(Rank.TELLING, Kind.FLOW, words, "return"))
+    words = f"the result of {code} is thrown away. It makes a new value, and changes nothing in place"
+    subject = subject_of(source, node.value)
+    candidates = [subject, *(n for n in ast.walk(node.value) if getattr(n, "id", None) in source.variables(node))]
+    for name in dict.fromkeys(n.id for n in candidates if isinstance(n, ast.Name)):
+        yield rewrite(source, node, f"{name} = {value}", Slip(Rank.TELLING, Kind.PYTHON, words, "thrown away"))
+
+
+def order(source: Source, node: ast.AST) -> Iterator[Edit]:
+    if not isinstance(node, ast.Assign | ast.AugAssign | ast.Expr | ast.If | ast.Break | ast.Continue):
+        return
+    block = _block_of(source, node)
+    for later in block[block.index(node) + 1 :][:2] if not isinstance(node, ast.Break | ast.Continue) else []:
+        if not isinstance(later, ast.Return):
+            words = f"this runs before {source.place(later.lineno)}, and has to come after it"
+            yield exchange(source, node, later, Slip(Rank.USUAL, Kind.ORDER, words))
+    if isinstance(node, ast.Break):
+        slip = Slip(Rank.USUAL, Kind.FLOW, "`break` ends the loop before it has seen every candidate")
+    else:
+        slip = Slip(Rank.LOOSE, Kind.EXTRA, "this step spoils a result that is right without it")
+    yield rewrite(source, node, "pass", slip)
+
+
+FINDERS = (results, loops, best_so_far, assignments, order)

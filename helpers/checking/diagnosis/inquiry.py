@@ -1,0 +1,102 @@
+"""A failed answer under study: what it does on every case, and the means to experiment within a budget."""
+
+import time
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+from helpers.checking.compare import alike
+from helpers.checking.diagnosis.program import Source, read
+from helpers.checking.exercise import Wrong
+from helpers.checking.paper import Paper, paper_for
+from helpers.checking.protocol import OUT_OF_TIME, Attempt, Facts, Subject
+
+# Processor time, so that a busy machine finds the same cause as an idle one.
+BUDGET_SECONDS = 1.2
+LONGEST_WAIT_SECONDS = 8
+SURVEY_SECONDS = 0.5
+SHORTEST_TRIAL_SECONDS = 0.004
+TRIAL_SLACK = 5
+SECOND_OPINION_SEED = 1
+
+
+def same(first: Attempt, second: Attempt) -> bool:
+    return (first.error, first.message) == (second.error, second.message) and alike(first.result, second.result)
+
+
+class Inquiry:
+    """`paper` is the one on which the answer is studied, and `hidden` says that its values must not be shown."""
+
+    def __init__(self, paper: Paper, subject: Subject, seen: list[Attempt], *, hidden: bool) -> None:
+        self.exercise, self.hidden, self._subject = paper.exercise, hidden, subject
+        self._began, self._spent_elsewhere = (time.thread_time(), time.monotonic()), 0.0
+        self._time_for_a_call = SHORTEST_TRIAL_SECONDS
+        self.turn_to(paper, seen)
+
+    def turn_to(self, paper: Paper, seen: list[Attempt]) -> None:
+        """Study the answer on this paper. `seen` holds its attempts on the first cases."""
+        self.paper, self.indices = paper, range(len(paper.cases))
+        rest = self.indices[len(seen) :]
+        if seen and seen[-1].error == OUT_OF_TIME:
+            self.attempts = [*seen, *[seen[-1]] * len(rest)]
+        else:
+            self.attempts = [*seen[: len(self.indices)], *self.run(rest, seconds=SURVEY_SECONDS)]
+        self.faults: list[Wrong | None] = [paper.fault(index, self.attempts[index]) for index in self.indices]
+        self.failing = [index for index in self.indices if self.faults[index]]
+        times = [tried.seconds for tried in self.attempts if tried.error != OUT_OF_TIME]
+        self._time_for_a_call = min(max([SHORTEST_TRIAL_SECONDS, *(TRIAL_SLACK * t for t in times)]), SURVEY_SECONDS)
+
+    @property
+    def first(self) -> Attempt:
+        """The first attempt that fails."""
+        return self.attempts[self.failing[0]]
+
+    @property
+    def spent(self) -> float:
+        """The share of the budget that is used up."""
+        computed = time.thread_time() - self._began[0] + self._spent_elsewhere
+        return max(computed / BUDGET_SECONDS, (time.monotonic() - self._began[1]) / LONGEST_WAIT_SECONDS)
+
+    @cached_property
+    def facts(self) -> Facts:
+        return self._subject.facts()
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        return read(self.facts)
+
+    @cached_property
+    def second_opinion(self) -> Paper:
+        """Other cases of the same kinds, on which a coincidence is unlikely to repeat."""
+        return paper_for(self.exercise, fresh=not self.hidden, seed=SECOND_OPINION_SEED).in_floats
+
+    @cached_property
+    def replay(self) -> Attempt:
+        """The first failure again, as a trial, which notes its scene."""
+        return self.run(self.failing[:1])[0]
+
+    @cached_property
+    def scene(self) -> dict[str, Any]:
+        return self.replay.scene if self.replay.error == self.first.error else {}
+
+    def run(
+        self,
+        indices: Iterable[int],
+        edits: dict[str, str] | None = None,
+        paper: Paper | None = None,
+        seconds: float | None = None,
+    ) -> list[Attempt]:
+        chosen = list(indices)
+        if not chosen:
+            return []
+        # An edit may mend a crash, and then has more to do than the learner's own code had.
+        each = max(self._time_for_a_call, TRIAL_SLACK * self.paper.right_seconds)
+        limit = seconds or min(each * len(chosen), SURVEY_SECONDS)
+        before = time.thread_time()
+        attempts = self._subject.run((paper or self.paper).request(chosen, seconds=limit, edits=edits or {}))
+        self._spent_elsewhere += max(0.0, sum(tried.seconds for tried in attempts) - (time.thread_time() - before))
+        return [*attempts, *[Attempt()] * len(chosen)][: len(chosen)]
+
+    def passes(self, paper: Paper, edits: dict[str, str] | None = None) -> bool:
+        indices = range(len(paper.cases))
+        return not any(map(paper.fault, indices, self.run(indices, edits, paper)))

@@ -1,0 +1,141 @@
+"""A learner's code as text and as a tree. It is read here, and never run."""
+
+import ast
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+from helpers.checking.protocol import Facts
+
+LONGEST_SOURCE = 5000
+MOST_SOURCES = 12
+MOST_VARIABLES = 30
+LONGEST_QUOTE = 110
+Function = ast.FunctionDef | ast.Lambda
+
+
+def quoted(code: str, longest: int = LONGEST_QUOTE) -> str:
+    code = " ".join(code.replace("`", "'").split())
+    return f"`{code}`" if len(code) <= longest else f"`{code[: longest - 4]} ...`"
+
+
+def called(node: ast.AST | None) -> str:
+    """The last name of what a call calls: "mean" for `np.mean(x)` and for `x.mean()`."""
+    function = getattr(node, "func", None)
+    return getattr(function, "attr", None) or getattr(function, "id", "")
+
+
+def parameters(function: Function) -> list[str]:
+    return [argument.arg for argument in function.args.posonlyargs + function.args.args]
+
+
+class Source:
+    """One function or class."""
+
+    def __init__(self, name: str, text: str, first_line: int, outside: dict[str, str]) -> None:
+        self.name, self.text, self.first_line, self.outside = name, text, first_line, outside
+        self.tree = ast.parse(text)
+        self._lines = text.split("\n")
+        self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
+        self.parent: dict[ast.AST, Any] = {c: node for node in ast.walk(self.tree) for c in ast.iter_child_nodes(node)}
+
+    def offset(self, line: int, column: int) -> int:
+        # `ast` counts columns in bytes.
+        return self._starts[line - 1] + len(self._lines[line - 1].encode()[:column].decode(errors="ignore"))
+
+    def span(self, node: Any) -> tuple[int, int]:
+        return self.offset(node.lineno, node.col_offset), self.offset(node.end_lineno, node.end_col_offset)
+
+    def of(self, node: ast.AST) -> str:
+        return self.text[slice(*self.span(node))]
+
+    def quote(self, node: ast.AST) -> str:
+        return quoted(self.of(node), 60)
+
+    def place(self, line: int) -> str:
+        return f"line {self.first_line + line - 1}, {quoted(self._lines[line - 1])}"
+
+    def around(self, node: ast.AST) -> Iterator[Any]:
+        while node in self.parent:
+            node = self.parent[node]
+            yield node
+
+    def functions_around(self, node: ast.AST) -> list[Function]:
+        return [outer for outer in self.around(node) if isinstance(outer, Function)]
+
+    def loop_around(self, node: ast.AST) -> ast.For | ast.While | None:
+        nearest = next((o for o in self.around(node) if isinstance(o, ast.For | ast.While | Function)), None)
+        return None if isinstance(nearest, Function) else nearest
+
+    def node_at(self, span: list[int]) -> Any:
+        """The smallest node that holds this span, which is as `co_positions` gives it."""
+        start, end = self.offset(span[0], span[2]), self.offset(span[1], span[3])
+        placed = (node for node in self.parent if isinstance(node, ast.expr | ast.stmt))
+        holding = [node for node in placed if self.span(node)[0] <= start and end <= self.span(node)[1]]
+        return min(reversed(holding), key=lambda node: len(self.of(node)))
+
+    @cached_property
+    def nodes(self) -> list[Any]:
+        """What can matter to the result: later statements first, and in each the outer parts first."""
+        found, waiting = [], [self.tree.body[0]]
+        for node in waiting:
+            if isinstance(node, ast.JoinedStr | ast.Raise | ast.Assert | ast.arg) or called(node) == "print":
+                continue
+            found.append(node)
+            skipped = [getattr(node, "returns", None), getattr(node, "annotation", None), *getattr(node, "bases", [])]
+            waiting += [child for child in ast.iter_child_nodes(node) if child not in skipped]  # type: ignore[misc]
+        return sorted((node for node in found if hasattr(node, "lineno")), key=lambda node: -node.lineno)
+
+    @cached_property
+    def modules(self) -> set[str]:
+        imported = {(a.asname or a.name).partition(".")[0] for a in self.parent if isinstance(a, ast.alias)}
+        return imported | {name for name, kind in self.outside.items() if kind == "module"} | {"norm", "np", "math"}
+
+    def is_library(self, node: ast.AST) -> bool:
+        """Whether this is a module or a name in one, such as `np` or `np.linalg`."""
+        while isinstance(node, ast.Attribute):
+            node = node.value
+        return isinstance(node, ast.Name) and node.id in self.modules and node.id not in self.variables(node)
+
+    @cached_property
+    def _variables(self) -> dict[ast.AST, list[str]]:
+        return {
+            function: [
+                *parameters(function),
+                *(n.id for n in ast.walk(function) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)),
+            ]
+            for function in self.parent
+            if isinstance(function, Function)
+        }
+
+    def variables(self, node: ast.AST) -> list[str]:
+        """The arguments and local names of the functions around a node."""
+        names = (name for function in self.functions_around(node) for name in self._variables[function])
+        return [name for name in dict.fromkeys(names) if name not in ("_", "self")][:MOST_VARIABLES]
+
+    def arguments(self, node: ast.AST) -> list[str]:
+        return [name for function in self.functions_around(node) for name in parameters(function) if name != "self"]
+
+    def reads(self, name: str) -> bool:
+        return name in self._names_read
+
+    @cached_property
+    def _names_read(self) -> set[str]:
+        names = (node for node in self.parent if isinstance(node, ast.Name))
+        return {n.id for n in names if isinstance(n.ctx, ast.Load) or isinstance(self.parent[n], ast.AugAssign)}
+
+    @cached_property
+    def function(self) -> Function | None:
+        """The function that this source defines, unless it is a class."""
+        node = self.tree.body[0]
+        defined = node.value if isinstance(node, ast.Assign) else node
+        return defined if isinstance(defined, Function) else None
+
+
+def read(facts: Facts, edits: dict[str, str] | None = None) -> list[Source]:
+    """The answer first. Nothing, if it is too long to search."""
+    texts = facts.sources | (edits or {})
+    if len(texts) > MOST_SOURCES or sum(map(len, texts.values())) > LONGEST_SOURCE:
+        return []
+    return [Source(name, text, facts.first_lines[name], facts.outside) for name, text in texts.items()]

@@ -1,0 +1,84 @@
+"""Faults that show in the text of an answer, once it is known to fail."""
+
+import ast
+import dis
+import inspect
+from types import FunctionType
+
+from helpers.checking.diagnosis.cause import Cause, Kind, listed
+from helpers.checking.diagnosis.inquiry import Inquiry
+from helpers.checking.diagnosis.program import called, parameters
+from helpers.checking.exercise import Exercise
+
+
+def _needed(exercise: Exercise) -> set[int]:
+    """The positions of the arguments that every right method reads."""
+    methods = [m for m in (exercise.solution, *exercise.other_methods) if isinstance(m, FunctionType)]
+    reads = [
+        {position for position, name in enumerate(inspect.signature(method).parameters) if name in _loaded(method)}
+        for method in methods
+    ]
+    return set.intersection(*reads) if reads else set()
+
+
+def _loaded(method: FunctionType) -> set[str]:
+    values = [step.argval for step in dis.get_instructions(method) if "LOAD_FAST" in step.opname]
+    names = (name for value in values for name in (value if isinstance(value, tuple) else [value]))
+    return {*names, *method.__code__.co_cellvars}
+
+
+def unused_argument(inquiry: Inquiry) -> Cause | None:
+    source = inquiry.sources[0] if inquiry.sources else None
+    if not source or not source.function or source.reads("locals") or inquiry.first.error:
+        return None
+    needed = _needed(inquiry.exercise)
+    unused = [f"`{n}`" for position, n in enumerate(parameters(source.function)) if position in needed and not source.reads(n)]
+    if not unused:
+        return None
+    text = f"Your function never uses {listed(unused)}, and the right result depends on {'them' if unused[1:] else 'it'}."
+    borrowed = [f"`{name}`" for name, kind in source.outside.items() if kind == "data" and source.reads(name)]
+    if borrowed:
+        text += f" It reads {listed(borrowed)} from elsewhere in the notebook instead."
+    return Cause(Kind.UNUSED, text)
+
+
+def notebook_variable(inquiry: Inquiry) -> Cause | None:
+    """A table or a model from another cell, which has nothing to do with the case at hand."""
+    for source in inquiry.sources:
+        for node in source.nodes:
+            name = getattr(node, "id", "") if isinstance(node, ast.Name) else ""
+            if source.outside.get(name) == "data" and name not in source.variables(node) and not name.isupper():
+                return Cause(
+                    Kind.VARIABLE,
+                    f"In {source.place(node.lineno)}, `{name}` comes from elsewhere in the notebook. "
+                    "It does not follow the arguments, and it keeps whatever an earlier call left in it.",
+                )
+    return None
+
+
+def return_in_loop(inquiry: Inquiry) -> Cause | None:
+    for source in inquiry.sources:
+        for node in source.nodes:
+            loop = source.loop_around(node) if isinstance(node, ast.Return) else None
+            if loop and node in loop.body and not any(isinstance(n, ast.Continue | ast.Break) for n in ast.walk(loop)):
+                words = "the `return` is inside the loop, so the function ends in the loop's first round"
+                return Cause(Kind.FLOW, f"In {source.place(node.lineno)}, {words}.")
+    return None
+
+
+def nothing_returned(inquiry: Inquiry) -> Cause | None:
+    if inquiry.first.error or inquiry.first.result is not None or not inquiry.sources:
+        return None
+    source = inquiry.sources[0]
+    returns = [n for n in source.nodes if isinstance(n, ast.Return) and len(source.functions_around(n)) == 1]
+    if not any(node.value for node in returns):
+        printing = " `print` only shows a value." * bool(inquiry.first.printed)
+        return Cause(Kind.FLOW, f"Your function has no `return` with a value, so it hands back `None`.{printing}")
+    for node in source.nodes:
+        in_place = called(getattr(node, "value", None)) in ("sort", "append", "fill", "reverse", "update", "extend")
+        if isinstance(node, ast.Return | ast.Assign) and in_place and not source.is_library(node.value.func):  # type: ignore[union-attr]
+            return Cause(Kind.PYTHON, f"In {source.place(node.lineno)}, the method works in place and gives `None`.")
+    if source.function and not isinstance(getattr(source.function, "body", [None])[-1], ast.Return):
+        words = "none of your tests leads to a `return`, so the function runs off its end and hands back `None`"
+        return Cause(Kind.FLOW, f"For some inputs {words}. Every outcome needs its own `return`.")
+    return None

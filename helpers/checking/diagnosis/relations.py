@@ -1,0 +1,196 @@
+"""Relate the result to the expected one, in a way that holds on every case."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from helpers.checking.compare import ORDINALS, alike
+from helpers.checking.diagnosis.cause import Cause, Kind
+from helpers.checking.diagnosis.inquiry import Inquiry
+from helpers.checking.diagnosis.known import parts
+from helpers.checking.exercise import Case, arguments
+
+Numbers = NDArray[np.float64]
+Pairs = list[tuple[Numbers, Numbers]]
+
+# What the learner would have, given the right values. The words follow "Your result".
+RESHAPED: list[tuple[Callable[[Numbers], Any], Kind, str]] = [
+    (lambda e: e[None], Kind.SHAPE, "holds the right values inside an extra axis of length 1, as one row of a table"),
+    (lambda e: e[..., None], Kind.SHAPE, "holds the right values as a column, with an extra axis of length 1"),
+    (np.ravel, Kind.SHAPE, "holds the right values, but flattened"),
+    (np.transpose, Kind.AXIS, "holds the right values with rows and columns exchanged"),
+    (lambda e: e[1:], Kind.NUMBER, "is right but for its first entry, which is missing"),
+    (lambda e: e[:-1], Kind.NUMBER, "is right but for its last entry, which is missing: a bound is off by one"),
+    (lambda e: e[-1], Kind.SHAPE, "is only the last entry of what is asked for. Keep them all"),
+    (lambda e: e[0], Kind.SHAPE, "is only the first entry of what is asked for"),
+    (lambda e: e[:1], Kind.SHAPE, "holds only the first entry of what is asked for"),
+    (lambda e: e[:, 1:], Kind.SHAPE, "is right but for its first column, which is missing"),
+    (np.mean, Kind.AXIS, "is the mean of the right values. Keep them apart"),
+    (np.sum, Kind.AXIS, "is the total of the right values. Keep them apart"),
+    (np.diag, Kind.SHAPE, "has the right values on a diagonal, but is not of the shape that is asked for"),
+    (lambda e: e[::-1], Kind.ORDER, "holds the right values in reverse order"),
+    (lambda e: np.roll(e, -1, axis=-1), Kind.ORDER, "holds the right values, but what belongs first comes last"),
+    (np.negative, Kind.OPERATOR, "has the wrong sign throughout. Look for a difference that is the wrong way round"),
+    (np.reciprocal, Kind.RELATED, "is the reciprocal of the right one: a fraction is upside down"),
+    (np.square, Kind.RELATED, "is the square of the right one: a square root is missing"),
+    (np.sqrt, Kind.RELATED, "is the square root of the right one: a square is missing, or a root is one too many"),
+    (np.abs, Kind.RELATED, "has the right size, but has lost its sign"),
+    (lambda e: 1 - e, Kind.RELATED, "is the complement of the right one: you have counted or tested the opposite"),
+    (lambda e: 100 * e, Kind.RELATED, "is a percentage, where a fraction is asked for"),
+    (np.trunc, Kind.INTEGERS, "has lost its fractions, as happens to values stored in an array of integers"),
+    (np.floor, Kind.ROUNDING, "is the right one rounded down, as `//` does"),
+    *((lambda e, n=n: e.round(n), Kind.ROUNDING, "is the right one, rounded too far. Do not round") for n in range(8)),
+]
+CLOSE = 2e-3
+
+
+def related(inquiry: Inquiry) -> Cause | None:
+    if inquiry.exercise.verify or any(tried.error for tried in inquiry.attempts):
+        return None
+    results, expected = [tried.result for tried in inquiry.attempts], inquiry.paper.expected
+    if cause := _packaging(results, expected):
+        return cause
+    mine, right = zip(*((parts(r, e), parts(e, e)) for r, e in zip(results, expected, strict=True)), strict=True)
+    if isinstance(expected[0], Mapping):
+        groups = [("Each entry of your dict", [part for r in mine for part in r], [part for e in right for part in e])]
+    else:
+        names = [f"The {o} thing that you return" for o in ORDINALS] if len(right[0]) > 1 else ["Your result"]
+        groups = [(names[i], [r[i] for r in mine], [e[i] for e in right]) for i in range(len(right[0]))]
+    for name, got, wanted in groups:
+        if not all(map(alike, got, wanted)) and (found := next(_relations(got, wanted, inquiry), None)):
+            return Cause(found[0], f"{name} {found[1]}.")
+    return None
+
+
+def _packaging(results: list[Any], expected: list[Any]) -> Cause | None:
+    def always(holds: Callable[[Any, Any], Any]) -> bool:
+        try:
+            return all(map(holds, results, expected))
+        except (TypeError, ValueError, AttributeError, IndexError):
+            return False
+
+    if always(lambda r, e: isinstance(e, tuple) and alike(r[::-1], e)):
+        return Cause(Kind.ORDER, "You return the right things in the wrong order.")
+    if always(lambda r, e: isinstance(e, tuple) and any(alike(r, part) for part in e)):
+        return Cause(Kind.SHAPE, "You return only one of the things that are asked for. Return them all, in order.")
+    if always(lambda r, e: isinstance(r, tuple) and any(alike(part, e) for part in r)):
+        return Cause(Kind.SHAPE, "The right result is among the several things that you return. Return it alone.")
+    if always(lambda r, e: isinstance(e, Mapping | tuple) and type(r) is not type(e) and alike(_values(r), _values(e))):
+        kind = "dict" if isinstance(expected[0], Mapping) else "tuple"
+        return Cause(Kind.SHAPE, f"Your values are right, but the exercise asks for them in a {kind}.")
+    if always(lambda r, e: isinstance(e, Mapping) and set(r) != set(e) and alike(_values(r), _values(e))):
+        return Cause(Kind.SHAPE, "Your values are right, but they have to stand under the keys that you were given.")
+    if always(lambda r, e: isinstance(r, str) and _letters(r) == _letters(str(e))):
+        words = "spelt exactly as in the exercise" if isinstance(expected[0], str) else "a value, and not text"
+        return Cause(Kind.SHAPE, f"You have the right answer, but it has to be {words}.")
+    if always(lambda r, e: isinstance(e, bool) and np.ndim(r) and np.all(r) == e):
+        return Cause(Kind.SHAPE, "You return several answers. Combine them into one, which is true only if all are.")
+    if always(lambda r, e: isinstance(r, str) and r.startswith(("<generator", "<map", "<zip", "<set"))):
+        return Cause(Kind.SHAPE, "You return a generator, a `map` or a set, which is not a row of numbers. Use a list.")
+    if all(isinstance(e, str) for e in expected):
+        return _words_confused(results, expected)
+    return None
+
+
+def _values(value: Any) -> tuple[Any, ...]:
+    return tuple(value.values() if isinstance(value, Mapping) else value)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.lower()))
+
+
+def _words_confused(results: list[Any], expected: list[str]) -> Cause | None:
+    """One outcome is never recognized. The words come from the exercise, so they give no case away."""
+    wrong = {(e, r if isinstance(r, str) and r in expected else "") for r, e in zip(results, expected, strict=True) if not alike(r, e)}
+    if len(wrong) == 1 and len(set(expected)) > 3:
+        right, said = wrong.pop()
+        if said and not any(alike(result, right) for result in results):
+            words = f'Your test for it never fires, or the test for `"{said}"` catches those inputs first'
+            return Cause(Kind.FLOW, f'You never answer `"{right}"`, and say `"{said}"` in its place. {words}.')
+    return None
+
+
+def _relations(got: list[Any], wanted: list[Any], inquiry: Inquiry) -> Iterator[tuple[Kind, str]]:
+    try:
+        pairs = [(np.asarray(g, dtype=float), np.asarray(w, dtype=float)) for g, w in zip(got, wanted, strict=True)]
+    except (TypeError, ValueError, OverflowError):
+        return
+    for change, kind, words in RESHAPED:
+        if _always(pairs, lambda g, w, change=change: alike(g, change(w))):
+            yield kind, words
+    if _always(pairs, lambda g, w: len(g) == len(w) + 1 and alike(g[:-1], w)):
+        yield Kind.NUMBER, "is right but for one entry too many at the end: a bound is off by one"
+    if _always(pairs, lambda g, w: g.shape != w.shape and alike(np.squeeze(g), np.squeeze(w))):
+        yield Kind.SHAPE, "holds the right values in the wrong shape: look at the axes of length 1"
+    if _always(pairs, lambda g, w: g.shape == w.shape):
+        yield from _of_one_shape(pairs, inquiry)
+    elif _always(pairs, lambda g, w: g.ndim == 0 < w.ndim):
+        yield Kind.AXIS, "is a single number, where several are asked for. A mean or a sum with no `axis` pools everything"
+    elif _always(pairs, lambda g, w: g.ndim > w.ndim):
+        yield Kind.SHAPE, "has more axes than is asked for: its entries still have to be combined, or one of them picked"
+    elif _always(pairs, lambda g, w: w.ndim == 1) and len(pairs) == len(inquiry.paper.cases):
+        tables = ([v for v in case.values() if np.ndim(v) == 2] for case in inquiry.paper.cases)
+        if all(any(g.shape == t.shape[:1] for t in own) for (g, _), own in zip(pairs, tables, strict=True)):
+            yield Kind.AXIS, "has one entry for each row, where one for each feature is asked for. Look at your `axis`"
+
+
+def _always(pairs: Pairs, holds: Callable[..., Any]) -> bool:
+    try:
+        return all(holds(*pair) for pair in pairs)
+    except (TypeError, ValueError, IndexError):
+        return False
+
+
+def _of_one_shape(pairs: Pairs, inquiry: Inquiry) -> Iterator[tuple[Kind, str]]:
+    mine, right = (np.concatenate([part.ravel() for part in side]) for side in zip(*pairs, strict=True))
+    if _always(pairs, lambda g, w: alike(np.sort(g, axis=None), np.sort(w, axis=None))):
+        yield Kind.ORDER, "holds the right values in another order. Each has to stay in its own position"
+    if np.allclose(mine, right, rtol=CLOSE, atol=CLOSE / 10, equal_nan=True) and len(inquiry.failing) > 1:
+        yield Kind.ROUNDING, "is close but not exact. Look for a rounded constant, a small number added, or a search that stops early"
+    if len(set(right.round(9))) < 3 or not np.isfinite(mine).all():
+        return
+    if np.ptp(mine) == 0:
+        yield Kind.UNUSED, "is the same whatever the input, so something in your code cancels or overrides the arguments"
+    elif factor := _factor(mine, right):
+        yield Kind.RELATED, f"is always {factor:.4g} times the right one: a constant factor is missing or too many"
+    elif np.allclose(mine - right, mine[0] - right[0]):
+        yield Kind.RELATED, f"is always {abs(mine[0] - right[0]):.4g} too {'large' if mine[0] > right[0] else 'small'}"
+    if len(pairs) != len(inquiry.paper.cases):
+        return
+    cases = inquiry.paper.cases
+    for name in arguments(cases[0]):
+        if all(alike(g, case.get(name)) for (g, _), case in zip(pairs, cases, strict=True)):
+            yield Kind.MISSING, f"is just `{name}`, unchanged. What you work out is never stored, or never returned"
+    factors = [_factor(g.ravel(), w.ravel()) for g, w in pairs]
+    for words in _sizes(cases[0]) if all(factors) else []:
+        sizes = np.array([_sizes(case).get(words, np.nan) for case in cases])
+        for power, side in ((1, "large"), (-1, "small")):
+            if np.allclose(factors, sizes**power):
+                yield Kind.RELATED, f"is too {side} by a factor of {words}"
+    if all(factors) and _always(pairs, lambda g, w: w.size > 1 and np.isclose(w.sum(), 1)):
+        yield Kind.RELATED, "has the right proportions, but does not add up to 1. Divide by the total of these same values"
+    if _always(pairs, lambda g, w: w.ndim and alike(g[..., 0], w[..., 0])) and any(w.ndim == 2 < w.size for _, w in pairs):
+        yield Kind.INPUTS, "is right in its first column only. Each column needs its own treatment"
+
+
+def _factor(mine: Numbers, right: Numbers) -> float:
+    """The number by which all the right values were multiplied, or 0."""
+    factor = float(mine @ right / (right @ right)) if right.any() else 1.0
+    return factor if alike(mine, factor * right) else 0.0
+
+
+def _sizes(case: Case) -> dict[str, float]:
+    sizes: dict[str, float] = {}
+    for name, value in arguments(case).items():
+        if isinstance(value, np.ndarray):
+            n, rows = len(value), f"the length of `{name}`"
+            sizes |= {f"n, {rows}": n, f"√n, where n is {rows}": n**0.5}
+            sizes[f"n/(n − 1), where n is {rows}. This course divides by n"] = n / max(n - 1, 1e-9)
+            sizes[f"√(n/(n − 1)), where n is {rows}. This course divides by n"] = (n / max(n - 1, 1e-9)) ** 0.5
+            sizes[f"the number of features in `{name}`"] = value.shape[-1]
+        elif isinstance(value, int | float):
+            sizes[f"`{name}`"] = float(value)
+    return sizes

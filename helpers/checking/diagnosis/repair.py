@@ -1,0 +1,111 @@
+"""Search for a small edit of the learner's own code that makes it pass every case."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import tee
+
+from helpers.checking.compare import alike
+from helpers.checking.diagnosis.cause import Cause, Kind
+from helpers.checking.diagnosis.edits import Edit, Rank, small_edits
+from helpers.checking.diagnosis.inquiry import Inquiry
+from helpers.checking.diagnosis.known import parts
+from helpers.checking.diagnosis.program import read
+from helpers.checking.protocol import Attempt
+
+# A case, and a position in its result.
+Unit = tuple[int, int]
+MOST_PARTIAL_REPAIRS = 3
+
+
+def in_words(edit: Edit) -> str:
+    return f"{edit.source.place(edit.line)}, {edit.slip.words}."
+
+
+class Search:
+    """Goes through the edits once, however often it is asked to go on."""
+
+    def __init__(self, inquiry: Inquiry) -> None:
+        self._inquiry, self._tried = inquiry, set[str]()
+        # Edits that mend some of what is wrong and spoil nothing, each with what it leaves wrong.
+        self._partial: list[tuple[Edit, set[Unit]]] = []
+
+    @cached_property
+    def _edits(self) -> Iterator[Edit]:
+        inquiry = self._inquiry
+        # A copy that does not fail as the answer did says nothing about the answer.
+        faithful = inquiry.replay.error == inquiry.first.error and inquiry.paper.fault(inquiry.failing[0], inquiry.replay)
+        return small_edits(inquiry.sources if faithful else [])
+
+    @cached_property
+    def _wrong(self) -> set[Unit]:
+        return {unit for index in self._inquiry.failing for unit in self._wrong_in(index, self._inquiry.attempts[index])}
+
+    def _wrong_in(self, index: int, tried: Attempt) -> set[Unit]:
+        expected = self._inquiry.paper.expected[index]
+        if not self._inquiry.paper.fault(index, tried):
+            return set()
+        pairs = enumerate(zip(parts(tried.result, expected), parts(expected, expected), strict=True))
+        return {(index, position) for position, pair in pairs if not alike(*pair)} or {(index, 0)}
+
+    def _left_wrong(self, edits: dict[str, str], wrong: set[Unit]) -> set[Unit] | None:
+        """What stays wrong, or None if the edits mend nothing at a first look, or spoil something."""
+        inquiry, failing = self._inquiry, sorted({index for index, _ in wrong})
+        # The worked example comes first, and its round numbers agree with many a wrong formula.
+        probe = failing[1] if failing[0] == 0 and len(failing) > 1 else failing[0]
+        left = self._wrong_in(probe, inquiry.run([probe], edits)[0])
+        if not left < {unit for unit in wrong if unit[0] == probe}:
+            return None
+        rest = sorted(set(inquiry.indices) - {probe}, key=lambda index: (index in failing, index))
+        for batch in (rest[:1], rest[1:6], rest[6:]):
+            left = left.union(*map(self._wrong_in, batch, inquiry.run(batch, edits)))
+            if not left < wrong:
+                return None
+        return left
+
+    def _confirmed(self, edits: dict[str, str]) -> bool:
+        return self._inquiry.passes(self._inquiry.second_opinion, edits)
+
+    def one_edit(self, up_to: Rank, until: float, avoid: tuple[Kind, ...] = ()) -> Cause | None:
+        """Try the edits up to this rank, until that share of the budget is spent."""
+        if self._inquiry.spent > until:
+            return None
+        self._edits, from_the_start = tee(self._edits)
+        for edit in from_the_start:
+            if edit.slip.rank > up_to or self._inquiry.spent > until:
+                break
+            if edit.slip.kind in avoid or (text := edit.text) in self._tried:
+                continue
+            self._tried.add(text)
+            left = self._left_wrong({edit.source.name: text}, self._wrong)
+            if left:
+                self._partial.append((edit, left))
+            elif left is not None and self._confirmed({edit.source.name: text}):
+                return Cause(edit.slip.kind, f"In {in_words(edit)} With that mended, your code passes every case.")
+        return None
+
+    def two_edits(self, until: float) -> Cause | None:
+        """Go on from an edit that mends a part."""
+        partial, self._partial = sorted(self._partial, key=lambda p: (len(p[1]), p[0].slip.rank)), []
+        for first, wrong in partial[:MOST_PARTIAL_REPAIRS]:
+            done = {first.source.name: first.text}
+            for second in small_edits(read(self._inquiry.facts, done), up_to=Rank.USUAL):
+                if self._inquiry.spent > until:
+                    break
+                both = done | {second.source.name: second.text}
+                original = next(source for source in self._inquiry.sources if source.name == second.source.name)
+                # The second slip is told in the learner's own text, so it must not quote what the first has changed.
+                quotes = second.slip.words.split("`")[1::2]
+                if original.text.count("\n") != second.source.text.count("\n") or any(
+                    "(" in quote and quote not in " ".join(original.text.split()) for quote in quotes
+                ):
+                    continue
+                if self._left_wrong(both, wrong) == set() and self._confirmed(both):
+                    also = f"{original.place(second.line)}, {second.slip.words}"
+                    return Cause(first.slip.kind, f"There are two slips. In {in_words(first)} And in {also}.")
+        telling = [edit for edit, left in partial if edit.slip.rank is Rank.TELLING and self._mends_most(left)]
+        if telling:
+            return Cause(telling[0].slip.kind, f"In {in_words(telling[0])} Mending that cures most cases, but not all.")
+        return None
+
+    def _mends_most(self, left: set[Unit]) -> bool:
+        return 2 * len(left) <= len(self._wrong) > 2

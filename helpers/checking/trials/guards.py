@@ -1,0 +1,185 @@
+"""Compile code so that every loop watches the clock, and every operation the size of what it would make."""
+
+import ast
+import math
+import operator
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from types import CodeType
+from typing import Any
+
+import numpy as np
+
+GUARD = "_guard_"
+MOST_ELEMENTS = 4_000_000
+MOST_BITS = 100_000
+TICKS_BETWEEN_LOOKS = 16
+
+OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
+    "Add": operator.add,
+    "Sub": operator.sub,
+    "Mult": operator.mul,
+    "Div": operator.truediv,
+    "FloorDiv": operator.floordiv,
+    "Mod": operator.mod,
+    "Pow": operator.pow,
+    "MatMult": operator.matmul,
+    "LShift": operator.lshift,
+    "BitAnd": operator.and_,
+    "BitOr": operator.or_,
+    "BitXor": operator.xor,
+    "Eq": operator.eq,
+    "NotEq": operator.ne,
+    "Lt": operator.lt,
+    "LtE": operator.le,
+    "Gt": operator.gt,
+    "GtE": operator.ge,
+}
+# These look at the frame that calls them.
+CALLED_DIRECTLY = {"super", "locals", "vars", "globals", "eval", "exec"}
+SIZED_BY_NUMBERS = {"zeros", "ones", "empty", "rand", "randn", "random", "standard_normal", "permutation", "bytes"}
+SIZED_BY_NUMBERS |= {"tile", "repeat", "resize", "pad", "indices"}
+SIZE_POSITIONS = {"full": 0, "exponential": 1, "choice": 1, "histogram": 1, "linspace": 2, "geomspace": 2}
+SIZE_POSITIONS |= {"logspace": 2, "normal": 2, "lognormal": 2, "uniform": 2, "integers": 2, "randint": 2}
+SQUARE_MAKERS = {"eye", "identity", "diag", "cov", "corrcoef", "vander", "triu_indices", "cdist", "pdist"}
+PRODUCT_MAKERS = {"outer", "kron", "meshgrid", "product"}
+
+
+class OutOfTime(BaseException):
+    """Not an `Exception`, so that the code on trial is unlikely to swallow it."""
+
+
+class Guard:
+    """What guarded code calls. It raises `OutOfTime`, or `MemoryError` before a large allocation."""
+
+    def __init__(self, seconds: float) -> None:
+        self._deadline, self._ticks = time.thread_time() + seconds, 0
+
+    def tick(self, weight: int = 1) -> bool:
+        self._ticks += weight
+        if self._ticks >= TICKS_BETWEEN_LOOKS:
+            if time.thread_time() > self._deadline:
+                raise OutOfTime
+            self._ticks = 0
+        return True
+
+    def paced(self, values: Iterable[Any]) -> Iterator[Any]:
+        for value in values:
+            self.tick()
+            yield value
+
+    def operand(self, name: str, left: Any, right: Any) -> Any:
+        """`right`, if the operation is small enough."""
+        if type(left) is not float and type(right) is not float:
+            self._allow(_size_of_operation(name, left, right))
+        return right
+
+    def operate(self, name: str, /, *operands: Any) -> Any:
+        return OPERATIONS[name](operands[0], self.operand(name, *operands))
+
+    def call(self, function: Any, /, *operands: Any, **options: Any) -> Any:
+        name, size = getattr(function, "__name__", ""), 0.0
+        if name == "sleep":
+            return None
+        with suppress(TypeError, ValueError, IndexError, ZeroDivisionError):
+            size = _size_of_call(function, name, operands, options)
+        self._allow(size)
+        result = function(*operands, **options)
+        self._allow(_size(getattr(function, "__self__", None) if name == "extend" else result))
+        return result
+
+    def _allow(self, size: float) -> None:
+        if size > MOST_ELEMENTS:
+            raise MemoryError("too large for a trial")
+        self.tick(1 + int(size) // 1000)
+
+
+def _size(value: Any) -> int:
+    return value.size if isinstance(value, np.ndarray) else len(value) if type(value) in (list, tuple, str) else 1
+
+
+def _broadcast_size(values: Iterable[Any]) -> int:
+    shapes = [value.shape[::-1] for value in values if isinstance(value, np.ndarray)]
+    axes = range(max(map(len, shapes), default=0))
+    return math.prod(max(shape[axis] for shape in shapes if axis < len(shape)) for axis in axes)
+
+
+def _size_of_operation(name: str, left: Any, right: Any) -> float:
+    if isinstance(left, np.ndarray) and isinstance(right, np.ndarray):
+        if name == "MatMult":
+            return math.prod(left.shape[:-1]) * math.prod(right.shape[1:])
+        return left.size if left.shape == right.shape else _broadcast_size((left, right))
+    if type(left) is int and type(right) is int:
+        bits = left.bit_length() + right.bit_length()
+        bits = left.bit_length() * right if name == "Pow" else bits + right if name == "LShift" else bits
+        return math.inf if bits > MOST_BITS else 1
+    for values, count in ((left, right), (right, left)):
+        if name == "Mult" and type(values) in (list, tuple, str) and isinstance(count, int | np.integer):
+            return len(values) * max(int(count), 0)
+    return _size(left) + _size(right)
+
+
+def _count(shape: Any) -> int:
+    parts = shape if isinstance(shape, tuple | list) and len(shape) < 8 else [shape]
+    return math.prod(abs(int(part)) if isinstance(part, int | np.integer) else _size(part) for part in parts)
+
+
+def _size_of_call(function: Any, name: str, operands: tuple[Any, ...], options: dict[str, Any]) -> float:
+    for option in ("size", "shape", "num"):
+        if option in options:
+            return _count(options[option])
+    if name in ("range", "arange"):
+        start, stop, step = (0, operands[0], 1) if len(operands) == 1 else (*operands, options.get("step", 1))[:3]
+        # A range is lazy, but `list` or `sum` would run through it with no look at the clock.
+        return max(0.0, (float(stop) - float(start)) / float(step))
+    if name in SIZED_BY_NUMBERS or name in PRODUCT_MAKERS:
+        return math.prod(map(_count, operands))
+    if name in SIZE_POSITIONS:
+        return _count(operands[SIZE_POSITIONS[name]])
+    if name in SQUARE_MAKERS:
+        return _count(len(operands[0]) if hasattr(operands[0], "__len__") else operands[0]) ** 2
+    if name in ("dot", "matmul", "pow"):
+        return _size_of_operation("Pow" if name == "pow" else "MatMult", *operands[:2])
+    if name in ("factorial", "comb"):
+        return operands[0] * 1000
+    return _broadcast_size(operands) if isinstance(function, np.ufunc) or name in ("where", "isclose") else 0
+
+
+def compile_guarded(text: str, filename: str) -> CodeType:
+    """The code needs a `Guard` under the global name `GUARD`."""
+    return compile(_guarded(ast.parse(text)), filename, "exec")
+
+
+def _ask(method: str, at: Any, *operands: Any, keywords: list[ast.keyword] | None = None) -> ast.Call:
+    place = {name: getattr(at, name) for name in ("lineno", "col_offset", "end_lineno", "end_col_offset")}
+    function = ast.Attribute(ast.Name(GUARD, ast.Load(), **place), method, ast.Load(), **place)
+    values = [ast.Constant(part, **place) if isinstance(part, str) else part for part in operands]
+    return ast.Call(function, values, keywords or [], **place)
+
+
+def _guarded(node: Any) -> Any:
+    # By hand, because `ast.NodeTransformer` would take most of a trial's time.
+    kind = type(node)
+    if kind is ast.Name or kind is ast.Constant:
+        return node
+    for name in node._fields:
+        child = getattr(node, name, None)
+        if type(child) is list:
+            child[:] = [_guarded(part) if isinstance(part, ast.AST) else part for part in child]
+        elif isinstance(child, ast.AST) and child._fields:
+            setattr(node, name, _guarded(child))
+    if kind is ast.BinOp and type(node.op).__name__ in OPERATIONS:
+        return _ask("operate", node, type(node.op).__name__, node.left, node.right)
+    if kind is ast.Compare and len(node.ops) == 1 and type(node.ops[0]).__name__ in OPERATIONS:
+        return _ask("operate", node, type(node.ops[0]).__name__, node.left, node.comparators[0])
+    if kind is ast.Call and getattr(node.func, "id", None) not in CALLED_DIRECTLY:
+        return _ask("call", node, node.func, *node.args, keywords=node.keywords)
+    if kind is ast.AugAssign and type(node.target) is ast.Name:
+        before = ast.copy_location(ast.Name(node.target.id, ast.Load()), node)
+        node.value = _ask("operand", node, type(node.op).__name__, before, node.value)
+    elif kind is ast.While:
+        node.body.insert(0, ast.copy_location(ast.Expr(_ask("tick", node)), node))
+    elif kind is ast.For or kind is ast.comprehension:
+        node.iter = _ask("paced", node.iter, node.iter)
+    return node

@@ -1,0 +1,99 @@
+"""Find the text of an answer and of the learner's own helpers, and the other names that they use."""
+
+import ast
+import inspect
+import linecache
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+from helpers.checking.protocol import Facts
+
+LONGEST_CELL = 50_000
+
+
+@dataclass
+class Gathered:
+    """An answer taken apart. `name` is the answer's own, unless it is neither a function nor a class."""
+
+    name: str = ""
+    sources: dict[str, str] = field(default_factory=dict)
+    first_lines: dict[str, int] = field(default_factory=dict)
+    without_text: dict[str, Any] = field(default_factory=dict)
+    outside: dict[str, Any] = field(default_factory=dict)
+
+    def facts(self) -> Facts:
+        kinds = {
+            name: "module" if isinstance(value, ModuleType) else "callable" if callable(value) else "data"
+            for name, value in self.outside.items()
+        }
+        return Facts(self.sources, self.first_lines, kinds)
+
+
+def gather(answer: Any) -> Gathered:
+    function = _a_function_of(answer)
+    if function is None:
+        return Gathered()
+    found = Gathered(answer.__name__ if answer.__name__.isidentifier() else "answer")
+    waiting, seen = [(found.name, answer)], {found.name}
+    while waiting:
+        name, value = waiting.pop(0)
+        own = _a_function_of(value)
+        if own is None or own.__globals__ is not function.__globals__:
+            found.outside[name] = value
+            continue
+        if definition := _definition(name, value, own):
+            node, found.sources[name] = definition
+            found.first_lines[name] = node.lineno
+            used = [part.id for part in ast.walk(ast.parse(found.sources[name])) if isinstance(part, ast.Name)]
+        else:
+            found.without_text[name] = value
+            used = list(_names_in(own.__code__))
+        visible = own.__globals__ | inspect.getclosurevars(own).nonlocals if own.__closure__ else own.__globals__
+        waiting += [(other, visible[other]) for other in dict.fromkeys(used) if other in visible and other not in seen]
+        seen.update(used)
+    return found
+
+
+def _a_function_of(value: Any) -> FunctionType | None:
+    parts = vars(value).values() if isinstance(value, type) else [value]
+    functions = (inspect.unwrap(part) for part in parts if callable(part) and hasattr(part, "__name__"))
+    written = (f for f in functions if isinstance(f, FunctionType) and f.__module__ == value.__module__)
+    # scikit-learn adds generated methods to a subclass, and `__qualname__` tells them from the written ones.
+    return next((f for f in written if not isinstance(value, type) or value.__name__ in f.__qualname__), None)
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names_in(constant)
+
+
+@lru_cache(maxsize=16)
+def _definitions(cell: str) -> list[ast.FunctionDef | ast.ClassDef | ast.Lambda]:
+    try:
+        nodes = ast.walk(ast.parse(cell if len(cell) <= LONGEST_CELL else ""))
+    except (SyntaxError, ValueError):
+        return []
+    return [node for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Lambda)]
+
+
+def _definition(name: str, value: Any, function: FunctionType) -> tuple[ast.stmt | ast.expr, str] | None:
+    """The node that defines `value`, and its text without decorators."""
+    code = function.__code__
+    lines = linecache.getlines(code.co_filename)
+    cell, start = "".join(lines), code.co_firstlineno
+    for node in _definitions(cell):
+        if isinstance(node, ast.Lambda):
+            if code.co_name == "<lambda>" and node.lineno == start and not isinstance(value, type):
+                return node, f"{name} = ({ast.get_source_segment(cell, node)})"
+            continue
+        first, last = min(part.lineno for part in [node, *node.decorator_list]), node.end_lineno or node.lineno
+        if node.name == value.__name__ and (first <= start <= last if isinstance(value, type) else first == start):
+            text = textwrap.dedent("".join(lines[node.lineno - 1 : last]))
+            return (node, text) if _definitions(text) else None
+    return None
