@@ -10,6 +10,8 @@ from helpers.checking.exercise import Wrong
 
 RELATIVE_TOLERANCE = 1e-6
 ABSOLUTE_TOLERANCE = 1e-9
+# For fresh cases. The visible ones settle how precise an answer must be, so that no seed decides it.
+LENIENT_TOLERANCES = (1e-4, 1e-5)
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
 
@@ -45,16 +47,16 @@ def as_parts(value: Any, count: int, what: str = "The result") -> list[Any]:
     return list(value)
 
 
-def require_equal(got: Any, expected: Any, what: str = "The result") -> None:
+def require_equal(got: Any, expected: Any, what: str = "The result", *, lenient: bool = False) -> None:
     """Raise `Wrong` unless `got` equals `expected`, to within rounding error."""
     if isinstance(expected, tuple):
         for position, part in enumerate(as_parts(got, len(expected), what)):
-            require_equal(part, expected[position], f"The {ORDINALS[position]} thing you returned")
+            require_equal(part, expected[position], f"The {ORDINALS[position]} thing you returned", lenient=lenient)
     elif isinstance(expected, Mapping):
         if not isinstance(got, Mapping) or set(got) != set(expected):
             raise Wrong(f"{what} should be a dict with the keys {list(expected)}.")
         for key in expected:
-            require_equal(got[key], expected[key], f"The entry `{key!r}`")
+            require_equal(got[key], expected[key], f"The entry `{key!r}`", lenient=lenient)
     elif isinstance(expected, str):
         if not isinstance(got, str) or got != expected:
             raise Wrong(f"{what} should be `{expected!r}`.")
@@ -62,12 +64,13 @@ def require_equal(got: Any, expected: Any, what: str = "The result") -> None:
         if not isinstance(got, int | np.bool_ | np.integer) or got != expected:
             raise Wrong(f"{what} should be `{expected}`.")
     else:
-        _require_close(got, np.asarray(expected, dtype=float), what)
+        _require_close(got, np.asarray(expected, dtype=float), what, lenient)
 
 
-def _require_close(got: Any, expected: NDArray[np.float64], what: str) -> None:
+def _require_close(got: Any, expected: NDArray[np.float64], what: str, lenient: bool) -> None:
     numbers = as_numbers(got, expected.shape, what, allow_nan=bool(np.isnan(expected).any()))
-    close = np.isclose(numbers, expected, rtol=RELATIVE_TOLERANCE, atol=ABSOLUTE_TOLERANCE, equal_nan=True)
+    relative, absolute = LENIENT_TOLERANCES if lenient else (RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE)
+    close = np.isclose(numbers, expected, rtol=relative, atol=absolute, equal_nan=True)
     if not close.all():
         index = tuple(int(i) for i in np.argwhere(~close)[0])
         place = f" at index {list(index)}" if index else ""

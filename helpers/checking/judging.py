@@ -22,14 +22,28 @@ FRESH_FAILURE = (
 
 
 def judge(exercise: Exercise, answer: Any, *, fresh: bool = False, seed: int | None = None) -> Verdict:
-    """The verdict on the visible cases or, with `fresh`, on those drawn from the course folder's seed."""
-    return judge_subject(exercise, LocalSubject(answer, unchanged, PATIENCE_SECONDS), fresh=fresh, seed=seed)
+    """The verdict on the visible cases and, with `fresh`, on those drawn from the course folder's seed as well."""
+    subject = LocalSubject(answer, unchanged, PATIENCE_SECONDS)
+    visible = judge_subject(exercise, subject)
+    if not fresh:
+        return visible
+    return (
+        judge_subject(exercise, subject, fresh=True, seed=seed) if visible.status is Status.RIGHT else _hidden(visible)
+    )
+
+
+def _hidden(failure: Verdict) -> Verdict:
+    # Fresh cases serve the whole class and every resubmission, so their numbers stay out of feedback.
+    return replace(failure, summary=FRESH_FAILURE if failure.details else failure.summary, details={}, fresh=True)
 
 
 def judge_subject(
     exercise: Exercise, subject: Subject, *, fresh: bool = False, seed: int | None = None, diagnose: bool = True
 ) -> Verdict:
-    """As `judge`, for an answer that may live in another process. `diagnose=False` gives the grade alone."""
+    """The verdict on the visible cases or on the fresh ones, for an answer that may live in another process.
+
+    A test cell asks for both, in that order. `diagnose=False` gives the grade alone.
+    """
     paper = paper_for(exercise, fresh=fresh, seed=seed)
     with warnings.catch_warnings(action="ignore"):
         attempts = subject.run(paper.request(range(len(paper.cases)), rules_out=exercise.rules_out))
@@ -41,9 +55,9 @@ def judge_subject(
                 failure = _failure(paper, index, tried, wrong)
                 if diagnose and (cause := diagnosis.diagnose(paper, subject, attempts, hidden=fresh)):
                     failure = replace(failure, mistake=cause.mistake, diagnosis=cause.text, cause_kind=cause.kind.value)
-                return replace(failure, summary=FRESH_FAILURE, details={}, fresh=True) if fresh else failure
+                return _hidden(failure) if fresh else failure
     summary = "Right on fresh inputs too." if fresh else exercise.takeaway
-    return Verdict(exercise.id, Status.RIGHT, summary, fresh=fresh, remark=_remark(paper, attempts))
+    return Verdict(exercise.id, Status.RIGHT, summary, fresh=fresh, remark=None if fresh else _remark(paper, attempts))
 
 
 def _refusal(exercise: Exercise, tried: Attempt) -> Verdict | None:

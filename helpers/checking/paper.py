@@ -22,8 +22,8 @@ def unchanged(value: Any) -> Any:
 
 
 class Paper:
-    def __init__(self, exercise: Exercise, cases: list[Case]) -> None:
-        self.exercise, self.cases = exercise, cases
+    def __init__(self, exercise: Exercise, cases: list[Case], *, lenient: bool = False) -> None:
+        self.exercise, self.cases, self.lenient = exercise, cases, lenient
         self._known: dict[tuple[Answer, int], Attempt] = {}
 
     def request(self, indices: Iterable[int], **options: Any) -> Request:
@@ -53,7 +53,10 @@ class Paper:
         floats = {name for case in self.cases for name, value in case.items() if _kind(value) == "f"}
         changes = [{n: v * 1.0 for n, v in case.items() if n in floats and _kind(v) == "i"} for case in self.cases]
         cases = [case | change if change else case for case, change in zip(self.cases, changes, strict=True)]
-        return Paper(self.exercise, cases) if any(changes) else self
+        return Paper(self.exercise, cases, lenient=self.lenient) if any(changes) else self
+
+    def part(self, indices: list[int]) -> "Paper":
+        return Paper(self.exercise, [self.cases[index] for index in indices], lenient=self.lenient)
 
     def fault(self, index: int, tried: Attempt) -> Wrong | None:
         """What is wrong with an attempt on a case, if anything."""
@@ -65,7 +68,7 @@ class Paper:
             if self.exercise.verify:
                 self.exercise.verify(tried.result, **deepcopy(self.cases[index]))
             else:
-                require_equal(tried.result, self.expected[index])
+                require_equal(tried.result, self.expected[index], lenient=self.lenient)
         except Wrong as wrong:
             return wrong
         return None
@@ -83,5 +86,5 @@ def paper_for(exercise: Exercise, *, fresh: bool = False, seed: int | None = Non
             exercise.papers.clear()
         with warnings.catch_warnings(action="ignore"):
             cases = list(exercise.cases(seeds.case_generator(exercise.id, fresh=fresh, seed=key)))
-        exercise.papers[key] = Paper(exercise, cases)
+        exercise.papers[key] = Paper(exercise, cases, lenient=fresh)
     return exercise.papers[key]

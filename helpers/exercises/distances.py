@@ -7,6 +7,7 @@ import numpy as np
 from helpers.checking import NUMPY_ONLY, Cases, Rng, Wrong, as_numbers, exercise
 from helpers.checking.compare import as_parts
 from helpers.data import make_t1
+from helpers.exercises.awkward import TENTHS, whole_numbers
 from helpers.reference import Array, distances, scalers
 
 Construction = tuple[Any, Any, Any]
@@ -30,6 +31,13 @@ def nearest_label(rng: Rng) -> Cases:
         b = rng.permutation([0.1, 4.0, 50.0])
         points = (rng.normal(3, 1, (9, 3)) * b).round(3)
         yield {"X": points[1:], "y": rng.permutation(8) + 10, "query": points[0], "b": b}
+    yield {"X": 1e7 * X, "y": np.array([0, -1]), "query": np.zeros(2), "b": np.array([20.0, 400.0])}
+    yield {"X": X, "y": np.array([1, 0]), "query": X[1], "b": np.ones(2)}
+    for _ in range(8):
+        points, b = whole_numbers(rng, 9, 2), np.array([23, 41])
+        nearest, next_nearest = np.sort(distances.distances(points[1:], points[0], b))[:2]
+        if next_nearest > 1.01 * nearest:
+            yield {"X": points[1:], "y": rng.permutation(8), "query": points[0], "b": b}
 
 
 @nearest_label.also_right
@@ -59,7 +67,7 @@ def absolute_differences(X: Array, y: Array, query: Array, b: Array) -> int:
 
 @exercise(
     solution=distances.knn_flip,
-    takeaway="Any change of unit, however slight, changes some prediction.",
+    takeaway="For any divisor, however near to 1, there is a data set on which it changes a prediction.",
     hints=[
         "Two points are enough. Put the query at (0, 0), one point on each axis, and give them different labels.",
         "With A = (1, 0) and B = (0, h), A must be nearer before the division, and B nearer after it. "
@@ -76,6 +84,9 @@ def knn_flip(rng: Rng) -> Cases:
         1 + 10 ** rng.uniform(-3, -1),
         rng.uniform(1.1, 10),
         rng.uniform(10, 1e4),
+        1.0001,
+        1 + 1e-9,
+        3,
     ):
         yield {"divisor": divisor}
 
@@ -95,15 +106,23 @@ def _flips(result: Any, divisor: float) -> None:
     for moment, b in (("Before", 1.0), ("After", divisor)):
         gaps = distances.distances(X, query, [1.0, b])
         if len(set(y[np.isclose(gaps, gaps.min(), rtol=1e-12, atol=0)])) > 1:
-            raise Wrong(f"{moment} the division, two classes are equally near, at distance {gaps.min():.6g}.", tie)
+            reason = f"{moment} the division, two classes are equally near, at distance {gaps.min():.6g}."
+            overtaken = len(set(np.abs(X - query)[gaps == gaps.min(), 1])) > 1
+            raise Wrong(reason, starts_too_close if moment == "Before" and overtaken else tie)
         winners.append(int(gaps.argmin()))
     before, after = winners
     if y[before] == y[after]:
         if before != after:
             raise Wrong(f"The nearest point changes from row {before} to row {after}, but not its label.", one_class)
-        flips_backwards = y[distances.distances(X, query, [1.0, 1 / divisor]).argmin()] != y[before]
-        reason = f"Row {before} is nearest both before and after the second feature is divided by {divisor:.6g}."
-        raise Wrong(reason, built_for_multiplying if flips_backwards else out_of_reach)
+        reason = f"Row {before} is nearest both before and after the second feature is divided by {divisor:.10g}."
+        raise Wrong(reason, _why_it_stays(np.abs(X - query)[before], np.abs(X - query)[y != y[before]]))
+
+
+def _why_it_stays(winner: Array, rivals: Array) -> Any:
+    """From each point's distances along the two features. Dividing helps whoever is closer along the first."""
+    if (rivals[:, 0] < winner[0]).any():
+        return out_of_reach
+    return starts_too_close if (rivals[:, 1] < winner[1]).any() else never_closer
 
 
 @knn_flip.also_right
@@ -132,17 +151,83 @@ def built_for_multiplying(divisor: float) -> Construction:
 
 
 @knn_flip.mistake(
-    "This divisor does not bring the other point close enough. Its distance should lie along the second feature, "
-    "and depend on `divisor`, which may be barely above 1."
+    "The point that lies along the second feature starts too close. It is already nearest, or tied, before the "
+    "division, which only brings it closer. It has to start strictly further away, even for a divisor barely above 1."
+)
+def starts_too_close(divisor: float) -> Construction:
+    return [[1, 0], [0, 0.9 * divisor]], [0, 1], [0, 0]
+
+
+@knn_flip.mistake(
+    "The nearest point is at least as near along both features, so no divisor can dislodge it. The other point has "
+    "to be closer along the first feature, and further along the second, which is the one that is divided."
+)
+def never_closer(divisor: float) -> Construction:
+    return [[1, 0], [2, divisor]], [0, 1], [0, 0]
+
+
+@knn_flip.mistake(
+    "The other point starts too far away: even after the division it is not the nearest. How far it lies along the "
+    "second feature has to suit `divisor`, which may be barely above 1."
 )
 def out_of_reach(divisor: float) -> Construction:
     return [[1, 0], [0, 10]], [0, 1], [0, 0]
 
 
 @exercise(
+    solution=distances.distance_shares,
+    rules_out=NUMPY_ONLY,
+    takeaway="Each share is that feature's variance over the total. Standardizing gives all that vary equal shares.",
+    hints=[
+        "For one feature, add up the squared difference of every pair of rows. Two loops will do.",
+        "Without loops: `X[:, None, :] - X[None, :, :]` holds every pair's differences. Square them, add over "
+        "the first two axes, and divide by the grand total.",
+        "There is a short cut. One feature's total over all pairs is a fixed multiple of its variance.",
+    ],
+)
+def distance_shares(rng: Rng) -> Cases:
+    yield {"X": np.array([[1.0, 5.0], [2.0, 8.0]])}
+    for rows, columns in ((6, 3), (25, 4)):
+        yield {"X": rng.normal(10, rng.uniform(1, 6, columns), (rows, columns)).round(2)}
+    yield {"X": np.column_stack([rng.normal(0, 0.01, 7), TENTHS, rng.normal(0, 0.02, 7)])}
+    yield {"X": rng.normal(0, 3, (4, 2)).round(1)[[0, 1, 1, 2, 3]]}
+    yield {"X": whole_numbers(rng, 5, 3)}
+
+
+@distance_shares.also_right
+def over_all_pairs(X: Array) -> Array:
+    totals = ((X[:, None] - X[None]) ** 2).sum(axis=(0, 1))
+    return totals / totals.sum()
+
+
+@distance_shares.mistake("You compared spreads, not squared spreads. A feature 3 times wider counts 9 times as much.")
+def not_squared(X: Array) -> Array:
+    return X.std(axis=0) / X.std(axis=0).sum()
+
+
+@distance_shares.mistake("You squared the values themselves. Distances square the differences between rows.")
+def values_for_differences(X: Array) -> Array:
+    return (X**2).sum(axis=0) / (X**2).sum()
+
+
+@distance_shares.mistake("You compared each row with the next one only. Every pair of rows counts.")
+def neighbouring_rows_only(X: Array) -> Array:
+    totals = (np.diff(X, axis=0) ** 2).sum(axis=0)
+    return totals / totals.sum()
+
+
+@distance_shares.mistake(
+    "You took shares pair by pair and averaged them. Add up over all pairs first, and divide once."
+)
+def shares_averaged(X: Array) -> Array:
+    pairs = [(X[i] - X[j]) ** 2 for i in range(len(X)) for j in range(i)]
+    return np.mean([pair / pair.sum() for pair in pairs], axis=0)
+
+
+@exercise(
     solution=distances.flip_divisor,
     rules_out=NUMPY_ONLY,
-    takeaway="Below that divisor one point wins, and above it the other. Nothing in the data says which is right.",
+    takeaway="Below that divisor one point wins, and above it the other. The distances alone do not say which is right.",
     hints=[
         "Subtract the query from both points. Call the results (n₁, n₂) and (f₁, f₂).",
         "At the divisor b the squared distances are equal: n₁² + n₂²/b² = f₁² + f₂²/b².",
@@ -155,6 +240,9 @@ def flip_divisor(rng: Rng) -> Cases:
         query = rng.uniform(-1, 1, 2).round(2)
         near, far = (rng.uniform([[4, 1], [1, 20]], [[6, 3], [2, 60]]) * rng.choice([-1, 1], (2, 2))).round(2)
         yield {"near": query + near, "far": query + far, "query": query}
+    yield {"near": np.array([0.3, 0.1]), "far": np.array([0.2, 0.5]), "query": np.array([0.05, -0.1])}
+    query = whole_numbers(rng, 2)
+    yield {"near": query + [5, -2], "far": query + [-1, 9], "query": query}
 
 
 @flip_divisor.also_right
@@ -179,42 +267,31 @@ def multiplier_for_divisor(near: Array, far: Array, query: Array) -> float:
     return np.sqrt((n[0] - f[0]) / (f[1] - n[1]))
 
 
+@flip_divisor.mistake(
+    "That fits the example, where each point lies on an axis. In general both points differ from the query along "
+    "both features, so all four differences enter."
+)
+def on_the_axes_only(near: Array, far: Array, query: Array) -> float:
+    return abs((far - query)[1] / (near - query)[0])
+
+
+@flip_divisor.mistake(
+    "That is the ratio of the two distances. The divisor shrinks only the second feature's part of each."
+)
+def ratio_of_distances(near: Array, far: Array, query: Array) -> float:
+    return np.hypot(*(far - query)) / np.hypot(*(near - query))
+
+
+@flip_divisor.mistake(
+    "You took differences before squaring. A difference of two squares is not the square of the difference."
+)
+def square_of_difference(near: Array, far: Array, query: Array) -> float:
+    return abs((far - near)[1] / (far - near)[0])
+
+
 @flip_divisor.mistake("You measured from the origin. Subtract `query` from both points first.")
 def query_ignored(near: Array, far: Array, query: Array) -> float:
     return np.sqrt((far[1] ** 2 - near[1] ** 2) / (near[0] ** 2 - far[0] ** 2))
-
-
-@exercise(
-    solution=distances.distance_shares,
-    rules_out=NUMPY_ONLY,
-    takeaway="Each share is that feature's variance over the total. Standardizing makes the shares equal.",
-    hints=[
-        "For one feature, add up the squared difference of every pair of rows. Two loops will do.",
-        "Without loops: `X[:, None, :] - X[None, :, :]` holds every pair's differences. Square them, add over "
-        "the first two axes, and divide by the grand total.",
-        "There is a short cut. One feature's total over all pairs is a fixed multiple of its variance.",
-    ],
-)
-def distance_shares(rng: Rng) -> Cases:
-    yield {"X": np.array([[1.0, 5.0], [2.0, 8.0]])}
-    for rows, columns in ((6, 3), (25, 4)):
-        yield {"X": rng.normal(10, rng.uniform(1, 6, columns), (rows, columns)).round(2)}
-
-
-@distance_shares.also_right
-def over_all_pairs(X: Array) -> Array:
-    totals = ((X[:, None] - X[None]) ** 2).sum(axis=(0, 1))
-    return totals / totals.sum()
-
-
-@distance_shares.mistake("You compared spreads, not squared spreads. A feature 3 times wider counts 9 times as much.")
-def not_squared(X: Array) -> Array:
-    return X.std(axis=0) / X.std(axis=0).sum()
-
-
-@distance_shares.mistake("You squared the values themselves. Distances square the differences between rows.")
-def values_for_differences(X: Array) -> Array:
-    return (X**2).sum(axis=0) / (X**2).sum()
 
 
 ACCURACY_SLACK = 0.04
@@ -222,10 +299,10 @@ ACCURACY_SLACK = 0.04
 
 @exercise(
     solution=lambda X_train: scalers.constants(X_train, "standard")[1],
-    takeaway="Any honest measure of spread does it. What matters is that no feature drowns the others.",
+    takeaway="Here the standard deviation, the range and the IQR all do it: no feature drowns the others.",
     hints=[
         "The units are hidden, but each column's spread gives its unit away.",
-        "Any b from lesson 01 that measures spread will do, as long as each column gets its own (`axis=0`).",
+        "The standard deviation, the range or the IQR will do, as long as each column gets its own (`axis=0`).",
     ],
 )
 def restoring_divisors(rng: Rng) -> Cases:
@@ -252,8 +329,17 @@ def _restores(result: Any, X_train: Array, _y: Array, _X_test: Array) -> None:
         raise Wrong(
             f"Your divisors give an accuracy of {accuracy:.3f}, where {target:.3f} is within reach. After dividing, "
             f"the features' standard deviations are {', '.join(f'{spread:.3g}' for spread in spreads)}.",
-            one_divisor_for_all if np.ptp(b) == 0 else None,
+            _mistaken_for_spread(b, deviation),
         )
+
+
+def _mistaken_for_spread(b: Array, deviation: Array) -> Any:
+    if np.allclose(b, b[0], atol=0):
+        return one_divisor_for_all
+    for power, mistake in ((-1, multipliers_for_divisors), (2, variance_as_divisor)):
+        if np.ptp(np.log(b / deviation**power)) < 1:
+            return mistake
+    return None
 
 
 @restoring_divisors.also_right
@@ -262,7 +348,8 @@ def ranges(X_train: Array) -> list[float]:
 
 
 @restoring_divisors.mistake(
-    "One divisor for all features shrinks every distance alike, so the neighbours stay the same."
+    "Your three divisors are equal, which shrinks every distance alike, so the neighbours stay the same. "
+    "Each has to measure the spread of its own raw column."
 )
 def one_divisor_for_all(X_train: Array) -> Array:
     return np.full(3, X_train.std())
@@ -283,3 +370,10 @@ def multipliers_for_divisors(X_train: Array) -> Array:
 @restoring_divisors.mistake("The largest absolute value measures a feature's distance from zero as much as its spread.")
 def max_abs_as_divisor(X_train: Array) -> Array:
     return np.abs(X_train).max(axis=0)
+
+
+@restoring_divisors.mistake(
+    "A column's mean says where it lies, which depends on its zero point. You need how wide it is."
+)
+def mean_as_divisor(X_train: Array) -> Array:
+    return np.abs(X_train.mean(axis=0))

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from helpers.checking import NUMPY_ONLY, Cases, Rng, exercise
+from helpers.exercises.awkward import whole_numbers
 from helpers.reference import Array, gradients
 
 
@@ -31,6 +32,8 @@ def gradient_descent(rng: Rng) -> Cases:
     for columns, n_steps in ((1, 3), (3, 25)):
         X = _features(rng, 8, columns)
         yield {"X": X, "y": rng.normal(2, 1, 8).round(2), "step": 0.05, "n_steps": n_steps}
+    yield {"X": _features(rng, 5, 2), "y": rng.normal(2, 1, 5), "step": 0.3, "n_steps": 1}
+    yield {"X": whole_numbers(rng, 5, 2), "y": whole_numbers(rng, 5), "step": 0.001, "n_steps": 4}
 
 
 def _descend(D: Array, y: Array, step: float, n_steps: int) -> Array:
@@ -75,7 +78,7 @@ def updated_in_place(X: Array, y: Array, step: float, n_steps: int) -> Array:
 @exercise(
     solution=gradients.hessian,
     rules_out=NUMPY_ONLY,
-    takeaway="Scales sit on its diagonal, squared, and offsets in its first row. No y appears in it.",
+    takeaway="Its first row holds the means, and its diagonal each variance plus the squared mean. No y appears in it.",
     hints=[
         "Build D by putting a column of ones in front of `X`, with `np.column_stack`.",
         "`D.T @ D` is the matrix product (`*` is not). Divide it by the number of rows.",
@@ -85,6 +88,7 @@ def hessian(rng: Rng) -> Cases:
     yield {"X": np.array([[1.0], [3.0]])}
     for rows, columns in ((7, 2), (12, 3)):
         yield {"X": _features(rng, rows, columns)}
+    yield {"X": whole_numbers(rng, 7, 2)}
 
 
 @hessian.also_right
@@ -103,6 +107,11 @@ def hessian_summed(X: Array) -> Array:
     return _with_ones(X).T @ _with_ones(X)
 
 
+@hessian.mistake("That is a covariance, which takes the means out. H is built from D as it stands, means and all.")
+def covariance_for_hessian(X: Array) -> Array:
+    return np.cov(_with_ones(X).T, bias=True)
+
+
 @hessian.mistake("Your column of ones comes last. In this lesson the intercept comes first.")
 def ones_last(X: Array) -> Array:
     return np.roll(from_mean_and_covariance(X), (-1, -1), axis=(0, 1))
@@ -111,7 +120,7 @@ def ones_last(X: Array) -> Array:
 @exercise(
     solution=gradients.condition_number,
     rules_out=NUMPY_ONLY,
-    takeaway="1 is a round bowl. A feature 10 times too wide makes it about 100.",
+    takeaway="1 is a round bowl. One centred feature with a spread of 10 makes it 100.",
     hints=[
         "Build H as before. `np.linalg.eigvalsh(H)` gives its eigenvalues, from the smallest to the largest.",
         "Divide the last of them by the first.",
@@ -121,6 +130,9 @@ def condition_number(rng: Rng) -> Cases:
     yield {"X": np.array([[-10.0], [10.0]])}
     for rows, columns in ((9, 2), (30, 3)):
         yield {"X": _features(rng, rows, columns) * np.geomspace(1, 10, columns)}
+    yield {"X": _features(rng, 12, 3) * [5, 0.2, 1]}
+    yield {"X": _features(rng, 8, 1) / 10}
+    yield {"X": whole_numbers(rng, 7, 2)}
 
 
 @condition_number.also_right
@@ -160,20 +172,36 @@ def steps_needed(rng: Rng) -> Cases:
     yield {"kappa": 3.0, "shrink": 0.1}
     for exponent in (1, 2, 3, 5):
         yield {"kappa": round(rng.uniform(1, 9), 3) * 10**exponent, "shrink": 10.0 ** -rng.integers(2, 5)}
+    yield {"kappa": 1.5, "shrink": 0.9}
+    yield {"kappa": 12.0, "shrink": 1e-9}
+    # The distance lands exactly on the limit, in numbers that floats hold exactly.
+    yield {"kappa": 3, "shrink": 0.25}
 
 
 def _exact_steps(kappa: float, shrink: float) -> float:
-    return -math.log(shrink) / (2 * math.atanh(1 / kappa))
+    return -math.log(shrink) / math.log1p(2 / (kappa - 1))
 
 
 @steps_needed.also_right
-def with_atanh(kappa: float, shrink: float) -> float:
+def with_log1p(kappa: float, shrink: float) -> float:
     return np.ceil(_exact_steps(kappa, shrink))
 
 
 @steps_needed.mistake("You rounded down, which stops one step short. Round up.")
 def rounded_down(kappa: float, shrink: float) -> int:
     return int(_exact_steps(kappa, shrink))
+
+
+@steps_needed.mistake(
+    "You round down and add 1. When the distance lands exactly on the limit, that is a step too many."
+)
+def one_added(kappa: float, shrink: float) -> int:
+    return int(_exact_steps(kappa, shrink)) + 1
+
+
+@steps_needed.mistake("`shrink` is the share of the distance that is left, and not the share that has gone.")
+def share_removed(kappa: float, shrink: float) -> int:
+    return math.ceil(_exact_steps(kappa, 1 - shrink))
 
 
 @steps_needed.mistake("Steps come whole. Round up to the next whole number.")
@@ -184,7 +212,7 @@ def not_rounded(kappa: float, shrink: float) -> float:
 @exercise(
     solution=gradients.offset_for,
     rules_out=NUMPY_ONLY,
-    takeaway="κ grows like the fourth power of the offset. That is why centring matters here and not for distances.",
+    takeaway="κ grows like the fourth power of a large offset. That is why centring matters here and not for distances.",
     hints=[
         "H is [[1, a], [a, 1 + a²]]. What are its determinant and its trace?",
         "The determinant is 1, so the eigenvalues are λ and 1/λ, and κ = λ². The trace says λ + 1/λ = 2 + a².",
@@ -194,6 +222,8 @@ def not_rounded(kappa: float, shrink: float) -> float:
 def offset_for(rng: Rng) -> Cases:
     for kappa in (16.0, 1.0, *(10 ** rng.uniform([1, 3, 6], [2, 5, 8])).round(1)):
         yield {"kappa": float(kappa)}
+    yield {"kappa": 1.2}
+    yield {"kappa": 5}
 
 
 @offset_for.also_right
@@ -209,3 +239,10 @@ def offset_squared(kappa: float) -> float:
 @offset_for.mistake("You took κ for the larger eigenvalue. The smaller is 1/λ, so κ = λ² and λ = √κ.")
 def kappa_for_eigenvalue(kappa: float) -> float:
     return math.sqrt(kappa + 1 / kappa - 2)
+
+
+@offset_for.mistake(
+    "You took the diagonal entries, 1 and 1 + a², for the eigenvalues. The entries beside them count too."
+)
+def diagonal_for_eigenvalues(kappa: float) -> float:
+    return math.sqrt(kappa - 1)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from helpers.checking import NUMPY_ONLY, Cases, Rng, exercise, given
+from helpers.exercises.awkward import whole_numbers
 from helpers.reference import Array, scalers
 
 Pair = tuple[Array, Array]
@@ -31,7 +32,7 @@ def _table(rng: Rng, rows: int, columns: int) -> Array:
 )
 def scaler_constants(rng: Rng) -> Cases:
     example = np.array([[1.0, -8.0], [2.0, 0.0], [6.0, 2.0]])
-    for X in (example, _table(rng, 8, 3), _table(rng, 11, 2)):
+    for X in (example, _table(rng, 8, 3), _table(rng, 11, 2), _table(rng, 6, 1) / 500, whole_numbers(rng, 6, 3)):
         for kind in ("minmax", "standard", "maxabs", "robust"):
             yield {"X": X, "kind": kind}
 
@@ -103,6 +104,8 @@ def standardize_test(rng: Rng) -> Cases:
     yield {"X_train": np.array([[10.0], [30.0]]), "X_test": np.array([[20.0], [50.0]])}
     yield {"X_train": _table(rng, 9, 3), "X_test": _table(rng, 4, 3)}
     yield {"X_train": _table(rng, 6, 2), "X_test": _table(rng, 1, 2)}
+    yield {"X_train": _table(rng, 3, 3) / 100, "X_test": _table(rng, 3, 3) / 100}
+    yield {"X_train": whole_numbers(rng, 5, 2), "X_test": whole_numbers(rng, 3, 2)}
 
 
 @standardize_test.also_right
@@ -133,7 +136,7 @@ def divided_by_variance(X_train: Array, X_test: Array) -> Array:
 @exercise(
     solution=scalers.invert,
     rules_out=NUMPY_ONLY,
-    takeaway="Scaling can be undone exactly, so it neither adds information nor loses any.",
+    takeaway="Scaling can be undone, rounding error apart, so it neither adds information nor loses any.",
     hints=["Solve z = (x − a)/b for x.", "Undo the last step first: the division, and then the subtraction."],
 )
 def unscale(rng: Rng) -> Cases:
@@ -141,6 +144,9 @@ def unscale(rng: Rng) -> Cases:
     for rows, columns in ((5, 3), (2, 2)):
         Z = rng.normal(size=(rows, columns))
         yield {"Z": Z, "a": rng.uniform(-9, 9, columns), "b": rng.uniform(2, 9, columns)}
+    yield {"Z": rng.normal(size=(1, 3)), "a": rng.uniform(-9, 9, 3), "b": rng.uniform(0.1, 0.9, 3)}
+    yield {"Z": rng.normal(size=(3, 2)), "a": np.array([20, -3]), "b": np.array([10, 3])}
+    yield {"Z": whole_numbers(rng, 4, 2), "a": np.array([0.5, -3.2]), "b": np.array([1.7, 0.3])}
 
 
 @unscale.also_right
@@ -190,6 +196,7 @@ def recover_constants(rng: Rng) -> Cases:
             "transform": _scaler(rng.uniform(-50, 50, n).round(2), rng.uniform(2, 30, n).round(2)),
             "n_features": n,
         }
+    yield {"transform": _scaler(np.array([0.0, -4.0]), np.array([0.25, 3.0])), "n_features": 2}
 
 
 @recover_constants.also_right
@@ -243,9 +250,21 @@ def is_scaling(rng: Rng) -> Cases:
         scaled * [1, -1, 1],
         np.column_stack([scaled[:, :2], np.sqrt(X[:, 2])]),
         X**1.1,
+        X**1.005,
+        -scaled,
+        scaled * [-1, 1, 1],
+        scaled[:, ::-1],
     ]
     for index in rng.permutation(len(outputs)):
         yield {"X": X, "Z": outputs[index]}
+    tied = np.array([[3.0, 0.0], [3.0, 0.0], [-2.0, 5.0], [8.0, 1.0], [4.0, 9.0], [3.0, 0.0]])
+    yield {"X": tied, "Z": (tied - rng.uniform(1, 9, 2)) / [0.3, 70]}
+    for row in (1, 4):
+        yield {"X": tied, "Z": tied + 0.5 * (np.arange(6) == row)[:, None] * [0, 1]}
+    whole = whole_numbers(rng, 6, 2)
+    yield {"X": whole, "Z": (whole - 3) / 7}
+    yield {"X": 3 * whole + 1, "Z": whole}
+    yield {"X": whole, "Z": whole**3}
 
 
 def _correlations(X: Array, Z: Array) -> Array:
@@ -259,19 +278,31 @@ def perfectly_correlated(X: Array, Z: Array) -> np.bool_:
 
 @is_scaling.mistake("You tested only that the order is kept. A logarithm keeps it too, but its graph is curved.")
 def order_only(X: Array, Z: Array) -> bool:
-    return np.array_equal(X.argsort(axis=0), Z.argsort(axis=0))
+    return np.array_equal(X.argsort(axis=0, kind="stable"), Z.argsort(axis=0, kind="stable"))
 
 
 @is_scaling.mistake("You accepted a falling line. A scaler has b > 0, so its line must rise.")
 def any_slope(X: Array, Z: Array) -> bool:
-    return bool(np.allclose(np.abs(_correlations(X, Z)), 1))
+    return bool(np.all(np.abs(_correlations(X, Z)) > 1 - 1e-9))
 
 
 @is_scaling.mistake("You looked at the first column only. Every column has to pass.")
 def first_column_only(X: Array, Z: Array) -> bool:
-    return bool(np.isclose(_correlations(X, Z)[0], 1))
+    return bool(_correlations(X, Z)[0] > 1 - 1e-9)
 
 
 @is_scaling.mistake("Nearly straight is not straight. A gentle curve passes your test, so allow only rounding error.")
 def nearly_straight(X: Array, Z: Array) -> bool:
     return bool(np.all(_correlations(X, Z) > 0.99))
+
+
+@is_scaling.mistake("You allow a scale but no shift. With a ≠ 0, z is not a fixed multiple of x.")
+def shift_not_allowed(X: Array, Z: Array) -> bool:
+    return bool(np.allclose(Z / X, Z[0] / X[0]) and (Z[0] / X[0] > 0).all())
+
+
+@is_scaling.mistake(
+    "You accept only standardization. Any a and any positive b make a scaling, so treat `Z` as you treat `X`."
+)
+def standardized_only(X: Array, Z: Array) -> bool:
+    return np.allclose(Z, (X - X.mean(axis=0)) / X.std(axis=0))

@@ -6,6 +6,7 @@ import numpy as np
 
 from helpers.checking import NUMPY_ONLY, Cases, Rng, Wrong, as_numbers, exercise
 from helpers.data import make_t1_regression
+from helpers.exercises.awkward import whole_numbers
 from helpers.reference import Array, penalties
 
 Model = tuple[Array, float]
@@ -25,6 +26,8 @@ def original_units(rng: Rng) -> Cases:
     for d in (3, 4):
         coef, a, b = rng.uniform([[-5], [-20], [2]], [[5], [20], [9]], (3, d)).round(2)
         yield {"coef": coef, "intercept": round(rng.normal(), 2), "a": a, "b": b}
+    yield {"coef": np.array([0.0, -0.4]), "intercept": 0.0, "a": np.array([3.0, 0.5]), "b": np.array([2.0, 0.3])}
+    yield {"coef": whole_numbers(rng, 3), "intercept": 1, "a": whole_numbers(rng, 3), "b": np.array([2, 7, 43])}
 
 
 @original_units.also_right
@@ -48,9 +51,50 @@ def corrections_not_summed(coef: Array, intercept: float, a: Array, b: Array) ->
     return coef / b, intercept - coef * a / b
 
 
+@original_units.mistake(
+    "You converted the other way, from a model on x to a model on z. Put z = (x − a)/b in, and multiply out."
+)
+def converted_backwards(coef: Array, intercept: float, a: Array, b: Array) -> Model:
+    return coef * b, intercept + coef @ a
+
+
 @original_units.mistake("You multiplied the coefficients by b. coef·z is coef·(x − a)/b, so divide.")
 def coefficients_multiplied(coef: Array, intercept: float, a: Array, b: Array) -> Model:
     return coef * b, intercept - (coef * b) @ a
+
+
+@exercise(
+    solution=penalties.equivalent_penalties,
+    rules_out=NUMPY_ONLY,
+    takeaway="Rescaling a feature and re-pricing its coefficient are the same act.",
+    hints=[
+        "Suppose that the raw feature has the coefficient θ. What coefficient on x/b makes the same predictions?",
+        "It is bθ, and ridge charges α·(bθ)² for it. Write that as a price times θ².",
+    ],
+)
+def equivalent_penalties(rng: Rng) -> Cases:
+    yield {"alpha": 2.0, "b": np.array([1.0, 10.0])}
+    for d in (3, 4):
+        yield {"alpha": round(rng.uniform(0.5, 20), 1), "b": (10 ** rng.uniform(-1, 2, d)).round(3)}
+    yield {"alpha": 0.3, "b": np.array([0.2, 0.2])}
+    yield {"alpha": 0.3, "b": np.array([1, 3, rng.integers(4, 20)])}
+
+
+@equivalent_penalties.also_right
+def by_the_cost_of_one(alpha: float, b: Array) -> list[float]:
+    return [alpha * np.sum((b * theta) ** 2) for theta in np.eye(len(b))]
+
+
+@equivalent_penalties.mistake("That is b where b² belongs. Ridge squares the coefficient, and the factor b with it.")
+def b_not_squared(alpha: float, b: Array) -> Array:
+    return alpha * b
+
+
+@equivalent_penalties.mistake(
+    "The wrong way round. A feature divided by b needs a larger coefficient, which costs more."
+)
+def price_inverted(alpha: float, b: Array) -> Array:
+    return alpha / b**2
 
 
 @exercise(
@@ -68,6 +112,8 @@ def ridge(rng: Rng) -> Cases:
     for alpha in (0.0, round(rng.uniform(2, 30), 1)):
         X, y = make_t1_regression(30, random_state=rng)
         yield {"X": X * [1, 10, 0.1] + [5, -20, 1], "y": y, "alpha": alpha}
+    yield {"X": whole_numbers(rng, 6, 2), "y": whole_numbers(rng, 6), "alpha": 2.5}
+    yield {"X": whole_numbers(rng, 7, 4), "y": whole_numbers(rng, 7), "alpha": 30}
 
 
 def _solve_with_ones(X: Array, y: Array, prices: Array) -> Model:
@@ -104,36 +150,7 @@ def alpha_everywhere(X: Array, y: Array, alpha: float) -> Model:
     return coef, y.mean() - X.mean(axis=0) @ coef
 
 
-@exercise(
-    solution=penalties.equivalent_penalties,
-    rules_out=NUMPY_ONLY,
-    takeaway="Rescaling a feature and re-pricing its coefficient are the same act.",
-    hints=[
-        "Suppose that the raw feature has the coefficient θ. What coefficient on x/b makes the same predictions?",
-        "It is bθ, and ridge charges α·(bθ)² for it. Write that as a price times θ².",
-    ],
-)
-def equivalent_penalties(rng: Rng) -> Cases:
-    yield {"alpha": 2.0, "b": np.array([1.0, 10.0])}
-    for d in (3, 4):
-        yield {"alpha": round(rng.uniform(0.5, 20), 1), "b": (10 ** rng.uniform(-1, 2, d)).round(3)}
-
-
-@equivalent_penalties.also_right
-def by_the_cost_of_one(alpha: float, b: Array) -> list[float]:
-    return [alpha * np.sum((b * theta) ** 2) for theta in np.eye(len(b))]
-
-
-@equivalent_penalties.mistake("That is b where b² belongs. Ridge squares the coefficient, and the factor b with it.")
-def b_not_squared(alpha: float, b: Array) -> Array:
-    return alpha * b
-
-
-@equivalent_penalties.mistake(
-    "The wrong way round. A feature divided by b needs a larger coefficient, which costs more."
-)
-def price_inverted(alpha: float, b: Array) -> Array:
-    return alpha / b**2
+BEST_FEATURE_ADDS = 0.69
 
 
 def _shrink_one(X: Array, feature: Any, divisor: float) -> Array:
@@ -146,7 +163,7 @@ def _effects(X: Array, y: Array) -> Array:
 
 @exercise(
     solution=lambda X, y: _shrink_one(X, penalties.most_useful(X, y), 1e4),
-    takeaway="Lasso's choice of features is a choice about units, unless you scale first.",
+    takeaway="Which features lasso keeps depends on their units, unless you scale first.",
     hints=[
         "Two jobs: find the most useful feature, then make its coefficient too expensive. The others must stay cheap.",
         "Fit `LinearRegression` on the standardized X. The most useful feature has the largest `abs(coef_)`.",
@@ -154,9 +171,12 @@ def _effects(X: Array, y: Array) -> Array:
     ],
 )
 def lasso_drops_best(rng: Rng) -> Cases:
-    for shift in rng.permutation(3):
+    for turn, (shift, sign) in enumerate(zip(rng.permutation(3), (1, -1, rng.choice([-1, 1])), strict=True)):
         X, y = make_t1_regression(400, random_state=rng)
-        X = X * rng.uniform([20, 0.5, 0.005], [50, 2, 0.01]) * [rng.choice([-1, 1]), 1, 1]
+        # What the best feature adds to the others is the same in every draw, and so is the divisor that drops it.
+        others = X[:, 1:] - X[:, 1:].mean(axis=0)
+        y *= BEST_FEATURE_ADDS / np.cov(X[:, 0] / X[:, 0].std(), y - others @ _effects(others, y))[0, 1]
+        X = X * np.roll(rng.uniform([20, 0.5, 0.005], [50, 2, 0.01]), turn) * [sign, 1, 1]
         yield {"X": np.roll(X, shift, axis=1), "y": y}
 
 
@@ -173,9 +193,17 @@ def _drops_only_the_best(result: Any, X: Array, y: Array) -> None:
         f"The most useful feature is `X[:, {best}]`, and lasso drops {names or 'none'}. "
         f"After dividing, the standard deviations are {', '.join(f'{spread:.3g}' for spread in (X / b).std(axis=0))}."
     )
-    if np.sum(b == 1) == 2:
-        raise Wrong(reason, units_ignored)
-    raise Wrong(reason, others_dropped_too if best in dropped else wrong_feature if dropped else still_cheap)
+    spreads = (X / b).std(axis=0)
+    if best in dropped:
+        raise Wrong(reason, units_ignored if np.sum(b == 1) == 2 else others_dropped_too)
+    # The feature that the answer singled out, if the other two are treated alike.
+    for measure in (spreads, b):
+        odd = [j for j in range(3) if np.isclose(*np.delete(measure, j)) and not np.allclose(measure, measure[j])]
+        if odd:
+            raise Wrong(
+                reason, wrong_feature if odd != [best] else still_cheap if measure is spreads else units_ignored
+            )
+    raise Wrong(reason, None if dropped else still_cheap)
 
 
 @lasso_drops_best.also_right
@@ -185,13 +213,16 @@ def by_leaving_each_out(X: Array, y: Array) -> Array:
     return _shrink_one(X, np.argmax(losses), 1e6) / 100
 
 
-@lasso_drops_best.mistake("Its values are still large enough for a cheap coefficient. Divide it by much more.")
+@lasso_drops_best.mistake(
+    "The best feature's values are still large enough for a cheap coefficient. Its divisor has to be much larger."
+)
 def still_cheap(X: Array, y: Array) -> Array:
     return _shrink_one(X, np.abs(_effects(X, y) * X.std(axis=0)).argmax(), 1e-4)
 
 
 @lasso_drops_best.mistake(
-    "You shrank another feature. Compare the coefficients on standardized data, and by their absolute value."
+    "You singled out another feature than the most useful one. Compare the coefficients on standardized data, and by"
+    " their absolute value."
 )
 def wrong_feature(X: Array, y: Array) -> Array:
     return _shrink_one(X, np.abs(_effects(X, y)).argmax(), 1e4)
@@ -208,4 +239,4 @@ def others_dropped_too(X: Array, y: Array) -> Array:
     "Divisors of 1 leave the unknown units in place. Start from each column's standard deviation, and then enlarge one."
 )
 def units_ignored(X: Array, y: Array) -> Array:
-    return np.array([1000, 1, 1])
+    return np.where(np.arange(3) == np.abs(_effects(X, y) * X.std(axis=0)).argmax(), 1000, 1)

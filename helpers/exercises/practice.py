@@ -14,6 +14,7 @@ from helpers.checking import NUMPY_ONLY, Cases, Rng, Wrong, exercise, given
 from helpers.checking.compare import require_equal
 from helpers.checking.drivers.practice import WatchedScaler, in_a_pipeline, with_the_rows_seen
 from helpers.data import make_contaminated, make_t1
+from helpers.exercises.awkward import TENTHS, whole_numbers
 from helpers.reference import Array, comparison, practice, scalers
 
 
@@ -31,7 +32,7 @@ def honest_scores(rng: Rng) -> Cases:
         folds = KFold(n_splits, shuffle=True, random_state=int(rng.integers(1000)))
         yield {
             "scaler": WatchedScaler(),
-            "model": KNeighborsClassifier(),
+            "model": KNeighborsClassifier(2 * n_splits - 1),
             "X": X * [1, 1, 100],
             "y": y,
             "folds": folds,
@@ -84,7 +85,10 @@ def refitted_on_test(scaler: Any, model: Any, X: Array, y: Array, folds: KFold) 
     ]
 
 
-@honest_scores.mistake("Use the `scaler` argument, not a new scaler or none, and leave out `n_jobs`.")
+@honest_scores.mistake(
+    "The `scaler` argument is not in the estimator that gets scored. Put that very scaler there, and leave out "
+    "`n_jobs`."
+)
 def never_scaled(scaler: Any, model: Any, X: Array, y: Array, folds: KFold) -> Array:
     return cross_val_score(model, X, y, cv=folds)
 
@@ -92,7 +96,7 @@ def never_scaled(scaler: Any, model: Any, X: Array, y: Array, folds: KFold) -> A
 @exercise(
     solution=scalers.share_outside,
     rules_out=NUMPY_ONLY,
-    takeaway="[0, 1] is a promise about the training rows only.",
+    takeaway="Min-max scaling fits the training rows into [0, 1]. Without `clip`, a new row can land anywhere.",
     hints=[
         "A test value leaves [0, 1] exactly when it is below the training minimum or above the training maximum.",
         "Join the two comparisons with `|`, each in brackets. The mean of the result with `axis=0` is the share.",
@@ -103,6 +107,9 @@ def share_outside(rng: Rng) -> Cases:
     for columns in (3, 2):
         X = rng.normal(10, 4, (66, columns)).round()
         yield {"X_train": X[:6], "X_test": X[6:]}
+    edges = np.array([[-0.5, 8.0], [0.25, 10.0]])
+    yield {"X_train": edges, "X_test": np.vstack([edges, edges + 1e-7, edges - 1e-7, edges[:1] - 1])}
+    yield {"X_train": whole_numbers(rng, 3, 2), "X_test": whole_numbers(rng, 40, 2)}
 
 
 @share_outside.also_right
@@ -120,9 +127,54 @@ def ends_counted(X_train: Array, X_test: Array) -> Array:
     return np.mean((X_test <= X_train.min(axis=0)) | (X_test >= X_train.max(axis=0)), axis=0)
 
 
-@share_outside.mistake("Nothing is outside if the range comes from the test rows. Take it from `X_train`.")
+@share_outside.mistake(
+    "No value ever counts as outside. That happens if the range comes from the test rows in place of `X_train`, or "
+    "if a value has to be both below the range and above it."
+)
 def range_from_test(X_train: Array, X_test: Array) -> Array:
     return by_clipping(X_test, X_test)
+
+
+@exercise(
+    solution=practice.scale_sparse,
+    rules_out=NUMPY_ONLY,
+    takeaway="With a = 0, zeros stay zeros, and you touch only the values that are stored.",
+    hints=[
+        "Which scaler has a = 0? Its b is each column's largest absolute value.",
+        "Loop over `zip(columns, values)` to find each column's largest `abs(value)`, in a dict or an array.",
+        "If `b` is an array with one entry for each column, `values / b[columns]` divides each value by its own.",
+    ],
+)
+def scale_sparse(rng: Rng) -> Cases:
+    yield {"columns": np.array([0, 2, 0]), "values": np.array([2.0, 5.0, -8.0])}
+    for shape in ((12, 4), (40, 9)):
+        stored = sparse.coo_array(rng.normal(-1, 5, shape).round(2) * (rng.random(shape) < 0.3))
+        yield {"columns": stored.col, "values": stored.data}
+    yield {"columns": np.array([7, 1, 7, 1, 30]), "values": rng.uniform(0.01, 0.5, 5) * [1, -1, 1, -1, -1]}
+    yield {"columns": np.array([3, 0, 3, 0, 3]), "values": np.array([2, 5, -rng.integers(8, 20), 7, 3])}
+
+
+@scale_sparse.also_right
+def value_by_value(columns: Array, values: Array) -> list[float]:
+    return [value / max(abs(values[columns == column])) for column, value in zip(columns, values, strict=True)]
+
+
+@scale_sparse.mistake(
+    "You centred the stored values, but the zeros that are not stored would have to move too. Keep a = 0."
+)
+def sparse_data_centred(columns: Array, values: Array) -> list[float]:
+    own = (values[columns == column] for column in columns)
+    return [(value - column.mean()) / (column.std() or 1) for value, column in zip(values, own, strict=True)]
+
+
+@scale_sparse.mistake("You used one divisor for the whole table. Each column needs its own.")
+def one_divisor(columns: Array, values: Array) -> Array:
+    return values / np.abs(values).max()
+
+
+@scale_sparse.mistake("You divided by the largest value. It is the largest absolute value that counts.")
+def largest_signed_value(columns: Array, values: Array) -> Array:
+    return values / np.array([values[columns == column].max() for column in columns])
 
 
 Prepare = Callable[[Array, Array], tuple[Array, Array]]
@@ -151,9 +203,12 @@ def _suspect(failure: str, kind: str, factor: float) -> Prepare:
     ],
 )
 def name_failure(rng: Rng) -> Cases:
-    for failure in ("none", "leak", "refit", "zero"):
-        for kind in ("standard", "minmax"):
-            yield {"prepare": _suspect(failure, kind, round(rng.uniform(0.5, 3), 2))}
+    suspects = [(failure, kind) for failure in ("none", "leak", "refit", "zero") for kind in ("standard", "minmax")]
+    # Shuffled, so that counting the calls tells nothing.
+    for index in rng.permutation(2 * len(suspects)):
+        factor = round(rng.uniform(1.5, 3) if index % 2 else rng.uniform(0.3, 0.7), 2)
+        failure, kind = suspects[index // 2]
+        yield {"prepare": _suspect(failure, kind, factor)}
 
 
 _PROBE = np.array([[1.0], [2.0], [7.0]])
@@ -188,61 +243,23 @@ def refit_missed(prepare: Prepare) -> str:
 
 
 @name_failure.mistake(
-    "Your probe misses the division by zero. Pass a constant column, and look for NaN: 0/0 is not infinity."
+    "Your probe misses the division by zero. Pass a constant column and look for NaN with `np.isnan`: 0/0 raises no"
+    " error, and is not infinity."
 )
 def zero_missed(prepare: Prepare) -> str:
     return with_a_shared_row(prepare).replace("zero", "none")
 
 
 @exercise(
-    solution=practice.scale_sparse,
-    rules_out=NUMPY_ONLY,
-    takeaway="With a = 0, zeros stay zeros, and you touch only the values that are stored.",
-    hints=[
-        "Which scaler has a = 0? Its b is each column's largest absolute value.",
-        "Loop over `zip(columns, values)` to find each column's largest `abs(value)`, in a dict or an array.",
-        "If `b` is an array with one entry for each column, `values / b[columns]` divides each value by its own.",
-    ],
-)
-def scale_sparse(rng: Rng) -> Cases:
-    yield {"columns": np.array([0, 2, 0]), "values": np.array([2.0, 5.0, -8.0])}
-    for shape in ((12, 4), (40, 9)):
-        stored = sparse.coo_array(rng.normal(-1, 5, shape).round(2) * (rng.random(shape) < 0.3))
-        yield {"columns": stored.col, "values": stored.data}
-
-
-@scale_sparse.also_right
-def value_by_value(columns: Array, values: Array) -> list[float]:
-    return [value / max(abs(values[columns == column])) for column, value in zip(columns, values, strict=True)]
-
-
-@scale_sparse.mistake(
-    "You centred the stored values, but the zeros that are not stored would have to move too. Keep a = 0."
-)
-def sparse_data_centred(columns: Array, values: Array) -> list[float]:
-    own = (values[columns == column] for column in columns)
-    return [(value - column.mean()) / (column.std() or 1) for value, column in zip(values, own, strict=True)]
-
-
-@scale_sparse.mistake("You used one divisor for the whole table. Each column needs its own.")
-def one_divisor(columns: Array, values: Array) -> Array:
-    return values / np.abs(values).max()
-
-
-@scale_sparse.mistake("You divided by the largest value. It is the largest absolute value that counts.")
-def largest_signed_value(columns: Array, values: Array) -> Array:
-    return values / np.array([values[columns == column].max() for column in columns])
-
-
-@exercise(
     solution=practice.MeanDeviationScaler,
     rules_out=("sklearn.preprocessing",),
-    takeaway="A fifth scaler: new constants, the same map. It works wherever the other four do.",
+    takeaway="A fifth scaler: new constants, the same map. It goes into a pipeline as the other four do.",
     hints=[
         "`fit` stores a and b on `self`, under names that end in an underscore, and ends with `return self`. "
         "`transform` only uses them.",
         "`np.nanmean(X, axis=0)` skips the missing values. Use it twice: for a, and for the mean of `np.abs(X - a)`.",
-        "`np.where(b == 0, 1, b)` deals with a constant column. NaN passes through `transform` by itself.",
+        "A column is constant if its `np.nanmin` equals its `np.nanmax`: use that in `np.where`. Do not test `b == 0`, "
+        "since rounding can leave b just above 0. NaN passes through `transform` by itself.",
     ],
 )
 def MeanDeviationScaler(rng: Rng) -> Cases:
@@ -252,6 +269,9 @@ def MeanDeviationScaler(rng: Rng) -> Cases:
     gappy[[1, 4, 7], [0, 2, 1]] = np.nan
     for X in (plain, constant, gappy):
         yield {"X_train": X[:6], "X_test": X[6:]}
+    yield {"X_train": np.column_stack([TENTHS, rng.normal(0, 0.01, 7)]), "X_test": np.array([[0.2, 0.0], [0.1, 0.03]])}
+    yield {"X_train": np.array([[np.nan], [4.0], [4.0]]), "X_test": np.array([[6.0], [np.nan]])}
+    yield {"X_train": whole_numbers(rng, 7, 2), "X_test": whole_numbers(rng, 2, 2)}
 
 
 MeanDeviationScaler.driven_by(in_a_pipeline)
@@ -262,7 +282,7 @@ class WithMasks(TransformerMixin, BaseEstimator):
     def fit(self, X: Array, y: Any = None) -> Self:
         known = np.ma.masked_invalid(X)
         self.centre_ = known.mean(axis=0).filled()
-        self.width_ = np.array([width or 1 for width in abs(known - self.centre_).mean(axis=0)])
+        self.width_ = np.where(known.ptp(axis=0).filled() == 0, 1, abs(known - self.centre_).mean(axis=0).filled())
         return self
 
     def transform(self, X: Array) -> Array:
@@ -285,6 +305,17 @@ class DividesByZero(WithMasks):
         return self
 
 
+@MeanDeviationScaler.mistake(
+    "A constant column slips past your test for b = 0. The mean of seven times 0.1 is off by a rounding error, so b "
+    "comes out near 1e-17, and dividing by it gives huge values. Ask whether the column's values are all equal."
+)
+class TrustsAnExactZero(DividesByZero):
+    def fit(self, X: Array, y: Any = None) -> Self:
+        super().fit(X)
+        self.width_[self.width_ == 0] = 1
+        return self
+
+
 @MeanDeviationScaler.mistake("One missing value turned its whole column into NaN. Skip it in `fit`, with `np.nanmean`.")
 class SpreadsNan(WithMasks):
     def fit(self, X: Array, y: Any = None) -> Self:
@@ -301,7 +332,7 @@ class FitReturnsNothing(WithMasks):
 
 @exercise(
     solution=practice.three_panels,
-    takeaway="Standard and robust tie in A and C, and B tells them apart. Min-max does not centre, and pays in C.",
+    takeaway="Standard and robust come close in A and C, and B tells them apart. Min-max does not centre, and pays in C.",
     hints=[
         "Take the panels one by one. For A, `make_pipeline(scaler, KNeighborsClassifier(15))` has `fit` and `score`.",
         "For B, fit the scaler on all of `x.reshape(-1, 1)`, outliers included, and only then pick out `~is_outlier`.",
@@ -313,6 +344,8 @@ def three_panels(rng: Rng) -> Cases:
         X, y = make_t1(400, random_state=rng)
         X[:, 2] *= 100
         x, is_outlier = make_contaminated(1000, random_state=rng)
+        order = rng.permutation(len(x))
+        x, is_outlier = x[order], is_outlier[order]
         split = {"X_train": X[:200], "y_train": y[:200], "X_test": X[200:], "y_test": y[200:]}
         yield {"scaler": scaler, **split, "x": x, "is_outlier": is_outlier}
 
@@ -342,6 +375,23 @@ def spread_of_everything(scaler: Any, *data: Array) -> tuple[float, ...]:
 def condition_not_squared(scaler: Any, *data: Array) -> tuple[float, ...]:
     accuracy, spread, kappa = step_by_step(scaler, *data)
     return accuracy, spread, kappa**0.5
+
+
+@three_panels.mistake("In panel A you used the default of 5 neighbours. The exercise asks for 15.")
+def five_neighbours(scaler: Any, *data: Array) -> tuple[float, ...]:
+    X_train, y_train, X_test, y_test = data[:4]
+    model = KNeighborsClassifier().fit(scaler.fit_transform(X_train), y_train)
+    return model.score(scaler.transform(X_test), y_test), *step_by_step(scaler, *data)[1:]
+
+
+@three_panels.mistake("In panel C you left out the column of ones.")
+def panel_c_without_ones(scaler: Any, *data: Array) -> tuple[float, ...]:
+    return *step_by_step(scaler, *data)[:2], np.linalg.cond(scaler.fit_transform(data[0])) ** 2
+
+
+@three_panels.mistake("In panel C you built D from the raw `X_train`. Scale it first.")
+def panel_c_not_scaled(scaler: Any, *data: Array) -> tuple[float, ...]:
+    return *step_by_step(scaler, *data)[:2], np.linalg.cond(np.insert(data[0], 0, 1, axis=1)) ** 2
 
 
 @three_panels.mistake("In panel A you fitted the scaler again on the test rows. They get `transform` only.")

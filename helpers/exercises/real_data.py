@@ -10,6 +10,7 @@ from sklearn.preprocessing import RobustScaler, StandardScaler
 
 from helpers.checking import NUMPY_ONLY, Cases, Rng, exercise
 from helpers.data import REAL_DATA_SETS, load_real
+from helpers.exercises.awkward import TENTHS
 from helpers.reference import Array, comparison, risks
 
 Scores = dict[str, Array]
@@ -29,10 +30,10 @@ def compare_scalers(rng: Rng) -> Cases:
         X, y = load_real(name)
         rows = rng.permutation(len(X))[:150]
         folds = RepeatedStratifiedKFold(n_splits=2, n_repeats=2, random_state=int(rng.integers(1000)))
-        scalers = {"none": "passthrough", "scaled": scaler}
+        scalers = {"robust": scaler} if isinstance(scaler, RobustScaler) else {"none": "passthrough", "scaled": scaler}
         yield {
             "scalers": scalers,
-            "model": KNeighborsClassifier(),
+            "model": KNeighborsClassifier(3 if name == "wine" else 5),
             "X": X[rows],
             "y": y[rows],
             "folds": folds,
@@ -66,7 +67,7 @@ def folds_ignored(scalers: dict[str, Any], model: Any, X: Array, y: Array, folds
 @exercise(
     solution=comparison.choose_scaler,
     rules_out=NUMPY_ONLY,
-    takeaway="Most differences between scalers are inside the noise. The default then wins by being simplest.",
+    takeaway="A difference inside the noise is no reason to switch. The default then wins by being simplest.",
     hints=[
         "For each scaler, `lead = scores[name] - scores[default]` is its lead on every fold.",
         "Keep the names whose `lead.mean()` is greater than `lead.std()`. If there are none, return `default`.",
@@ -86,12 +87,18 @@ def choose_scaler(rng: Rng) -> Cases:
         [(1, 0.3), (4, 2)],
         [(4, 2), (1, 0.3)],
         [(-4, 1), (2, 1)],
+        [(1.03, 1), (-1, 3)],
+        [(0.9, 1), (0, 0)],
+        [(2, 0), (1, 0.1)],
     ):
         default, *names = map(str, rng.permutation(["none", "standard", "robust"]))
         scores = {default: rng.uniform(0.6, 0.85, 10)}
         for name, (lead, deviation) in zip(names, rivals, strict=True):
             scores[name] = scores[default] + (lead + deviation * rng.permutation([-1, 1] * 5)) / 100
         yield {"scores": scores, "default": default}
+    # A lead of exactly its own deviation, in numbers that floats hold exactly.
+    yield {"scores": {"robust": np.array([0.5, 0.75]), "standard": np.array([0.5, 0.5])}, "default": "standard"}
+    yield {"scores": {"robust": np.array([0.5, 0.75]), "none": np.array([0.5, 0.75])}, "default": "none"}
 
 
 @choose_scaler.also_right
@@ -124,6 +131,15 @@ def only_the_top_tested(scores: Scores, default: str) -> str:
     return best_first({best: scores[best], default: scores[default]}, default)
 
 
+@choose_scaler.mistake(
+    "You divided the lead's deviation by √n. The rule compares the mean lead with the deviation itself."
+)
+def standard_error(scores: Scores, default: str) -> str:
+    leads = {name: scores[name] - scores[default] for name in scores}
+    winners = [name for name, lead in leads.items() if lead.mean() > lead.std() / np.sqrt(len(lead))]
+    return max(winners, key=lambda name: scores[name].mean(), default=default)
+
+
 @choose_scaler.mistake("You returned the first scaler that is clearly better. Of all those, take the highest mean.")
 def first_winner(scores: Scores, default: str) -> str:
     outcomes = (best_first({name: scores[name], default: scores[default]}, default) for name in scores)
@@ -147,6 +163,11 @@ def scale_risk(rng: Rng) -> Cases:
     with_one_far = (np.r_[bulk, far] for far in (2.7, -9, -3.5, 3.5, 3.9))
     for x in (bulk, np.zeros(9), mostly_zero, *with_one_far):
         yield {"x": rng.permutation(x * rng.uniform(1, 50) + rng.integers(-20, 20)).round(2)}
+    yield {"x": TENTHS}
+    yield {"x": np.r_[-TENTHS, -0.3]}
+    # The quartiles are 2 and 4, so the limits are -4 and 10.
+    for least, most in ((-4, 10), (-5, 5), (1, 11)):
+        yield {"x": rng.permutation([least, 2, 3, 4, most])}
 
 
 def _risk(x: Array, reach: float) -> str:
@@ -173,9 +194,10 @@ def box_plot_fences(x: Array) -> str:
 
 @scale_risk.mistake("You looked only above the upper quartile. Outliers can lie below the lower one.")
 def upper_fence_only(x: Array) -> str:
-    return _risk(np.maximum(x, np.percentile(x, 25)), 3)
+    return _risk(x, 3) if _risk(x, 3) != "outliers" else _risk(np.maximum(x, np.percentile(x, 25)), 3)
 
 
 @scale_risk.mistake("You measured the 3 IQRs from the median. Measure them from the nearer quartile.")
 def measured_from_the_median(x: Array) -> str:
-    return _risk(x, 2.5)
+    low, middle, high = np.percentile(x, [25, 50, 75])
+    return _risk(x, 3) if low == high else "outliers" if np.abs(x - middle).max() > 3 * (high - low) else "fine"

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from helpers.checking import NUMPY_ONLY, Cases, Rng, Wrong, as_numbers, exercise
+from helpers.exercises.awkward import whole_numbers
 from helpers.reference import Array, shape
 
 
@@ -22,6 +23,8 @@ def standardized_moment(rng: Rng) -> Cases:
         yield {"x": np.array([0.0, 0.0, 0.0, 4.0]), "k": k}
     for k in (2, 3, 4, 5, 6):
         yield {"x": (40 - rng.lognormal(2, 0.6, 12)).round(2), "k": k}
+    yield {"x": rng.lognormal(-3, 0.6, 9), "k": 7}
+    yield {"x": whole_numbers(rng, 7), "k": 3}
 
 
 @standardized_moment.also_right
@@ -74,6 +77,9 @@ def moment_after(rng: Rng) -> Cases:
                 "a": round(rng.normal(0, 9), 1),
                 "b": sign * round(rng.uniform(2, 9), 1),
             }
+    yield {"moment": -1.5, "k": 3, "a": 0.0, "b": -0.25}
+    yield {"moment": 1.0, "k": 2, "a": -4.0, "b": 0.25}
+    yield {"moment": 40.5, "k": 7, "a": 5, "b": -1}
 
 
 @moment_after.also_right
@@ -111,7 +117,7 @@ def _standardized(x: Array) -> Array:
 
 @exercise(
     solution=lambda target: _standardized(_one_apart(int(target**2) + 5)),
-    takeaway="Mean 0 and standard deviation 1 say nothing at all about shape.",
+    takeaway="Mean 0 and standard deviation 1 put no limit on how skewed a feature is.",
     hints=[
         "Split the job in two. First find values that are skewed enough. Standardizing them cannot spoil that.",
         "The most lopsided sample is many equal values and one that differs. Try 10 zeros and a one, then 100.",
@@ -119,7 +125,8 @@ def _standardized(x: Array) -> Array:
     ],
 )
 def standard_but_skewed(rng: Rng) -> Cases:
-    for target in (1.0, round(rng.uniform(2, 8), 1), round(rng.uniform(15, 30), 1)):
+    # Just under a whole number, a length that was rounded down falls short.
+    for target in (1.0, round(rng.uniform(2, 8), 1), round(rng.uniform(15, 30), 1), 1.41, 9.999, 29.999, 30):
         yield {"target": target}
 
 
@@ -133,8 +140,11 @@ def _is_standard_and_skewed(result: Any, target: float) -> None:
         raise Wrong(reason, standardized_with_ddof if np.isclose(x.std(ddof=1), 1) else not_standardized)
     skewness = shape.standardized_moment(x, 3)
     if skewness < target - 1e-9:
-        too_short = len(x) < target**2 + 2
-        raise Wrong(f"The skewness is {skewness:.3g}, below {target:g}.", too_few_values if too_short else None)
+        reachable = (len(x) - 2) / np.sqrt(len(x) - 1) >= target
+        named = too_few_values if not reachable else not_lopsided_enough
+        raise Wrong(
+            f"The skewness is {skewness:.6g}, below {target:g}.", tail_on_the_left if skewness < -0.5 else named
+        )
 
 
 @standard_but_skewed.also_right
@@ -143,6 +153,11 @@ def keep_doubling(target: float) -> list[float]:
     while np.mean(_standardized(x) ** 3) < target:
         x = np.append(np.zeros(len(x)), x)
     return list(_standardized(x))
+
+
+@standard_but_skewed.also_right
+def enough_for_any_target(target: float) -> Array:
+    return _standardized(_one_apart(1000))
 
 
 @standard_but_skewed.mistake("Standardize your values as the last step. That will not change their skewness.")
@@ -163,6 +178,21 @@ def too_few_values(target: float) -> Array:
     return _standardized(_one_apart(10))
 
 
+@standard_but_skewed.mistake(
+    "Your tail points to the left, which makes the skewness negative. The rare values must be large."
+)
+def tail_on_the_left(target: float) -> Array:
+    return -_standardized(_one_apart(1000))
+
+
+@standard_but_skewed.mistake(
+    "You have enough values, but too many of them lie in the tail. More draws from one distribution, or a wider "
+    "one of the same shape, leave its skewness as it is. Make the large values rarer."
+)
+def not_lopsided_enough(target: float) -> Array:
+    return _standardized(np.arange(5000.0) ** 3)
+
+
 SKEW_ALLOWED = 0.2
 
 
@@ -171,28 +201,45 @@ SKEW_ALLOWED = 0.2
     takeaway="It took a curve. The order of the values is the same, and the gaps between them are not.",
     hints=[
         "No scaler can do it, and no single curve suits every sample. Let your function try several.",
-        "Loop over powers p between −1 and 1 in small steps. Use `(x**p - 1) / p`, and `np.log(x)` for p = 0.",
+        "Loop over the powers `np.arange(-20, 21) / 20`. Use `(x**p - 1) / p`, and `np.log(x)` for p = 0.",
         "Measure each candidate with `scipy.stats.skew`, imported as `skew`, and keep the one nearest to 0.",
     ],
 )
 def remove_skew(rng: Rng) -> Cases:
     yield {"x": np.array([1.0, 100.0, 10.0, 10000.0, 1000.0])}
-    for power in (0, 0.5, -0.5):
-        half = rng.uniform(0, 1, 150) ** 1.5 * 1.9
+    for power, reach in ((0, 1.9), (0.5, 1.9), (-0.5, 1.9), (0.27, 1.9), (-0.8, 1.1)):
+        # Evenly spread, so that every draw has nearly the same shape and no two values nearly tie.
+        half = ((np.arange(150) + rng.uniform(0.3, 0.7, 150)) / 150) ** 1.5 * reach
         symmetric = rng.permutation(np.r_[half, -half])
         yield {"x": 20 * (np.exp(symmetric) if power == 0 else (1 + power * symmetric) ** (1 / power))}
+    yield {"x": rng.permutation([1, 10, 10, 100, 100, 100, 1000, 1000, 10000])}
+
+
+def _order_lost_by(z: Array, x: Array) -> Any:
+    steps = np.diff(z[np.argsort(x)])
+    if np.ptp(z) == 0:
+        return None
+    if np.all(steps >= 0):
+        return (
+            power_nearly_zero
+            if np.abs(z - np.log(x)).max() < 1 and np.allclose(z * 4, np.round(z * 4))
+            else values_merged
+        )
+    return order_reversed if np.all(steps <= 0) else positions_lost if np.all(np.diff(z) >= 0) else None
 
 
 @remove_skew.judged_by
 def _is_symmetric_in_the_same_order(result: Any, x: Array) -> None:
+    if isinstance(result, int | float):
+        raise Wrong(f"The result should be {len(x)} values, but it is a single number.", one_number)
     z = as_numbers(result, x.shape)
-    if np.any(np.diff(z[np.argsort(x)]) < 0) or len(np.unique(z)) < 0.9 * len(x):
-        reversed_order = np.all(np.diff(z[np.argsort(x)]) < 0)
-        raise Wrong("The values are no longer in the same order.", order_reversed if reversed_order else None)
+    if np.any((x[:, None] < x) & (z[:, None] >= z)):
+        raise Wrong("A larger value has not stayed larger.", _order_lost_by(z, x))
     before, after = shape.standardized_moment(x, 3), shape.standardized_moment(z, 3)
     if not abs(after) < SKEW_ALLOWED:
         reason = f"The skewness was {before:.3f} and is now {after:.3f}, not within {SKEW_ALLOWED} of 0."
-        raise Wrong(reason, only_scaled if np.isclose(before, after) else None)
+        lowest = np.isclose(after, shape.standardized_moment(-1 / x, 3)) and after < 0
+        raise Wrong(reason, only_scaled if np.isclose(before, after) else always_the_lowest_power if lowest else None)
 
 
 @remove_skew.also_right
@@ -200,13 +247,16 @@ def ranks(x: Array) -> Array:
     return x.argsort().argsort()
 
 
-@remove_skew.mistake("Scaling does not make a feature normal: the skewness is exactly what it was. You need a curve.")
+@remove_skew.mistake(
+    "Scaling does not make a feature normal: the skewness is exactly what it was. You need a curve. If you search "
+    "over powers, the one that you return is p = 1, a straight line, and not the best."
+)
 def only_scaled(x: Array) -> Array:
     return _standardized(x)
 
 
 @remove_skew.mistake(
-    "The logarithm suits only some samples. It overshoots a mild skew and falls short of a strong one."
+    "The logarithm suits only some samples. It overshoots on some and falls short on others, so search for the power."
 )
 def always_the_logarithm(x: Array) -> Array:
     return np.log(x)
@@ -220,3 +270,37 @@ def order_reversed(x: Array) -> Array:
 @remove_skew.mistake("At p = 0 the formula is 0/0. Use `np.log(x)` for that power.")
 def no_case_for_zero(x: Array) -> Array:
     return (x**0.0 - 1) / 0.0
+
+
+@remove_skew.mistake(
+    "Your list of powers misses 0 by a rounding error: `np.arange(-1, 1.01, 0.1)`, for one, holds -2e-16. "
+    "So `p == 0` is false, and `(x**p - 1) / p` rounds different values to the same one. Test `abs(p) < 1e-9`."
+)
+def power_nearly_zero(x: Array) -> Array:
+    power = np.arange(-1, 1.01, 0.1)[10]
+    return (x**power - 1) / power
+
+
+@remove_skew.mistake(
+    "Different values have become equal, as clipping or rounding makes them. The curve must keep rising."
+)
+def values_merged(x: Array) -> Array:
+    return np.minimum(x, np.median(x))
+
+
+@remove_skew.mistake("Your values come back sorted. Each has to stay in the position that it had in `x`.")
+def positions_lost(x: Array) -> Array:
+    return np.log(np.sort(x))
+
+
+@remove_skew.mistake("You return one number, such as the power or its skewness. Return the transformed values.")
+def one_number(x: Array) -> float:
+    return 0.0
+
+
+@remove_skew.mistake(
+    "You end up with the power −1, which overshoots into a tail on the left. Keep the candidate whose skewness is "
+    "nearest to 0, and not the first or the most negative."
+)
+def always_the_lowest_power(x: Array) -> Array:
+    return 1 - 1 / x

@@ -3,6 +3,7 @@
 import numpy as np
 
 from helpers.checking import NUMPY_ONLY, Cases, Rng, exercise
+from helpers.exercises.awkward import whole_numbers
 from helpers.reference import Array, scalers
 
 
@@ -19,6 +20,8 @@ def rescale(rng: Rng) -> Cases:
     yield {"x": np.array([32.0, 50.0, 212.0]), "a": 32.0, "b": 1.8}
     for size in (4, 7):
         yield {"x": rng.normal(0, 50, size).round(1), "a": rng.uniform(-20, 20), "b": rng.uniform(2, 9)}
+    yield {"x": rng.normal(0, 1, 3).round(2), "a": -0.5, "b": 0.3}
+    yield {"x": whole_numbers(rng, 5), "a": 3, "b": 7}
 
 
 @rescale.also_right

@@ -8,6 +8,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from helpers.checking import NUMPY_ONLY, Cases, Rng, Wrong, as_numbers, exercise
 from helpers.data import make_t1
+from helpers.exercises.awkward import whole_numbers
 from helpers.reference import Array, trees
 from helpers.reference.trees import Transform
 
@@ -25,6 +26,9 @@ def candidate_thresholds(rng: Rng) -> Cases:
     yield {"x": np.array([4.0, 1.0, 2.0, 2.0])}
     yield {"x": rng.normal(0, 5, 6).round(2)}
     yield {"x": rng.integers(-4, 5, 15) * 1.5}
+    yield {"x": 3 + rng.permutation([0, 1e-7, 3e-7, 1])}
+    yield {"x": np.array([2.5, -1.0])}
+    yield {"x": np.append(whole_numbers(rng, 5), [2, 3, 2])}
 
 
 @candidate_thresholds.also_right
@@ -36,6 +40,11 @@ def with_a_set(x: Array) -> list[float]:
 @candidate_thresholds.mistake("Those are the values themselves. A threshold lies halfway between two neighbours.")
 def at_the_values(x: Array) -> Array:
     return np.unique(x)
+
+
+@candidate_thresholds.mistake("Those are half the widths of the gaps. Add each to the value at which its gap starts.")
+def half_gaps(x: Array) -> Array:
+    return np.diff(np.unique(x)) / 2
 
 
 @candidate_thresholds.mistake("You kept the repeats. No threshold can separate two equal values.")
@@ -51,7 +60,7 @@ def not_sorted(x: Array) -> Array:
 @exercise(
     solution=trees.best_split,
     rules_out=NUMPY_ONLY,
-    takeaway="Your score used x only to ask who is on the left. Any increasing map gives the same answer to that.",
+    takeaway="Your score used x only to ask who is on the left. In exact arithmetic, no increasing map changes that.",
     hints=[
         "Loop over the candidates. For each, `left = x <= threshold` picks out one side and `~left` the other.",
         "The share s of class 1 on the left is `y[left].mean()`, and that side's weight is `left.mean()`.",
@@ -60,9 +69,14 @@ def not_sorted(x: Array) -> Array:
 )
 def best_split(rng: Rng) -> Cases:
     yield {"x": np.array([1.0, 2.0, 6.0, 7.0]), "y": np.array([0, 0, 1, 1])}
-    for _ in range(12):
+    for _ in range(20):
         x = rng.integers(0, 40, 16) / 2
         yield {"x": x, "y": (x + rng.normal(0, 7, 16) > 10).astype(int)}
+    for best in (0, 4):
+        yield {"x": np.array([-0.03, -0.02, 0.0, 0.001, 0.002, 0.05]), "y": (np.arange(6) <= best).astype(int)}
+    yield {"x": np.array([1.0, 2.0, 3.0, 1.0, 2.0, 3.0]), "y": np.array([0, 0, 0, 1, 1, 1])}
+    order = rng.permutation(6)
+    yield {"x": np.array([-4, 1, 1, 2, 5, 9])[order], "y": np.array([1, 1, 1, 0, 1, 0])[order]}
 
 
 @best_split.judged_by
@@ -70,7 +84,7 @@ def _is_a_best_threshold(result: Any, x: Array, y: Array) -> None:
     threshold, best = float(as_numbers(result, ())), trees.best_split(x, y)
     if not np.isclose(trees.candidate_thresholds(x), threshold).any():
         reason = f"{threshold:.6g} is not halfway between two neighbouring distinct values."
-        raise Wrong(reason, value_for_midpoint if threshold in x else None)
+        raise Wrong(reason, value_for_midpoint if threshold in x else not_a_candidate)
     score, lowest = trees.split_impurity(x, y, threshold), trees.split_impurity(x, y, best)
     if score > lowest + 1e-12:
         raise Wrong(f"The split at {threshold:g} scores {score:.4f}, but the one at {best:g} scores {lowest:.4f}.")
@@ -87,6 +101,14 @@ def score_for_threshold(x: Array, y: Array) -> float:
     return 2 * (left.mean() * y[left].var() + (~left).mean() * y[~left].var())
 
 
+@best_split.mistake(
+    "What you return is not one of the candidates. Score each midpoint between neighbouring distinct values, and "
+    "return that midpoint itself: not its position, its score or a point of your own."
+)
+def not_a_candidate(x: Array, y: Array) -> float:
+    return least_squared_error(x, y) + 1e-4
+
+
 @best_split.mistake("That is one of the values. Return the midpoint between it and the next.")
 def value_for_midpoint(x: Array, y: Array) -> float:
     return x[x < least_squared_error(x, y)].max()
@@ -101,7 +123,7 @@ def sides_not_weighted(x: Array, y: Array) -> float:
 
 @exercise(
     solution=lambda low, high, transform: np.median(trees.switching_points(low, high, transform)),
-    takeaway="Such a point exists only inside a gap in the training data, which is why there are so few.",
+    takeaway="Such a point lies only in the gap between a node's two sides, which is why there are usually few.",
     hints=[
         "A point x goes left in the first tree if x ≤ (low + high)/2. In the second, if f(x) ≤ (f(low) + f(high))/2.",
         "You need no inverse of f. Lay a fine grid across the gap with `np.linspace`, and ask both questions of it.",
@@ -113,13 +135,18 @@ def switching_point(rng: Rng) -> Cases:
     for transform in (np.square, np.log, np.exp, np.cbrt):
         low = round(rng.uniform(0.5, 4), 2)
         yield {"low": low, "high": round(low * rng.uniform(2, 4), 2), "transform": transform}
+    yield {"low": 0.001, "high": 0.004, "transform": np.sqrt}
+    yield {"low": 10.0, "high": 12.0, "transform": np.log}
+    yield {"low": 200, "high": 500, "transform": np.square}
 
 
 @switching_point.judged_by
 def _switches(result: Any, low: float, high: float, transform: Transform) -> None:
+    if isinstance(result, list | np.ndarray) and len(result) > 1:
+        raise Wrong(f"The result should be a single number, but it holds {len(result)}.", several_points)
     x = as_numbers(result, ())
     if not low < x < high:
-        raise Wrong(f"{x:.6g} is outside the gap, where the two trees always agree.")
+        raise Wrong(f"{x:.6g} is outside the gap, where the two splits always agree.")
     if np.isclose(x, (low + high) / 2, rtol=1e-12, atol=0):
         raise Wrong(f"{x:.6g} lies exactly on the first tree's threshold.", on_the_threshold)
     threshold = transform(np.array([low, high])).mean()
@@ -131,7 +158,7 @@ def _switches(result: Any, low: float, high: float, transform: Transform) -> Non
             f"Both trees send {x:.6g} {'left' if left else 'right'}. "
             f"The first compares it with {(low + high) / 2:.6g}; "
             f"the second compares {transform(x):.6g} with {threshold:.6g}.",
-            wrong_side if abs(x - (low + high) / 2) < 0.02 * (high - low) else None,
+            wrong_side if left == (transform(np.array((low + high) / 2)) < threshold) else beyond_both,
         )
 
 
@@ -154,14 +181,43 @@ def on_the_moved_threshold(low: float, high: float, transform: Transform) -> flo
     return brentq(lambda x: transform(x) - transform(np.array([low, high])).mean(), low, high, xtol=1e-14)
 
 
-@switching_point.mistake("Close, but on the wrong side. The threshold moves down for some curves and up for others.")
+@switching_point.mistake(
+    "Your point is on the wrong side of the first threshold. The second lies below it for some curves and above it "
+    "for others."
+)
 def wrong_side(low: float, high: float, transform: Transform) -> float:
-    return (low + high) / 2 - 1e-3
+    return (low + high) / 2 - 1e-4
+
+
+@switching_point.mistake(
+    "Your point lies beyond the second threshold. The two can be very close together, so where it lies has to be "
+    "worked out from `transform`."
+)
+def beyond_both(low: float, high: float, transform: Transform) -> float:
+    return 2 * on_the_moved_threshold(low, high, transform) - (low + high) / 2
+
+
+@switching_point.mistake(
+    "You mix two units. The second threshold is a transformed value, so it cannot be averaged with values of x. "
+    "Compare it with `transform(x)`."
+)
+def units_mixed(low: float, high: float, transform: Transform) -> float:
+    return (low + high) / 4 + transform(np.array([low, high])).mean() / 2
+
+
+@switching_point.mistake("That is the second threshold, in transformed units. Return an x, from inside the gap.")
+def in_transformed_units(low: float, high: float, transform: Transform) -> float:
+    return transform(np.array([low, high])).mean()
+
+
+@switching_point.mistake("You return several points. Pick one of them, away from the ends.")
+def several_points(low: float, high: float, transform: Transform) -> Array:
+    return np.linspace(low, high, 5)
 
 
 @exercise(
     solution=trees.share_changed,
-    takeaway="With few training rows the gaps are wide. With more they close, and the share falls towards 0.",
+    takeaway="With few training rows the gaps are wide. With more they narrow, and the share tends to fall.",
     hints=[
         "You need two trees: one fitted on `X_train`, and one on `transform(X_train)`.",
         "Each tree must be asked in its own units, so the second predicts on `transform(X_new)`.",
@@ -179,6 +235,9 @@ def share_changed(rng: Rng) -> Cases:
     for transform in (np.log, np.square):
         X, y = make_t1(2060, skewed=True, random_state=rng)
         yield {"X_train": X[:60], "y_train": y[:60], "X_new": X[60:], "transform": transform}
+    X, y = make_t1(540, skewed=True, random_state=rng)
+    X = np.ceil(10 * X).astype(int)
+    yield {"X_train": X[:40], "y_train": y[:40], "X_new": X[40:], "transform": np.log}
 
 
 def _predict(X_train: Array, y_train: Array, X_new: Array) -> Array:
@@ -201,6 +260,15 @@ def new_rows_not_transformed(X_train: Array, y_train: Array, X_new: Array, trans
 @share_changed.mistake("That is the share of predictions that agree. Return the share that differ.")
 def share_that_agree(X_train: Array, y_train: Array, X_new: Array, transform: Transform) -> float:
     return 1 - by_counting(X_train, y_train, X_new, transform)
+
+
+@share_changed.mistake("Your trees grow without limit. Both need `max_depth=5`.")
+def depth_not_limited(X_train: Array, y_train: Array, X_new: Array, transform: Transform) -> float:
+    first, second = (
+        DecisionTreeClassifier(random_state=0).fit(f(X_train), y_train).predict(f(X_new))
+        for f in (np.asarray, transform)
+    )
+    return np.mean(first != second)
 
 
 @share_changed.mistake("That is a percentage. Return a fraction between 0 and 1.")

@@ -23,8 +23,9 @@ class MeanDeviationScaler(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Array, y: Any = None) -> Self:
         self.a_ = np.nanmean(X, axis=0)
-        deviation = np.nanmean(np.abs(X - self.a_), axis=0)
-        self.b_ = np.where(deviation == 0, 1.0, deviation)
+        # Rounding can leave a constant column's deviation just above 0.
+        constant = np.nanmin(X, axis=0) == np.nanmax(X, axis=0)
+        self.b_ = np.where(constant, 1.0, np.nanmean(np.abs(X - self.a_), axis=0))
         return self
 
     def transform(self, X: Array) -> Array:

@@ -52,7 +52,9 @@ def main():
         if misgraded or (options.show and not passed):
             label = "MISGRADED " * misgraded + "FRESH ONLY " * (verdict.fresh and not passed)
             found = verdict.diagnosis or ("(passes)" if passed else f"(NO CAUSE) {verdict.summary}")
-            print(f"{number} {label}{answer['exercise']}, {seconds[1]:.1f} s: {answer['slip']}\n    {found}", flush=True)
+            print(
+                f"{number} {label}{answer['exercise']}, {seconds[1]:.1f} s: {answer['slip']}\n    {found}", flush=True
+            )
     wrong, diagnosed = counts["wrong", True] + counts["wrong", False], kinds.total() - kinds.pop(None, 0)
     print(f"Right answers: {counts['right', True]} pass, {counts['right', False]} rejected")
     print(f"Wrong answers: {counts['wrong', True]} pass, {counts['wrong', False]} rejected")

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from helpers.checking.diagnosis import crashes, inputs, known, reading
 from helpers.checking.diagnosis.cause import Cause, Kind
-from helpers.checking.diagnosis.edits import Rank
+from helpers.checking.diagnosis.edits import Rank, Slip
 from helpers.checking.diagnosis.inquiry import Inquiry
 from helpers.checking.diagnosis.integers import integers_explained
 from helpers.checking.diagnosis.lookalikes import lookalike
@@ -16,20 +16,38 @@ from helpers.checking.protocol import Attempt, Subject
 
 __all__ = ["Cause", "Kind", "diagnose"]
 
-# Where a property is judged, another number or operator can pass by luck, and explains less than the property.
-LUCKY = (Kind.NUMBER, Kind.OPERATOR, Kind.EXTRA)
+# Shares of the budget.
+A_GLANCE = 0.03
+A_LOOK = 0.15
 
 
 def diagnose(paper: Paper, subject: Subject, seen: list[Attempt], *, hidden: bool) -> Cause | None:
     """`seen` holds the attempts that the judge made. Whatever goes wrong here, the grade stands."""
     with suppress(Exception):
         inquiry = Inquiry(paper, subject, seen, hidden=hidden)
-        if cause := known.known_throughout(inquiry) or _integers(inquiry):
+        if cause := _known(inquiry) or _integers(inquiry):
             return cause
-        for means in _means(inquiry):
-            with suppress(Exception):
-                if cause := means():
-                    return cause
+        mistakes = known.mistakes_in_part(inquiry)[:2]
+        if not mistakes or not inquiry.set_aside(mistakes):
+            return _first_found(inquiry)
+        rest, named = _first_found(inquiry), known.as_cause(*mistakes)
+        return Cause(rest.kind, f"{rest.text} Also: {named.text}", rest.mistake) if rest else named
+    return None
+
+
+def _known(inquiry: Inquiry) -> Cause | None:
+    cause = known.known_throughout(inquiry)
+    with suppress(Exception):
+        if cause and known.leaves_doubt(inquiry):
+            return cause.followed_by(Search(inquiry).one_edit(Rank.TELLING, inquiry.spent + A_GLANCE))
+    return cause
+
+
+def _first_found(inquiry: Inquiry) -> Cause | None:
+    for means in _means(inquiry):
+        with suppress(Exception):
+            if cause := means():
+                return cause
     return None
 
 
@@ -44,36 +62,50 @@ def _integers(inquiry: Inquiry) -> Cause | None:
         repeats = paper.fault(inquiry.failing[0], inquiry.replay)
         return integers_explained(inquiry, changes_input=any(a.changed for a in again.values())) if repeats else None
     inquiry.turn_to(floats, [again.get(index, tried) for index, tried in enumerate(inquiry.attempts)])
-    return known.known_throughout(inquiry)
+    return _known(inquiry)
+
+
+def _is_no_luck(slip: Slip) -> bool:
+    """Where a property is judged, another number, operator or function can pass by luck."""
+    return slip.rank is Rank.TELLING or slip.kind in (Kind.VARIABLE, Kind.ORDER, Kind.MISSING, Kind.FLOW)
 
 
 def _means(inquiry: Inquiry) -> list[Callable[[], Cause | None]]:
-    """From the most telling to the least. The numbers are the shares of the budget at which a search stops."""
-    search = Search(inquiry)
+    """From the most telling to the least. The numbers are shares of the budget that is left."""
+    search, start = Search(inquiry), min(inquiry.spent, 1)
 
-    def located(cause: Cause | None, up_to: Rank, until: float, avoid: tuple[Kind, ...] = ()) -> Cause | None:
-        return cause and cause.followed_by(search.one_edit(up_to, until, avoid))
+    def by(share: float) -> float:
+        return start + share * (1 - start)
+
+    def located(cause: Cause | None, up_to: Rank, share: float, only: Callable[[Slip], bool] = bool) -> Cause | None:
+        return cause and cause.followed_by(search.one_edit(up_to, by(share), only))
 
     def crash() -> Cause | None:
         explained = crashes.crash_explained(inquiry)
-        mend = explained and search.one_edit(Rank.LOOSE, 0.6)
+        mend = explained and search.one_edit(Rank.LOOSE, by(0.6))
         if explained and mend and explained.kind is not Kind.SHAPE:
             return mend
         return explained and explained.followed_by(mend)
 
+    def shape_alone() -> Cause | None:
+        cause = related(inquiry)
+        return located(cause, Rank.LOOSE, 0.4) if cause and cause.kind is Kind.SHAPE else None
+
     return [
-        lambda: located(reading.unused_argument(inquiry), Rank.TELLING, 0.2),
-        lambda: located(known.named_by_property(inquiry), Rank.USUAL, 0.25, LUCKY),
-        lambda: known.known_in_part(inquiry),
+        lambda: located(reading.unused_argument(inquiry), Rank.TELLING, A_LOOK),
+        lambda: located(known.named_by_property(inquiry), Rank.USUAL, A_LOOK, _is_no_luck),
         crash,
-        lambda: search.one_edit(Rank.USUAL, 0.6),
+        shape_alone,
+        lambda: search.one_edit(Rank.USUAL, by(0.6)),
+        lambda: known.known_in_part(inquiry),
         lambda: reading.nothing_returned(inquiry),
         lambda: reading.return_in_loop(inquiry),
         lambda: located(related(inquiry), Rank.LOOSE, 0.7),
-        lambda: search.one_edit(Rank.LOOSE, 0.75),
-        lambda: search.two_edits(0.9),
+        lambda: search.one_edit(Rank.LOOSE, by(0.75)),
+        lambda: search.two_edits(by(0.9)),
         lambda: known.named_here_and_there(inquiry),
-        lambda: lookalike(inquiry, 0.95),
+        lambda: reading.typed_in_result(inquiry),
+        lambda: lookalike(inquiry, by(0.95)),
         lambda: search.one_edit(Rank.WILD, 1),
         lambda: reading.notebook_variable(inquiry),
         lambda: _both(inputs.trait_that_fails(inquiry), crashes.nan_explained(inquiry)),

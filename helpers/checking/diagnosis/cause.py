@@ -1,5 +1,6 @@
 """What a diagnosis finds."""
 
+import re
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -33,7 +34,11 @@ class Cause:
     mistake: str | None = None
 
     def followed_by(self, other: "Cause | None") -> "Cause":
-        return replace(self, text=f"{self.text} {other.text}") if other else self
+        if other is None:
+            return self
+        place = re.match(r"In line \d+, `[^`]*`, ", other.text)
+        more = other.text.replace(place[0], "In that line, ", 1) if place and place[0] in self.text else other.text
+        return replace(self, text=f"{self.text} {more}")
 
 
 def listed(names: list[str]) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from helpers.checking.compare import alike
 from helpers.checking.diagnosis.cause import Cause, Kind, listed
-from helpers.checking.diagnosis.inquiry import Inquiry
+from helpers.checking.diagnosis.inquiry import OVERTIME, Inquiry
 from helpers.checking.exercise import Case, arguments
 from helpers.checking.paper import Paper
 
@@ -28,7 +28,9 @@ def _one(name: str, change: Callable[[Any], Any]) -> Change:
 
 
 def _varied(table: Any) -> Any:
-    return table + np.arange(len(table))[:, None] * (np.nanmin(table, axis=0) == np.nanmax(table, axis=0)) * (len(table) > 2)
+    return table + np.arange(len(table))[:, None] * (np.nanmin(table, axis=0) == np.nanmax(table, axis=0)) * (
+        len(table) > 2
+    )
 
 
 def _untied(values: Any) -> Any:
@@ -47,28 +49,54 @@ def _one_feature(case: Case) -> Case:
     return _each(lambda v: v[..., :1] if v.shape[-1] == width else v, 1, 2)(case)
 
 
-def _traits(case: Case) -> Iterator[tuple[Change, str]]:
-    yield _each(lambda v: np.where(np.isnan(v), np.nanmean(v, axis=0) + 1, v), 1, 2), "Missing values trip it up: it is right once each NaN is filled in. Each column has to skip its own gaps, and only those"
-    yield _each(_varied, 2), "A constant column trips it up: it is right once that column varies. Its spread is zero, or a rounding error away from zero"
-    yield _each(_untied, 1, 2), "Repeated values trip it up: it is right once no two values are equal. Look at what it does with a tie, or a difference of zero"
-    yield _sorted, "It is right once the input is sorted, so it relies on an order that the input need not have, or sorts one array and not its partner"
+def _traits(case: Case, *, few_outcomes: bool) -> Iterator[tuple[Change, str]]:
+    yield (
+        _each(lambda v: np.where(np.isnan(v), np.nanmean(v, axis=0) + 1, v), 1, 2),
+        "Missing values trip it up: it is right once each NaN is filled in. Each column has to skip its own gaps, "
+        "and only those",
+    )
+    yield (
+        _each(_varied, 2),
+        "A constant column trips it up: it is right once that column varies. Its spread is zero, or a rounding error"
+        " away from zero",
+    )
+    yield (
+        _each(_untied, 1, 2),
+        "Repeated values trip it up: it is right once no two values are equal. Look at what it does with a tie, or a"
+        " difference of zero",
+    )
+    yield (
+        _sorted,
+        "It is right once the input is sorted, so it relies on an order that the input need not have, or sorts one "
+        "array and not its partner",
+    )
     for name, value in arguments(case).items():
-        if isinstance(value, float) or _is_floats(value, 1, 2):
-            yield _one(name, abs), f"Negative values of `{name}` trip it up: it is right once they are made positive. Look at what happens to the sign"
-            yield _one(name, lambda v: 0 * v), f"It is right when `{name}` is zero, and only then, so the fault lies in how `{name}` enters"
+        if isinstance(value, float) or (_is_floats(value, 1, 2) and not few_outcomes):
+            yield (
+                _one(name, abs),
+                f"Negative values of `{name}` trip it up: it is right once they are made positive. Look at what "
+                "happens to the sign",
+            )
         if _is_floats(value, 1, 2):
-            yield _one(name, lambda v: v - v.mean(axis=0)), f"It is right once `{name}` has a mean of zero, so the fault lies in how that mean is taken out or put back"
-            yield _one(name, lambda v: 0 * v + 1), f"It is right when `{name}` is all ones, so the fault lies in how `{name}` enters"
-    yield _one_feature, "It is right for one feature and wrong for several, so it mixes the columns up, or treats them all like one of them"
+            yield (
+                _one(name, lambda v: v - v.mean(axis=0)),
+                f"It is right once `{name}` has a mean of zero, so the fault lies in how that mean is taken out or "
+                "put back",
+            )
+    yield (
+        _one_feature,
+        "It is right for one feature and wrong for several, so it mixes the columns up, or treats them all like one "
+        "of them",
+    )
 
 
 def trait_that_fails(inquiry: Inquiry) -> Cause | None:
     if inquiry.exercise.verify:
         return None
     failing = [inquiry.paper.cases[index] for index in inquiry.failing]
-    for change, words in _traits(failing[0]):
+    for change, words in _traits(failing[0], few_outcomes=isinstance(inquiry.paper.expected[0], str | int)):
         with suppress(StopIteration, KeyError, ValueError, TypeError):
-            if inquiry.spent < 1.2 and _cures(inquiry, change, failing):
+            if inquiry.spent < OVERTIME and _cures(inquiry, change, failing):
                 return Cause(Kind.INPUTS, f"{words}.")
     return None
 
@@ -78,7 +106,7 @@ def _cures(inquiry: Inquiry, change: Change, failing: list[Case]) -> bool:
     for old, new in zip(failing, changed.cases, strict=True):
         if all(old[name] is new[name] or alike(old[name], new[name]) for name in old):
             return False
-    if not inquiry.passes(changed):
+    if any(right is None for right in changed.expected) or not inquiry.passes(changed):
         return False
     # A change that leaves nothing to get wrong proves nothing.
     wider = Paper(inquiry.exercise, [change(case) for case in inquiry.second_opinion.cases])
@@ -87,14 +115,21 @@ def _cures(inquiry: Inquiry, change: Change, failing: list[Case]) -> bool:
 
 def values_that_fail(inquiry: Inquiry) -> Cause | None:
     """The value of one argument tells the cases that fail from those that pass, on two papers."""
-    if len(inquiry.failing) == len(inquiry.attempts) or inquiry.spent > 1.2:
+    if len(inquiry.failing) == len(inquiry.attempts) or inquiry.spent > OVERTIME:
         return None
     other = inquiry.second_opinion
     indices = range(len(other.cases))
     outcomes = [*inquiry.faults, *map(other.fault, indices, inquiry.run(indices, paper=other))]
     cases = [*inquiry.paper.cases, *other.cases]
     for name in arguments(cases[0]):
-        bad, good = ({c[name] for c, fault in zip(cases, outcomes, strict=True) if bool(fault) is side and isinstance(c.get(name), str | int | float)} for side in (True, False))
+        bad, good = (
+            {
+                c[name]
+                for c, fault in zip(cases, outcomes, strict=True)
+                if bool(fault) is side and isinstance(c.get(name), str | int | float)
+            }
+            for side in (True, False)
+        )
         if bad and good and not bad & good and (words := _separation(name, bad, good)):
             return Cause(Kind.INPUTS, f"Your code is right except {words}.")
     return None

@@ -16,8 +16,8 @@ def integers_explained(inquiry: Inquiry, *, changes_input: bool) -> Cause:
     if inquiry.first.error:
         side_effect = Cause(Kind.INTEGERS, "On floats, working in place also changes the array that was passed in.")
         return opening.followed_by(crash_explained(inquiry)).followed_by(side_effect if changes_input else None)
-    others = tuple(kind for kind in Kind if kind is not Kind.INTEGERS)
-    return opening.followed_by(Search(inquiry).one_edit(Rank.TELLING, 1, avoid=others) or _stored(inquiry))
+    mend = Search(inquiry).one_edit(Rank.TELLING, 1, lambda slip: slip.kind is Kind.INTEGERS)
+    return opening.followed_by(mend or _stored(inquiry))
 
 
 def _stored(inquiry: Inquiry) -> Cause:

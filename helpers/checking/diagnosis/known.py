@@ -1,6 +1,6 @@
 """An exercise's named mistakes. They teach best, so they are looked for first."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,42 +13,40 @@ from helpers.checking.protocol import Attempt
 
 # A mistake may be made with a rounded number, such as 1/3 typed as 0.333.
 NEARLY = 3e-3
+SURE = 3
 
 
-def _as_cause(*mistakes: Mistake) -> Cause:
+def as_cause(*mistakes: Mistake) -> Cause:
     return Cause(Kind.KNOWN, " Also: ".join(mistake.message for mistake in mistakes), mistakes[0].name)
 
 
 def known_throughout(inquiry: Inquiry) -> Cause | None:
     """The answer does what a known mistake does, on every case."""
     order = [*inquiry.failing, *(index for index in inquiry.indices if index not in inquiry.failing)]
-    for agree in (same, _nearly_same):
+    # An answer that is itself nearly right is near to many mistakes.
+    results = ((inquiry.attempts[index].result, inquiry.paper.expected[index]) for index in inquiry.failing)
+    far = not inquiry.exercise.verify and not all(alike(*pair, NEARLY) for pair in results)
+    for agree in (same, _nearly_same) if far else (same,):
         for mistake in inquiry.exercise.mistakes:
             pairs = ((index, inquiry.paper.attempt_of(mistake.answer, index)) for index in order)
             if all(_agrees(inquiry, index, theirs, agree) for index, theirs in pairs):
-                return _as_cause(mistake)
+                return as_cause(mistake)
     return None
 
 
-def _agrees(inquiry: Inquiry, index: int, theirs: Attempt, agree: Any) -> bool:
-    if not inquiry.faults[index]:
-        return same(inquiry.attempts[index], theirs) or not inquiry.paper.fault(index, theirs)
-    return agree(inquiry.attempts[index], theirs) and (agree is same or _far_from_right(inquiry, index))
+def _agrees(inquiry: Inquiry, index: int, theirs: Attempt, agree: Callable[[Attempt, Attempt], bool]) -> bool:
+    both_right = not inquiry.faults[index] and not inquiry.paper.fault(index, theirs)
+    return both_right or agree(inquiry.attempts[index], theirs)
 
 
 def _nearly_same(first: Attempt, second: Attempt) -> bool:
     return not first.error and not second.error and alike(first.result, second.result, NEARLY)
 
 
-def _far_from_right(inquiry: Inquiry, index: int) -> bool:
-    others = (i for i in inquiry.failing if not alike(inquiry.attempts[i].result, inquiry.paper.expected[i], NEARLY))
-    return not inquiry.exercise.verify and any(True for _ in others)
-
-
 def named_by_property(inquiry: Inquiry) -> Cause | None:
     """The property check gives one and the same reason wherever the answer fails."""
     named = _named(inquiry)
-    return _as_cause(named[0]) if len(named) == 1 and named[0] else None
+    return as_cause(named[0]) if len(named) == 1 and named[0] else None
 
 
 def named_here_and_there(inquiry: Inquiry) -> Cause | None:
@@ -76,29 +74,41 @@ def parts(result: Any, expected: Any) -> list[Any]:
 
 
 def known_in_part(inquiry: Inquiry) -> Cause | None:
-    """Wherever a known mistake shows, the answer has that very result, though it has other faults too."""
-    if inquiry.exercise.verify:
-        return None
+    """Where a known mistake shows, the answer has that very result, though it has other faults too."""
+    found = mistakes_in_part(inquiry)
+    return as_cause(*found[:2]) if found else None
+
+
+def mistakes_in_part(inquiry: Inquiry) -> list[Mistake]:
     found, covered = [], set[tuple[int, int]]()
-    for mistake in inquiry.exercise.mistakes:
-        shown = set()
-        for place, mine, theirs in _where_it_shows(inquiry, mistake):
-            if theirs is None or inquiry.spent > 0.6 or not alike(mine, theirs):
-                break
-            shown.add((place, is_distinctive(theirs)))
+    for mistake in [] if inquiry.exercise.verify else inquiry.exercise.mistakes:
+        if (shared := _shared_with(inquiry, mistake)) - covered:
+            found.append(mistake)
+            covered |= shared
+    return found
+
+
+def _shared_with(inquiry: Inquiry, mistake: Mistake) -> set[tuple[int, int]]:
+    """The places where the answer makes this mistake. None, unless chance is ruled out."""
+    shared, distinctive, others = set(), 0, 0
+    for place, mine, theirs, right in _where_it_shows(inquiry, mistake):
+        if theirs is None or alike(mine, right) or others > len(shared) or inquiry.spent > 1:
+            return set()
+        if alike(mine, theirs):
+            shared.add(place)
+            distinctive += is_distinctive(theirs) and not alike(np.abs(theirs), np.abs(right))
         else:
-            if any(distinctive for _, distinctive in shown) and {place for place, _ in shown} - covered:
-                found.append(mistake)
-                covered |= {place for place, _ in shown}
-    return _as_cause(*found[:2]) if found else None
+            others += 1
+    # A second fault may hide the mistake on some cases, and then it takes more to be sure.
+    return shared if distinctive >= (SURE if others else 1) and others < len(shared) else set()
 
 
-def _where_it_shows(inquiry: Inquiry, mistake: Mistake) -> Iterator[tuple[tuple[int, int], Any, Any]]:
+def _where_it_shows(inquiry: Inquiry, mistake: Mistake) -> Iterator[tuple[tuple[int, int], Any, Any, Any]]:
     for index, expected in enumerate(inquiry.paper.expected):
         results = inquiry.attempts[index].result, inquiry.paper.attempt_of(mistake.answer, index).result, expected
         for position, (mine, theirs, right) in enumerate(zip(*(parts(r, expected) for r in results), strict=True)):
             if not alike(theirs, right):
-                yield (index, position), mine, theirs
+                yield (index, position), mine, theirs, right
 
 
 def is_distinctive(value: Any) -> bool:
@@ -108,3 +118,15 @@ def is_distinctive(value: Any) -> bool:
     except (TypeError, ValueError):
         return False
     return bool(np.any(np.isfinite(numbers) & (numbers * 4 % 1 != 0)))
+
+
+def leaves_doubt(inquiry: Inquiry) -> bool:
+    """Whether the wrong results are so plain, such as all zeros, that unlike slips could lead to them."""
+    if inquiry.exercise.verify:
+        return False
+    pairs = ((inquiry.attempts[index].result, inquiry.paper.expected[index]) for index in inquiry.failing)
+    return not any(
+        is_distinctive(mine) and not alike(np.abs(mine), np.abs(right))
+        for result, expected in pairs
+        for mine, right in zip(parts(result, expected), parts(expected, expected), strict=True)
+    )

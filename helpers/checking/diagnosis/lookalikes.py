@@ -33,7 +33,9 @@ def _spoilt_by(edit: Edit) -> tuple[Kind, str] | None:
 
 def _with_ddof(sources: list[Source]) -> list[Edit]:
     slip = Slip(Rank.TELLING, Kind.FUNCTION, "", "ddof=1")
-    spreads = ((s, n) for s in sources for n in s.nodes if isinstance(n, ast.Call) and called(n).endswith(("std", "var")))
+    spreads = (
+        (s, n) for s in sources for n in s.nodes if isinstance(n, ast.Call) and called(n).endswith(("std", "var"))
+    )
     return [calls.with_option(source, node, "ddof=1", slip) for source, node in spreads]
 
 

@@ -32,10 +32,14 @@ def unused_argument(inquiry: Inquiry) -> Cause | None:
     if not source or not source.function or source.reads("locals") or inquiry.first.error:
         return None
     needed = _needed(inquiry.exercise)
-    unused = [f"`{n}`" for position, n in enumerate(parameters(source.function)) if position in needed and not source.reads(n)]
+    unused = [
+        f"`{n}`" for position, n in enumerate(parameters(source.function)) if position in needed and not source.reads(n)
+    ]
     if not unused:
         return None
-    text = f"Your function never uses {listed(unused)}, and the right result depends on {'them' if unused[1:] else 'it'}."
+    text = (
+        f"Your function never uses {listed(unused)}, and the right result depends on {'them' if unused[1:] else 'it'}."
+    )
     borrowed = [f"`{name}`" for name, kind in source.outside.items() if kind == "data" and source.reads(name)]
     if borrowed:
         text += f" It reads {listed(borrowed)} from elsewhere in the notebook instead."
@@ -53,6 +57,20 @@ def notebook_variable(inquiry: Inquiry) -> Cause | None:
                     f"In {source.place(node.lineno)}, `{name}` comes from elsewhere in the notebook. "
                     "It does not follow the arguments, and it keeps whatever an earlier call left in it.",
                 )
+    return None
+
+
+def typed_in_result(inquiry: Inquiry) -> Cause | None:
+    """A number in the code that is one of the right results, to a few places."""
+    results = [value for value in inquiry.paper.expected[:2] if isinstance(value, float)]
+    for source in inquiry.sources:
+        for node in source.nodes:
+            value = node.value if isinstance(node, ast.Constant) else None
+            if isinstance(value, float) and round(value, 1) != value and any(abs(value - r) < r / 200 for r in results):
+                words = (
+                    "is typed in, and suits one input only. The other results do not follow from it: derive the formula"
+                )
+                return Cause(Kind.NUMBER, f"In {source.place(node.lineno)}, {source.quote(node)} {words}.")
     return None
 
 

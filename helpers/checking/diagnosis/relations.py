@@ -104,7 +104,11 @@ def _letters(text: str) -> str:
 
 def _words_confused(results: list[Any], expected: list[str]) -> Cause | None:
     """One outcome is never recognized. The words come from the exercise, so they give no case away."""
-    wrong = {(e, r if isinstance(r, str) and r in expected else "") for r, e in zip(results, expected, strict=True) if not alike(r, e)}
+    wrong = {
+        (e, r if isinstance(r, str) and r in expected else "")
+        for r, e in zip(results, expected, strict=True)
+        if not alike(r, e)
+    }
     if len(wrong) == 1 and len(set(expected)) > 3:
         right, said = wrong.pop()
         if said and not any(alike(result, right) for result in results):
@@ -123,14 +127,22 @@ def _relations(got: list[Any], wanted: list[Any], inquiry: Inquiry) -> Iterator[
             yield kind, words
     if _always(pairs, lambda g, w: len(g) == len(w) + 1 and alike(g[:-1], w)):
         yield Kind.NUMBER, "is right but for one entry too many at the end: a bound is off by one"
+    if _always(pairs, lambda g, w: len(g) == len(w) + 1 and alike(g[1:], w)):
+        yield Kind.NUMBER, "is right but for one entry too many at the start: a bound is off by one"
     if _always(pairs, lambda g, w: g.shape != w.shape and alike(np.squeeze(g), np.squeeze(w))):
         yield Kind.SHAPE, "holds the right values in the wrong shape: look at the axes of length 1"
     if _always(pairs, lambda g, w: g.shape == w.shape):
         yield from _of_one_shape(pairs, inquiry)
     elif _always(pairs, lambda g, w: g.ndim == 0 < w.ndim):
-        yield Kind.AXIS, "is a single number, where several are asked for. A mean or a sum with no `axis` pools everything"
+        yield (
+            Kind.AXIS,
+            "is a single number, where several are asked for. A mean or a sum with no `axis` pools everything",
+        )
     elif _always(pairs, lambda g, w: g.ndim > w.ndim):
-        yield Kind.SHAPE, "has more axes than is asked for: its entries still have to be combined, or one of them picked"
+        yield (
+            Kind.SHAPE,
+            "has more axes than is asked for: its entries still have to be combined, or one of them picked",
+        )
     elif _always(pairs, lambda g, w: w.ndim == 1) and len(pairs) == len(inquiry.paper.cases):
         tables = ([v for v in case.values() if np.ndim(v) == 2] for case in inquiry.paper.cases)
         if all(any(g.shape == t.shape[:1] for t in own) for (g, _), own in zip(pairs, tables, strict=True)):
@@ -149,11 +161,17 @@ def _of_one_shape(pairs: Pairs, inquiry: Inquiry) -> Iterator[tuple[Kind, str]]:
     if _always(pairs, lambda g, w: alike(np.sort(g, axis=None), np.sort(w, axis=None))):
         yield Kind.ORDER, "holds the right values in another order. Each has to stay in its own position"
     if np.allclose(mine, right, rtol=CLOSE, atol=CLOSE / 10, equal_nan=True) and len(inquiry.failing) > 1:
-        yield Kind.ROUNDING, "is close but not exact. Look for a rounded constant, a small number added, or a search that stops early"
+        yield (
+            Kind.ROUNDING,
+            "is close but not exact. Look for a rounded constant, a small number added, or a search that stops early",
+        )
     if len(set(right.round(9))) < 3 or not np.isfinite(mine).all():
         return
     if np.ptp(mine) == 0:
-        yield Kind.UNUSED, "is the same whatever the input, so something in your code cancels or overrides the arguments"
+        yield (
+            Kind.UNUSED,
+            "is the same whatever the input, so something in your code cancels or overrides the arguments",
+        )
     elif factor := _factor(mine, right):
         yield Kind.RELATED, f"is always {factor:.4g} times the right one: a constant factor is missing or too many"
     elif np.allclose(mine - right, mine[0] - right[0]):
@@ -171,8 +189,13 @@ def _of_one_shape(pairs: Pairs, inquiry: Inquiry) -> Iterator[tuple[Kind, str]]:
             if np.allclose(factors, sizes**power):
                 yield Kind.RELATED, f"is too {side} by a factor of {words}"
     if all(factors) and _always(pairs, lambda g, w: w.size > 1 and np.isclose(w.sum(), 1)):
-        yield Kind.RELATED, "has the right proportions, but does not add up to 1. Divide by the total of these same values"
-    if _always(pairs, lambda g, w: w.ndim and alike(g[..., 0], w[..., 0])) and any(w.ndim == 2 < w.size for _, w in pairs):
+        yield (
+            Kind.RELATED,
+            "has the right proportions, but does not add up to 1. Divide by the total of these same values",
+        )
+    if _always(pairs, lambda g, w: w.ndim and alike(g[..., 0], w[..., 0])) and any(
+        w.ndim == 2 < w.size for _, w in pairs
+    ):
         yield Kind.INPUTS, "is right in its first column only. Each column needs its own treatment"
 
 

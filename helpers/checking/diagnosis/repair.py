@@ -1,12 +1,12 @@
 """Search for a small edit of the learner's own code that makes it pass every case."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import tee
 
 from helpers.checking.compare import alike
-from helpers.checking.diagnosis.cause import Cause, Kind
-from helpers.checking.diagnosis.edits import Edit, Rank, small_edits
+from helpers.checking.diagnosis.cause import Cause
+from helpers.checking.diagnosis.edits import Edit, Rank, Slip, small_edits
 from helpers.checking.diagnosis.inquiry import Inquiry
 from helpers.checking.diagnosis.known import parts
 from helpers.checking.diagnosis.program import read
@@ -33,12 +33,16 @@ class Search:
     def _edits(self) -> Iterator[Edit]:
         inquiry = self._inquiry
         # A copy that does not fail as the answer did says nothing about the answer.
-        faithful = inquiry.replay.error == inquiry.first.error and inquiry.paper.fault(inquiry.failing[0], inquiry.replay)
+        faithful = inquiry.replay.error == inquiry.first.error and inquiry.paper.fault(
+            inquiry.failing[0], inquiry.replay
+        )
         return small_edits(inquiry.sources if faithful else [])
 
     @cached_property
     def _wrong(self) -> set[Unit]:
-        return {unit for index in self._inquiry.failing for unit in self._wrong_in(index, self._inquiry.attempts[index])}
+        return {
+            unit for index in self._inquiry.failing for unit in self._wrong_in(index, self._inquiry.attempts[index])
+        }
 
     def _wrong_in(self, index: int, tried: Attempt) -> set[Unit]:
         expected = self._inquiry.paper.expected[index]
@@ -65,7 +69,7 @@ class Search:
     def _confirmed(self, edits: dict[str, str]) -> bool:
         return self._inquiry.passes(self._inquiry.second_opinion, edits)
 
-    def one_edit(self, up_to: Rank, until: float, avoid: tuple[Kind, ...] = ()) -> Cause | None:
+    def one_edit(self, up_to: Rank, until: float, only: Callable[[Slip], bool] = bool) -> Cause | None:
         """Try the edits up to this rank, until that share of the budget is spent."""
         if self._inquiry.spent > until:
             return None
@@ -73,14 +77,15 @@ class Search:
         for edit in from_the_start:
             if edit.slip.rank > up_to or self._inquiry.spent > until:
                 break
-            if edit.slip.kind in avoid or (text := edit.text) in self._tried:
+            if not only(edit.slip) or (text := edit.text) in self._tried:
                 continue
             self._tried.add(text)
             left = self._left_wrong({edit.source.name: text}, self._wrong)
             if left:
                 self._partial.append((edit, left))
             elif left is not None and self._confirmed({edit.source.name: text}):
-                return Cause(edit.slip.kind, f"In {in_words(edit)} With that mended, your code passes every case.")
+                proof = " With that mended, your code passes every case." * self._inquiry.is_whole
+                return Cause(edit.slip.kind, f"In {in_words(edit)}{proof}")
         return None
 
     def two_edits(self, until: float) -> Cause | None:

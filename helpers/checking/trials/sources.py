@@ -52,7 +52,7 @@ def gather(answer: Any) -> Gathered:
         else:
             found.without_text[name] = value
             used = list(_names_in(own.__code__))
-        visible = own.__globals__ | inspect.getclosurevars(own).nonlocals if own.__closure__ else own.__globals__
+        visible = {**own.__globals__, **inspect.getclosurevars(own).nonlocals} if own.__closure__ else own.__globals__
         waiting += [(other, visible[other]) for other in dict.fromkeys(used) if other in visible and other not in seen]
         seen.update(used)
     return found

@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import combinations
 
 from helpers.checking.diagnosis.edits import calls, operators, statements, steps, values
-from helpers.checking.diagnosis.edits.edit import Edit, Rank, overlap
+from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, overlap
 from helpers.checking.diagnosis.program import Source
 
-__all__ = ["Edit", "Rank", "small_edits"]
+__all__ = ["Edit", "Rank", "Slip", "small_edits"]
 
 FINDERS = (*statements.FINDERS, *calls.FINDERS, *operators.FINDERS, *values.FINDERS)
 MOST_REPEATS = 6

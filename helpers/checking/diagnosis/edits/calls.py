@@ -107,7 +107,21 @@ OTHER_SWAPS = {
         for name in ("mean", "min", "max", "std", "sum", "median")
     },
 }
-REDUCTIONS = {"mean", "std", "var", "sum", "min", "max", "ptp", "median", "percentile", "quantile", "norm", "any", "all"}
+REDUCTIONS = {
+    "mean",
+    "std",
+    "var",
+    "sum",
+    "min",
+    "max",
+    "ptp",
+    "median",
+    "percentile",
+    "quantile",
+    "norm",
+    "any",
+    "all",
+}
 REDUCTIONS |= {f"nan{name}" for name in REDUCTIONS} | {"argmin", "argmax", "average", "count_nonzero", "amax", "amin"}
 ALONG_AN_AXIS = REDUCTIONS | {"sort", "argsort", "diff", "concatenate", "stack", "append", "insert"}
 MAKERS = {"array", "asarray", "zeros_like", "ones_like", "empty_like", "full_like", "full", "copy", "sort", "arange"}
@@ -160,7 +174,11 @@ def applied_to(source: Source, call: ast.Call, new: str) -> str:
 def _renamed(source: Source, call: ast.Call, name: str, slip: Slip) -> Edit:
     start, end = source.span(call.func)
     library = source.of(call.func).rpartition(".")[0]
-    if name in ("skew", "kurtosis", "erf", "erfc", "cdf", "pdf", "ppf", "append") or "transform" in name or name == "predict":
+    if (
+        name in ("skew", "kurtosis", "erf", "erfc", "cdf", "pdf", "ppf", "append")
+        or "transform" in name
+        or name == "predict"
+    ):
         return splice(source, call, slip, (end - len(called(call)), end, name))
     if not library and name in ("min", "max", "any", "all", "sum", "sorted", "set", "int", "round"):
         return splice(source, call, slip, (start, end, name))
@@ -183,6 +201,9 @@ def other_function(source: Source, node: ast.AST) -> Iterator[Edit]:
         if MEANINGS[other] != MEANINGS[name] and other not in ("empty", "set", "int", "trunc", "rint", "len"):
             words = f"`{name}` gives {MEANINGS[name]}, and what is needed there is {MEANINGS[other]}"
             yield _renamed(source, node, other, Slip(Rank.USUAL, Kind.FUNCTION, words, f"{name} for {other}"))
+    if name == "range" and len(node.args) == 1:
+        slip = Slip(Rank.USUAL, Kind.NUMBER, f"{source.quote(node)} starts at 0, which is one too early")
+        yield rewrite(source, node, f"range(1, {source.of(node.args[0])})", slip)
     if name == "len" and node.args:
         words = f"{source.quote(node)} counts the rows, and the number of columns is needed"
         yield rewrite(source, node, f"({source.of(node.args[0])}).shape[1]", Slip(Rank.USUAL, Kind.AXIS, words, "len"))
@@ -191,7 +212,9 @@ def other_function(source: Source, node: ast.AST) -> Iterator[Edit]:
         yield rewrite(source, node.func, f"{NUMPY}.{name}", Slip(Rank.USUAL, Kind.PYTHON, words, "math"))
     if name in ("max", "min") and len(node.args) == 1 and isinstance(node.func, ast.Name) and not node.keywords:
         words = f"Python's own `{name}` cannot take each column of a table apart"
-        yield rewrite(source, node, f"{NUMPY}.{name}({source.of(node.args[0])}, 0)", Slip(Rank.USUAL, Kind.AXIS, words, "own"))
+        yield rewrite(
+            source, node, f"{NUMPY}.{name}({source.of(node.args[0])}, 0)", Slip(Rank.USUAL, Kind.AXIS, words, "own")
+        )
 
 
 def with_option(source: Source, call: ast.Call, option: str, slip: Slip) -> Edit:
@@ -239,7 +262,9 @@ def options(source: Source, node: ast.AST) -> Iterator[Edit]:
         if option.arg == "ddof":
             slip = Slip(Rank.TELLING, Kind.FUNCTION, f"{source.quote(option)} {BY_N_MINUS_ONE}", "ddof")
         elif option.arg in ("atol", "rtol"):
-            slip = Slip(Rank.TELLING, Kind.ROUNDING, f"{source.quote(option)} is the wrong allowance for rounding error")
+            slip = Slip(
+                Rank.TELLING, Kind.ROUNDING, f"{source.quote(option)} is the wrong allowance for rounding error"
+            )
         else:
             words = f"the option {source.quote(option)} is not what the exercise asks for"
             slip = Slip(Rank.USUAL, Kind.FUNCTION, words, f"option {option.arg}")
@@ -248,6 +273,9 @@ def options(source: Source, node: ast.AST) -> Iterator[Edit]:
     for added, kind, words in ADDED_OPTIONS.get(name, []):
         if added.partition("=")[0] not in given:
             yield with_option(source, node, added, Slip(Rank.TELLING, kind, f"{code} {words}", added))
+    if name in ("sorted", "list", "tolist"):
+        words = f"{code} is a list, and `+` joins two lists end to end. Only arrays do arithmetic entry by entry"
+        yield rewrite(source, node, f"{NUMPY}.array({source.of(node)})", Slip(Rank.TELLING, Kind.PYTHON, words))
     if name in MAKERS:
         words = f"{code} makes an array of integers, which cannot hold the fractions that you then store in it"
         new = f"({source.of(node)}).astype(float)"
@@ -279,10 +307,15 @@ def call_too_many(source: Source, node: ast.AST) -> Iterator[Edit]:
 def nesting(source: Source, node: ast.AST) -> Iterator[Edit]:
     """A call that takes in too little or too much, or two calls in the wrong order."""
     if isinstance(node, ast.BinOp) and type(node.op) in SIGNS:
-        for call, other, form in ((node.left, node.right, "({0}) {1} ({2})"), (node.right, node.left, "({2}) {1} ({0})")):
+        for call, other, form in (
+            (node.left, node.right, "({0}) {1} ({2})"),
+            (node.right, node.left, "({2}) {1} ({0})"),
+        ):
             if isinstance(call, ast.Call) and (subject := subject_of(source, call)):
                 sign = SIGNS[type(node.op)]
-                words = f"`{called(call)}` is applied too early: the `{sign}` with {source.quote(other)} has to come first"
+                words = (
+                    f"`{called(call)}` is applied too early: the `{sign}` with {source.quote(other)} has to come first"
+                )
                 new = applied_to(source, call, form.format(source.of(subject), sign, source.of(other)))
                 yield rewrite(source, node, new, Slip(Rank.USUAL, Kind.ORDER, words, f"early {called(call)}"))
     inner = subject_of(source, node)
@@ -307,4 +340,4 @@ def nesting(source: Source, node: ast.AST) -> Iterator[Edit]:
             yield rewrite(source, node, f"({ends}) / ({source.of(inner.right)})", Slip(Rank.USUAL, Kind.ORDER, words))
 
 
-FINDERS = (axes, options, other_function, call_too_many, nesting)
+FINDERS = (axes, options, call_too_many, other_function, nesting)

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import combinations
 
 from helpers.checking.diagnosis.cause import Kind
 from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, exchange, rewrite
@@ -56,6 +57,9 @@ def arithmetic(source: Source, node: ast.AST) -> Iterator[Edit]:
     if sign in ("-", "/", "//", "**", "@"):
         words = f"the two sides of the `{sign}` in {code} are the wrong way round"
         yield exchange(source, node.left, node.right, Slip(Rank.USUAL, Kind.ORDER, words, f"sides of {sign}"))
+    if sign == "-" and called(source.parent[node]) in ("sum", "mean", "nanmean"):
+        words = f"{code} can be negative, so differences of opposite sign cancel. Only their size should count"
+        yield rewrite(source, node, f"abs({source.of(node)})", Slip(Rank.TELLING, Kind.MISSING, words))
     for kept, dropped in [(left, node.right), *[(right, node.left)] * (sign in "+-*")]:
         yield rewrite(source, node, kept, _not_belonging(source, node, sign, dropped))
 
@@ -96,7 +100,9 @@ def brackets(source: Source, node: ast.AST) -> Iterator[Edit]:
         last = source.of(node.right)
         yield rewrite(source, node, f"({first}) {sign} (({second}) {outer} ({last}))", slip)
         words = f"the `{sign}` and the `{outer}` in {source.quote(node)} are done in the wrong order"
-        yield rewrite(source, node, f"(({first}) {outer} ({last})) {sign} ({second})", Slip(Rank.USUAL, Kind.ORDER, words))
+        yield rewrite(
+            source, node, f"(({first}) {outer} ({last})) {sign} ({second})", Slip(Rank.USUAL, Kind.ORDER, words)
+        )
         if outer == "**" and sign in "+-":
             words = f"{source.quote(node)} takes the power of the whole, where each term needs its own"
             new = f"({first}) ** ({last}) {sign} ({second}) ** ({last})"
@@ -107,6 +113,29 @@ def brackets(source: Source, node: ast.AST) -> Iterator[Edit]:
         words = f"{source.quote(node)} takes the power of each term, where the whole needs it"
         slip = Slip(Rank.USUAL, Kind.ORDER, words, "power of each")
         yield rewrite(source, node, f"(({first}) {outer} ({second})) ** ({power_text})", slip)
+
+
+def _chain(source: Source, node: ast.expr, *, top: bool = False) -> list[str]:
+    """Terms and operators in turn, as far as the learner wrote no brackets."""
+    start, end = source.span(node)
+    bracketed = source.text[:start].rstrip().endswith("(") and source.text[end:].lstrip().startswith(")")
+    if not isinstance(node, ast.BinOp) or type(node.op) not in SIGNS or (bracketed and not top):
+        return [source.of(node)]
+    return [*_chain(source, node.left), SIGNS[type(node.op)], *_chain(source, node.right)]
+
+
+def brackets_in_a_chain(source: Source, node: ast.AST) -> Iterator[Edit]:
+    if not isinstance(node, ast.BinOp) or not 4 <= len(terms := (chain := _chain(source, node, top=True))[::2]) <= 7:
+        return
+    stretches = list(combinations(range(len(terms)), 2))
+    for chosen in [*zip(stretches), *((a, b) for a, b in combinations(stretches, 2) if a[1] < b[0])]:
+        parts = [part if position % 2 else f"({part})" for position, part in enumerate(chain)]
+        for first, last in chosen:
+            parts[2 * first], parts[2 * last] = "(" + parts[2 * first], parts[2 * last] + ")"
+        words = (
+            f"brackets are missing in {source.quote(node)}. Python does `**` first, then `*` and `/`, then `+` and `-`"
+        )
+        yield rewrite(source, node, " ".join(parts), Slip(Rank.USUAL, Kind.ORDER, words))
 
 
 def signs(source: Source, node: ast.AST) -> Iterator[Edit]:
@@ -122,7 +151,10 @@ def signs(source: Source, node: ast.AST) -> Iterator[Edit]:
 def comparisons(source: Source, node: ast.AST) -> Iterator[Edit]:
     if not isinstance(node, ast.Compare) or any(type(op) not in SIGNS for op in node.ops):
         return
-    terms, used = [f"({source.of(term)})" for term in (node.left, *node.comparators)], [SIGNS[type(o)] for o in node.ops]
+    terms, used = (
+        [f"({source.of(term)})" for term in (node.left, *node.comparators)],
+        [SIGNS[type(o)] for o in node.ops],
+    )
     code = source.quote(node)
 
     def with_signs(new: list[str], slip: Slip) -> Edit:
@@ -141,7 +173,9 @@ def comparisons(source: Source, node: ast.AST) -> Iterator[Edit]:
         negation = "~" * (used[0] == "!=")
         if "nan" in terms[1].lower():
             words = f"{code} cannot find a NaN, because NaN equals nothing, not even itself"
-            yield rewrite(source, node, f"{negation}{NUMPY}.isnan{terms[0]}", Slip(Rank.TELLING, Kind.PYTHON, words, "nan"))
+            yield rewrite(
+                source, node, f"{negation}{NUMPY}.isnan{terms[0]}", Slip(Rank.TELLING, Kind.PYTHON, words, "nan")
+            )
         elif not isinstance(getattr(node.comparators[0], "value", None), str):
             words = f"{code} demands exact equality, but rounding error leaves the two sides a hair apart"
             new = f"{negation}{NUMPY}.isclose({terms[0]}, {terms[1]}, rtol=1e-11, atol=1e-13)"
@@ -153,7 +187,11 @@ def logic(source: Source, node: ast.AST) -> Iterator[Edit]:
         return
     terms, either = [f"({source.of(value)})" for value in node.values], isinstance(node.op, ast.Or)
     word, other, sign = ("or", "and", "|") if either else ("and", "or", "&")
-    words = "`or` accepts either condition, where both are needed" if either else "`and` demands both conditions, where either is enough"
+    words = (
+        "`or` accepts either condition, where both are needed"
+        if either
+        else "`and` demands both conditions, where either is enough"
+    )
     yield rewrite(source, node, f" {other} ".join(terms), Slip(Rank.USUAL, Kind.OPERATOR, words))
     words = f"`{word}` does not combine arrays entry by entry"
     yield rewrite(source, node, f" {sign} ".join(terms), Slip(Rank.TELLING, Kind.PYTHON, words, "and on arrays"))
@@ -174,4 +212,4 @@ def conditions(source: Source, node: ast.AST) -> Iterator[Edit]:
         yield rewrite(source, test, f"{NUMPY}.logical_not({source.of(test)})", slip)
 
 
-FINDERS = (arithmetic, brackets, signs, comparisons, logic, conditions)
+FINDERS = (arithmetic, brackets, brackets_in_a_chain, signs, comparisons, logic, conditions)

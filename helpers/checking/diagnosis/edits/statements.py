@@ -38,23 +38,39 @@ def loops(source: Source, node: Any) -> Iterator[Edit]:
             yield _moved(source, node, loop, Slip(Rank.TELLING, Kind.FLOW, words))
             yield from _first_round_decides(source, node, loop)
         elif block is loop.body:
-            yield _moved(source, node, loop, Slip(Rank.USUAL, Kind.FLOW, "this is inside the loop, and belongs after it"))
+            yield _moved(
+                source, node, loop, Slip(Rank.USUAL, Kind.FLOW, "this is inside the loop, and belongs after it")
+            )
     position = block.index(node)
     if position and isinstance(before := block[position - 1], ast.For | ast.While | ast.If):
         where = "under the `if` above" if isinstance(before, ast.If) else "inside the loop above"
-        yield _moved(source, node, before.body[-1], Slip(Rank.USUAL, Kind.FLOW, f"this belongs {where}: see its indentation"))
+        yield _moved(
+            source, node, before.body[-1], Slip(Rank.USUAL, Kind.FLOW, f"this belongs {where}: see its indentation")
+        )
     if isinstance(outer := source.parent[node], ast.If) and node is outer.body[-1] and len(outer.body) > 1:
-        yield _moved(source, node, outer, Slip(Rank.USUAL, Kind.FLOW, "this is under the `if`, and has to run in every case"))
+        yield _moved(
+            source, node, outer, Slip(Rank.USUAL, Kind.FLOW, "this is under the `if`, and has to run in every case")
+        )
     if loop and block is loop.body and isinstance(node, ast.Assign):
         words = "this starts afresh in every round of the loop, and belongs before it"
         start, indent = source.span(loop)[0], " " * loop.col_offset
         splices = (start, start, f"{source.of(node)}\n{indent}"), (*source.span(node), "pass")
         yield splice(source, node, Slip(Rank.USUAL, Kind.FLOW, words), *splices)
     if isinstance(node, ast.Assign) and not loop:
-        for later in (other for other in block[position + 1 :] if isinstance(other, ast.For | ast.While)):
-            words = "this is worked out only once, before the loop, and has to be renewed in every round"
-            start, indent = source.span(later.body[0])[0], " " * later.body[0].col_offset
-            yield splice(source, node, Slip(Rank.USUAL, Kind.FLOW, words), (start, start, f"{source.of(node)}\n{indent}"))
+        for end, later in enumerate(block):
+            if end > position and isinstance(later, ast.For | ast.While):
+                yield from _renewed(source, node, block[position + 1 : end], later)
+
+
+def _renewed(source: Source, node: ast.Assign, between: list[ast.stmt], loop: ast.For | ast.While) -> Iterator[Edit]:
+    """Repeat a statement in every round: alone, or with those that build on it."""
+    words = "this is worked out only once, before the loop, and has to be renewed in every round"
+    start, indent = source.span(loop.body[0])[0], " " * loop.body[0].col_offset
+    name = source.of(node.targets[0])
+    built_on = [s for s in between if any(getattr(part, "id", None) == name for part in ast.walk(s))]
+    for statements in ([node], [node, *built_on]):
+        text = "".join(f"{source.of(statement)}\n{indent}" for statement in statements)
+        yield splice(source, node, Slip(Rank.USUAL, Kind.FLOW, words), (start, start, text))
 
 
 def _first_round_decides(source: Source, node: ast.Return, loop: ast.stmt) -> Iterator[Edit]:
@@ -72,14 +88,23 @@ def best_so_far(source: Source, node: ast.AST) -> Iterator[Edit]:
         if isinstance(record, ast.Name):
             words = f"`{record.id}` is never updated when a better value turns up, so a later, worse one wins too"
             start = source.span(node.body[0])[0]
-            yield splice(source, node, Slip(Rank.TELLING, Kind.FLOW, words), (start, start, f"{record.id} = {source.of(value)}; "))
+            yield splice(
+                source,
+                node,
+                Slip(Rank.TELLING, Kind.FLOW, words),
+                (start, start, f"{record.id} = {source.of(value)}; "),
+            )
 
 
 def assignments(source: Source, node: ast.AST) -> Iterator[Edit]:
     if isinstance(node, ast.AugAssign) and type(node.op) in SIGNS:
         target, sign, value = source.of(node.target), SIGNS[type(node.op)], source.of(node.value)
-        words = f"`{sign}=` changes {source.quote(node.target)} in place, and with it every other use of that same array"
-        yield rewrite(source, node, f"{target} = {target} {sign} ({value})", Slip(Rank.TELLING, Kind.PYTHON, words, "in place"))
+        words = (
+            f"`{sign}=` changes {source.quote(node.target)} in place, and with it every other use of that same array"
+        )
+        yield rewrite(
+            source, node, f"{target} = {target} {sign} ({value})", Slip(Rank.TELLING, Kind.PYTHON, words, "in place")
+        )
         words = f"`{sign}=` builds on the old value, which should be replaced"
         yield rewrite(source, node, f"{target} = {value}", Slip(Rank.USUAL, Kind.OPERATOR, words))
         for other, slip in swaps(sign, f"`{sign}=`"):
@@ -132,6 +157,10 @@ def order(source: Source, node: ast.AST) -> Iterator[Edit]:
     if not isinstance(node, ast.Assign | ast.AugAssign | ast.Expr | ast.If | ast.Break | ast.Continue):
         return
     block = _block_of(source, node)
+    if isinstance(node, ast.If) and isinstance(node.body[-1], ast.Continue):
+        yield rewrite(
+            source, node, "pass", Slip(Rank.USUAL, Kind.FLOW, "this test skips a case that has to be included")
+        )
     for later in block[block.index(node) + 1 :][:2] if not isinstance(node, ast.Break | ast.Continue) else []:
         if not isinstance(later, ast.Return):
             words = f"this runs before {source.place(later.lineno)}, and has to come after it"

@@ -67,7 +67,9 @@ STEPS_WITH_A_VARIABLE = [
 
 def _is_a_value(source: Source, node: Any) -> bool:
     outer = source.parent.get(node)
-    if not isinstance(node, ast.Name | ast.Call | ast.BinOp | ast.Subscript | ast.Attribute | ast.ListComp | ast.Compare):
+    if not isinstance(
+        node, ast.Name | ast.Call | ast.BinOp | ast.Subscript | ast.Attribute | ast.ListComp | ast.Compare
+    ):
         return False
     if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del) or isinstance(outer, ast.Expr):
         return False
@@ -103,4 +105,6 @@ def _transforms(source: Source, node: ast.AST) -> list[str]:
     if not isinstance(node, ast.Name | ast.Subscript):
         return []
     names = source.variables(node)
-    return [name + ".transform" * ("scaler" in name) for name in names if name == "transform" or name.endswith("scaler")]
+    return [
+        name + ".transform" * ("scaler" in name) for name in names if name == "transform" or name.endswith("scaler")
+    ]

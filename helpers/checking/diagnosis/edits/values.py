@@ -39,6 +39,10 @@ def other_variable(source: Source, node: Any) -> Iterator[Edit]:
         else:
             slip = Slip(Rank.TELLING, Kind.VARIABLE, f"`{node.id}` is not the name that you gave that value", family)
         yield splice(source, node, slip, (*source.span(node), other))
+    if isinstance(getattr(source.parent[node], "op", None), ast.Div):
+        for name in source.arguments(node)[:2]:
+            words = _within(source, node, f"`{node.id}` is the wrong divisor: the number of rows is needed")
+            yield rewrite(source, node, f"len({name})", Slip(Rank.USUAL, Kind.VARIABLE, words))
 
 
 def _within(source: Source, node: Any, words: str) -> str:
@@ -51,7 +55,9 @@ def _within(source: Source, node: Any, words: str) -> str:
 def exchanged_variables(source: Source, node: Any) -> Iterator[Edit]:
     if not isinstance(node, ast.Assign | ast.Return | ast.FunctionDef):
         return
-    reads: list[Any] = [n for n in ast.walk(node) if _is_read(source, n) and n.id in source.variables(n)]
+    reads = [
+        n for n in ast.walk(node) if isinstance(n, ast.Name) and _is_read(source, n) and n.id in source.variables(n)
+    ]
     names = sorted({name.id for name in reads})
     if isinstance(node, ast.FunctionDef):
         names = [argument.arg for argument in node.args.args if argument.arg in names]
@@ -67,12 +73,12 @@ def overwritten_variable(source: Source, node: Any) -> Iterator[Edit]:
         return
     targets = node.targets if isinstance(node, ast.Assign) else [node.target]
     start, end = source.span(node)
-    for name in (n.id for target in targets for n in ast.walk(target) if isinstance(n, ast.Name)):
+    for name in [n.id for target in targets for n in ast.walk(target) if isinstance(n, ast.Name)]:
         later = [n for n in source.nodes if _is_read(source, n) and n.id == name and source.span(n)[0] > end]
         earlier = (n for n in source.nodes if getattr(n, "id", None) == name and source.span(n)[0] < start)
         if name not in source.arguments(node) and not any(earlier):
             continue
-        words = f"`{name}` no longer holds the values that you need: {source.place(node.lineno)}, has replaced them"
+        words = f"`{name}` no longer holds the values that you need: {source.quote(node)} has replaced them"
         for use in later:
             keep = (start, start, f"_old_ = 1 * {name}; ")
             slip = Slip(Rank.TELLING, Kind.VARIABLE, words, f"old {name} {start}")
@@ -99,11 +105,20 @@ def other_number(source: Source, node: Any) -> Iterator[Edit]:
         if new != value:
             yield rewrite(source, node, str(new), Slip(rank, kind, words, family or f"{value} for {new}"))
 
-    if isinstance(outer, ast.Subscript) or isinstance(source.parent[outer], ast.Subscript) and isinstance(outer, ast.Tuple | ast.Slice):
+    if (
+        isinstance(outer, ast.Subscript)
+        or isinstance(source.parent[outer], ast.Subscript)
+        and isinstance(outer, ast.Tuple | ast.Slice)
+    ):
         shape = getattr(getattr(outer, "value", None), "attr", "") == "shape"
         words = f"{context} counts the {'columns' if value else 'rows'}" if shape else f"{the} picks the wrong position"
         for index in dict.fromkeys((0, 1, -1, value + 1, value - 1)):
-            yield from becomes(index, Rank.USUAL, words + ", which is the wrong one of the two" * shape, Kind.AXIS if shape else Kind.NUMBER)
+            yield from becomes(
+                index,
+                Rank.USUAL,
+                words + ", which is the wrong one of the two" * shape,
+                Kind.AXIS if shape else Kind.NUMBER,
+            )
         return
     for exact in OFTEN_ROUNDED:
         if math.isclose(value, exact, rel_tol=SMALL):
@@ -112,21 +127,31 @@ def other_number(source: Source, node: Any) -> Iterator[Edit]:
         rank = Rank.LOOSE if source.reads(name) else Rank.TELLING
         yield from becomes(name, rank, f"{the} is typed in, and has to follow from the arguments", Kind.VARIABLE)
         yield from becomes(f"len({name})", Rank.LOOSE, f"{the} is typed in, and has to follow the number of rows")
-        yield from becomes(f"{name}.shape[1]", Rank.LOOSE, f"{the} is typed in, and has to follow the number of features")
+        yield from becomes(
+            f"{name}.shape[1]", Rank.LOOSE, f"{the} is typed in, and has to follow the number of features"
+        )
     if 0 < abs(value) < SMALL:
-        yield from becomes(value * 1e-7, Rank.USUAL, f"{the} is too coarse", Kind.ROUNDING, "coarse")
-        yield from becomes(1e-10, Rank.USUAL, f"{the} is too {'coarse' if value > 1e-10 else 'fine for floats'}", Kind.ROUNDING)
+        yield from becomes(value * 1e-7, Rank.TELLING, f"{the} is too coarse", Kind.ROUNDING, "coarse")
+        yield from becomes(
+            1e-10, Rank.USUAL, f"{the} is too {'coarse' if value > 1e-10 else 'fine for floats'}", Kind.ROUNDING
+        )
     if isinstance(outer, ast.Assign) or value == 0:
         for start in ("float('inf')", "-float('inf')"):
             yield from becomes(start, Rank.USUAL, f"{the} is a starting value that a real one may never beat")
     if abs(value) > 1:
-        yield from becomes(value / 100, Rank.USUAL, f"{the} is a percentage where a fraction is needed", family="percent")
+        yield from becomes(
+            value / 100, Rank.USUAL, f"{the} is a percentage where a fraction is needed", family="percent"
+        )
     elif isinstance(value, float):
-        yield from becomes(value * 100, Rank.USUAL, f"{the} is a fraction where a percentage is needed", family="fraction")
+        yield from becomes(
+            value * 100, Rank.USUAL, f"{the} is a fraction where a percentage is needed", family="fraction"
+        )
     if value and not isinstance(getattr(outer, "op", None), ast.Pow):
         for factor in (4, 10, 100, 10**6):
             yield from becomes(value * factor, Rank.LOOSE, f"{the} is too near to 0", family=f"times {factor}")
-        yield from becomes(value / 10 if value % 10 else value // 10, Rank.LOOSE, f"{the} is too far from 0", family="tenth")
+        yield from becomes(
+            value / 10 if value % 10 else value // 10, Rank.LOOSE, f"{the} is too far from 0", family="tenth"
+        )
     near = (value + 1, value - 1, -value, 0, 1, 2, 0.5, value * 2, value / 2)
     for new in dict.fromkeys(near):
         yield from becomes(new, Rank.LOOSE if value > 3 else Rank.USUAL, f"{the} is the wrong number")
@@ -136,7 +161,12 @@ def other_number(source: Source, node: Any) -> Iterator[Edit]:
 
 def other_constant(source: Source, node: ast.AST) -> Iterator[Edit]:
     if isinstance(node, ast.Constant) and isinstance(node.value, bool):
-        yield rewrite(source, node, str(not node.value), Slip(Rank.USUAL, Kind.FLOW, f"`{node.value}` is the wrong way round", "truth"))
+        yield rewrite(
+            source,
+            node,
+            str(not node.value),
+            Slip(Rank.USUAL, Kind.FLOW, f"`{node.value}` is the wrong way round", "truth"),
+        )
     if isinstance(node, ast.Constant) and isinstance(node.value, str) and not isinstance(source.parent[node], ast.Expr):
         for name in source.arguments(node):
             words = f"{source.quote(node)} is typed in, and has to follow from the arguments"
@@ -147,9 +177,13 @@ def indices(source: Source, node: ast.AST) -> Iterator[Edit]:
     if isinstance(node, ast.Tuple | ast.List) and 1 < len(node.elts) < 5:
         sliced = any(isinstance(part, ast.Slice | ast.Starred) for part in node.elts)
         for first, second in combinations(node.elts, 2):
-            slip = Slip(Rank.USUAL, Kind.ORDER, f"{source.quote(first)} and {source.quote(second)} are in the wrong order")
+            slip = Slip(
+                Rank.USUAL, Kind.ORDER, f"{source.quote(first)} and {source.quote(second)} are in the wrong order"
+            )
             if sliced:
-                slip = Slip(Rank.USUAL, Kind.AXIS, f"{source.quote(source.parent[node])} mixes up rows and columns", "rows")
+                slip = Slip(
+                    Rank.USUAL, Kind.AXIS, f"{source.quote(source.parent[node])} mixes up rows and columns", "rows"
+                )
             texts = ((*source.span(first), source.of(second)), (*source.span(second), source.of(first)))
             yield splice(source, node, slip, *texts) if sliced else exchange(source, first, second, slip)
     if not isinstance(node, ast.Subscript) or source.is_library(node.value):
@@ -161,6 +195,11 @@ def indices(source: Source, node: ast.AST) -> Iterator[Edit]:
         words = f"{code} looks a value up, where {source.quote(node.slice)} itself is needed"
         if isinstance(node.slice, ast.Name | ast.Call):
             yield rewrite(source, node, index, Slip(Rank.LOOSE, Kind.EXTRA, words))
+    if isinstance(node.slice, ast.Name) and node.slice.id in source.arguments(node):
+        slip = Slip(
+            Rank.TELLING, Kind.OPERATOR, f"{code} picks the values that should be left out, and leaves the others"
+        )
+        yield rewrite(source, node.slice, f"~{index}", slip)
     if not isinstance(node.slice, ast.Tuple):
         slip = Slip(Rank.USUAL, Kind.AXIS, f"{code} picks a row, where a column is needed", "row for column")
         yield splice(source, node, slip, (*source.span(node.slice), f":, {index}"))
@@ -178,7 +217,9 @@ def attributes(source: Source, node: ast.AST) -> Iterator[Edit]:
     if node.attr in REDUCTIONS and getattr(source.parent[node], "func", None) is not node:
         words = f"{code} is the method itself. It needs brackets to be called"
         for axis in ("", "axis=0"):
-            yield rewrite(source, node, f"{source.of(node)}({axis})", Slip(Rank.TELLING, Kind.PYTHON, words, f"call {axis}"))
+            yield rewrite(
+                source, node, f"{source.of(node)}({axis})", Slip(Rank.TELLING, Kind.PYTHON, words, f"call {axis}")
+            )
     stored = {n.attr for n in source.nodes if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store)}
     for group in [*ATTRIBUTES, sorted(stored)] if owner == "self" or node.attr.endswith("_") else []:
         for other in group if node.attr in group or owner == "self" and stored >= set(group) else []:
