@@ -13,7 +13,9 @@ Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
 # The parts of `helpers` that know answers. Others run on an answer's behalf, as when it prints.
-COURSE_CODE = tuple(f"helpers.{part}" for part in ("reference", "exercises", "labs", "auditing", "tutor"))
+COURSE_CODE = tuple(
+    f"helpers.{part}" for part in ("reference", "exercises", "labs", "auditing", "tutor", "problems", "review")
+)
 
 
 def _call_traced(tracer: Any, function: Callable[..., Result], *args: Any, **kwargs: Any) -> Result:

@@ -177,7 +177,7 @@ def out_of_reach(divisor: float) -> Construction:
 @exercise(
     solution=distances.distance_shares,
     rules_out=NUMPY_ONLY,
-    takeaway="Each share is that feature's variance over the total. Standardizing gives all that vary equal shares.",
+    takeaway="Each share is a variance over the total. Standardizing evens out the features that vary.",
     hints=[
         "For one feature, add up the squared difference of every pair of rows. Two loops will do.",
         "Without loops: `X[:, None, :] - X[None, :, :]` holds every pair's differences. Square them, add over "

@@ -212,7 +212,7 @@ def not_rounded(kappa: float, shrink: float) -> float:
 @exercise(
     solution=gradients.offset_for,
     rules_out=NUMPY_ONLY,
-    takeaway="κ grows like the fourth power of a large offset. That is why centring matters here and not for distances.",
+    takeaway="κ grows like the fourth power of a large offset. So centring matters here, and not for distances.",
     hints=[
         "H is [[1, a], [a, 1 + a²]]. What are its determinant and its trace?",
         "The determinant is 1, so the eigenvalues are λ and 1/λ, and κ = λ². The trace says λ + 1/λ = 2 + a².",

@@ -288,7 +288,7 @@ def _far_out(x: Array, count: int, distance: float = 1e9) -> Array:
 
 @exercise(
     solution=lambda x: _far_out(x, outliers.fewest_to_break(len(x))),
-    takeaway="It takes about a quarter of the data. To break `StandardScaler`, one value would do.",
+    takeaway="To drag the IQR as far as you like takes about a quarter of the data. For `StandardScaler`, one would do.",
     hints=[
         "Send values far out on one side, say to 1e9. Splitting them between both sides wastes half.",
         "You can search: replace 1 value, then 2, and so on, until the IQR of the result is large enough.",
@@ -301,7 +301,7 @@ def break_robust(rng: Rng) -> Cases:
     for n in rng.integers(3, 12) * 4 + np.arange(4):
         yield {"x": rng.normal(20, 5, n).round(3)}
     # As wide as the text allows, and the quartile gives the moved value only a quarter of its weight.
-    yield {"x": rng.permutation(np.r_[rng.uniform(-100, -95, 6), rng.uniform(95, 100, 6)]).round(3)}
+    yield {"x": rng.permutation(np.linspace(-99, 99, 12) + rng.uniform(-1, 1, 12)).round(3)}
     yield {"x": np.append(whole_numbers(rng, 7), [3, 3])}
 
 

@@ -214,7 +214,7 @@ def by_leaving_each_out(X: Array, y: Array) -> Array:
 
 
 @lasso_drops_best.mistake(
-    "The best feature's values are still large enough for a cheap coefficient. Its divisor has to be much larger."
+    "The best feature's spread is still large enough for a cheap coefficient. Its divisor has to be much larger."
 )
 def still_cheap(X: Array, y: Array) -> Array:
     return _shrink_one(X, np.abs(_effects(X, y) * X.std(axis=0)).argmax(), 1e-4)
@@ -229,7 +229,7 @@ def wrong_feature(X: Array, y: Array) -> Array:
 
 
 @lasso_drops_best.mistake(
-    "Another feature went with it, because its numbers are small too. Give the others a spread near 1."
+    "Another feature went with it, because its spread is small too. Give the others a spread near 1."
 )
 def others_dropped_too(X: Array, y: Array) -> Array:
     return X.std(axis=0) * 1e4

@@ -332,7 +332,8 @@ class FitReturnsNothing(WithMasks):
 
 @exercise(
     solution=practice.three_panels,
-    takeaway="Standard and robust come close in A and C, and B tells them apart. Min-max does not centre, and pays in C.",
+    takeaway="Standard and robust come close in A and C, and B tells them apart. Min-max pays in C, mainly because "
+    "its spreads are far below the 1 of the intercept's column.",
     hints=[
         "Take the panels one by one. For A, `make_pipeline(scaler, KNeighborsClassifier(15))` has `fit` and `score`.",
         "For B, fit the scaler on all of `x.reshape(-1, 1)`, outliers included, and only then pick out `~is_outlier`.",

@@ -136,7 +136,7 @@ def switching_point(rng: Rng) -> Cases:
         low = round(rng.uniform(0.5, 4), 2)
         yield {"low": low, "high": round(low * rng.uniform(2, 4), 2), "transform": transform}
     yield {"low": 0.001, "high": 0.004, "transform": np.sqrt}
-    yield {"low": 10.0, "high": 12.0, "transform": np.log}
+    yield {"low": 10.0, "high": 20.0, "transform": np.cbrt}
     yield {"low": 200, "high": 500, "transform": np.square}
 
 

@@ -90,7 +90,7 @@ def mistakes_in_part(inquiry: Inquiry) -> list[Mistake]:
 
 def _shared_with(inquiry: Inquiry, mistake: Mistake) -> set[tuple[int, int]]:
     """The places where the answer makes this mistake. None, unless chance is ruled out."""
-    shared, distinctive, others = set(), 0, 0
+    shared, distinctive, others = set[tuple[int, int]](), 0, 0
     for place, mine, theirs, right in _where_it_shows(inquiry, mistake):
         if theirs is None or alike(mine, right) or others > len(shared) or inquiry.spent > 1:
             return set()
