@@ -227,7 +227,7 @@ def shares_averaged(X: Array) -> Array:
 @exercise(
     solution=distances.flip_divisor,
     rules_out=NUMPY_ONLY,
-    takeaway="Below that divisor one point wins, and above it the other. The distances alone do not say which is right.",
+    takeaway="Below that divisor one point wins, and above it the other. Distances alone cannot say which is right.",
     hints=[
         "Subtract the query from both points. Call the results (n₁, n₂) and (f₁, f₂).",
         "At the divisor b the squared distances are equal: n₁² + n₂²/b² = f₁² + f₂²/b².",

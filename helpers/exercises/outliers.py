@@ -288,7 +288,7 @@ def _far_out(x: Array, count: int, distance: float = 1e9) -> Array:
 
 @exercise(
     solution=lambda x: _far_out(x, outliers.fewest_to_break(len(x))),
-    takeaway="To drag the IQR as far as you like takes about a quarter of the data. For `StandardScaler`, one would do.",
+    takeaway="To drag the IQR at will takes about a quarter of the values. For `StandardScaler`, one would do.",
     hints=[
         "Send values far out on one side, say to 1e9. Splitting them between both sides wastes half.",
         "You can search: replace 1 value, then 2, and so on, until the IQR of the result is large enough.",

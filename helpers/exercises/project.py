@@ -92,6 +92,18 @@ def scaled_before_filling(measurements: Names, categories: Names) -> ColumnTrans
     return _two_branches(measurements, categories, StandardScaler(), SimpleImputer(strategy="median"))
 
 
+@make_preprocessor.mistake(
+    "Your imputer and your scaler are separate branches, which run side by side, so each measurement comes out "
+    "twice. Chain them with `make_pipeline`, and make that one branch."
+)
+def side_by_side(measurements: Names, categories: Names) -> ColumnTransformer:
+    return make_column_transformer(
+        (SimpleImputer(strategy="median"), measurements),
+        (StandardScaler(), measurements),
+        (OneHotEncoder(handle_unknown="ignore"), categories),
+    )
+
+
 @make_preprocessor.mistake("The measurements are filled in but never standardized. Add the scaler to their branch.")
 def only_filled(measurements: Names, categories: Names) -> ColumnTransformer:
     return _two_branches(measurements, categories, SimpleImputer(strategy="median"))
@@ -250,6 +262,16 @@ def pca_on_raw_units(X: Array) -> Array:
     return PCA().fit(X).explained_variance_ratio_
 
 
+@component_shares.mistake("Min-max scaling evens out the ranges, and leaves the variances unequal. Standardize.")
+def min_max_for_standard(X: Array) -> Array:
+    return PCA().fit(MinMaxScaler().fit_transform(X)).explained_variance_ratio_
+
+
+@component_shares.mistake("You divided by the variance, which makes the narrowest feature the widest. Take its root.")
+def pca_over_variance(X: Array) -> Array:
+    return PCA().fit(X / X.var(axis=0)).explained_variance_ratio_
+
+
 @component_shares.mistake("Those are the variances. Their shares of the total are in `explained_variance_ratio_`.")
 def variances_for_shares(X: Array) -> Array:
     return PCA().fit(StandardScaler().fit_transform(X)).explained_variance_
@@ -302,6 +324,14 @@ def left_in_scaled_units(X_train: Array, y_train: Array, X_new: Array) -> Array:
 @predict_mass.mistake("You standardized the features but not the target, so every prediction is near its middle.")
 def target_left_raw(X_train: Array, y_train: Array, X_new: Array) -> Array:
     return make_pipeline(StandardScaler(), SVR()).fit(X_train, y_train).predict(X_new)
+
+
+@predict_mass.mistake(
+    "You fitted the scaler again on `X_new`. New rows get the training rows' constants: `transform` only."
+)
+def refitted_on_new_rows(X_train: Array, y_train: Array, X_new: Array) -> Array:
+    Z_train, Z_new = (StandardScaler().fit_transform(table) for table in (X_train, X_new))
+    return _with_scaled_target().fit(Z_train, y_train).predict(Z_new)
 
 
 @predict_mass.mistake("You standardized the target but not the features. The kernel needs them on one yardstick.")

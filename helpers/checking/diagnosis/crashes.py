@@ -23,6 +23,23 @@ EXPLANATIONS = [
         "scaler itself, and not its name or a list",
     ),
     (
+        "Invalid parameter",
+        Kind.PYTHON,
+        "the search names a setting that the estimator does not have. In a pipeline, a setting's name is the "
+        "step's name, two underscores, and then its own",
+    ),
+    (
+        r"0 sample\(s\)",
+        Kind.NUMBER,
+        "CODE gets no rows at all. Look at the mask that picks them, and at rows that lie exactly on its limit",
+    ),
+    ("Input (X )?contains NaN", Kind.MISSING, "CODE gets NaN, from a gap that was not filled or a division by zero"),
+    (
+        "All estimators should implement",
+        Kind.PYTHON,
+        "a branch has to be one transformer. Chain several with `make_pipeline`",
+    ),
+    (
         "truth value of an array",
         Kind.PYTHON,
         "a whole array is asked for one True or False, which `if`, `and`, `or`, `not`, `max` and `a < x < b` all do."
@@ -227,6 +244,17 @@ def _shapes(scene: dict[str, Any], source: Source, node: ast.AST) -> str:
 
 def _outside_the_answer(inquiry: Inquiry, error: str) -> Cause | None:
     """An error that no line of the learner's raised: the answer could not be used as the exercise says."""
+    is_class = bool(inquiry.sources) and inquiry.sources[0].function is None
+    if "NotFittedError" in error and not is_class:
+        return Cause(Kind.MISSING, "What you hand back has not been fitted, or a step of it has not. Call `fit` first.")
+    if "All estimators should implement" in error:
+        return Cause(
+            Kind.PYTHON, "A branch has to be one transformer, not a list. Chain the steps with `make_pipeline`."
+        )
+    if re.search("what you (returned|saved) is a", error):
+        return Cause(Kind.SHAPE, "You hand back another kind of thing than the one object that the exercise asks for.")
+    if "must inherit from" in error:
+        return Cause(Kind.PYTHON, "Your answer is not a class built on `TransformerMixin` and `BaseEstimator`.")
     if "NotFittedError" in error:
         for source in inquiry.sources:
             stored = [n for n in source.nodes if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store)]

@@ -30,6 +30,7 @@ def with_its_fits(
     tuned = answer(preprocessor, model, X, y, candidates, folds)
     if tuned is None:
         return None
+    _require(tuned, "predict", "what you returned")
     _require(tuned, "decision_function", "what you returned")
     return {"decision_function(X)": tuned.decision_function(rows), "_seen": preprocessor.fitted_on}
 
