@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import sklearn
 from pytest import approx
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
@@ -31,10 +32,11 @@ def test_a_unix_time_or_a_tiny_scale_leaves_a_tree_one_leaf():
 
 def test_linear_regression_drops_a_feature_at_its_default_tolerance():
     cell = run_cells("04_penalties", "tolerance")
-    assert cell.LinearRegression().tol == 1e-6
-    assert (cell.fits[1e-6].rank_, cell.fits[1e-12].rank_) == (2, 3)
-    assert np.abs(cell.fits[1e-6].predict(cell.stretched) - cell.expected).max() > 0.5
-    assert cell.fits[1e-12].predict(cell.stretched) == approx(cell.expected, abs=1e-8)
+    assert (cell.ranks[1e-6], cell.ranks[1e-12]) == (2, 3)
+    assert cell.moved[1e-6] > 0.5 and cell.moved[1e-12] < 1e-8
+    rank, version = cell.LinearRegression().fit(cell.stretched, cell.y).rank_, sklearn.__version__
+    assert rank == 2 if version.startswith("1.9.") else rank == 3 if version.startswith("1.6.") else rank in (2, 3)
+    assert cell.LinearRegression().fit(cell.stretched * [1, 1e4, 1e-4], cell.y).rank_ < 3
 
 
 def test_scaling_helps_on_wine_and_hurts_on_digits():

@@ -86,7 +86,7 @@ def my_constant(rng: Rng) -> Variant:
         solution=constants,
         hints=(
             "You need quantiles of u. Which u has a share p below it? Solve the formula, or bisect.",
-            f"A quantile of x is {centre} + {scale} times the same quantile of u. The percentages need dividing by 100.",
+            f"A quantile of x is {centre} + {scale} times the same quantile of u. Divide the percentages by 100.",
             "b is the distance between two quantiles of x. The spread afterwards is the spread of x, divided by b.",
         ),
         takeaway="The location and the scale cancel. What spread is left depends only on the shape and the range.",
