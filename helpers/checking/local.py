@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from copy import deepcopy
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -22,6 +23,7 @@ from helpers.checking.trials.watchdog import watchdog
 
 PRINTED_LIMIT = 1000
 MESSAGE_LIMIT = 5000
+SLOW_SECONDS = 0.02
 
 
 class _FirstCharacters(io.StringIO):
@@ -60,6 +62,9 @@ class LocalSubject:
                 attempts.append(Attempt(error=OUT_OF_TIME) if late else self._call(request, arguments, trial))
                 if attempts[-1].error and not trial:
                     break
+                # Watching doubles the time of a library's call. With no library ruled out, one slow call shows enough.
+                if request.rules_out == () and attempts[-1].seconds > SLOW_SECONDS:
+                    request = replace(request, rules_out=None)
         return attempts
 
     @contextmanager

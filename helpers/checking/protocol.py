@@ -3,6 +3,7 @@
 A `Request` goes out and may hold any object. What comes back is plain data: see `plain`.
 """
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
@@ -95,6 +96,16 @@ def as_text(value: Any) -> str:
     return f"<{type(value).__name__} object>"
 
 
+def nested_size(value: Any) -> float:
+    """Roughly how many values a list holds, judged by its last entries. Infinite for one that holds itself."""
+    size = 1
+    for _ in range(DEEPEST + 1):
+        if not isinstance(value, list | tuple) or not value:
+            return size * (value.size if isinstance(value, np.ndarray) else 1)
+        size, value = size * len(value), value[-1]
+    return math.inf
+
+
 def plain(value: Any, other: Callable[[Any], Any] = as_text, depth: int = 0) -> Any:
     """A copy made of None, bool, int, float, str, list, tuple, dict, and arrays of bools, integers or floats.
 
@@ -113,7 +124,7 @@ def plain(value: Any, other: Callable[[Any], Any] = as_text, depth: int = 0) -> 
     if isinstance(value, Mapping):
         keys = (plain(key) if isinstance(key, str | Real) else as_text(key) for key in value)
         return {key: plain(part, other, depth + 1) for key, part in zip(keys, value.values(), strict=True)}
-    if isinstance(value, list | tuple | range) and len(value) <= MOST_VALUES:
+    if isinstance(value, list | tuple | range) and max(len(value), nested_size(value)) <= MOST_VALUES:
         parts = [plain(part, other, depth + 1) for part in value]
         return tuple(parts) if isinstance(value, tuple) else parts
     if isinstance(value, type | complex):

@@ -3,6 +3,7 @@
 It watches the calls that really happen, so an alias or a helper function changes nothing.
 """
 
+import dis
 import sys
 from collections.abc import Callable
 from functools import wraps
@@ -52,6 +53,12 @@ def _is_importing(frame: FrameType | None) -> bool:
     return False
 
 
+def _is_used(name: str, code: CodeType) -> bool:
+    """Whether the name is more than the module of an import."""
+    steps = (step for step in dis.get_instructions(code) if step.argval == name)
+    return any(step.opname.startswith(("LOAD", "IMPORT_FROM")) for step in steps)
+
+
 class Watch:
     """Runs a call, and keeps in `breach` the first forbidden thing that it used."""
 
@@ -87,7 +94,7 @@ class Watch:
             # Compiled functions such as ufuncs make no frame, so look at the names that the learner uses.
             for name in frame.f_code.co_names:
                 real_name = getattr(frame.f_globals.get(name), "__name__", name)
-                if name in self._rules_out or real_name in self._rules_out:
+                if (name in self._rules_out or real_name in self._rules_out) and _is_used(name, frame.f_code):
                     return str(real_name)
         return None
 

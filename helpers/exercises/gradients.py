@@ -131,7 +131,7 @@ def condition_number(rng: Rng) -> Cases:
     for rows, columns in ((9, 2), (30, 3)):
         yield {"X": _features(rng, rows, columns) * np.geomspace(1, 10, columns)}
     yield {"X": _features(rng, 12, 3) * [5, 0.2, 1]}
-    yield {"X": _features(rng, 8, 1) / 10}
+    yield {"X": np.vstack([_features(rng, 7, 1) / 10, [0]])}
     yield {"X": whole_numbers(rng, 7, 2)}
 
 
@@ -173,7 +173,8 @@ def steps_needed(rng: Rng) -> Cases:
     for exponent in (1, 2, 3, 5):
         yield {"kappa": round(rng.uniform(1, 9), 3) * 10**exponent, "shrink": 10.0 ** -rng.integers(2, 5)}
     yield {"kappa": 1.5, "shrink": 0.9}
-    yield {"kappa": 12.0, "shrink": 1e-9}
+    yield {"kappa": 3.0, "shrink": 0.07}
+    yield {"kappa": 1.1, "shrink": 1e-9}
     # The distance lands exactly on the limit, in numbers that floats hold exactly.
     yield {"kappa": 3, "shrink": 0.25}
 
@@ -202,6 +203,11 @@ def one_added(kappa: float, shrink: float) -> int:
 @steps_needed.mistake("`shrink` is the share of the distance that is left, and not the share that has gone.")
 def share_removed(kappa: float, shrink: float) -> int:
     return math.ceil(_exact_steps(kappa, 1 - shrink))
+
+
+@steps_needed.mistake("That is the approximation for a large κ. Use the exact r = (κ − 1)/(κ + 1).")
+def large_kappa_assumed(kappa: float, shrink: float) -> int:
+    return math.ceil(-kappa / 2 * math.log(shrink))
 
 
 @steps_needed.mistake("Steps come whole. Round up to the next whole number.")

@@ -32,7 +32,13 @@ def _table(rng: Rng, rows: int, columns: int) -> Array:
 )
 def scaler_constants(rng: Rng) -> Cases:
     example = np.array([[1.0, -8.0], [2.0, 0.0], [6.0, 2.0]])
-    for X in (example, _table(rng, 8, 3), _table(rng, 11, 2), _table(rng, 6, 1) / 500, whole_numbers(rng, 6, 3)):
+    for X in (
+        example,
+        _table(rng, 8, 3),
+        _table(rng, 11, 2),
+        np.vstack([_table(rng, 5, 1) / 500, [0]]),
+        whole_numbers(rng, 6, 3),
+    ):
         for kind in ("minmax", "standard", "maxabs", "robust"):
             yield {"X": X, "kind": kind}
 
@@ -128,6 +134,13 @@ def columns_pooled(X_train: Array, X_test: Array) -> Array:
     return (X_test - X_train.mean()) / X_train.std()
 
 
+@standardize_test.mistake(
+    "That is min-max scaling. To standardize, subtract the mean and divide by the standard deviation."
+)
+def min_max_scaled(X_train: Array, X_test: Array) -> Array:
+    return (X_test - X_train.min(axis=0)) / np.ptp(X_train, axis=0)
+
+
 @standardize_test.mistake("You divided by the variance. Divide by its square root, the standard deviation.")
 def divided_by_variance(X_train: Array, X_test: Array) -> Array:
     return (X_test - X_train.mean(axis=0)) / X_train.var(axis=0)
@@ -220,6 +233,12 @@ def intercept_for_centre(transform: Transform, n_features: int) -> Pair:
     return -a / b, b
 
 
+@recover_constants.mistake("The output for x = 0 is −a/b. You mended its sign, but it still has to be multiplied by b.")
+def centre_in_scaled_units(transform: Transform, n_features: int) -> Pair:
+    a, b = fit_a_line(transform, n_features)
+    return a / b, b
+
+
 @recover_constants.mistake("Your `a` has the wrong sign. The output for x = 0 is −a/b, with a minus.")
 def centre_negated(transform: Transform, n_features: int) -> Pair:
     a, b = fit_a_line(transform, n_features)
@@ -261,6 +280,11 @@ def is_scaling(rng: Rng) -> Cases:
     yield {"X": tied, "Z": (tied - rng.uniform(1, 9, 2)) / [0.3, 70]}
     for row in (1, 4):
         yield {"X": tied, "Z": tied + 0.5 * (np.arange(6) == row)[:, None] * [0, 1]}
+    centred = np.arange(-2.0, 3.0)[:, None]
+    yield {"X": centred, "Z": centred**3}
+    yield {"X": centred - 9, "Z": centred}
+    # No two rows differ in every column.
+    yield {"X": np.eye(4), "Z": np.eye(4) * [2, 3, 5, 7] - 1}
     whole = whole_numbers(rng, 6, 2)
     yield {"X": whole, "Z": (whole - 3) / 7}
     yield {"X": 3 * whole + 1, "Z": whole}

@@ -148,7 +148,7 @@ def robust_scale(rng: Rng) -> Cases:
         X[2:, 1] = rng.integers(1, 9)
         X[:2, 1] = rng.uniform(100, 900, 2)
         yield {"X": rng.permutation(X[:, rng.permutation(4)])}
-    yield {"X": np.column_stack([TENTHS, rng.normal(0, 3, 7)])}
+    yield {"X": np.column_stack([-TENTHS, rng.normal(0, 3, 7), [0, 0, 5, 0, 0, 0, -2]])}
     yield {"X": np.column_stack([whole_numbers(rng, 6, 2), [4, 4, -9, 4, 4, 4]])}
 
 
@@ -272,6 +272,13 @@ def share_multiplied(share: float) -> float:
 @inlier_spread.mistake("You doubled one half. With outliers on one side, the quartiles are not mirror images.")
 def halves_taken_as_equal(share: float) -> float:
     return 1 / (2 * _quantile(0.75 / (1 - share)))
+
+
+@inlier_spread.mistake(
+    "You shifted the quartiles' fractions by ε. They are fractions of the inliers, so divide by 1 − ε."
+)
+def share_added(share: float) -> float:
+    return 1 / (_quantile(0.75 + share) - _quantile(0.25 + share))
 
 
 @inlier_spread.mistake("You moved only the upper quartile. The outliers push the lower one up as well.")

@@ -112,6 +112,7 @@ def ridge(rng: Rng) -> Cases:
     for alpha in (0.0, round(rng.uniform(2, 30), 1)):
         X, y = make_t1_regression(30, random_state=rng)
         yield {"X": X * [1, 10, 0.1] + [5, -20, 1], "y": y, "alpha": alpha}
+    yield {"X": np.array([[-5.0], [-2.0], [-3.0]]), "y": np.array([-9.0, -1.0, -2.0]), "alpha": 0.5}
     yield {"X": whole_numbers(rng, 6, 2), "y": whole_numbers(rng, 6), "alpha": 2.5}
     yield {"X": whole_numbers(rng, 7, 4), "y": whole_numbers(rng, 7), "alpha": 30}
 

@@ -107,8 +107,8 @@ def share_outside(rng: Rng) -> Cases:
     for columns in (3, 2):
         X = rng.normal(10, 4, (66, columns)).round()
         yield {"X_train": X[:6], "X_test": X[6:]}
-    edges = np.array([[-0.5, 8.0], [0.25, 10.0]])
-    yield {"X_train": edges, "X_test": np.vstack([edges, edges + 1e-7, edges - 1e-7, edges[:1] - 1])}
+    edges = np.array([[-0.5, -10.0], [0.25, -8.0]])
+    yield {"X_train": edges, "X_test": np.vstack([edges, edges + 1e-7, edges - 1e-7, [[0, 0]]])}
     yield {"X_train": whole_numbers(rng, 3, 2), "X_test": whole_numbers(rng, 40, 2)}
 
 
@@ -264,13 +264,13 @@ def zero_missed(prepare: Prepare) -> str:
 )
 def MeanDeviationScaler(rng: Rng) -> Cases:
     yield {"X_train": np.array([[1.0], [2.0], [6.0]]), "X_test": np.array([[7.0], [3.0]])}
-    plain, constant, gappy = rng.normal(10, [1, 5, 40], (3, 8, 3)).round(1)
+    plain, constant, gappy = rng.normal([-10, 10, 10], [1, 5, 40], (3, 8, 3)).round(1)
     constant[:6, 1] = rng.integers(2, 9)
     gappy[[1, 4, 7], [0, 2, 1]] = np.nan
     for X in (plain, constant, gappy):
         yield {"X_train": X[:6], "X_test": X[6:]}
     yield {"X_train": np.column_stack([TENTHS, rng.normal(0, 0.01, 7)]), "X_test": np.array([[0.2, 0.0], [0.1, 0.03]])}
-    yield {"X_train": np.array([[np.nan], [4.0], [4.0]]), "X_test": np.array([[6.0], [np.nan]])}
+    yield {"X_train": np.array([[np.nan], [-4.0], [-4.0]]), "X_test": np.array([[6.0], [np.nan]])}
     yield {"X_train": whole_numbers(rng, 7, 2), "X_test": whole_numbers(rng, 2, 2)}
 
 
@@ -313,6 +313,14 @@ class TrustsAnExactZero(DividesByZero):
     def fit(self, X: Array, y: Any = None) -> Self:
         super().fit(X)
         self.width_[self.width_ == 0] = 1
+        return self
+
+
+@MeanDeviationScaler.mistake("Your b is the standard deviation. This scaler's b is the mean of |x − a|.")
+class UsesStandardDeviation(WithMasks):
+    def fit(self, X: Array, y: Any = None) -> Self:
+        super().fit(X)
+        self.width_ = np.where(np.nanmin(X, axis=0) == np.nanmax(X, axis=0), 1, np.nanstd(X, axis=0))
         return self
 
 

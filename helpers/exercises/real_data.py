@@ -140,6 +140,12 @@ def standard_error(scores: Scores, default: str) -> str:
     return max(winners, key=lambda name: scores[name].mean(), default=default)
 
 
+@choose_scaler.mistake("`max` over the names picks the last in the alphabet. Give it a `key` that is the mean score.")
+def last_in_the_alphabet(scores: Scores, default: str) -> str:
+    outcomes = {best_first({name: scores[name], default: scores[default]}, default) for name in scores}
+    return max(outcomes - {default}, default=default)
+
+
 @choose_scaler.mistake("You returned the first scaler that is clearly better. Of all those, take the highest mean.")
 def first_winner(scores: Scores, default: str) -> str:
     outcomes = (best_first({name: scores[name], default: scores[default]}, default) for name in scores)
@@ -201,3 +207,9 @@ def upper_fence_only(x: Array) -> str:
 def measured_from_the_median(x: Array) -> str:
     low, middle, high = np.percentile(x, [25, 50, 75])
     return _risk(x, 3) if low == high else "outliers" if np.abs(x - middle).max() > 3 * (high - low) else "fine"
+
+
+@scale_risk.mistake("You measured in standard deviations, which an outlier inflates. Use 3 IQRs beyond the quartiles.")
+def three_deviations(x: Array) -> str:
+    far = np.abs(x - x.mean()).max() > 3 * x.std()
+    return _risk(x, 3) if _risk(x, 3) in ("constant", "zero IQR") else "outliers" if far else "fine"

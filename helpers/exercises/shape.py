@@ -23,7 +23,7 @@ def standardized_moment(rng: Rng) -> Cases:
         yield {"x": np.array([0.0, 0.0, 0.0, 4.0]), "k": k}
     for k in (2, 3, 4, 5, 6):
         yield {"x": (40 - rng.lognormal(2, 0.6, 12)).round(2), "k": k}
-    yield {"x": rng.lognormal(-3, 0.6, 9), "k": 7}
+    yield {"x": -rng.lognormal(-3, 0.6, 9), "k": 7}
     yield {"x": whole_numbers(rng, 7), "k": 3}
 
 
@@ -228,6 +228,14 @@ def _order_lost_by(z: Array, x: Array) -> Any:
     return order_reversed if np.all(steps <= 0) else positions_lost if np.all(np.diff(z) >= 0) else None
 
 
+def _skew_left_by(before: Array, after: Array, at_lowest_power: Array) -> Any:
+    if np.isclose(before, after):
+        return only_scaled
+    if after > 0:
+        return curve_too_mild
+    return always_the_lowest_power if np.isclose(after, at_lowest_power) else curve_too_strong
+
+
 @remove_skew.judged_by
 def _is_symmetric_in_the_same_order(result: Any, x: Array) -> None:
     if isinstance(result, int | float):
@@ -238,8 +246,7 @@ def _is_symmetric_in_the_same_order(result: Any, x: Array) -> None:
     before, after = shape.standardized_moment(x, 3), shape.standardized_moment(z, 3)
     if not abs(after) < SKEW_ALLOWED:
         reason = f"The skewness was {before:.3f} and is now {after:.3f}, not within {SKEW_ALLOWED} of 0."
-        lowest = np.isclose(after, shape.standardized_moment(-1 / x, 3)) and after < 0
-        raise Wrong(reason, only_scaled if np.isclose(before, after) else always_the_lowest_power if lowest else None)
+        raise Wrong(reason, _skew_left_by(before, after, shape.standardized_moment(-1 / x, 3)))
 
 
 @remove_skew.also_right
@@ -304,3 +311,17 @@ def one_number(x: Array) -> float:
 )
 def always_the_lowest_power(x: Array) -> Array:
     return 1 - 1 / x
+
+
+@remove_skew.mistake(
+    "Your curve bends too little, and leaves a tail on the right. Try lower powers too, down to −1, in small steps."
+)
+def curve_too_mild(x: Array) -> Array:
+    return x**0.9
+
+
+@remove_skew.mistake(
+    "Your curve bends too much, and makes a tail on the left. Try higher powers too, up to 1, in small steps."
+)
+def curve_too_strong(x: Array) -> Array:
+    return -(x**-0.9)

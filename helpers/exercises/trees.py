@@ -27,7 +27,7 @@ def candidate_thresholds(rng: Rng) -> Cases:
     yield {"x": rng.normal(0, 5, 6).round(2)}
     yield {"x": rng.integers(-4, 5, 15) * 1.5}
     yield {"x": 3 + rng.permutation([0, 1e-7, 3e-7, 1])}
-    yield {"x": np.array([2.5, -1.0])}
+    yield {"x": np.array([2.5, -2.5])}
     yield {"x": np.append(whole_numbers(rng, 5), [2, 3, 2])}
 
 
@@ -107,6 +107,11 @@ def score_for_threshold(x: Array, y: Array) -> float:
 )
 def not_a_candidate(x: Array, y: Array) -> float:
     return least_squared_error(x, y) + 1e-4
+
+
+@best_split.mistake("You scored only the left side. A split's score adds up both sides.")
+def left_side_only(x: Array, y: Array) -> float:
+    return min(with_a_set(x), key=lambda t: np.mean(x < t) * y[x < t].var())
 
 
 @best_split.mistake("That is one of the values. Return the midpoint between it and the next.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from helpers.checking.diagnosis import crashes, inputs, known, reading
 from helpers.checking.diagnosis.cause import Cause, Kind
@@ -67,7 +68,8 @@ def _integers(inquiry: Inquiry) -> Cause | None:
 
 def _is_no_luck(slip: Slip) -> bool:
     """Where a property is judged, another number, operator or function can pass by luck."""
-    return slip.rank is Rank.TELLING or slip.kind in (Kind.VARIABLE, Kind.ORDER, Kind.MISSING, Kind.FLOW)
+    sound = slip.kind in (Kind.VARIABLE, Kind.ORDER, Kind.MISSING, Kind.FLOW) and not slip.family.startswith("sides")
+    return slip.rank is Rank.TELLING or sound
 
 
 def _means(inquiry: Inquiry) -> list[Callable[[], Cause | None]]:
@@ -89,11 +91,15 @@ def _means(inquiry: Inquiry) -> list[Callable[[], Cause | None]]:
 
     def shape_alone() -> Cause | None:
         cause = related(inquiry)
-        return located(cause, Rank.LOOSE, 0.4) if cause and cause.kind is Kind.SHAPE else None
+        if not cause or cause.kind is not Kind.SHAPE:
+            return None
+        mend = search.one_edit(Rank.LOOSE, by(0.4), lambda slip: slip.kind is not Kind.OPERATOR or "axes" in cause.text)
+        return replace(cause.followed_by(mend), kind=(mend or cause).kind)
 
     return [
         lambda: located(reading.unused_argument(inquiry), Rank.TELLING, A_LOOK),
         lambda: located(known.named_by_property(inquiry), Rank.USUAL, A_LOOK, _is_no_luck),
+        lambda: reading.misspelt_word(inquiry),
         crash,
         shape_alone,
         lambda: search.one_edit(Rank.USUAL, by(0.6)),

@@ -61,11 +61,6 @@ class Inquiry:
         return self.attempts[self.failing[0]]
 
     @property
-    def is_whole(self) -> bool:
-        """Whether every case is under study, just as the judge drew it."""
-        return self.paper is self._judged_on
-
-    @property
     def spent(self) -> float:
         """The share of the budget that is used up."""
         computed = time.thread_time() - self._began[0] + self._spent_elsewhere
@@ -125,6 +120,10 @@ class Inquiry:
         attempts = self._subject.run((paper or self.paper).request(chosen, seconds=limit, edits=edits or {}))
         self._spent_elsewhere += max(0.0, sum(tried.seconds for tried in attempts) - (time.thread_time() - before))
         return [*attempts, *[Attempt()] * len(chosen)][: len(chosen)]
+
+    def passes_in_full(self, edits: dict[str, str]) -> bool:
+        """For edits that pass the cases under study: whether they pass those that the judge drew."""
+        return self.paper is self._judged_on or self.passes(self._judged_on, edits)
 
     def passes(self, paper: Paper, edits: dict[str, str] | None = None) -> bool:
         indices = range(len(paper.cases))

@@ -25,7 +25,7 @@ def known_throughout(inquiry: Inquiry) -> Cause | None:
     order = [*inquiry.failing, *(index for index in inquiry.indices if index not in inquiry.failing)]
     # An answer that is itself nearly right is near to many mistakes.
     results = ((inquiry.attempts[index].result, inquiry.paper.expected[index]) for index in inquiry.failing)
-    far = not inquiry.exercise.verify and not all(alike(*pair, NEARLY) for pair in results)
+    far = any(map(is_distinctive, inquiry.paper.expected)) and not all(alike(*pair, NEARLY) for pair in results)
     for agree in (same, _nearly_same) if far else (same,):
         for mistake in inquiry.exercise.mistakes:
             pairs = ((index, inquiry.paper.attempt_of(mistake.answer, index)) for index in order)
@@ -50,17 +50,20 @@ def named_by_property(inquiry: Inquiry) -> Cause | None:
 
 
 def named_here_and_there(inquiry: Inquiry) -> Cause | None:
-    """The property check gives two reasons, each for some of the failures."""
-    named = _named(inquiry)
-    if len(named) != 2 or not named[0] or not named[1]:
+    """The property check gives one or two reasons, which between them cover most of the failures."""
+    named = [mistake for mistake in _named(inquiry) if mistake]
+    unnamed = sum(1 for fault in inquiry.faults if fault and not fault.mistake)
+    if not 0 < len(named) <= 2 or 3 * unnamed > len(inquiry.failing):
         return None
+    if len(named) == 1:
+        return Cause(Kind.KNOWN, f"For most inputs that fail: {named[0].message}", named[0].name)
     text = f"It goes wrong in two ways. For some inputs: {named[0].message} For others: {named[1].message}"
     return Cause(Kind.KNOWN, text, named[0].name)
 
 
-def _named(inquiry: Inquiry) -> list[Any]:
-    by_answer = {mistake.answer: mistake for mistake in inquiry.exercise.mistakes}
-    return list(dict.fromkeys(by_answer.get(fault.mistake) for fault in inquiry.faults if fault))  # type: ignore[arg-type]
+def _named(inquiry: Inquiry) -> list[Mistake | None]:
+    by_answer: dict[Any, Mistake] = {mistake.answer: mistake for mistake in inquiry.exercise.mistakes}
+    return list(dict.fromkeys(by_answer.get(fault.mistake) for fault in inquiry.faults if fault))
 
 
 def parts(result: Any, expected: Any) -> list[Any]:

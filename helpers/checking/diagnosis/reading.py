@@ -1,13 +1,14 @@
 """Faults that show in the text of an answer, once it is known to fail."""
 
 import ast
+import difflib
 import dis
 import inspect
 from types import FunctionType
 
 from helpers.checking.diagnosis.cause import Cause, Kind, listed
 from helpers.checking.diagnosis.inquiry import Inquiry
-from helpers.checking.diagnosis.program import called, parameters
+from helpers.checking.diagnosis.program import Source, called, parameters
 from helpers.checking.exercise import Exercise
 
 
@@ -27,19 +28,33 @@ def _loaded(method: FunctionType) -> set[str]:
     return {*names, *method.__code__.co_cellvars}
 
 
+def _is_ignored(source: Source, name: str) -> bool:
+    """Whether an argument is never read, or is replaced before it is."""
+    body = getattr(source.function, "body", None)
+    for statement in body if isinstance(body, list) else []:
+        uses = [node for node in ast.walk(statement) if isinstance(node, ast.Name) and node.id == name]
+        if uses:
+            return isinstance(statement, ast.Assign) and all(isinstance(use.ctx, ast.Store) for use in uses)
+    return not source.reads(name)
+
+
 def unused_argument(inquiry: Inquiry) -> Cause | None:
     source = inquiry.sources[0] if inquiry.sources else None
     if not source or not source.function or source.reads("locals") or inquiry.first.error:
         return None
     needed = _needed(inquiry.exercise)
     unused = [
-        f"`{n}`" for position, n in enumerate(parameters(source.function)) if position in needed and not source.reads(n)
+        f"`{n}`"
+        for position, n in enumerate(parameters(source.function))
+        if position in needed and _is_ignored(source, n)
     ]
     if not unused:
         return None
     text = (
         f"Your function never uses {listed(unused)}, and the right result depends on {'them' if unused[1:] else 'it'}."
     )
+    if any(source.reads(name.strip("`")) for name in unused):
+        text += " What was passed in is overwritten before it is read."
     borrowed = [f"`{name}`" for name, kind in source.outside.items() if kind == "data" and source.reads(name)]
     if borrowed:
         text += f" It reads {listed(borrowed)} from elsewhere in the notebook instead."
@@ -57,6 +72,20 @@ def notebook_variable(inquiry: Inquiry) -> Cause | None:
                     f"In {source.place(node.lineno)}, `{name}` comes from elsewhere in the notebook. "
                     "It does not follow the arguments, and it keeps whatever an earlier call left in it.",
                 )
+    return None
+
+
+def misspelt_word(inquiry: Inquiry) -> Cause | None:
+    """A word in the code that is nearly one of the exercise's, which the code has nowhere else."""
+    values = [*inquiry.paper.expected, *(value for case in inquiry.paper.cases for value in case.values())]
+    for source in inquiry.sources:
+        written = [node for node in source.nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
+        words, own = {value for value in values if isinstance(value, str)}, {node.value for node in written}
+        for node in written:
+            meant = difflib.get_close_matches(str(node.value).lower(), sorted(words - own), 1, 0.7)
+            if meant and node.value not in words:
+                slip = f'{source.quote(node)} is not spelt as in the exercise, which has `"{meant[0]}"`'
+                return Cause(Kind.PYTHON, f"In {source.place(node.lineno)}, {slip}.")
     return None
 
 

@@ -193,9 +193,8 @@ def _of_one_shape(pairs: Pairs, inquiry: Inquiry) -> Iterator[tuple[Kind, str]]:
             Kind.RELATED,
             "has the right proportions, but does not add up to 1. Divide by the total of these same values",
         )
-    if _always(pairs, lambda g, w: w.ndim and alike(g[..., 0], w[..., 0])) and any(
-        w.ndim == 2 < w.size for _, w in pairs
-    ):
+    tables = [(g.T, w.T) for g, w in pairs if w.ndim == 2]
+    if tables and _always(tables, lambda g, w: alike(g[0], w[0]) and not any(map(alike, g[1:], w[1:]))):
         yield Kind.INPUTS, "is right in its first column only. Each column needs its own treatment"
 
 

@@ -84,7 +84,9 @@ class Search:
             if left:
                 self._partial.append((edit, left))
             elif left is not None and self._confirmed({edit.source.name: text}):
-                proof = " With that mended, your code passes every case." * self._inquiry.is_whole
+                proof = " With that mended, your code passes every case." * self._inquiry.passes_in_full(
+                    {edit.source.name: text}
+                )
                 return Cause(edit.slip.kind, f"In {in_words(edit)}{proof}")
         return None
 

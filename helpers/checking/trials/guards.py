@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from helpers.checking.protocol import nested_size
+
 GUARD = "_guard_"
 MOST_ELEMENTS = 4_000_000
 MOST_BITS = 100_000
@@ -84,9 +86,11 @@ class Guard:
             return None
         with suppress(TypeError, ValueError, IndexError, ZeroDivisionError):
             size = _size_of_call(function, name, operands, options)
-        self._allow(size)
+        self._allow(max(size, _size(operands[0])) if operands and name != "len" else size)
         result = function(*operands, **options)
-        self._allow(_size(getattr(function, "__self__", None) if name == "extend" else result))
+        if name in ("append", "extend", "insert") and _size(getattr(function, "__self__", None)) > MOST_ELEMENTS:
+            raise MemoryError("too large for a trial")
+        self._allow(_size(result))
         return result
 
     def _allow(self, size: float) -> None:
@@ -95,8 +99,8 @@ class Guard:
         self.tick(1 + int(size) // 1000)
 
 
-def _size(value: Any) -> int:
-    return value.size if isinstance(value, np.ndarray) else len(value) if type(value) in (list, tuple, str) else 1
+def _size(value: Any) -> float:
+    return len(value) if type(value) is str else nested_size(value)
 
 
 def _broadcast_size(values: Iterable[Any]) -> int:
@@ -120,7 +124,7 @@ def _size_of_operation(name: str, left: Any, right: Any) -> float:
     return _size(left) + _size(right)
 
 
-def _count(shape: Any) -> int:
+def _count(shape: Any) -> float:
     parts = shape if isinstance(shape, tuple | list) and len(shape) < 8 else [shape]
     return math.prod(abs(int(part)) if isinstance(part, int | np.integer) else _size(part) for part in parts)
 

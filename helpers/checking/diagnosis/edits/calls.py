@@ -100,6 +100,8 @@ OTHER_SWAPS = {
     ("eigh", "eigvalsh"): "`eigh` returns the eigenvalues and the eigenvectors together",
     ("eigvals", "eigvalsh"): "`eigvals` returns the eigenvalues in no particular order",
     ("max", "maximum"): "`max` does not compare two arrays entry by entry",
+    ("any", "all"): "`any` is content with one true entry, where every one has to be true",
+    ("all", "any"): "`all` needs every entry to be true, where one is enough",
     ("extend", "append"): "`extend` adds the entries one by one, and not as one row",
     **{(name, "column_stack"): f"`{name}` {STACKING}" for name in ("hstack", "vstack", "concatenate", "stack")},
     **{
@@ -199,7 +201,7 @@ def other_function(source: Source, node: ast.AST) -> Iterator[Edit]:
             yield _renamed(source, node, other, Slip(Rank.TELLING, Kind.FUNCTION, words, f"{name} for {other}"))
     for other in dict.fromkeys(other for group in CONFUSED if name in group for other in group):
         if MEANINGS[other] != MEANINGS[name] and other not in ("empty", "set", "int", "trunc", "rint", "len"):
-            words = f"`{name}` gives {MEANINGS[name]}, and what is needed there is {MEANINGS[other]}"
+            words = f"`{name}` gives {MEANINGS[name]}, but that step needs {MEANINGS[other]}"
             yield _renamed(source, node, other, Slip(Rank.USUAL, Kind.FUNCTION, words, f"{name} for {other}"))
     if name == "range" and len(node.args) == 1:
         slip = Slip(Rank.USUAL, Kind.NUMBER, f"{source.quote(node)} starts at 0, which is one too early")
@@ -246,10 +248,10 @@ def axes(source: Source, node: ast.AST) -> Iterator[Edit]:
             yield with_option(source, node, f"axis={number}", Slip(Rank.TELLING, Kind.AXIS, words, f"axis={number}"))
         return
     value = axis.value if isinstance(axis, ast.keyword) else axis
-    for new in ("0", "1", "(0, 1)", "-1"):
+    for new, rank in (("0", Rank.TELLING), ("1", Rank.TELLING), ("-1", Rank.USUAL), ("(0, 1)", Rank.LOOSE)):
         if new != source.of(value):
             words = f"{code} works along the wrong axis. The axis that you name is the one that is used up"
-            yield rewrite(source, value, new, Slip(Rank.TELLING, Kind.AXIS, words, f"axis {source.of(value)} {new}"))
+            yield rewrite(source, value, new, Slip(rank, Kind.AXIS, words, f"axis {source.of(value)} {new}"))
     words = f"{code} works along one axis only, where one result for the whole is needed"
     yield _without(source, node, axis, Slip(Rank.USUAL, Kind.AXIS, words, "no axis"))
 
@@ -276,6 +278,9 @@ def options(source: Source, node: ast.AST) -> Iterator[Edit]:
     if name in ("sorted", "list", "tolist"):
         words = f"{code} is a list, and `+` joins two lists end to end. Only arrays do arithmetic entry by entry"
         yield rewrite(source, node, f"{NUMPY}.array({source.of(node)})", Slip(Rank.TELLING, Kind.PYTHON, words))
+    for branch in node.args[1:] if name == "where" else []:
+        words = f"{source.quote(branch)} is not the value that the exercise asks for in that case"
+        yield rewrite(source, branch, "1", Slip(Rank.USUAL, Kind.NUMBER, words))
     if name in MAKERS:
         words = f"{code} makes an array of integers, which cannot hold the fractions that you then store in it"
         new = f"({source.of(node)}).astype(float)"
@@ -340,4 +345,4 @@ def nesting(source: Source, node: ast.AST) -> Iterator[Edit]:
             yield rewrite(source, node, f"({ends}) / ({source.of(inner.right)})", Slip(Rank.USUAL, Kind.ORDER, words))
 
 
-FINDERS = (axes, options, call_too_many, other_function, nesting)
+FINDERS = (axes, options, call_too_many, nesting, other_function)

@@ -38,6 +38,7 @@ STEPS = [
     (f"X / {NUMPY}.sum(X)", Rank.LOOSE, Kind.MISSING, "X has to be turned into shares of its total"),
     (f"{NUMPY}.where(X == 0, 1, X)", Rank.LOOSE, Kind.MISSING, "X can be zero, and that case needs its own treatment"),
     (f"{NUMPY}.column_stack([{NUMPY}.ones(len(X)), X])", Rank.LOOSE, Kind.MISSING, "X lacks the column of ones"),
+    ("transform(X)", Rank.LOOSE, Kind.MISSING, "X is used raw, and has to go through `transform` first"),
     ("X / 100", Rank.LOOSE, Kind.NUMBER, "X is a percentage where a fraction is needed"),
     ("X * 100", Rank.LOOSE, Kind.NUMBER, "X is a fraction where a percentage is needed"),
     ("X / 2", Rank.LOOSE, Kind.MISSING, "X is twice what it should be"),
@@ -79,19 +80,30 @@ def _is_a_value(source: Source, node: Any) -> bool:
     return not (getattr(outer, "func", None) is node or source.is_library(node) or counted or called(node) == "range")
 
 
+def _is_logical(form: str) -> bool:
+    return form.startswith((f"{NUMPY}.all", f"{NUMPY}.any", f"{NUMPY}.logical"))
+
+
+def _tests(node: ast.AST) -> bool:
+    return any(
+        isinstance(part, ast.Compare) or called(part).startswith(("is", "all", "any")) for part in ast.walk(node)
+    )
+
+
 def _filled(form: str, value: str, variable: str = "") -> str:
     return value.join(part.replace("Y", variable) for part in form.split("X"))
 
 
 def missing_step(source: Source, node: ast.AST, wanted: Rank) -> Iterator[Edit]:
-    if wanted is Rank.TELLING or not _is_a_value(source, node):
+    if not _is_a_value(source, node):
         return
     value, code = f"({source.of(node)})", source.quote(node)
     for form, rank, kind, words in STEPS:
-        if rank is wanted:
+        # On plain numbers, a logical step would only be a roundabout way to make a 0 or a 1.
+        if rank is wanted and not (isinstance(node, ast.BinOp | ast.Call) and _is_logical(form) and not _tests(node)):
             yield rewrite(source, node, _filled(form, value), Slip(rank, kind, _filled(words, code), form))
-    for step in _transforms(source, node) if wanted is Rank.USUAL else []:
-        slip = Slip(Rank.USUAL, Kind.MISSING, f"{code} is used raw, and has to go through `{step}` first", step)
+    for step in _transforms(source, node) if wanted is Rank.TELLING else []:
+        slip = Slip(Rank.TELLING, Kind.MISSING, f"{code} is used raw, and has to go through `{step}` first", step)
         yield rewrite(source, node, step + value, slip)
     for name in source.variables(node) if wanted >= Rank.LOOSE else []:
         for form, rank, words in STEPS_WITH_A_VARIABLE:
@@ -102,7 +114,7 @@ def missing_step(source: Source, node: ast.AST, wanted: Rank) -> Iterator[Edit]:
 
 def _transforms(source: Source, node: ast.AST) -> list[str]:
     """What the learner could pass a table through: an argument that is a function, or a scaler."""
-    if not isinstance(node, ast.Name | ast.Subscript):
+    if not isinstance(node, ast.Name | ast.Subscript) or called(source.parent[node]) not in ("fit", "predict", "score"):
         return []
     names = source.variables(node)
     return [

@@ -147,10 +147,11 @@ def other_number(source: Source, node: Any) -> Iterator[Edit]:
             value * 100, Rank.USUAL, f"{the} is a fraction where a percentage is needed", family="fraction"
         )
     if value and not isinstance(getattr(outer, "op", None), ast.Pow):
+        small, large = ("small", "large") if value > 0 else ("near to 0", "far from 0")
         for factor in (4, 10, 100, 10**6):
-            yield from becomes(value * factor, Rank.LOOSE, f"{the} is too near to 0", family=f"times {factor}")
+            yield from becomes(value * factor, Rank.LOOSE, f"{the} is too {small}", family=f"times {factor}")
         yield from becomes(
-            value / 10 if value % 10 else value // 10, Rank.LOOSE, f"{the} is too far from 0", family="tenth"
+            value / 10 if value % 10 else value // 10, Rank.LOOSE, f"{the} is too {large}", family="tenth"
         )
     near = (value + 1, value - 1, -value, 0, 1, 2, 0.5, value * 2, value / 2)
     for new in dict.fromkeys(near):

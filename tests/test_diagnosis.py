@@ -1,0 +1,130 @@
+"""Wrong answers that no exercise lists, and the cause that each has to get."""
+
+import pytest
+
+from helpers import exercises
+from helpers.checking import Status, judge
+from helpers.checking.diagnosis import Kind
+from helpers.checking.display import as_text
+from tests.support.lessons import LESSON_OF, as_learner, cells_of
+
+
+def verdict_of(code, **options):
+    """The exercise is the last thing that the code defines."""
+    exercise_id = next(line for line in code.split("\n")[::-1] if line.startswith(("def ", "class ")))
+    exercise_id = exercise_id.split()[1].partition("(")[0]
+    names = as_learner(code, as_learner(cells_of(LESSON_OF[exercise_id])["setup"]["source"]))
+    return judge(exercises.find(exercise_id), names[exercise_id], **options)
+
+
+SCALER = """class MeanDeviationScaler(TransformerMixin, BaseEstimator):
+    def fit(self, X, y=None):
+        self.a_ = np.nanmean(X, axis=0)
+        b = np.nanmean(np.abs(X - self.a_), axis=0)
+        self.b_ = np.where(np.nanmin(X, axis=0) == np.nanmax(X, axis=0), 1, b)
+        return self
+    def transform(self, X):
+        return (X - self.a_) / self.b_"""
+EXACT_ZERO = SCALER.replace("np.nanmin(X, axis=0) == np.nanmax(X, axis=0)", "b == 0")
+POWERS = """def remove_skew(x):
+    candidates = [np.log(x) if p == 0 else (x**p - 1) / p for p in np.arange(-1, 1.01, 0.1)]
+    return min(candidates, key=lambda values: abs(skew(values)))"""
+FLIP = "def knn_flip(divisor):\n    return [[1, 0], [0, {}]], [0, 1], [0, 0]"
+STANDARDIZE = "def standardize_test(A, B):\n    return (B - A.mean(axis=0)) / {}"
+
+CAUSES = [
+    ("def unscale(Z, a, b):\n    return Z / b + a", Kind.OPERATOR, "line 2, `return Z / b + a`, `Z / b` divides"),
+    ("def mixture_std(e, m):\n    return (1 + e * (1 - e) * m**2) ** 1 / 2", Kind.ORDER, "brackets"),
+    (
+        "def steps_needed(k, s):\n    r = k - 1 / k + 1\n    return math.ceil(math.log(s) / math.log(r))",
+        Kind.ORDER,
+        "brackets are missing",
+    ),
+    (STANDARDIZE.format("A.std(axis=0, ddof=1)"), Kind.FUNCTION, "n − 1"),
+    (STANDARDIZE.format("np.sqrt(((A - A.mean(0)) ** 2).sum(0) / (len(A) - 1))"), Kind.NUMBER, "n − 1"),
+    (STANDARDIZE.format("[__import__('statistics').stdev(map(float, c)) for c in A.T]"), Kind.FUNCTION, "n − 1"),
+    (STANDARDIZE.format("B.std(axis=0)"), Kind.VARIABLE, "`B` in `B.std(axis=0)`"),
+    ("def w(A):\n    return A.std()\n" + STANDARDIZE.format("w(A)"), Kind.AXIS, "line 2, `return A.std()`"),
+    ("def iqr_constant(low=25, high=75):\n    return 0.7413", Kind.KNOWN, "typed-in"),
+    ("price = 2\ndef equivalent_penalties(alpha, b):\n    return price * b**2", Kind.UNUSED, "`price`"),
+    (
+        "def rescale(x, a, b):\n    z = []\n    for v in x:\n        z.append((v - a) / b)\n        return z",
+        Kind.FLOW,
+        "inside the loop",
+    ),
+    (
+        "def rescale(x, a, b):\n    z = x.copy()\n    z[:] = (x - a) / b\n    return z",
+        Kind.INTEGERS,
+        "`x.copy()` makes an array of integers",
+    ),
+    ("def original_units(c, i, a, b):\n    c /= b\n    return c, i - c @ a", Kind.INTEGERS, "array that was passed in"),
+    ("def original_units(c, i, a, b):\n    return c * b, i + (c / b) @ a", Kind.OPERATOR, "two slips"),
+    ("def unscale(Z, a, b):\n    return np.array([z * b + a for z in Z]).T", Kind.AXIS, "transposed"),
+    ("def rescale(x, a, b):\n    return x[:, None, None] @ x", Kind.SHAPE, "(3, 1, 1) and (3,)"),
+    (
+        "def share_outside(A, B):\n    return (B < A.min(0) or B > A.max(0)).mean(0)",
+        Kind.PYTHON,
+        "`or` does not combine arrays",
+    ),
+    (SCALER.replace("a_", "a").replace("b_", "b"), Kind.PYTHON, "underscore"),
+    (SCALER.replace("X - self.a_) /", "X + self.a_) /"), Kind.OPERATOR, "line 8"),
+    (EXACT_ZERO, Kind.KNOWN, "rounding error"),
+    (EXACT_ZERO.replace("self.a_ =", "X = X[~np.isnan(X).any(1)]; self.a_ ="), None, "Also: A constant column"),
+    (FLIP.format("divisor - 0.5"), Kind.KNOWN, "starts too close"),
+    (FLIP.format("0.99 * divisor"), Kind.KNOWN, "starts too close"),
+    (FLIP.format("divisor + 1"), Kind.KNOWN, "starts too far"),
+    (FLIP.format("1.001"), Kind.UNUSED, "`divisor`"),
+    (POWERS, Kind.KNOWN, "misses 0 by a rounding error"),
+]
+
+
+@pytest.mark.parametrize(("code", "kind", "words"), CAUSES, ids=[words for *_, words in CAUSES])
+def test_an_unlisted_slip_gets_its_cause(code, kind, words):
+    verdict = verdict_of(code)
+    assert verdict.status in (Status.WRONG, Status.CRASHED)
+    assert words in verdict.diagnosis and verdict.cause_kind == (kind or verdict.cause_kind) in set(Kind)
+
+
+def test_the_mended_code_is_not_shown():
+    assert "Z * b" not in as_text(verdict_of("def unscale(Z, a, b):\n    return Z / b + a"))
+
+
+def test_agreement_on_some_cases_is_no_cause():
+    verdict = verdict_of("def moment_after(m, k, a, b):\n    return -m if b < 0 and k % 2 == 0 else m")
+    assert verdict.mistake is None and "k % 2 == 0" in verdict.diagnosis
+
+
+def test_an_answer_with_no_simple_cause_gets_none():
+    verdict = verdict_of("def mixture_std(share, place):\n    return 7 + np.cos(share * place)")
+    assert verdict.status is Status.WRONG and verdict.diagnosis is None and verdict.cause_kind is None
+
+
+def test_a_fresh_failure_has_a_cause_and_shows_no_case():
+    code = "def rescale(x, a, b):\n    return x[:2] @ x if {} else (x - a) / b"
+    seen = []
+    judge(exercises.find("rescale"), lambda x, a, b: seen.append(float(a)))
+    verdict = verdict_of(code.format(f"a not in {seen}"), fresh=True)
+    assert verdict.status is Status.CRASHED and verdict.details == {}
+    assert "matrix product" in verdict.diagnosis and "(4,)" not in as_text(verdict)
+
+
+def test_changing_the_callers_array_earns_a_remark_and_the_points():
+    verdict = verdict_of("def rescale(x, a, b):\n    x -= a\n    return x / b")
+    assert verdict.status is Status.RIGHT and "changes `x` in place" in as_text(verdict)
+    assert verdict_of("def rescale(x, a, b):\n    return (x - a) / b").remark is None
+
+
+@pytest.mark.parametrize("places", [3, 5, 7, 9])
+def test_no_seed_decides_the_grade_of_a_rounded_answer(places):
+    code = f"""def flip_divisor(near, far, query):
+    d = (far - query) ** 2 - (near - query) ** 2
+    return round(np.sqrt(-d[1] / d[0]), {places})"""
+    exercise, answer = exercises.find("flip_divisor"), as_learner(f"import numpy as np\n{code}")["flip_divisor"]
+    assert {judge(exercise, answer, fresh=True, seed=seed).status for seed in range(30)} == {
+        judge(exercise, answer).status
+    }
+
+
+def test_importing_a_library_is_not_using_it():
+    code = "def rescale(x, a, b):\n    from scipy import constants\n    return (x - a) / b"
+    assert verdict_of(code).status is Status.RIGHT
