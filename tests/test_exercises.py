@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from helpers import check, exercises
-from helpers.checking import CheckFailed, Status, judge, seeds
+from helpers.checking import CheckFailed, Status, judge, judge_subject, seeds
 from helpers.checking.describe import describe_arguments
 from helpers.checking.exercise import arguments
+from helpers.checking.local import LocalSubject
 from tests.support.lessons import answer_in, as_learner, learner_twin
 
 EXERCISES = list(exercises.every())
@@ -20,6 +21,11 @@ def failure(exercise, answer, **options):
     with pytest.raises(CheckFailed) as raised:
         check(exercise.id, answer, **options)
     return raised.value.verdict
+
+
+def grade(exercise, answer, **options):
+    """The verdict without the search for a cause, which is slow where there is none to find."""
+    return judge_subject(exercise, LocalSubject(answer), diagnose=False, **options)
 
 
 def learner_function(body, **names):
@@ -48,7 +54,7 @@ def test_the_solution_and_other_right_methods_pass(exercise, monkeypatch):
         assert check(exercise.id, answer) is None
         for seed in range(3):
             monkeypatch.setattr(seeds, "course_seed", seed)
-            assert check(exercise.id, answer, fresh=True) is None
+            assert grade(exercise, answer, fresh=True).status is Status.RIGHT
 
 
 @every_exercise
@@ -72,8 +78,9 @@ def test_a_typed_in_result_fails(exercise):
     with contextlib.suppress(TypeError):  # A class has no result to type in.
         result = result(*arguments(first).values())
     typed_in = learner_function("result", result=result)
-    assert failure(exercise, typed_in).status is not Status.NOT_ATTEMPTED
-    assert failure(exercise, typed_in, fresh=True).details == {}
+    assert grade(exercise, typed_in).status in (Status.WRONG, Status.CRASHED)
+    hidden = grade(exercise, typed_in, fresh=True)
+    assert hidden.status is not Status.RIGHT and hidden.details == {}
 
 
 @every_exercise
@@ -98,7 +105,7 @@ def test_none_nan_and_a_wrong_shape_fail(exercise, body):
         return np.full(np.shape(result), np.nan)
 
     answer = learner_function(body, np=np, spoil=spoil, right=answer_in("source", exercise.id))
-    assert failure(exercise, answer).status in (Status.WRONG, Status.CRASHED)
+    assert grade(exercise, answer).status in (Status.WRONG, Status.CRASHED)
 
 
 @every_exercise

@@ -36,7 +36,7 @@ def describe(value: Any, indent: int = 0) -> str:
         return f"<{value.__doc__ or value.__name__}>"
     if isinstance(value, list) and len(value) > 24:
         return f"[{describe(value[0])}, {describe(value[1])}, ..., {describe(value[-1])}]  ({len(value)} items)"
-    return shorten(repr(value))
+    return shorten(repr(value)).replace("\n", "\n" + " " * indent)
 
 
 def shorten(text: str) -> str:
