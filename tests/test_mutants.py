@@ -40,9 +40,9 @@ def other_papers(exercise):
     return papers
 
 
-def results(subject, paper, edits):
+def results(subject, paper, edits, seconds=1.0):
     for index in range(len(paper.cases)):
-        yield index, subject.run(paper.request([index], seconds=max(0.02, 30 * paper.right_seconds), edits=edits))[0]
+        yield index, subject.run(paper.request([index], seconds=seconds, edits=edits))[0]
 
 
 def survivors(exercise, up_to=Rank.USUAL, most=None):
@@ -51,13 +51,14 @@ def survivors(exercise, up_to=Rank.USUAL, most=None):
     started = time.process_time()
     assert not any(visible.fault(*run) for run in results(subject, visible, {}))
     slow = (time.process_time() - started) > SLOW_SECONDS
+    limit = max(0.02, 2 * (time.process_time() - started))
     others = other_papers(exercise)
     unedited = [dict(results(subject, paper, {})) for paper in others]
     edits = list(islice(small_edits(read(subject.facts()), up_to), most or (MOST_SLOW_EDITS if slow else MOST_EDITS)))
     assert edits
     for edit in edits:
         changed = {edit.source.name: edit.text}
-        if not any(visible.fault(*run) for run in results(subject, visible, changed)) and any(
+        if not any(visible.fault(*run) for run in results(subject, visible, changed, limit)) and any(
             paper.fault(index, tried) and not alike(tried.result, before[index].result)
             for paper, before in zip(others, unedited, strict=True)
             for index, tried in results(subject, paper, changed)

@@ -283,6 +283,7 @@ def is_scaling(rng: Rng) -> Cases:
     centred = np.arange(-2.0, 3.0)[:, None]
     yield {"X": centred, "Z": centred**3}
     yield {"X": centred - 9, "Z": centred}
+    yield {"X": np.array([[1.0], [2.0], [3.0]]), "Z": np.array([[0.1], [0.2], [0.3]])}
     # No two rows differ in every column.
     yield {"X": np.eye(4), "Z": np.eye(4) * [2, 3, 5, 7] - 1}
     whole = whole_numbers(rng, 6, 2)

@@ -3,6 +3,7 @@
 This guards against accidents. Against an attack, the grader confines the whole process.
 """
 
+import gc
 import io
 import os
 import random
@@ -75,10 +76,15 @@ def isolated(*, draws: bool) -> Iterator[None]:
     _install_hook()
     states: Any = (random.getstate(), np.random.get_state()) if draws else None
     _on_trial.add(threading.get_ident())
+    # A pause to collect garbage is longer than most trials are allowed.
+    collecting = gc.isenabled()
+    gc.disable()
     try:
         yield
     finally:
         _on_trial.discard(threading.get_ident())
+        if collecting:
+            gc.enable()
         if states:
             random.setstate(states[0])
             np.random.set_state(states[1])
