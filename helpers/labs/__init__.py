@@ -3,11 +3,12 @@
 import os
 from collections.abc import Callable
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from helpers.checking.display import publish
 from helpers.course import LESSONS, STILLS_VARIABLE, topic, unknown
-from helpers.labs.stills import CAPTION_KEY, still_output, stored_still
+from helpers.labs.stills import CAPTION_KEY, WIDGET_VIEW, still_output, stored_still
 
 if TYPE_CHECKING:
     from helpers.labs.base import Lab
@@ -20,8 +21,14 @@ def of_lesson(lesson: str) -> "list[type[Lab]]":
     return [lab for lab in Lab.__subclasses__() if lab.__module__ == module.__name__]
 
 
+def _seems_to_define(lesson: str, name: str) -> bool:
+    """Read from the module's text, since importing it would load its lesson's libraries."""
+    text = Path(__file__).with_name(f"{topic(lesson)}.py").read_text("utf-8")
+    return f"class {str(name).title().replace('_', '')}(" in text
+
+
 def find(name: str) -> "type[Lab]":
-    for lesson in LESSONS:
+    for lesson in sorted(LESSONS, key=lambda lesson: not _seems_to_define(lesson, name)):
         for lab in of_lesson(lesson):
             if lab.name == name:
                 return lab
@@ -41,9 +48,12 @@ def show(name: str, own: Callable[..., Any] | None = None) -> None:
     png, caption = frames.draw(**settings)
     bundle, metadata = still_output(name, frames.lab.alt, png, caption)
     if frames.lab.sliders and not still_only:
-        from helpers.labs.panel import Panel
+        from helpers.labs.panel import Panel, run_when_idle
 
         # JupyterLab prefers the widgets; every other viewer falls back to the picture.
-        bundle = {**Panel(frames).view._repr_mimebundle_(), **bundle}
+        bundle = {
+            WIDGET_VIEW: {"version_major": 2, "version_minor": 0, "model_id": Panel(frames).view.model_id}
+        } | bundle
         metadata[CAPTION_KEY] = caption
+        run_when_idle(frames.lab.work_ahead())
     publish(bundle, metadata)

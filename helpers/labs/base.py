@@ -4,7 +4,7 @@ import html
 import io
 import re
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stdout
 from copy import deepcopy
 from dataclasses import dataclass
@@ -67,6 +67,10 @@ class Lab:
     def update(self, *args: Any, **values: Any) -> str:
         """Move the artists to these slider values, and return the read-out as HTML."""
         return ""
+
+    def work_ahead(self) -> Iterator[object]:
+        """Fill the caches that later settings need, a small piece at each step. It runs after the first picture."""
+        return iter(())
 
     def start(self) -> dict[str, Any]:
         return {name: slider.start for name, slider in self.sliders.items()}

@@ -1,7 +1,9 @@
 """The labs of 03_distances."""
 
 import html
+from collections.abc import Iterator
 from functools import cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -119,8 +121,6 @@ class Swamping(Lab):
             ylabel="feature 3, before multiplying",
         )
         self.regions = Regions(self, plane, reach=2.5)
-        self.slices = {factor: _predicted_slice(factor) for factor in FACTORS}
-        self.accuracies = np.array([*map(_accuracy, FACTORS)])
         self.trail = self.line(curve, color=RED, marker=".", label="accuracy")
         curve.axhline(0.5, color=GREY, linestyle=":", label="coin toss")
         curve.set(
@@ -130,12 +130,15 @@ class Swamping(Lab):
         figure.legend(handles=[*self.regions.key, *curve.lines], loc="outside lower center", ncols=4)
         self.marker = self.line(curve, color=INK, marker="o")
 
+    def work_ahead(self) -> Iterator[object]:
+        return (work(factor) for factor in FACTORS for work in (_predicted_slice, _accuracy))
+
     def update(self, factor: float) -> str:
         accuracy = _accuracy(factor)
-        self.regions.show(self.slices[factor])
+        self.regions.show(_predicted_slice(factor))
         self.marker.set_data([factor], [accuracy])
-        seen = self.travelled("factor", factor)
-        self.trail.set_data(np.array(FACTORS)[seen], self.accuracies[seen])
+        seen = [*compress(FACTORS, self.travelled("factor", factor))]
+        self.trail.set_data(seen, [*map(_accuracy, seen)])
         share = distances.distance_shares(X_T1[TRAIN] * [1, 1, factor])[2]
         return (
             f"Feature 3 supplies <b>{share:.3%}</b> of the squared distance. "

@@ -1,5 +1,8 @@
 """A lab's widgets: sliders above, then the picture and its read-out."""
 
+import asyncio
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import ipywidgets
@@ -8,6 +11,8 @@ from traitlets import Unicode
 from helpers.labs.base import Frames, Slider
 from helpers.labs.stills import WIDTH
 
+# Long enough for the kernel to take in a slider's message between two pieces of work.
+SECONDS_BETWEEN_PIECES = 0.005
 # ipywidgets gives a handle no name, and has it announce its position in the list of stops, not its value.
 NAME_HANDLES = """
 const describe = lab => lab.querySelectorAll(".widget-slider").forEach(slider => {
@@ -18,6 +23,7 @@ const describe = lab => lab.querySelectorAll(".widget-slider").forEach(slider =>
     }
 });
 (function start(tries) {
+    if (typeof element === "undefined" || !(element instanceof Element)) return;  // Only some editors give it.
     const lab = element.closest(".scaling-lab");
     if (!lab) return tries && setTimeout(start, 100, tries - 1);
     const changes = {subtree: true, childList: true, attributeFilter: ["aria-valuetext"]};
@@ -30,13 +36,16 @@ const describe = lab => lab.querySelectorAll(".widget-slider").forEach(slider =>
 class Picture(ipywidgets.Image):
     # An Image has no alt text, and takes its tooltip as its name only if it has an empty description.
     description = Unicode("").tag(sync=True)
+    # ipywidgets 7 has none.
+    tooltip = Unicode("").tag(sync=True)
 
 
 def slider_widget(slider: Slider) -> ipywidgets.SelectionSlider:
+    """Its value is a position in the stops, because a stop of None would mean "nothing chosen" to the widget."""
     return ipywidgets.SelectionSlider(
         description=slider.label,
-        options=[(slider.show(stop), stop) for stop in slider.stops],
-        value=slider.start,
+        options=[(slider.show(stop), position) for position, stop in enumerate(slider.stops)],
+        value=slider.stops.index(slider.start),
         style={"description_width": "11.5em"},
         layout={"width": "98%", "max_width": "560px"},
     )
@@ -46,6 +55,17 @@ def handle_namer() -> ipywidgets.Output:
     """An unseen widget that runs the script each time that the lab is shown, and is not saved as an output."""
     script = {"output_type": "display_data", "data": {"application/javascript": NAME_HANDLES}, "metadata": {}}
     return ipywidgets.Output(outputs=(script,), layout={"display": "none"})
+
+
+def run_when_idle(pieces: Iterator[object]) -> None:
+    """On the kernel's own event loop, so never during a cell. Outside a kernel, nothing is run."""
+
+    def next_piece() -> None:
+        for _ in pieces:
+            return run_when_idle(pieces)
+
+    with suppress(RuntimeError):
+        asyncio.get_running_loop().call_later(SECONDS_BETWEEN_PIECES, next_piece)
 
 
 class Panel:
@@ -75,12 +95,13 @@ class Panel:
     def _set_preset(self, button: ipywidgets.Button) -> None:
         self._setting_preset = True
         for name, value in self._frames.lab.presets[button.description].items():
-            self.sliders[name].value = value
+            self.sliders[name].value = self._frames.lab.sliders[name].stops.index(value)
         self._setting_preset = False
         self._redraw()
 
     def _redraw(self, change: Any = None) -> None:
         if not self._setting_preset:
-            png, caption = self._frames.draw(**{name: slider.value for name, slider in self.sliders.items()})
+            sliders = self._frames.lab.sliders
+            png, caption = self._frames.draw(**{name: sliders[name].stops[w.value] for name, w in self.sliders.items()})
             self.picture.value = png
             self.caption.value = f'<div style="line-height:1.5;font-size:14px;min-height:3em">{caption}</div>'

@@ -1,6 +1,8 @@
 """The labs of 08_practice, and Figure 5.1."""
 
+from collections.abc import Iterator
 from functools import cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -92,7 +94,6 @@ class Weighting(Lab):
         shares.set(xlim=(-0.6, 1.6), ylim=(0, 1), xlabel="features", ylabel="share of the squared distance")
         shares.set_xticks([0, 1], ["3 useful", f"{NOISE_FEATURES} useless"])
         self.bars = [self.moving(bar) for bar in shares.bar([0, 1], [0, 0], color=[BLUE, GREY])]
-        self.accuracies = np.array([*map(_weighted_accuracy, WEIGHTS)])
         self.trail = self.line(curve, color=BLUE, marker=".")
         curve.axvline(1, color=GREY, linestyle=":")
         curve.text(1.05, 0.765, "standardized", color=GREY)
@@ -101,12 +102,15 @@ class Weighting(Lab):
         curve.set_xticks([0.1, 0.3, 1, 3], ["0.1", "0.3", "1", "3"])
         self.marker = self.line(curve, color=INK, marker="o")
 
+    def work_ahead(self) -> Iterator[object]:
+        return map(_weighted_accuracy, WEIGHTS)
+
     def update(self, weight: float) -> str:
         useful = distances.distance_shares(np.outer([-1, 1], _weights(weight)))[:3].sum()
         self.bars[0].set_height(useful)
         self.bars[1].set_height(1 - useful)
-        seen = self.travelled("weight", weight)
-        self.trail.set_data(np.array(WEIGHTS)[seen], self.accuracies[seen])
+        seen = [*compress(WEIGHTS, self.travelled("weight", weight))]
+        self.trail.set_data(seen, [*map(_weighted_accuracy, seen)])
         self.marker.set_data([weight], [_weighted_accuracy(weight)])
         return (
             f"The useful features supply <b>{useful:.0%}</b> of the squared distance. "

@@ -1,7 +1,8 @@
 """The labs of 10_project."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from itertools import product, starmap
 from typing import Any
 
 import numpy as np
@@ -47,17 +48,19 @@ def _logistic(C: float) -> Pipeline:
 
 
 MODELS: dict[str, Callable[..., Any]] = {"SVC": SVC, "logistic": _logistic}
+FOLDS = list(StratifiedKFold(5, shuffle=True, random_state=0).split(MEASUREMENTS, SPECIES))
 
 
 @cache
-def accuracies(model: str, unit: Unit) -> Array:
+def _fold_accuracy(model: str, unit: Unit, c: float, fold: int) -> float:
+    train, test = FOLDS[fold]
+    X = np.column_stack([_measured_in(unit, train), ONE_HOT])
+    return float(np.mean(MODELS[model](C=c).fit(X[train], SPECIES[train]).predict(X[test]) == SPECIES[test]))
+
+
+def accuracies(model: str, unit: Unit, c_values: Sequence[float] = C_VALUES) -> Array:
     """The mean over five folds, for each C."""
-    scores = []
-    for train, test in StratifiedKFold(5, shuffle=True, random_state=0).split(MEASUREMENTS, SPECIES):
-        X = np.column_stack([_measured_in(unit, train), ONE_HOT])
-        fits = (MODELS[model](C=C).fit(X[train], SPECIES[train]) for C in C_VALUES)
-        scores.append([np.mean(fit.predict(X[test]) == SPECIES[test]) for fit in fits])
-    return np.mean(scores, axis=0)
+    return np.mean([[_fold_accuracy(model, unit, c, fold) for c in c_values] for fold in range(len(FOLDS))], axis=0)
 
 
 class Tuning(Lab):
@@ -73,7 +76,6 @@ class Tuning(Lab):
     telling = {"c": 1e6}
 
     def stage(self, figure: Figure) -> None:
-        self.scores = {(model, unit): accuracies(model, unit) for model in MODELS for unit in TUNING_UNITS}
         shares, curve = figure.subplots(1, 2, width_ratios=[2, 3])
         shares.set(xlim=(0, 1), xlabel="share of the squared distance")
         self.bars = [self.moving(bar) for bar in shares.barh([*COLUMNS, "one-hot"], 0, color=[*[BLUE] * 4, GREY])]
@@ -83,13 +85,16 @@ class Tuning(Lab):
         curve.minorticks_off()
         self.trail, self.marker = self.line(curve, color=BLUE, marker="."), self.line(curve, color=INK, marker="o")
 
+    def work_ahead(self) -> Iterator[object]:
+        return starmap(_fold_accuracy, product(MODELS, TUNING_UNITS, C_VALUES, range(len(FOLDS))))
+
     def update(self, c: float, unit: Unit, model: str) -> str:
         shares = distances.distance_shares(np.column_stack([_measured_in(unit), ONE_HOT]))
         for bar, share in zip(self.bars, [*shares[:4], shares[4:].sum()], strict=True):
             bar.set_width(share)
-        scores, seen = self.scores[model, unit], self.travelled("c", c)
-        accuracy = scores[C_VALUES.index(c)]
-        self.trail.set_data(np.array(C_VALUES)[seen], scores[seen])
+        seen = np.array(C_VALUES)[self.travelled("c", c)].tolist()
+        (accuracy,) = accuracies(model, unit, [c])
+        self.trail.set_data(seen, accuracies(model, unit, seen))
         self.marker.set_data([c], [accuracy])
         return (
             f"Accuracy over five folds: <b>{accuracy:.3f}</b>. Mass supplies {shares[3]:.2%} of the squared distance."

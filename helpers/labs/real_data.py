@@ -1,9 +1,13 @@
 """The lab of 09_real_data."""
 
+from collections.abc import Iterator
 from functools import cache
+from itertools import product, starmap
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from sklearn.base import clone
 from sklearn.model_selection import StratifiedKFold
 
 from helpers.data import REAL_DATA_SETS, load_real
@@ -14,12 +18,25 @@ from helpers.reference import Array, comparison
 N_FOLDS = 5
 KINDS = list(SCALER_LABELS)
 MODELS = comparison.model_choices()
+_load = cache(load_real)
 
 
 @cache
-def _scores(data_set: str, model: str) -> dict[str, Array]:
-    folds = StratifiedKFold(N_FOLDS, shuffle=True, random_state=0)
-    return comparison.compare_scalers(comparison.scaler_choices(), MODELS[model], *load_real(data_set), folds)
+def _folds(data_set: str, kind: str) -> list[tuple[Any, ...]]:
+    """Each fold's training and test rows, scaled by its training rows as in a pipeline, but once for all the models."""
+    X, y = _load(data_set)
+    scaler = comparison.scaler_choices()[kind]
+    folds = []
+    for train, test in StratifiedKFold(N_FOLDS, shuffle=True, random_state=0).split(X, y):
+        Z = X if kind == "none" else scaler.fit(X[train]).transform(X)
+        folds.append((Z[train], y[train], Z[test], y[test]))
+    return folds
+
+
+@cache
+def _scores(data_set: str, model: str, kind: str) -> Array:
+    folds, learner = _folds(data_set, kind), clone(MODELS[model])
+    return np.array([np.mean(learner.fit(Z, y).predict(Z_test) == y_test) for Z, y, Z_test, y_test in folds])
 
 
 class Contest(Lab):
@@ -36,8 +53,6 @@ class Contest(Lab):
     telling = {"data_set": "wine"}
 
     def stage(self, figure: Figure) -> None:
-        # All the fitting is done now, so that no slider step has to wait for it.
-        self.scores = {(data_set, model): _scores(data_set, model) for data_set in REAL_DATA_SETS for model in MODELS}
         every, lead = figure.subplots(1, 2, width_ratios=[3, 2])
         every.set(xlim=(0.55, 1.01), ylim=(4.5, -0.5), xlabel="accuracy")
         every.set_yticks(range(len(KINDS)), SCALER_LABELS.values())
@@ -52,8 +67,11 @@ class Contest(Lab):
         self.leads = self.line(lead, color=BLUE, marker="o", linestyle="")
         figure.legend(loc="outside lower center", ncols=2, markerscale=0.8)
 
+    def work_ahead(self) -> Iterator[object]:
+        return starmap(_scores, product(REAL_DATA_SETS, MODELS, KINDS))
+
     def update(self, data_set: str, model: str, kind: str) -> str:
-        scores, row = self.scores[data_set, model], KINDS.index(kind)
+        scores, row = {each: _scores(data_set, model, each) for each in KINDS}, KINDS.index(kind)
         table = np.array(list(scores.values()))
         self.chosen.set_xy([(0, row - 0.45), (2, row - 0.45), (2, row + 0.45), (0, row + 0.45)])
         self.folds.set_data(table.ravel(), np.add.outer(range(len(KINDS)), np.linspace(-0.2, 0.2, N_FOLDS)).ravel())

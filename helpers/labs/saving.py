@@ -8,9 +8,8 @@ import html
 from collections.abc import Iterator
 from typing import Any
 
-from helpers.labs.stills import CAPTION_KEY, LAB_KEY
+from helpers.labs.stills import CAPTION_KEY, LAB_KEY, WIDGET_VIEW
 
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 HOW_TO_WAKE = "This is a saved picture. To wake the sliders, choose Run ▸ Run All Cells."
 
 

@@ -9,6 +9,7 @@ from helpers.course import BUNDLE, read_cells
 
 LAB_KEY = "scaling_course_lab"
 CAPTION_KEY = "scaling_course_caption"
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 WIDTH = 760
 Output = tuple[dict[str, Any], dict[str, Any]]
 

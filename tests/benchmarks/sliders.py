@@ -1,5 +1,6 @@
 """In Chromium: from a slider step to the new picture, beside `interact` drawing the same figure with pyplot."""
 
+import sys
 import time
 from pathlib import Path
 from statistics import median
@@ -21,8 +22,9 @@ from ipywidgets import interact
 from helpers.labs.panel import slider_widget
 from helpers.labs.style import DPI, RC
 
-def draw_anew(**values):
+def draw_anew(**positions):
     lab = labs.find({name!r})()
+    values = {{key: lab.sliders[key].stops[position] for key, position in positions.items()}}
     with plt.rc_context(RC):
         lab.stage(plt.figure(figsize=lab.size, dpi=DPI, layout="constrained"))
         lab.update(**values)
@@ -71,10 +73,12 @@ def measure_lesson(page, url, folder, lesson):
     notebook = NotebookPage(page, url, f"{lesson}/{lesson}.ipynb")
     start = time.perf_counter()
     notebook.run("setup")
-    notebook.lab(f"lab_{lesson_labs[0].name}")
-    first_picture, steps = time.perf_counter() - start, {}
+    imported, steps = time.perf_counter(), {}
     for lab in lesson_labs:
-        ours = median_step(notebook.lab(f"lab_{lab.name}").cell, lab)
+        view = notebook.lab(f"lab_{lab.name}")
+        if not steps:
+            first_picture = imported - start, time.perf_counter() - imported
+        ours = median_step(view.cell, lab)
         baseline = notebook.run(f"baseline_{lab.name}")
         expect(baseline.locator(".jp-OutputArea img")).to_be_visible()
         steps[lab.name] = ours, median_step(baseline, lab)
@@ -85,21 +89,21 @@ def measure_lesson(page, url, folder, lesson):
     return first_picture, steps
 
 
-def main():
+def main(lessons):
     with TemporaryDirectory() as scratch:
         copy_lessons(Path(scratch))
         with jupyter_lab(scratch) as url, chromium_page() as page:
-            results = {lesson: measure_lesson(page, url, Path(scratch), lesson) for lesson in LESSONS}
-    print("| Lesson | First picture | Lab | Step | Baseline | Ratio |\n|:--|--:|:--|--:|--:|--:|")
+            results = {lesson: measure_lesson(page, url, Path(scratch), lesson) for lesson in lessons}
+    print("| Lesson | Set-up cell | First picture | Lab | Step | Baseline | Ratio |\n|:--|--:|--:|:--|--:|--:|--:|")
     ratios = []
-    for lesson, (first_picture, steps) in results.items():
-        lead = f"{lesson} | {first_picture:.1f} s"
+    for lesson, ((set_up, first_picture), steps) in results.items():
+        lead = f"{lesson} | {set_up:.1f} s | {first_picture:.1f} s"
         for name, (ours, baseline) in steps.items():
             ratios.append(baseline / ours)
             print(f"| {lead} | `{name}` | {ours:.0f} ms | {baseline:.0f} ms | {ratios[-1]:.1f} |")
-            lead = " | "
+            lead = " | | "
     print(f"\nMedian ratio {median(ratios):.1f}, lowest {min(ratios):.1f}.")
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or LESSONS)

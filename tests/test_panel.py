@@ -1,0 +1,66 @@
+"""A lab's widgets, and what it does before and after its first picture."""
+
+import asyncio
+import subprocess
+import sys
+
+import pytest
+
+from helpers import labs
+from helpers.course import LESSONS
+from helpers.labs.panel import Panel, run_when_idle
+
+LABS = [lab for lesson in LESSONS for lab in labs.of_lesson(lesson)]
+
+
+class Undrawn:
+    """Stands in for `Frames`, and keeps the settings that it is asked to draw."""
+
+    def __init__(self, lab):
+        self.lab, self.settings = lab, None
+
+    def draw(self, **settings):
+        self.settings = settings
+        return b"", ""
+
+
+@pytest.mark.filterwarnings("error:Passing unrecognized arguments")
+@pytest.mark.parametrize("lab", [lab for lab in LABS if lab.sliders], ids=lambda lab: lab.name)
+def test_a_slider_reaches_every_stop_as_the_browser_moves_it(lab):
+    panel = Panel(frames := Undrawn(lab()))
+    assert frames.settings == frames.lab.start()
+    for name, slider in lab.sliders.items():
+        for index, stop in enumerate(slider.stops):
+            panel.sliders[name].set_state({"index": index})
+            assert frames.settings[name] == stop and panel.sliders[name].label == slider.show(stop)
+
+
+def test_a_lab_loads_no_other_lessons_labs_and_fits_only_what_it_shows():
+    code = """
+import sys
+from helpers import labs
+labs.show("tuning")
+from helpers.labs import project
+print([name for name in ("start", "distances", "practice", "real_data") if f"helpers.labs.{name}" in sys.modules])
+print(project._fold_accuracy.cache_info().misses)"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()[-2:] == ["[]", "5"]
+
+
+def test_work_ahead_starts_after_the_cell_and_lets_messages_in_between():
+    events = []
+
+    async def kernel():
+        loop, done = asyncio.get_running_loop(), asyncio.Event()
+
+        def pieces():
+            for _ in range(2):
+                loop.call_soon(events.append, "message")
+                yield events.append("piece")
+            done.set()
+
+        run_when_idle(pieces())
+        events.append("cell ends")
+        await asyncio.wait_for(done.wait(), 60)
+
+    asyncio.run(kernel())
+    assert events == ["cell ends", "piece", "message", "piece", "message"]
