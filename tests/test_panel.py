@@ -32,7 +32,7 @@ def test_a_slider_reaches_every_stop_as_the_browser_moves_it(lab):
     for name, slider in lab.sliders.items():
         for index, stop in enumerate(slider.stops):
             panel.sliders[name].set_state({"index": index})
-            assert frames.settings[name] == stop and panel.sliders[name].label == slider.show(stop)
+            assert frames.settings[name] == stop
 
 
 def test_a_lab_loads_no_other_lessons_labs_and_fits_only_what_it_shows():

@@ -65,10 +65,10 @@ def row(shown, name):
 @pytest.fixture
 def last_exercise_is_optional(tmp_path, monkeypatch):
     """The installed lesson, split so that `restoring_divisors` alone is optional."""
-    shutil.copytree(BUNDLE / "source", tmp_path / "source")
+    shutil.copytree(BUNDLE / "release", tmp_path / "release")
     cells = dict(cells_of(LESSON))
     optional = [cells.pop("going_further", cells["title"] | {"id": "going_further"}), cells.pop("restoring_divisors")]
-    notebook_path(tmp_path / "source", LESSON).write_text(json.dumps({"cells": [*cells.values(), *optional]}))
+    notebook_path(tmp_path / "release", LESSON).write_text(json.dumps({"cells": [*cells.values(), *optional]}))
     monkeypatch.setattr(states, "BUNDLE", tmp_path)
 
 
@@ -165,6 +165,14 @@ def test_a_handed_out_notebook_is_found_alone_under_any_name(tmp_path, run, monk
         assert "✓ answered" in row(shown, "explain_distances") and "solution(" not in shown
     shutil.copy(notebook_path(BUNDLE / "release", LESSON), tmp_path)
     assert "✓ solved" in row(run("__session__ = 'class/week 3 (1).ipynb'", ask), "knn_flip")
+
+
+def test_without_a_saved_notebook_as_on_colab_the_kernels_checks_count(tmp_path, run, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    check = 'check("rescale", rescale)'
+    assert "0 of 1 done. Next: `rescale`" in run(BLANK, check, "progress()")
+    for shown in (run(RIGHT, check, 'progress(lesson="00_start")'), run("progress()")):
+        assert "solved every exercise" in shown and "cannot be seen" in row(shown, "explain_yardstick")
 
 
 def test_grading_shows_no_progress_and_a_mistyped_lesson_is_named(tmp_path, monkeypatch, capsys):

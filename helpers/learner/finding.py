@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from helpers.course import LESSONS, CourseError, notebook_path, read_cells
-from helpers.learner.states import kernel, outline, saved_answers
+from helpers.learner.states import checked_in_kernel, kernel, outline, saved_answers
 
 
 def find_folder(folder: Path | None) -> Path | None:
@@ -27,8 +28,8 @@ def find_notebook(lesson: str) -> Path:
 
 
 def lesson_here() -> str | None:
-    for path in _notebooks_here(LESSONS[0]):
-        names = _cell_names(path)
+    """The lesson that is saved here or, as Colab keeps a notebook elsewhere, whose checks ran in this kernel."""
+    for names in chain(map(_cell_names, _notebooks_here(LESSONS[0])), [set(checked_in_kernel())]):
         for lesson in LESSONS:
             if names & outline(lesson).keys():
                 return lesson

@@ -30,14 +30,19 @@ def progress(folder: str | Path | None = None, *, lesson: str | None = None) -> 
         path = notebook_path(root, lesson) if root and folder else find_notebook(lesson)
         _show_lesson(read_lesson(path, lesson))
     else:
-        show_markdown("There is no saved lesson here yet. Save this notebook, then run this cell again.")
+        show_markdown("There is no saved lesson here yet. Run a check or save this notebook, then run this cell again.")
 
 
 def _show_lesson(state: LessonProgress) -> None:
     rows = [[item.name, "Core" if item.is_core else "Going further", item.state.value] for item in state.items]
     core, further = state.to_do(core=True), state.to_do(core=False)
-    if core:
-        count = sum(item.is_core for item in state.items)
+    unseen = [item.name for item in state.items if item.state is State.UNSEEN]
+    core, further = ([item for item in items if item.name not in unseen] for items in (core, further))
+    if unseen and not core:
+        exercises = "core exercise" if further else "exercise"
+        lines = [f"**✓ You have solved every {exercises}.** See for yourself that `{unseen[0]}` has your answer."]
+    elif core:
+        count = sum(item.is_core for item in state.items) - len(unseen)
         lines = [f"**Core path: {count - len(core)} of {count} done.** Next: `{core[0].name}`."]
     elif further:
         lines = [f"**✓ You have finished the core path.** Move on, or go further with `{further[0].name}`."]
@@ -46,7 +51,8 @@ def _show_lesson(state: LessonProgress) -> None:
     if any(item.state is State.NEEDS_RUNNING for item in state.items):
         lines.append(HOW_TO_RUN)
     if state.problem:
-        lines.append(f"The saved notebook {_is(state.problem)}, so this counts only the checks that you have just run.")
+        cause = f"The saved notebook {_is(state.problem)}{' (on Colab it never is)' * state.problem.startswith('not')}"
+        lines.append(f"{cause}, so this counts only the checks that you have just run.")
     elif any(not item.from_kernel for item in core or further):
         lines.append("Written something that is not counted? Save the notebook (Ctrl+S or ⌘S) and run this cell again.")
     for question in (item for item in state.items if not item.is_exercise and has_solutions(state.lesson)):

@@ -22,6 +22,7 @@ class State(StrEnum):
     NOT_RIGHT = "✗ not right yet"
     TO_DO = "○ to do"
     UNANSWERED = "○ no answer saved yet"
+    UNSEEN = "? cannot be seen from here"
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,14 @@ def kernel() -> Any:
     return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
 
 
+def checked_in_kernel() -> dict[str, tuple[Status, Any]]:
+    """By exercise, the last verdict in this kernel and the answer that got it."""
+    return kernel().meta.get(METADATA_KEY, {}) if kernel() else {}
+
+
 def outline(lesson: str) -> dict[str, tuple[bool, bool]]:
     """For each answer cell of the installed lesson: is it an exercise, and is it on the core path?"""
-    cells = read_cells(notebook_path(BUNDLE / "source", lesson))
+    cells = read_cells(notebook_path(BUNDLE / "release", lesson))
     ids = [cell["id"] for cell in cells]
     core = answer_cells(cells[: ids.index(OPTIONAL_FROM)] if OPTIONAL_FROM in ids else cells)
     return {name: (cell["cell_type"] == "code", name in core) for name, cell in answer_cells(cells).items()}
@@ -80,12 +86,14 @@ def read_lesson(path: Path, lesson: str) -> LessonProgress:
     ranked = sorted(cells, key=lambda cell: str(cell.get("id")).endswith("_check"))
     statuses = {verdict.exercise: verdict.status for cell in ranked for verdict in verdicts_in(cell["outputs"])}
     answers, shell = saved_answers(cells), kernel()
-    checked = shell.meta.get(METADATA_KEY, {}) if shell and path.resolve().parent == Path.cwd().resolve() else {}
+    checked = checked_in_kernel() if path.resolve().parent == Path.cwd().resolve() else {}
 
     items = []
     for name, (is_exercise, is_core) in outline(lesson).items():
         answer = answers.get(name, "")
-        if not is_exercise:
+        if not is_exercise and problem and checked:
+            state = State.UNSEEN
+        elif not is_exercise:
             state = State.ANSWERED if answer.replace(BLANK_TEXT, "").strip() else State.UNANSWERED
         elif name not in checked:
             state = _exercise_state(statuses.get(name), answer)

@@ -73,7 +73,7 @@ class LabView:
         self.cell = cell
         self.picture = cell.locator(".scaling-lab img")
         self.caption = cell.locator(".scaling-lab .widget-html")
-        self.handles = cell.locator(".noUi-handle")
+        self.handles = cell.locator(".noUi-handle, .ui-slider-handle")  # The second is ipywidgets 7's.
         expect(self.picture).to_have_attribute("src", BLOB)
 
     def pixels(self):

@@ -8,6 +8,7 @@ from typing import Any
 
 from helpers.checking.verdict import Status, verdicts_in
 from helpers.classroom.submissions import escaping
+from helpers.classroom.submissions.carrier import without_carrier
 from helpers.classroom.submissions.cells import SOLUTION_KEY, NotGraded, is_code, new_cell
 from helpers.classroom.submissions.files import MAX_FILE_BYTES, MEGABYTE
 from helpers.course import Cell
@@ -38,7 +39,7 @@ def read_submitted(path: Path) -> NotebookFile:
         found = notebook["cells"]
         if len(found) > MAX_CELLS:
             raise NotGraded(f"has more than {MAX_CELLS:,} cells")
-        cells = [_reduce(cell) for cell in found]
+        cells = without_carrier([_reduce(cell) for cell in found])
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         kind = next((kind for start, kind in FORMATS.items() if data.lstrip().startswith(start)), None)
         if kind is None and b'"cells"' in data:

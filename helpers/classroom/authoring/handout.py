@@ -1,0 +1,120 @@
+"""`scaling-course handout`: a released notebook, with a first cell that carries all that it needs."""
+
+import io
+import json
+import re
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from nbgrader.api import Gradebook
+from nbgrader.coursedir import CourseDirectory
+
+from helpers.classroom.authoring import handout_unpack
+from helpers.classroom.authoring.handout_package import package_files
+from helpers.classroom.folder import open_course
+from helpers.classroom.grading.assignment import Assignment
+from helpers.classroom.runner import confine
+from helpers.classroom.submissions.carrier import carrier
+from helpers.classroom.submissions.cells import SOLUTION_KEY, is_code
+from helpers.classroom.submissions.files import MEGABYTE, files_in
+from helpers.classroom.submissions.master import Master
+from helpers.course import CourseError
+
+# An editor has to hold the files as one line of text, and send it to the kernel.
+MOST_BYTES, MOST_PACKED_BYTES = 100 * MEGABYTE, 10 * MEGABYTE
+KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+FOR_INSTRUCTORS = re.compile(rb"BEGIN (?:SOLUTION|HIDDEN TESTS|MARK SCHEME)|" + SOLUTION_KEY.encode())
+USES_REVIEW = re.compile(r"helpers(?:\.| import (?:\([^)]*|.*))\breview\b")
+
+
+def write_handout(name: str, to: Path) -> int:
+    layout = open_course(Path.cwd())
+    _refuse_as_target(to, layout)
+    assignment_name, _, notebook_name = name.partition("/")
+    with Gradebook(layout.db_url, layout.course_id) as gradebook:
+        assignment = Assignment.load(assignment_name, layout, gradebook)
+    master, folder = (
+        _choose(assignment, notebook_name.removesuffix(".ipynb")),
+        assignment.folder(layout.release_directory),
+    )
+    released = folder / f"{master.name}.ipynb"
+    beside = _read_release(assignment, master)
+    notebook = json.loads(beside.pop(released.name))
+
+    files = {"unpack.py": Path(handout_unpack.__file__).read_bytes()}
+    files |= {handout_unpack.BESIDE + file: content for file, content in beside.items()}
+    code = "\n".join(cell["source"] for cell in filter(is_code, master.cells))
+    code += "".join(
+        text.decode("utf-8", "replace") for file, text in beside.items() if file.endswith((".py", ".ipynb"))
+    )
+    # An instructor's own module of that name is what their notebook imports.
+    if "helpers" in code and not {"helpers.py", "helpers/__init__.py"} & beside.keys():
+        package = package_files(released, with_review=bool(USES_REVIEW.search(code)))
+        files |= {handout_unpack.PACKAGE + file: content for file, content in package.items()}
+    if len(archive := _zipped(files)) > MOST_PACKED_BYTES:
+        raise _too_large(folder, f"{MOST_PACKED_BYTES // MEGABYTE} MB when zipped")
+
+    first = carrier(archive)
+    if notebook["nbformat_minor"] < 5:
+        del first["id"]
+    notebook["cells"].insert(0, first)
+    notebook["metadata"]["kernelspec"] = KERNEL
+    to.parent.mkdir(parents=True, exist_ok=True)
+    to.write_text(json.dumps(notebook, indent=1) + "\n", "utf-8", newline="\n")
+
+    print(f"Wrote {to} ({to.stat().st_size / 1024:,.0f} KB). It is the only file that students need.")
+    if beside:
+        print(f"It also carries: {', '.join(beside)}")
+    for warning in sorted({*assignment.warnings()} - {confine.warning()}, key=str):
+        print(f"Warning: {warning}")
+    return 0
+
+
+def _refuse_as_target(to: Path, layout: CourseDirectory) -> None:
+    if to.suffix.lower() != ".ipynb" or to.is_dir():
+        raise CourseError(f"A handout is a notebook, so give --to a file name that ends in .ipynb, not {to}.")
+    steps = ("source", "release", "solution", "submitted", "autograded")
+    for step in (getattr(layout, f"{step}_directory") for step in steps):
+        if to.resolve().is_relative_to(Path(layout.root, step).resolve()):
+            raise CourseError(f"{step}/ holds nbgrader's own copies. Write the handout elsewhere, such as {to.name}.")
+
+
+def _choose(assignment: Assignment, wanted: str) -> Master:
+    with_answers = [master for master in assignment.masters if master.provides] or assignment.masters
+    found = [master for master in assignment.masters if master.name == wanted] if wanted else with_answers
+    if len(found) != 1:
+        names = " or ".join(f"{assignment.name}/{master.name}" for master in with_answers)
+        raise CourseError(f"A handout holds one notebook of {assignment.name}. Name it as {names}.")
+    if (language := found[0].metadata.get("kernelspec", {}).get("language", "python")).lower() != "python":
+        raise CourseError(f"A handout's first cell is Python, and {found[0].name}.ipynb is in {language}.")
+    return found[0]
+
+
+def _read_release(assignment: Assignment, master: Master) -> dict[str, bytes]:
+    """The released files, but for other notebooks that are to be handed in."""
+    layout = assignment.coursedir
+    folder = assignment.folder(layout.release_directory)
+    others = {f"{other.name}.ipynb" for other in assignment.masters if other.provides and other is not master}
+    paths = {file: path for file, path in files_in(folder, layout.ignore, links=True).items() if file not in others}
+    if sum(path.stat().st_size for path in paths.values()) > MOST_BYTES:
+        raise _too_large(folder, f"{MOST_BYTES // MEGABYTE} MB")
+    files = {file: path.read_bytes() for file, path in paths.items()}
+    for file, content in files.items():
+        if FOR_INSTRUCTORS.search(content) or str(assignment.seed).encode() in content:
+            raise CourseError(
+                f"{folder / file} holds a solution, a hidden test, a mark scheme or the course seed, so no handout "
+                f"was written. Take it out, and run `nbgrader generate_assignment {assignment.name} -f`."
+            )
+    return files
+
+
+def _too_large(folder: Path, limit: str) -> CourseError:
+    return CourseError(f"The files in {folder} pass a handout's limit of {limit}. Hand out that folder instead.")
+
+
+def _zipped(files: dict[str, bytes]) -> bytes:
+    """Without dates, so that the same files always give the same handout."""
+    with ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name in sorted(files):
+            archive.writestr(ZipInfo(name), files[name], ZIP_DEFLATED, 9)
+    return buffer.getvalue()

@@ -1,0 +1,44 @@
+"""The first cell of a handout, which carries its files: how it is written, and how it is left out of grading."""
+
+import base64
+import re
+
+from helpers.classroom.submissions import statements
+from helpers.classroom.submissions.cells import new_cell
+from helpers.course import Cell
+
+FUNCTION = "_set_up_this_handout"
+# Few lines, since VS Code takes no notice of a fold in the file.
+SOURCE = f"""\
+# @title Run this cell first. It sets up the notebook, and installs nothing.
+def {FUNCTION}(packed):
+    import base64, io, zipfile
+    files = zipfile.ZipFile(io.BytesIO(base64.b64decode(packed)))
+    exec(files.read("unpack.py"), {{"__name__": "handout", "FILES": files}})
+{FUNCTION}("{{packed}}")"""
+FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form", "editable": False, "deletable": False}
+REMINDER = "▲ **Run the cell above first,** each time that you open this notebook."
+PACKED = re.compile(r"[A-Za-z0-9+/=]{200,}")
+
+
+def carrier(archive: bytes) -> Cell:
+    source = SOURCE.replace("{packed}", base64.b64encode(archive).decode())
+    reminder = {"text/markdown": REMINDER, "text/plain": REMINDER.replace("**", "")}
+    output = {"output_type": "display_data", "data": reminder, "metadata": {}}
+    return new_cell("code", source, "handout_files", FOLDED) | {"outputs": [output]}
+
+
+def without_carrier(cells: list[Cell]) -> list[Cell]:
+    """It is known by its text, as editors drop ids and metadata. Code that a student added to it stays."""
+    kept = []
+    for cell in cells:
+        if FUNCTION not in cell["source"]:
+            kept.append(cell)
+        elif added := _additions(cell["source"]):
+            kept.append(cell | {"source": added})
+    return kept
+
+
+def _additions(source: str) -> str:
+    parts = statements.split(PACKED.sub("", source))
+    return "\n".join(part.text for part in parts if FUNCTION not in part.text and part.kind != "unreadable")
