@@ -55,6 +55,12 @@ def _build(options: argparse.Namespace) -> int:
     return build(Path.cwd(), check_only=options.check)
 
 
+def _handout(options: argparse.Namespace) -> int:
+    from helpers.classroom.authoring.handout import write_handout
+
+    return write_handout(options.name, options.to)
+
+
 def _grade(options: argparse.Namespace) -> int:
     with _warming_up():
         from helpers.classroom.grading.grade import grade_lesson
@@ -102,6 +108,11 @@ def _parser() -> argparse.ArgumentParser:
     build = commands.add_parser("build", help="in a checkout: regenerate release/ and solutions/")
     build.add_argument("--check", action="store_true", help="only report what is stale")
     build.set_defaults(run=_build)
+
+    handout = commands.add_parser("handout", help="in a course folder: write one notebook that needs no install")
+    handout.add_argument("name", metavar="NAME", help="a lesson or assignment; NAME/NOTEBOOK if it has several")
+    handout.add_argument("--to", required=True, type=Path, metavar="FILE")
+    handout.set_defaults(run=_handout)
 
     grade = commands.add_parser("grade", help="in a course folder: grade, write feedback and the class report")
     grade.add_argument("lesson", metavar="LESSON")

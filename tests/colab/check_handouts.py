@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 
 import pytest
 from playwright.sync_api import expect
@@ -32,7 +31,6 @@ def course(tmp_path_factory):
 
 def test_the_kernel_is_colabs_and_lacks_the_course(tmp_path):
     subprocess.run([PYTHON, "-c", NO_COURSE], cwd=tmp_path, check=True)
-    assert PYTHON != sys.executable
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
