@@ -1,12 +1,15 @@
 """The judge: it holds the cases, the seed and the verdict, and asks a student's process only for results."""
 
 import ast
+import hashlib
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
+
+import msgspec
 
 from helpers import exercises
 from helpers.checking import CheckFailed, Status, Verdict, judge_subject
@@ -24,6 +27,9 @@ from helpers.course import Cell, CourseError
 
 # Judging redirects the standard streams, and off Linux the workers are threads.
 _one_at_a_time = threading.Lock()
+# Much of a class returns the very same results. A verdict that rests on those alone is reached once.
+_remembered: dict[tuple[Any, ...], tuple[Verdict, Failure | None]] = {}
+MOST_REMEMBERED = 2000
 
 
 @dataclass(frozen=True)
@@ -96,33 +102,47 @@ def _try_solution(exercise_id: str, fresh: bool, seed: int) -> None:
         ) from error
 
 
+class _JudgedBefore(Exception):
+    pass
+
+
 class RemoteAnswer:
     """An answer that a test cell has handed over in the student's process."""
 
     def __init__(self, session: Session, number: int) -> None:
         self._session, self._number = session, number
-        # Set if the first error came from the grader's surroundings or from a rule, and not from the method.
+        self._key: tuple[Any, ...] = ()
+        # Its first error, which tells whether the method or the grader's surroundings are to blame.
         self.obstacle: Failure | None = None
-        self._is_first = True
 
     def verdict(self, exercise_id: str, fresh: bool, seed: int, seconds: float) -> Verdict:
         with _one_at_a_time:
-            self._deadline = time.monotonic() + seconds
-            return judge_subject(exercises.find(exercise_id), self, fresh=fresh, seed=seed)
+            self._deadline, self._key, self._asked = time.monotonic() + seconds, (exercise_id, fresh, seed), 0
+            try:
+                verdict = judge_subject(exercises.find(exercise_id), self, fresh=fresh, seed=seed)
+            except _JudgedBefore:
+                verdict, self.obstacle = _remembered[self._key]
+            if self._asked == 1 and len(_remembered) < MOST_REMEMBERED:
+                _remembered[self._key] = verdict, self.obstacle
+            return verdict
 
     def run(self, request: Request) -> list[Attempt]:
         attempts = self._ask(request, lambda found: [*map(Attempt.from_plain, found[: len(request.calls)])])
         attempts = [replace(tried, breach="helpers") if tried.error == "Withheld" else tried for tried in attempts]
-        if self._is_first and (tried := next((a for a in attempts if a.error or a.breach), None)):
+        if self._asked == 1 and (tried := next((a for a in attempts if a.error or a.breach), None)):
             self.obstacle = Failure("Withheld" if tried.breach == "helpers" else tried.error, tried.message)
-        self._is_first = False
         return attempts
 
     def facts(self) -> Facts:
         return self._ask(None, Facts.from_plain)
 
-    def _ask(self, request: Request | None, rebuild: Any) -> Any:
+    def _ask(self, request: Request | None, rebuild: Callable[[Any], Any]) -> Any:
+        self._asked += 1
         reply = self._session.ask(Try(self._number, request), Tried, self._deadline)
+        if self._asked == 1:
+            self._key += (hashlib.sha256(msgspec.msgpack.encode(reply)).digest(),)
+            if self._key in _remembered:
+                raise _JudgedBefore
         try:
             return rebuild(messages.unpack(reply.packed))
         except (TypeError, ValueError, LookupError, RecursionError):

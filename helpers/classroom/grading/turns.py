@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from helpers.checking.verdict import verdicts_in
 from helpers.classroom.grading import judge
 from helpers.classroom.runner.messages import Failure, Ran, Restore, Role, Run, Start
 from helpers.classroom.runner.session import Session, SessionEnded
@@ -131,6 +132,10 @@ class Kernel:
             self._judge(turn, 0, check.exercise, check.fresh, deadline)
 
     def _judge(self, turn: Turn, number: int, exercise: str, fresh: bool, deadline: float) -> bool:
+        # The visible cases settle the precision, so the fresh ones never count alone.
+        is_first = all(verdict.exercise != exercise for verdict in verdicts_in(turn.outputs))
+        if fresh and is_first and not self._judge(turn, number, exercise, False, deadline):
+            return False
         answer = judge.RemoteAnswer(self._live_session(), number)
         try:
             verdict = answer.verdict(exercise, fresh, self._conditions.seed, deadline - time.monotonic())
