@@ -139,11 +139,12 @@ class RemoteAnswer:
     def _ask(self, request: Request | None, rebuild: Callable[[Any], Any]) -> Any:
         self._asked += 1
         reply = self._session.ask(Try(self._number, request), Tried, self._deadline)
-        if self._asked == 1:
-            self._key += (hashlib.sha256(msgspec.msgpack.encode(reply)).digest(),)
-            if self._key in _remembered:
-                raise _JudgedBefore
         try:
+            if self._asked == 1:
+                untimed = [[part for part in attempt if part[1] != "seconds"] for attempt in reply.packed[1:]]
+                self._key += (hashlib.sha256(msgspec.msgpack.encode([reply.packed[0], untimed])).digest(),)
+                if self._key in _remembered:
+                    raise _JudgedBefore
             return rebuild(messages.unpack(reply.packed))
         except (TypeError, ValueError, LookupError, RecursionError):
             self._session.close()

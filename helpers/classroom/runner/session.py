@@ -40,7 +40,7 @@ class _Orders(pickle.Pickler):
     """Keeps back the black boxes, which hold answers, and sends a number in place of each."""
 
     def __init__(self, file: IO[bytes], boxes: list[Callable[..., Any]]) -> None:
-        super().__init__(file)
+        super().__init__(file, pickle.HIGHEST_PROTOCOL)
         self._boxes = boxes
 
     def persistent_id(self, value: Any) -> int | None:
