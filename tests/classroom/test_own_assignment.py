@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from helpers.course import BUNDLE
 from tests.classroom.answers import RIGHT, WRONG
 from tests.classroom.courses import Notebook, code, markdown
 
@@ -178,3 +179,11 @@ def test_a_rightly_named_file_is_graded_beside_a_look_alike(new_course):
     printed = course.main("grade", "quiz2", "--jobs", 1)
     assert course.scores("quiz2") == {"reused": {"t": 1}}
     assert "more like quiz1" in printed and "is another assignment, quiz1" in printed
+
+
+def test_the_guides_example_passes_only_a_right_answer():
+    blocks = re.findall(r"```python\n(.*?)```", (BUNDLE / "docs/teaching.md").read_text("utf-8"), re.DOTALL)
+    solution, tests = (block for block in blocks if "centre(" in block)
+    exec(solution + tests, {})
+    with pytest.raises(AssertionError):
+        exec(tests, {"centre": lambda x: x[:0, None]})
