@@ -6,7 +6,6 @@ dependencies:
   # Binder reads the Python version only in this form.
   - python=3.12
   - pip
-  - beautifulsoup4>=4.15,<4.16
   - charset-normalizer>=3.5,<3.6
   - contourpy>=1.3,<1.5
   - filelock>=4.2,<5
@@ -18,12 +17,10 @@ dependencies:
   - jupyterlab>=4.6,<4.8
   - markupsafe>=3.0,<3.1
   - matplotlib-base>=3.11,<3.12
-  - mistune>=3.3,<3.5
   - msgspec>=0.22,<0.24
   - nbconvert>=7.17,<7.19
   - nbformat>=5.11,<5.12
   - nbgrader>=0.9.5,<0.10
-  - nh3>=0.3.7,<0.4
   - numpy>=2.4,<2.6
   - pandas>=3.0,<3.2
   - pathvalidate>=3.3,<3.4
