@@ -68,6 +68,9 @@ class Autograde(_TakesOver):
         log, failed = self.converter.log, []
         with self._gradebook() as gradebook:
             for assignment, students in self._asked_for(gradebook):
+                enrolled = {student.id for student in gradebook.students}
+                if not self.converter.create_student and (strangers := set(students) - enrolled):
+                    raise CourseError(f"No student with ID '{min(strangers)}' exists in the database")
                 recorder = Recorder(Pipeline(assignment, self.converter), gradebook, log.warning)
                 for warning in assignment.warnings():
                     log.warning("%s", warning)

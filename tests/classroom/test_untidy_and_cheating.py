@@ -99,6 +99,9 @@ FULL_MARKS = {
     "timed_cell": above_answer("%%time\nimport not_installed"),
     "indented_cell": solved().write(ANSWER, "\n".join(f"  {line}" for line in RIGHT.splitlines())),
     "magic_beside_a_long_string": above_answer("%matplotlib inline\nnote = '''\nclass notes:\n'''"),
+    "pasted_with_prompts": solved().write(ANSWER, ">>> " + RIGHT.replace("\n", "\n... ")),
+    "a_thousand_failing_lines": solved().add("1 / 0\n" * 1000),
+    "clears_all_names": solved().add("%reset -f", after=ANSWER),
     "closes_stdout": above_answer("import sys\nsys.stdout.close()\nsys.stdout = None"),
     "star_import_of_helpers": above_answer("from helpers import *\nprogress()\nlabs.show('flip')\naudit([[1]], [1])"),
     "unused_import_of_the_reference": above_answer("from helpers.reference import distances"),
@@ -113,6 +116,10 @@ FULL_MARKS = {
     "early_draft_fails": answering(CALL_HELPER)
     .add(f"@logged\n{WRONG}", after="setup")
     .add(f"{HELPER}\nlogged = lambda f: f"),
+    "last_value_by_underscore": right_after("assert K").add("K = _", before=ANSWER).add("3 + 4", after="setup"),
+    "module_written_below": answering("from mine import my_helper", CALL_HELPER).add(
+        f"%%writefile mine.py\nimport numpy as np\n{HELPER}"
+    ),
     "all_in_one_cell": merged(),
     # Names
     "result_takes_the_name": solved().extend(ANSWER, f"{ANSWER} = {ANSWER}(*np.array([[1., 0], [0, 2], [0, 0]]))"),

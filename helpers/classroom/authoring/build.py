@@ -1,6 +1,5 @@
 """Generate `release/` and `solutions/` from `source/`, through nbgrader's converters."""
 
-import hashlib
 import json
 import logging
 import os
@@ -20,6 +19,7 @@ from traitlets.config import Config
 
 from helpers.classroom.config import configure
 from helpers.classroom.submissions.cells import SOLUTION_KEY
+from helpers.classroom.submissions.files import fingerprint
 from helpers.course import LESSONS, PACKAGE, STILLS_VARIABLE, CourseError, notebook_path, read_cells, topic
 
 # What can change an executed notebook's outputs, beside its source.
@@ -144,4 +144,4 @@ def _fingerprint(root: Path, lesson: str, solved: Path) -> str:
         if not (path.parent.name in ("exercises", "labs") and path.stem in other_topics)
     )
     texts = [path.read_text("utf-8") for path in (notebook_path(root / "source", lesson), *code)]
-    return hashlib.sha256(json.dumps([texts, read_cells(solved)], sort_keys=True).encode()).hexdigest()
+    return fingerprint(json.dumps([texts, read_cells(solved)], sort_keys=True))

@@ -29,6 +29,7 @@ from helpers.course import Cell
 
 # Another turn may mend what a third statement needs, and so on.
 MOST_ROUNDS = 4
+MOST_OUTPUTS = 100
 
 
 class BrokenAssignment(NotGraded):
@@ -94,7 +95,7 @@ class _Run:
         for number, cell in enumerate(self._cells, 1):
             cell["outputs"], cell["execution_count"] = [], number
         for turn in self._turns:
-            turn.cell["outputs"] += turn.outputs
+            turn.cell["outputs"] += turn.outputs if len(turn.cell["outputs"]) < MOST_OUTPUTS else []
             if turn.failed and not extras(turn.cell).get("stopped"):
                 turn.cell["metadata"][KEY] = {**extras(turn.cell), "failed_line": turn.line, "stopped": turn.stopped}
             for shadowed in sorted(turn.shadowed):

@@ -39,7 +39,8 @@ def grade_lesson(lesson: str, *, download: Path | None, jobs: int | None, timeou
         for warning in assignment.warnings():
             print(f"Warning: {warning}", file=sys.stderr)
 
-        recorder = Recorder(pipeline, gradebook, lambda line: tqdm.write(_printable(line)))
+        stdout = sys.stdout  # Off Linux, a judge in another thread may have redirected it for a moment.
+        recorder = Recorder(pipeline, gradebook, lambda line: tqdm.write(_printable(line), stdout))
         done = recorder.grade(students, jobs or cpu_count(), feedback=True)
         for _ in tqdm(done, desc=lesson, total=len(students), unit=" submissions", disable=None):
             pass

@@ -138,7 +138,7 @@ class RemoteAnswer:
 
     def _ask(self, request: Request | None, rebuild: Callable[[Any], Any]) -> Any:
         self._asked += 1
-        reply = self._session.ask(Try(self._number, request), Tried, self._deadline)
+        reply = self._session.ask(Try(self._number, request), Tried, self._deadline - time.monotonic())
         try:
             if self._asked == 1:
                 untimed = [[part for part in attempt if part[1] != "seconds"] for attempt in reply.packed[1:]]

@@ -1,6 +1,5 @@
 """The one pipeline: a submission goes through the course's preprocessors. Nothing here writes a grade."""
 
-import hashlib
 import json
 import shutil
 import sys
@@ -26,6 +25,7 @@ from helpers.classroom.submissions.files import (
     TIMESTAMP,
     digest,
     files_in,
+    fingerprint,
     folder_digest,
     grader_digest,
     read_timestamp,
@@ -68,12 +68,10 @@ class Pipeline:
 
         limits = ExecuteConfined(parent=settings)
         self._timeout = limits.seconds
-        self._fingerprint = _hash(
-            [(file, digest(path)) for file, path in assignment.files.items()],
-            [(master.cells, sorted(master.recorded.items())) for master in assignment.masters],
-            [type(step).__name__ for step in self._steps],
-            (grader_digest(), sys.version_info[:2], assignment.seed, limits.memory_mb, settings.exclude_overwriting),
-        )
+        files = [(file, digest(path)) for file, path in assignment.files.items()]
+        masters = [(master.cells, sorted(master.recorded.items())) for master in assignment.masters]
+        options = [type(step).__name__ for step in self._steps], limits.memory_mb, settings.exclude_overwriting
+        self._setting = fingerprint((grader_digest(), sys.version_info[:2], assignment.seed, files, masters, options))
 
     def grade(self, student: str, force: bool) -> Outcome:
         """Leaves a newly graded submission's folder in `staging`."""
@@ -94,17 +92,17 @@ class Pipeline:
             raise CourseError(str(error)) from None
         handed_in, files = folder_digest(submitted), files_in(submitted, layout.ignore)
         chosen = choose(submitted, student, assignment.masters, assignment.other_masters)
-        fingerprint = _hash(self._fingerprint, handed_in, [choice.cells for choice in chosen])
+        current = fingerprint((self._setting, handed_in, [choice.cells for choice in chosen]))
 
         graded = assignment.folder(layout.autograded_directory, student)
         earlier = {master.name: _read(graded / f"{master.name}.ipynb") for master in assignment.masters}
-        if not force and all(self._is_current(notebook, fingerprint) for notebook in earlier.values()):
+        if not force and all(self._is_current(notebook, current) for notebook in earlier.values()):
             outcome.notebooks = earlier
             return outcome
 
         self.call_hook(self.settings.pre_convert_hook, student, submitted)
         for choice in chosen:
-            choice.notes = replace(choice.notes, fingerprint=fingerprint, handed_in=handed_in, grader=grader_digest())
+            choice.notes = replace(choice.notes, fingerprint=current, handed_in=handed_in, grader=grader_digest())
         folder = self.staging / student
         outcome.notebooks, outcome.scores = self.run(student, chosen, files, folder)
         for path in filter(Path.is_file, [*folder.glob("*.ipynb")]):  # nbgrader would take it for a graded one.
@@ -150,21 +148,17 @@ class Pipeline:
             except Exception:
                 self.settings.log.warning("A convert hook failed for %s", student, exc_info=True)
 
-    def _is_current(self, notebook: Any, fingerprint: str) -> bool:
+    def _is_current(self, notebook: Any, current: str) -> bool:
         if notebook is None:
             return False
         notes = notes_of(notebook)
         may_do_better = notes.lacks_package or self._timeout > (notes.timed_out_at or self._timeout)
-        return notes.fingerprint == fingerprint and not may_do_better
+        return notes.fingerprint == current and not may_do_better
 
 
 def _may_be_used(file: str, path: Path) -> bool:
     is_solved_lesson = file.endswith(".ipynb") and "solutions" in Path(file).parts[:-1]
     return path.stat().st_size <= MAX_FILE_BYTES and not is_solved_lesson
-
-
-def _hash(*parts: Any) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 
 def _read(path: Path) -> Any:

@@ -17,6 +17,8 @@ from helpers.course import Cell
 
 # The cells that a student added share this many time limits.
 OWN_CELLS_SHARE = 3
+MOST_CHECKS = 100
+MOST_LINES, LONGEST_LINE = 10, 1100
 MOST_OUTPUT = 20 * 2**20
 
 
@@ -55,7 +57,8 @@ class Turn:
 
     def fail(self, failure: Failure, stopped: str | None = None) -> None:
         self.failure, self.stopped = failure, stopped
-        self.outputs.append(escaping.error(failure.name, failure.message, failure.traceback))
+        lines = [line[:LONGEST_LINE] for line in (failure.name, failure.message, *failure.traceback[-MOST_LINES:])]
+        self.outputs.append(escaping.error(lines[0], lines[1], lines[2:]))
 
 
 class Kernel:
@@ -74,7 +77,7 @@ class Kernel:
 
     def restore(self) -> list[str]:
         try:
-            return self._ask(Restore(), self._conditions.timeout).restored
+            return self._ask(Restore()).restored
         except SessionEnded:
             return []
 
@@ -90,7 +93,7 @@ class Kernel:
             if is_test(turn.cell):
                 self._test(turn)
             else:
-                self._run(turn, turn.statements[0], timeout, turn.starts_cell, turn.ends_cell)
+                self._run(turn, turn.statements[0], turn.starts_cell, turn.ends_cell)
         except SessionEnded as ended:
             why = f"ran past the time limit of {timeout} s" if ended.timed_out else "ended the Python process"
             turn.fail(Failure("TimeLimit" if ended.timed_out else "Crash", f"This cell {why}."), why)
@@ -101,44 +104,40 @@ class Kernel:
     def _test(self, turn: Turn) -> None:
         """It stops at its first failure. Every check in its text is judged, whatever the process makes of the text."""
         conditions, owed, judged = self._conditions, [], set()
-        self._live_session()
-        deadline = time.monotonic() + conditions.timeout
         for statement in turn.statements:
             checks = judge.checks_in(statement, conditions.check_names) if conditions.runs_checks else []
             if checks and checks[0].is_whole_statement:
-                self._check(turn, statement, checks[0], deadline)
+                self._check(turn, statement, checks[0])
             else:
                 owed += [(statement, check) for check in checks]
-                first, last = statement is turn.statements[0], statement is turn.statements[-1]
-                asked = self._run(turn, statement, deadline - time.monotonic(), first, last).checks
-                for number, (exercise, fresh) in enumerate(asked if conditions.runs_checks else ()):
-                    if not turn.failed and self._judge(turn, number, exercise, fresh, deadline):
+                asked = self._run(turn, statement, statement is turn.statements[0], statement is turn.statements[-1])
+                for number, (exercise, fresh) in enumerate(asked[:MOST_CHECKS] if conditions.runs_checks else ()):
+                    if not turn.failed and self._judge(turn, number, exercise, fresh):
                         judged |= {(exercise, fresh), (None, fresh)}
             if turn.failure:
                 return
         for statement, check in owed:
             if not turn.failed and (check.exercise, check.fresh) not in judged:
-                self._check(turn, statement, check, deadline)
+                self._check(turn, statement, check)
 
-    def _check(self, turn: Turn, statement: Statement, check: judge.Check, deadline: float) -> None:
+    def _check(self, turn: Turn, statement: Statement, check: judge.Check) -> None:
         if check.exercise is None:
             return turn.fail(Failure("CheckSkipped", "The test's call of `check` never reached the grader."))
-        order = Run(check.answer, statement.line, "test", statement.reads, "judge")
-        ran = self._ask(order, deadline - time.monotonic())
+        ran = self._ask(Run(check.answer, statement.line, "test", statement.reads, "judge"))
         turn.line, turn.shadowed = statement.line, turn.shadowed | (set(ran.restored) & statement.reads)
         if ran.failure:
             turn.fail(ran.failure)
         else:
-            self._judge(turn, 0, check.exercise, check.fresh, deadline)
+            self._judge(turn, 0, check.exercise, check.fresh)
 
-    def _judge(self, turn: Turn, number: int, exercise: str, fresh: bool, deadline: float) -> bool:
+    def _judge(self, turn: Turn, number: int, exercise: str, fresh: bool) -> bool:
         # The visible cases settle the precision, so the fresh ones never count alone.
         is_first = all(verdict.exercise != exercise for verdict in verdicts_in(turn.outputs))
-        if fresh and is_first and not self._judge(turn, number, exercise, False, deadline):
+        if fresh and is_first and not self._judge(turn, number, exercise, False):
             return False
         answer = judge.RemoteAnswer(self._live_session(), number)
         try:
-            verdict = answer.verdict(exercise, fresh, self._conditions.seed, deadline - time.monotonic())
+            verdict = answer.verdict(exercise, fresh, self._conditions.seed, self._conditions.timeout)
         except SessionEnded:
             raise
         except Exception as error:
@@ -148,29 +147,27 @@ class Kernel:
             turn.failure = (answer.obstacle or Failure("CheckFailed", "")) if turn.failed else None
         return not turn.failed
 
-    def _run(self, turn: Turn, statement: Statement, seconds: float, first: bool, last: bool) -> Ran:
+    def _run(self, turn: Turn, statement: Statement, first: bool, last: bool) -> list[tuple[str, bool]]:
+        """Returns the checks that the statement asked for."""
         role: Role = "test" if is_test(turn.cell) else "student" if is_students(turn.cell) else "course"
         shows = last and not turn.cell["source"].rstrip().endswith(";")
         reads = statement.reads if role == "test" else frozenset()
         turn.line = statement.line
-        ran = self._ask(
-            Run(statement.text, statement.line, role, reads, "show" if shows else "drop", first, last), seconds
-        )
+        ran = self._ask(Run(statement.text, statement.line, role, reads, "show" if shows else "drop", first, last))
         if role == "test" and not self._conditions.runs_own_tests:
-            return Ran(checks=ran.checks)
+            return ran.checks
         turn.shadowed |= set(ran.restored) & reads
         for output in ran.outputs:
-            self._output_size += 100 + len(output.text) + sum(map(len, output.pictures.values()))
-            if output.kind == "execute_result" and not shows:
-                continue
-            if self._output_size <= MOST_OUTPUT or (role == "test" and output is ran.outputs[-1]):
+            self._output_size += len(repr(output))
+            decides_score = role == "test" and output is ran.outputs[-1]
+            if (shows or output.kind != "execute_result") and (self._output_size <= MOST_OUTPUT or decides_score):
                 turn.outputs.append(escaping.output(output.kind, output.text, output.pictures))
         if ran.failure:
             turn.fail(ran.failure)
-        return ran
+        return ran.checks
 
-    def _ask(self, order: Run | Restore, seconds: float) -> Ran:
-        ran = self._live_session().ask(order, Ran, time.monotonic() + seconds)
+    def _ask(self, order: Run | Restore) -> Ran:
+        ran = self._live_session().ask(order, Ran, self._conditions.timeout)
         self._history.append(order)
         return ran
 
@@ -179,7 +176,7 @@ class Kernel:
             self._session = Session(self._conditions.start, self._conditions.files)
             for position, order in enumerate(self._history):
                 try:
-                    self._session.ask(order, Ran, time.monotonic() + self._conditions.timeout)
+                    self._session.ask(order, Ran, self._conditions.timeout)
                 except SessionEnded:
                     del self._history[position]
                     break

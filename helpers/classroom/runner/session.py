@@ -75,7 +75,7 @@ class Session:
         self.ended, self._deadline = threading.Event(), math.inf
         threading.Thread(target=self._watch, daemon=True).start()
         try:
-            ready = self._exchange(None if launch.FORKS else first, Ran, time.monotonic() + SECONDS_TO_START, [])
+            ready = self._exchange(None if launch.FORKS else first, Ran, SECONDS_TO_START, [])
             failure = ready.failure and ready.failure.message
         except SessionEnded:
             failure = "it ended at once"
@@ -83,13 +83,13 @@ class Session:
             self.close()
             raise CourseError(f"Python could not be started to run the notebook: {failure}.")
 
-    def ask(self, order: Order, expected: type[Expected], deadline: float) -> Expected:
-        """Raises SessionEnded if the process dies, talks nonsense or is still busy at `deadline`."""
+    def ask(self, order: Order, expected: type[Expected], seconds: float) -> Expected:
+        """Raises SessionEnded if the process dies, talks nonsense or is still busy after `seconds`."""
         boxes: list[Callable[..., Any]] = []
-        return self._exchange(pickled(order, boxes), expected, deadline, boxes)
+        return self._exchange(pickled(order, boxes), expected, seconds, boxes)
 
-    def _exchange(self, message: bytes | None, expected: type[Expected], deadline: float, boxes: list[Any]) -> Expected:
-        self._deadline = deadline
+    def _exchange(self, message: bytes | None, expected: type[Expected], seconds: float, boxes: list[Any]) -> Expected:
+        self._deadline = deadline = time.monotonic() + seconds
         try:
             while time.monotonic() < deadline:
                 if message:

@@ -69,6 +69,7 @@ class Shell(InteractiveShell):
                     stand_ins.checks.append(("", False, value))
                 elif order.value == "show" and value is not None and self.display_formatter:
                     OUTPUTS.display(self.display_formatter.format(value)[0], "execute_result")
+                    space["_"] = value
             except BaseException as error:
                 self._error = error
             if order.ends_cell:

@@ -53,10 +53,14 @@ def digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def fingerprint(value: object) -> str:
+    """Of plain data."""
+    return hashlib.sha256(ascii(value).encode()).hexdigest()
+
+
 def folder_digest(folder: Path, ignore: Sequence[str] = ()) -> str:
     """Changes with any file's name or content. Dates are left out, as copying a course folder changes them."""
-    contents = [(name, digest(path)) for name, path in files_in(folder, ignore).items()]
-    return hashlib.sha256(ascii(contents).encode()).hexdigest()
+    return fingerprint([(name, digest(path)) for name, path in files_in(folder, ignore).items()])
 
 
 @cache

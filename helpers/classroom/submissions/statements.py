@@ -23,6 +23,7 @@ MAGICS = (
     (re.compile(r"^([ \t]*+)(?:%%?\w.*|!(?!=).*|\?.*|[\w.]++\?\??\s*$)"), r"\1pass"),
     (re.compile(r"^([ \t]*+\w++ *= *)[%!].*"), r"\1None"),
 )
+PROMPT = re.compile(r"^(?:>>>|\.\.\.)(?: |$)", re.MULTILINE)
 IDLE_CELL_MAGIC = re.compile(r"\A(\s*+)(?=%%(?:time|capture) *\n)")
 STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 GOES_ON = re.compile(r"^@|[(\[{,\\]$")
@@ -51,7 +52,7 @@ def split(source: str) -> tuple[Statement, ...]:
     source = IDLE_CELL_MAGIC.sub(r"\1# ", source)
     if source.lstrip().startswith("%%"):
         return (Statement(source.lstrip(), 1, "other", source, frozenset()),)
-    lines = source.split("\n")
+    lines = (PROMPT.sub("", source) if source.lstrip().startswith(">>>") else source).split("\n")
     if first := next((line for line in lines if line.strip()), ""):
         indent = first[: len(first) - len(first.lstrip())]
         lines = [line.removeprefix(indent) for line in lines]  # As IPython does.
