@@ -140,6 +140,7 @@ FULL_MARKS = {
     "newer_scratch_notebook": {FILE: solved(), "scratch.ipynb": Notebook([code(WRONG)])},
     "reads_a_data_file": {FILE: right_after("open('data/one.txt').read()"), "data/one.txt": b"1"},
     "own_folder_named_solutions": {f"solutions/{FILE}": solved()},
+    "formatted": solved().write("setup", blank()["setup"]["source"].replace("make_t1", "(make_t1,)")),
     "named": {"Named.ipynb": solved()},
     ".hidden": solved(),
 }
@@ -293,7 +294,7 @@ def test_mere_code_is_no_written_answer(batch):
 def test_an_idle_line_is_noted_and_the_documented_file_name_is_not(batch):
     for student in ("unused_import", "wrong_beside_an_idle_line"):
         assert "failing line passed over (<code>import not_installed" in batch.course.feedback(student)
-    assert "repaired" not in batch.course.feedback("named")
+    assert "repaired" not in batch.course.feedback("named") + batch.course.feedback("formatted")
 
 
 def test_the_diagnosis_reaches_the_notebook_and_a_fresh_case_does_not(batch):

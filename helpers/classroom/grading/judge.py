@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import platform
 import threading
 import time
 from collections.abc import Callable
@@ -24,6 +25,17 @@ from helpers.classroom.submissions.cells import is_code, is_test
 from helpers.classroom.submissions.master import Master
 from helpers.classroom.submissions.statements import Statement
 from helpers.course import Cell, CourseError
+
+# Errors that say more about where the code ran than about the code.
+SURROUNDINGS = {
+    **dict.fromkeys(("ModuleNotFoundError", "ImportError"), "needs a package that the grader lacks"),
+    **dict.fromkeys(("FileNotFoundError", "PermissionError", "OSError", "URLError"), "needs a file or the network"),
+    **dict.fromkeys(("SyntaxError", "IndentationError"), f"is not valid in Python {platform.python_version()}"),
+    **dict.fromkeys(("CheckError", "CheckSkipped"), "could not be judged"),
+    "MemoryError": "ran out of memory",
+    "EOFError": "waits for input",
+    "Withheld": "reaches for the course's own answers",
+}
 
 # Judging redirects the standard streams, and off Linux the workers are threads.
 _one_at_a_time = threading.Lock()
@@ -138,6 +150,8 @@ class RemoteAnswer:
 
     def _ask(self, request: Request | None, rebuild: Callable[[Any], Any]) -> Any:
         self._asked += 1
+        if self.obstacle and self.obstacle.name in SURROUNDINGS:
+            raise LookupError("no slip to look for")  # This ends the diagnosis, and the verdict stands.
         reply = self._session.ask(Try(self._number, request), Tried, self._deadline - time.monotonic())
         try:
             if self._asked == 1:

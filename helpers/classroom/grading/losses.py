@@ -1,9 +1,9 @@
 """Tell the instructor whenever points were lost to something other than a wrong answer."""
 
-import platform
 import re
 
 from helpers.checking.verdict import Status, verdicts_in
+from helpers.classroom.grading.judge import SURROUNDINGS
 from helpers.classroom.grading.turns import Conditions, Turn
 from helpers.classroom.runner.messages import Failure
 from helpers.classroom.submissions.cells import Notes, extras, is_own, is_students, is_test, name
@@ -11,16 +11,6 @@ from helpers.classroom.submissions.statements import ANY_NAME
 
 MOST_NOTED = 10
 BORROWING = re.compile(r"helpers(?:[./]| import .{0,80})(?:reference|exercises)|solutions/")
-# Errors that say more about where the code ran than about the code.
-SURROUNDINGS = {
-    **dict.fromkeys(("ModuleNotFoundError", "ImportError"), "needs a package that the grader lacks"),
-    **dict.fromkeys(("FileNotFoundError", "PermissionError", "OSError", "URLError"), "needs a file or the network"),
-    **dict.fromkeys(("SyntaxError", "IndentationError"), f"is not valid in Python {platform.python_version()}"),
-    **dict.fromkeys(("CheckError", "CheckSkipped"), "could not be judged"),
-    "MemoryError": "ran out of memory",
-    "EOFError": "waits for input",
-    "Withheld": "reaches for the course's own answers",
-}
 
 
 def explain_losses(turns: list[Turn], lost: dict[Turn, set[str]], conditions: Conditions, notes: Notes) -> None:

@@ -131,7 +131,7 @@ class _Layout:
 
     def _keep_additions(self, index: int, original: Cell) -> None:
         """What a student wrote into one of the course's cells may be needed, so it becomes their own cell."""
-        edited = [cell for cell in self._copies[index] if squeeze(cell["source"]) != squeeze(original["source"])]
+        edited = [cell for cell in self._copies[index] if _differs(cell["source"], original)]
         if edited and is_locked(original):
             self.notes.repair("Edited cell restored", name(original))
         if edited and is_code(original) and not is_locked(original):
@@ -200,6 +200,14 @@ def _is_blank(cell: Cell, stub: Cell) -> bool:
     if not is_code(stub) or marks(stub).get("grade"):
         return False
     return _forms(cell["source"]) in ([], _forms(stub["source"]))
+
+
+def _differs(source: str, original: Cell) -> bool:
+    """In more than the layout, which a code formatter changes throughout a notebook."""
+    given = original["source"]
+    if squeeze(source) == squeeze(given):
+        return False
+    return not is_code(original) or _forms(source) != _forms(given) or source.count("#") != given.count("#")
 
 
 def _forms(source: str) -> list[str]:
