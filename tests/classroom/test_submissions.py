@@ -285,7 +285,7 @@ def test_demonstrations_show_their_stored_outputs_without_running(batch):
         ("solved", "✓ right"),
         ("wrong", MISTAKE.message),
         ("not_attempted", "not attempted"),
-        ("right_on_visible_cases_only", "failed on fresh inputs"),
+        ("right_on_visible_cases_only", "is typed in"),
         ("endless_loop", "time limit"),
         ("huge_allocation", "MemoryError"),
         ("asks_for_input", "input() gets no reply"),
