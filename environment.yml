@@ -15,6 +15,7 @@ dependencies:
   - joblib>=1.6,<1.7
   - jupyter_core>=5.9,<6
   - jupyterlab>=4.6,<4.8
+  - latex2mathml>=3.77,<3.82
   - markupsafe>=3.0,<3.1
   - matplotlib-base>=3.11,<3.12
   - msgspec>=0.22,<0.24

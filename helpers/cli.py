@@ -17,8 +17,6 @@ def _warming_up() -> AbstractContextManager[None]:
     from helpers.classroom.runner.launch import ONE_THREAD, warm_parent
 
     os.environ.update(ONE_THREAD)
-    # jsonschema would spend over a second on a grammar for IRIs, which no notebook holds.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     return warm_parent()
 
 
@@ -66,8 +64,23 @@ def _grade(options: argparse.Namespace) -> int:
         from helpers.classroom.grading.grade import grade_lesson
 
         return grade_lesson(
-            options.lesson, download=options.download, jobs=options.jobs, timeout=options.timeout, force=options.force
+            options.lesson,
+            download=options.download,
+            jobs=options.jobs,
+            timeout=options.timeout,
+            force=options.force,
+            roster=options.roster,
         )
+
+
+def _mark(options: argparse.Namespace) -> int:
+    from helpers.classroom.marking.mark import mark_lesson
+
+    mark_lesson(options.lesson, markers=options.markers, filled=options.filled)
+    if not options.filled:
+        return 0
+    # Grading again runs no unchanged work, and brings the marks into penalties, feedback and the report.
+    return _grade(_parser().parse_args(["grade", "--", options.lesson]))
 
 
 def _export(options: argparse.Namespace) -> int:
@@ -75,7 +88,9 @@ def _export(options: argparse.Namespace) -> int:
     from helpers.classroom.folder import locked, open_course
 
     with locked(open_course(Path.cwd()).root):
-        return export_grades(options.to, into=options.into, lesson=options.lesson, column=options.column)
+        return export_grades(
+            options.to, into=options.into, lesson=options.lesson, column=options.column, scale=options.scale
+        )
 
 
 def _positive(text: str) -> int:
@@ -120,15 +135,26 @@ def _parser() -> argparse.ArgumentParser:
     grade.add_argument("--jobs", type=_positive, metavar="N", help="default: one for each core")
     grade.add_argument("--timeout", type=_positive, metavar="SECONDS", help="the time limit for one cell")
     grade.add_argument("--force", action="store_true", help="grade unchanged submissions again too")
+    grade.add_argument("--roster", type=Path, metavar="LMS_CSV", help="your LMS's gradebook, to tell who is enrolled")
     grade.set_defaults(run=_grade)
 
-    export = commands.add_parser("export", help="in a course folder: write the grades as CSV")
-    export.add_argument("--to", required=True, type=Path, metavar="FILE")
+    mark = commands.add_parser("mark", help="in a course folder: write sheets for markers, or read their marks")
+    mark.add_argument("lesson", metavar="LESSON")
+    way = mark.add_mutually_exclusive_group()
+    way.add_argument("--markers", nargs="+", default=["1"], metavar="NAME", help="their names, or how many; default: 1")
+    way.add_argument(
+        "--from", dest="filled", nargs="+", type=Path, default=[], metavar="CSV_OR_DIR", help="filled sheets"
+    )
+    mark.set_defaults(run=_mark)
+
+    export = commands.add_parser("export", help="in a course folder: write the grades as CSV, or feedback as a zip")
+    export.add_argument("--to", required=True, type=Path, metavar="FILE", help="a .csv for grades, a .zip for feedback")
     export.add_argument(
         "--into", type=Path, metavar="LMS_CSV", help="your Canvas, Moodle or Brightspace file, to fill in"
     )
     export.add_argument("--lesson", metavar="LESSON", help="only this lesson")
     export.add_argument("--column", metavar="HEADING", help="the column of LMS_CSV to fill")
+    export.add_argument("--scale", action="store_true", help="scale the scores to that column's maximum")
     export.set_defaults(run=_export)
     return parser
 
@@ -137,6 +163,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(argv)
     # To make a gradebook, nbgrader runs `alembic` by name, even where our environment is not activated.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
+    # jsonschema would spend over a second on a grammar for IRIs, which no notebook holds.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A Windows pipe may have no way to write "✓" or a student's name.
         sys.stdout.reconfigure(errors="replace")

@@ -1,4 +1,4 @@
-"""`scaling-course export`: a plain CSV, or the instructor's file from an LMS filled in."""
+"""`scaling-course export`: a plain CSV, the instructor's file from an LMS filled in, or a zip of feedback."""
 
 from pathlib import Path
 from textwrap import fill
@@ -6,16 +6,15 @@ from textwrap import fill
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.plugins import ExportPlugin
-from traitlets import Unicode
+from traitlets import Bool, Unicode
 
 from helpers.classroom.folder import open_course
+from helpers.classroom.handback import feedback_zip, is_feedback_zip
 from helpers.classroom.lms.filling import listed
 from helpers.classroom.lms.plain import plain_csv
 from helpers.classroom.lms.scores import Results
-from helpers.classroom.lms.senders import SYSTEMS
-from helpers.classroom.lms.sheet import read_sheet
+from helpers.classroom.lms.senders import read_lms_sheet
 from helpers.classroom.lms.stale import require_current
-from helpers.classroom.lms.system import SystemWithSheet
 from helpers.course import CourseError, unknown
 
 
@@ -24,12 +23,16 @@ class GradeExport(ExportPlugin):
 
     into = Unicode("", help="a Canvas, Moodle or Brightspace file to fill in").tag(config=True)
     column = Unicode("", help="the heading of the column to fill").tag(config=True)
+    scale = Bool(False, help="scale the scores to that column's maximum").tag(config=True)
 
     def export(self, gradebook: Gradebook) -> None:
         to = Path(self.to or "grades.csv")
         self._check_options(to)
         results = self._results(gradebook)
-        content, report = self._filled(results) if self.into else _plain(results)
+        if to.suffix.lower() == ".zip":
+            content, report = self._feedback(results, gradebook)
+        else:
+            content, report = self._filled(results) if self.into else _plain(results)
         to.parent.mkdir(parents=True, exist_ok=True)
         to.write_bytes(content)
         print(*map(_wrapped, report), f"Wrote {to}.", sep="\n")
@@ -37,13 +40,17 @@ class GradeExport(ExportPlugin):
     def _check_options(self, to: Path) -> None:
         if self.student:
             raise CourseError("This export always covers the whole class. Leave out --student.")
-        if self.column and not self.into:
-            raise CourseError("--column names a column of your file from the LMS. Give that with --into.")
+        if (self.column or self.scale) and not self.into:
+            option = "--column names" if self.column else "--scale takes its maximum from"
+            raise CourseError(f"{option} a column of your file from the LMS. Give that with --into.")
         if self.into and not Path(self.into).is_file():
             raise CourseError(f"There is no file at {self.into}.")
         if self.into and to.exists() and to.samefile(self.into):
             raise CourseError(f"Give --to another name than {to}, so that your own file stays as it is.")
-        if to.suffix.lower() not in (".csv", ".tsv", ".txt"):
+        if to.suffix.lower() == ".zip" and not self.into:
+            if to.exists() and not is_feedback_zip(to):
+                raise CourseError(f"{to} is already there, and may be your download. Give --to another name.")
+        elif to.suffix.lower() not in (".csv", ".tsv", ".txt"):
             raise CourseError(f"The grades are written as CSV. Give --to a name that ends in .csv, not {to}.")
 
     def _results(self, gradebook: Gradebook) -> list[Results]:
@@ -63,17 +70,19 @@ class GradeExport(ExportPlugin):
         return results
 
     def _filled(self, results: list[Results]) -> tuple[bytes, list[str]]:
-        # Backwards, since Moodle's worksheet in another language is known only by its shape.
-        systems = [system for system in reversed(SYSTEMS) if isinstance(system, SystemWithSheet)]
-        for system in systems:
-            if sheet := read_sheet(Path(self.into), system.find_header):
-                report = system.fill(sheet, results, self.column or None)
-                if sheet.header:
-                    report.append("Before you upload it, delete the lines above the headings.")
-                if not sheet.encoding.startswith("utf_8"):
-                    report.append("Like your file, it is not in UTF-8. If the LMS refuses it, save it as CSV UTF-8.")
-                return sheet.to_bytes(), report
-        raise CourseError(f"{self.into} is neither {', nor '.join(system.sheet_looks for system in systems)}.")
+        system, sheet = read_lms_sheet(Path(self.into))
+        report = system.fill(sheet, results, self.column or None, scale=self.scale)
+        if sheet.header:
+            report.append("Before you upload it, delete the lines above the headings.")
+        if not sheet.encoding.startswith("utf_8"):
+            report.append("Like your file, it is not in UTF-8. If the LMS refuses it, save it as CSV UTF-8.")
+        return sheet.to_bytes(), report
+
+    def _feedback(self, results: list[Results], gradebook: Gradebook) -> tuple[bytes, list[str]]:
+        if len(results) > 1:
+            names = ", ".join(each.lesson for each in results)
+            raise CourseError(f"A zip of feedback is for one assignment. Say which with --lesson: {names}.")
+        return feedback_zip(results[0], gradebook, CourseDirectory(parent=self))
 
 
 def _plain(results: list[Results]) -> tuple[bytes, list[str]]:
@@ -83,13 +92,14 @@ def _plain(results: list[Results]) -> tuple[bytes, list[str]]:
     return plain_csv(results), report
 
 
-def export_grades(to: Path, *, into: Path | None, lesson: str | None, column: str | None) -> int:
+def export_grades(to: Path, *, into: Path | None, lesson: str | None, column: str | None, scale: bool = False) -> int:
     coursedir = open_course(Path.cwd())
     plugin = GradeExport(
         parent=coursedir,
         to=str(to),
         into=str(into or ""),
         column=column or "",
+        scale=scale,
         assignment=[lesson] if lesson else [],
     )
     with Gradebook(coursedir.db_url, coursedir.course_id) as gradebook:

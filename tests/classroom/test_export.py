@@ -275,3 +275,17 @@ def test_mistaken_commands_name_the_cause(course, monkeypatch, tmp_path_factory)
     monkeypatch.chdir(tmp_path_factory.mktemp("elsewhere"))
     assert "course folder" in course.refusal()
     assert not list(Path().iterdir())
+
+
+def test_scaling_to_the_columns_maximum(canvas):
+    sheet = CANVAS.replace("10.00", "25.00")
+    assert "--scale" in canvas.refusal(into=sheet)
+    assert canvas.column("Lesson 3: Distances (71)", "--scale", into=sheet)[1:5] == ["25.00", "18.75", "0", ""]
+    assert "no maximum" in canvas.refusal("--scale", into=CANVAS.replace("10.00", ""))
+    assert "--into" in canvas.refusal("--scale")
+
+
+def test_scaling_comes_before_moodles_cap(moodle):
+    moodle.grade("Sample_Eleve_Two", 8, 2, extra=1)
+    assert moodle.column("Grade", "--scale", into=MOODLE.replace("10.00", "4.00")) == ["3", "4", "", ""]
+    assert "(12): 4.4" in moodle.said

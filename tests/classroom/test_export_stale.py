@@ -73,7 +73,7 @@ def test_files_newer_than_a_grade_by_version_1_0_are_listed(course):
         notebook.write_text(json.dumps({"cells": [], "metadata": {"scaling_course": {"fingerprint": "0"}}}))
         for path in (notebook, notebook.parent):
             os.utime(path, (1e9 + age, 1e9 + age))
-    assert course.column("note") == [""]
+    assert course.column("note") == ["graded by another version of the course, so run `grade`"]
     Path("submitted/sample", LESSON, "again.ipynb").touch()
     assert "newer than the grade" in course.column("note")[0]
 

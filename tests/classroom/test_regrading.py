@@ -56,7 +56,7 @@ def test_only_what_changed_is_regraded_and_hand_given_marks_stay(new_course):
     assert marked(course, "rewrites") == (2, "Noted, rewrites.", True)
     assert f"rewrites: {WRITTEN} may have changed" in printed and "marks are held" in printed
     assert "Noted, same." in course.feedback("same") and f"{AUTOMATIC + 2} of {TOTAL}" in course.feedback("same")
-    assert not (course.root / "feedback/breaks_file" / LESSON).exists()
+    assert "is empty" in course.feedback("breaks_file") and "Noted" not in course.feedback("breaks_file")
 
     course.hand_in("breaks_file", Notebook.solved().add(RUN_MARK))
     course.grade("--force")

@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup
 
 from helpers.checking.verdict import METADATA_KEY, Status, Verdict
 from helpers.classroom.reports.feedback import feedback_page
-from helpers.classroom.reports.report import Report
+from helpers.classroom.reports.report import Lead, Report
 from helpers.classroom.reports.results import results
 from tests.classroom.courses import code, markdown
 
@@ -127,3 +127,71 @@ def test_a_test_that_failed_through_stderr_is_wrong():
 def test_the_report_lists_changed_scores():
     page = BeautifulSoup(Report("lesson", changes={"<b>": "why 3 -> 0"}).as_html(), "html.parser")
     assert rows(page, "changes") == [["<b>", "why 3 -> 0"]]
+
+
+def page_with(*cells, answer="Because."):
+    notebook, part = graded(RIGHT)
+    notebook.cells[1].source = answer
+    notebook.cells[1:1] = map(nbformat.from_dict, cells)
+    return BeautifulSoup(feedback_page(notebook, part), "html.parser")
+
+
+def test_formulas_need_no_script_and_nothing_is_fetched():
+    question = markdown("Why is $x<\\frac{a}{b}$? ![a plot](https://example.org/a.png)\n\n$$b^2$$\n\nAnd $\\frac{$?")
+    page = page_with(question, answer="As $\\sqrt{2} > 1$, it costs $5, not $6.")
+    assert [part.get_text() for part in page.select("mfrac > *, math[display=block] msup, msqrt")] == [*"ab", "b2", "2"]
+    assert page.math.get_text() == "x<ab"
+    assert all(text in page.get_text() for text in ("costs $5, not $6", "And $\\frac{$?", "[Picture: a plot]"))
+    assert not page.select("script, link, [src]")
+
+
+def test_a_students_formula_stays_text():
+    page = page_with(answer="$\\text{<script>go()</script>}$ $\\href{javascript:go()}{x}$ <b>$\\def\\a{\\a\\a}\\a$")
+    assert "<script>go()</script>" in page.math.get_text()
+    assert not page.select("script, math [href], .written b")
+
+
+@pytest.mark.parametrize(
+    "direction",
+    [
+        '\n\n*Double-click the cell below, answer. On your own? Afterwards, `solution("why")` shows a model answer.*',
+        " Double click the next cell to answer.",
+        ' Stuck? Run `hint("why")`.',
+    ],
+)
+def test_directions_for_the_notebook_are_left_out(direction):
+    shown = page_with(markdown(f"Is 0.5 a solution? Say why.{direction}")).body.get_text()
+    assert "Is 0.5 a solution? Say why." in shown
+    assert not any(words in shown for words in ("click", "solution(", "hint(", "On your own"))
+
+
+def test_a_students_own_statement_is_the_question():
+    statement = code('problem("my_flip")', "statement", locked=True)
+    statement["metadata"]["tags"] = ["statement"]
+    shown = {"text/markdown": "Divide **column 2** by $\\frac{7}{3}$. <script>go()</script>", "text/plain": "plain"}
+    statement["outputs"] = [{"output_type": "display_data", "data": shown, "metadata": {}}]
+    page = page_with(markdown("Not a question."), markdown("## Problem 1"), statement).body
+    assert (page("h2")[-1].get_text(), page.strong.get_text(), page.mfrac.get_text()) == ("Problem 1", "column 2", "73")
+    assert not page.script and not any(text in page.get_text() for text in ("problem(", "plain", "Not a question"))
+
+
+def test_a_low_pass_rate_is_listed_without_any_cause():
+    untried = Verdict("spread", Status.NOT_ATTEMPTED, "Write it.")
+    easy = [Verdict("centre", Status.RIGHT, "")] * 3 + [wrong("centre")]
+    page = report_of(map(graded, [wrong(), wrong(), untried, RIGHT, *easy]))
+    assert rows(page, "weak") == [["25%", "spread", "2 failed with no cause found, 1 did not attempt it"]]
+
+
+def test_the_lowest_scores_are_named():
+    page = report_of([graded(RIGHT), graded(RIGHT, by_hand=1), graded(wrong()), graded(RIGHT), graded(RIGHT)])
+    assert rows(page, "lowest") == [["sample2", "1 / 3", "spread"], ["sample1", "2 / 3", "spread"]]
+    assert len(rows(report_of([graded(wrong())] * 5), "lowest")) == 5
+    assert not report_of([graded(RIGHT, by_hand=1.5)] * 5).find(id="lowest")
+
+
+def test_a_lead_is_text_and_is_called_no_proof():
+    report = Report("lesson", leads=[Lead("same id", ("a", "<b>"), "Both typed <i>x</i>.")])
+    page = BeautifulSoup(report.as_html(), "html.parser")
+    assert rows(page, "leads") == [["same id", "a, <b>", "Both typed <i>x</i>."]]
+    assert "not proof, and it changes no score" in page.get_text()
+    assert "copying" not in Report("lesson").as_html()

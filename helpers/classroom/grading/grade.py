@@ -15,14 +15,24 @@ from helpers.classroom.folder import locked, open_course
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.grading.pipeline import Pipeline
 from helpers.classroom.grading.recorder import Recorder
+from helpers.classroom.lms.class_list import keep_class_list
 from helpers.classroom.lms.intake import Problem, collect
 from helpers.classroom.reports.report import Report
+from helpers.classroom.reports.writing import write_reports
 from helpers.course import CourseError
 
 MOST_LINES = 15
 
 
-def grade_lesson(lesson: str, *, download: Path | None, jobs: int | None, timeout: int | None, force: bool) -> int:
+def grade_lesson(
+    lesson: str,
+    *,
+    download: Path | None,
+    jobs: int | None,
+    timeout: int | None,
+    force: bool,
+    roster: Path | None = None,
+) -> int:
     layout = open_course(Path.cwd())
     if timeout:
         layout.config.ExecuteConfined.timeout = timeout
@@ -31,6 +41,8 @@ def grade_lesson(lesson: str, *, download: Path | None, jobs: int | None, timeou
     with locked(layout.root), Gradebook(layout.db_url, layout.course_id) as gradebook:
         assignment = Assignment.load(lesson, layout, gradebook)
         pipeline = Pipeline(assignment, Autograde(coursedir=layout, config=layout.config, force=force))
+        if roster:
+            keep_class_list(roster, layout, lesson)
         problems = _take_in(download, assignment, page.with_suffix(".intake.json"))
         students = assignment.students()
         if not students and not problems:
@@ -50,8 +62,7 @@ def grade_lesson(lesson: str, *, download: Path | None, jobs: int | None, timeou
                 report.attention[problem.student or ""].append(f"{problem.file}: {problem.cause}")
             else:
                 report.not_graded[problem.file] = problem.cause
-        page.parent.mkdir(exist_ok=True)
-        page.write_text(report.as_html(), "utf-8", "replace")
+        write_reports(report, page, gradebook, layout)
     _summarise(report, recorder.unchanged, page, assignment.folder(layout.feedback_directory, "<student>"))
     return 0
 
@@ -81,6 +92,8 @@ def _summarise(report: Report, unchanged: int, page: Path, feedback: Path) -> No
             print(_printable(f"  {who}: {'NOT GRADED. ' * ungraded}{why}"))
         if len(lines) > MOST_LINES:
             print(f"  ... and {len(lines) - MOST_LINES} more, in the report.")
+    if report.missing or report.late:
+        print(f"Handed in nothing: {len(report.missing)}. Late: {len(report.late)}. The report names them.")
     if report.unmarked:
-        print(f"Answers to mark by hand in formgrader: {report.unmarked}. Afterwards, run this command again.")
+        print(f"Answers to mark by hand: {report.unmarked}. Use `scaling-course mark`, or formgrader and then `grade`.")
     print(f"Class report: {os.path.relpath(page)}\nFeedback:     {os.path.relpath(feedback)}")

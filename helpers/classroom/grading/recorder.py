@@ -12,7 +12,7 @@ from helpers.classroom.grading.gradebook import Ledger, changes, standing
 from helpers.classroom.grading.pipeline import Outcome, Pipeline
 from helpers.classroom.grading.workers import in_parallel
 from helpers.classroom.preprocessors import HideTests
-from helpers.classroom.reports.feedback import feedback_page
+from helpers.classroom.reports.feedback import feedback_page, not_graded_page
 from helpers.classroom.reports.report import Report
 from helpers.classroom.reports.results import results
 from helpers.classroom.runner.launch import warm_parent
@@ -38,14 +38,14 @@ class Recorder:
         try:
             with warm_parent():
                 for outcome in in_parallel(self._pipeline, work, jobs):
-                    self._record_failure(outcome) if outcome.cause else self._record(outcome, feedback)
+                    (self._record_failure if outcome.cause else self._record)(outcome, feedback)
                     yield outcome.student
         except OperationalError as error:
             raise CourseError(f"Cannot write the gradebook ({error.orig}). Run the command again.") from error
         finally:
             shutil.rmtree(staging.parent, ignore_errors=True)
 
-    def _record_failure(self, outcome: Outcome) -> None:
+    def _record_failure(self, outcome: Outcome, feedback: bool) -> None:
         student, before = outcome.student, standing(self._ledger.find(outcome.student))
         if before and outcome.is_our_fault:
             self.report.not_graded[student] = f"{outcome.cause} The earlier score stands."
@@ -53,6 +53,10 @@ class Recorder:
         held = self._ledger.withdraw(student)
         self.report.not_graded[student] = f"{outcome.cause}{held * ' Your marks are held for a regrade.'}"
         self._list(student, changes(before, {}))
+        if feedback:
+            cause = None if outcome.is_our_fault else outcome.cause
+            pages = {master.name: not_graded_page(master.name, student, cause) for master in self._assignment.masters}
+            self._write_feedback(student, pages, self._assignment.folder(self._layout.submitted_directory, student))
 
     def _record(self, outcome: Outcome, feedback: bool) -> None:
         student, ledger = outcome.student, self._ledger
@@ -74,9 +78,9 @@ class Recorder:
             self._pipeline.call_hook(self._pipeline.settings.post_convert_hook, student, graded)
         self.unchanged += not outcome.scores
         self._tally(outcome, row)
-        pages = self._assignment.folder(self._layout.feedback_directory, student)
-        if feedback or pages.exists():
-            self._write_feedback(outcome, row, graded, pages)
+        if feedback or self._assignment.folder(self._layout.feedback_directory, student).exists():
+            shown = {part: self._hide_tests(outcome.notebooks[part.name], {})[0] for part in row.notebooks}
+            self._write_feedback(student, {part.name: feedback_page(shown[part], part) for part in shown}, graded)
 
     def _list(self, student: str, changed: str) -> None:
         if changed:
@@ -96,16 +100,16 @@ class Recorder:
                 remark = f"{grade.name} may have changed since you marked it. Your mark stands."
                 self.report.attention[outcome.student].append(remark)
 
-    def _write_feedback(self, outcome: Outcome, row: SubmittedAssignment, graded: Path, pages: Path) -> None:
-        pages.mkdir(parents=True, exist_ok=True)
-        for part in row.notebooks:
-            notebook, _ = self._hide_tests(outcome.notebooks[part.name], {})
-            (pages / f"{part.name}.html").write_text(feedback_page(notebook, part), "utf-8", "replace")
+    def _write_feedback(self, student: str, pages: dict[str, str], work: Path) -> None:
+        folder = self._assignment.folder(self._layout.feedback_directory, student)
+        folder.mkdir(parents=True, exist_ok=True)
+        for notebook, page in pages.items():
+            (folder / f"{notebook}.html").write_text(page, "utf-8", "replace")
         for file in EXCHANGE_FILES:
-            if (graded / file).exists():
-                (pages / file).unlink(missing_ok=True)
-                shutil.copyfile(graded / file, pages / file)
-        self._assignment.name_feedback_for_exchange(outcome.student)
+            if (work / file).is_file() and not (work / file).is_symlink():
+                (folder / file).unlink(missing_ok=True)
+                shutil.copyfile(work / file, folder / file)
+        self._assignment.name_feedback_for_exchange(student)
 
 
 def _remove(folder: Path) -> None:

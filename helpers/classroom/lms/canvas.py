@@ -1,13 +1,15 @@
-"""Canvas: its download of submissions, and its gradebook."""
+"""Canvas: its download of submissions, its gradebook, and its re-upload."""
 
 import re
 from collections.abc import Collection, Iterator
 
 from helpers.classroom.lms.columns import Column, ColumnForEachLesson
 from helpers.classroom.lms.filling import Line, pair_by_ids
+from helpers.classroom.lms.names import words_of
+from helpers.classroom.lms.records import Record
 from helpers.classroom.lms.scores import Results
 from helpers.classroom.lms.sheet import Row, Sheet, cell, first_row_with, identifier, points, tidy
-from helpers.classroom.lms.system import Named, Sender, Upload
+from helpers.classroom.lms.system import Named, NoWayBack, Sender, SystemWithFeedback, Upload
 
 _NOT_AN_ASSIGNMENT = re.compile(
     r"|student|lastname|firstname|id|sis user id|sis login id|integration id|root account|section|"
@@ -16,9 +18,10 @@ _NOT_AN_ASSIGNMENT = re.compile(
 _LATE = "Canvas marks it LATE. The download gives no time, so no penalty comes of that."
 
 
-class Canvas(ColumnForEachLesson):
+class Canvas(ColumnForEachLesson, SystemWithFeedback):
     name = "canvas"
-    ids_in_gradebook = ids_in_folder_names = True
+    ids_in_gradebook = ids_in_folder_names = has_attachments = True
+    feedback_upload = "Canvas's Re-Upload Submissions"
     sheet_looks = 'a Canvas gradebook, which has the columns "Student" and "ID"'
     # A name is in any script, whose vowel signs `\w` would miss. Only anonymous work has none.
     # Ids never start with 0, which tells them from the number in "<student>_2026_03_distances".
@@ -40,6 +43,18 @@ class Canvas(ColumnForEachLesson):
                 doubt=_LATE if match["late"] else "",
                 former_key=f"canvas:{name}" if f"student_{name}" in students else "",
             )
+
+    def feedback_file(self, lms_id: str, record: Record, notebook: str) -> tuple[str, str]:
+        """Canvas takes the first two numbers for the user and one of their files, whose name the feedback gets."""
+        if "attachment" not in record:
+            raise NoWayBack("version 1.0 did not keep Canvas's file ids; give the download to `grade --from` again")
+        attachment, shown_as = record["attachment"]
+        if not attachment:
+            raise NoWayBack("they handed in text or a link, and Canvas takes feedback only on a file")
+        name = "".join(words_of(record.get("name", "")))
+        start = "" if lms_id.startswith("anon_") else "student_" if name in ("", "anon") else f"{name}_"
+        kind = ".ipynb" if str(shown_as).lower().endswith(".ipynb") else ".html"
+        return f"{start}{lms_id}_{attachment}_{notebook}_feedback{kind}", str(shown_as)
 
     def find_header(self, rows: list[Row]) -> int | None:
         return first_row_with(rows, {"id"}, {"student", "lastname"})

@@ -32,7 +32,10 @@ class ColumnForEachLesson(SystemWithSheet):
     def lines(self, sheet: Sheet, column: int, results: Results) -> list[Line]:
         """The students' rows, paired with the gradebook's students where possible."""
 
-    def fill(self, sheet: Sheet, lessons: list[Results], heading: str | None) -> list[str]:
+    def enrolled(self, sheet: Sheet, results: Results) -> list[Line]:
+        return self.lines(sheet, len(sheet.headings), results)
+
+    def fill(self, sheet: Sheet, lessons: list[Results], heading: str | None, *, scale: bool = False) -> list[str]:
         if heading and len(lessons) > 1:
             names = ", ".join(results.lesson for results in lessons)
             raise CourseError(f'Say with --lesson which of {names} goes into "{heading}".')
@@ -49,11 +52,13 @@ class ColumnForEachLesson(SystemWithSheet):
             text = cell(sheet.headings, position)
             if filled.setdefault(position, results.lesson) != results.lesson:
                 raise CourseError(f'"{text}" could be {filled[position]} or {results.lesson}. Give --lesson.')
+            factor = 1.0
             if column:
-                report += check_maximum(results, text, column.maximum, chosen=bool(heading))
+                factor, remarks = check_maximum(results, text, column.maximum, chosen=bool(heading), scale=scale)
+                report += remarks
             else:
                 report.append(f'"{text}" is a new column, which {self.name.title()} takes as a new assignment.')
-            report += write_scores(sheet, position, self.lines(sheet, position, results), results)
+            report += write_scores(sheet, position, self.lines(sheet, position, results), results, factor)
         if any(column.position not in filled for column in columns):
             report.append("An upload also sets the other columns back to what your file holds, so use a fresh one.")
         return report

@@ -52,22 +52,28 @@ def pair_by_email_or_name(lines: list[Line], students: Collection[str], results:
     _pair(lines, names, {student: safe_id(results.name_of(student)).casefold() for student in students})
 
 
-def check_maximum(results: Results, heading: str, maximum: float | None, *, chosen: bool) -> list[str]:
-    """Points out of another total would be another grade, so that takes the instructor's word."""
+def check_maximum(
+    results: Results, heading: str, maximum: float | None, *, chosen: bool, scale: bool
+) -> tuple[float, list[str]]:
+    """What to multiply scores by. Points out of another total would be another grade, so that takes a word."""
+    if scale and not (maximum and results.max_score):
+        raise CourseError(f'{results.lesson} cannot be scaled to "{heading}": one of them has no maximum above 0.')
     if not maximum or number(maximum, 2) == number(results.max_score, 2):
-        return []
+        return 1, []
     total = number(results.max_score)
     cause = f'{results.lesson} is out of {total} points, but "{heading}" is out of {number(maximum)}.'
+    if scale:
+        return maximum / results.max_score, [f"{cause} The points are scaled to that."]
     if chosen:
-        return [f"{cause} The points are not scaled."]
+        return 1, [f"{cause} The points are not scaled."]
     raise CourseError(
-        f"{cause} Make it {total} in the LMS and export the file again, "
-        f'or write the points unscaled with --lesson {results.lesson} --column "{heading}".'
+        f"{cause} Make it {total} in the LMS and export the file again, scale the points with --scale, "
+        f'or write them unscaled with --lesson {results.lesson} --column "{heading}".'
     )
 
 
 def write_scores(
-    sheet: Sheet, column: int, lines: list[Line], results: Results, *, cap: float | None = None
+    sheet: Sheet, column: int, lines: list[Line], results: Results, factor: float, *, cap: float | None = None
 ) -> list[str]:
     """Fill one column. Returns what to tell the instructor."""
     paired = {line.student for line in lines}
@@ -80,15 +86,16 @@ def write_scores(
     replaced, capped, kept, locked = [], [], [], []
     for line in lines:
         before, mark = cell(line.row, column), results.marks.get(line.student or "")
+        score = round(mark.score * factor, 6) if mark else 0
         if mark is None or line.excused:
             kept += [f"{line}: {before}"] if before else []
         elif line.locked:
-            locked.append(f"{line}: earned {number(mark.score)}")
+            locked.append(f"{line}: earned {number(score)}")
         else:
-            sheet.put(line.row, column, min(mark.score, cap or mark.score))
+            sheet.put(line.row, column, min(score, cap or score))
             filled += 1
-            if cap and cap < mark.score:
-                capped.append(f"{line}: {number(mark.score)}")
+            if cap and cap < score:
+                capped.append(f"{line}: {number(score)}")
             if before and points(before) != points(line.row[column]):
                 replaced.append(f"{line}: {before} to {line.row[column]}")
     remarks = {

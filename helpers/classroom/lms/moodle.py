@@ -1,13 +1,14 @@
-"""Moodle: its download of submissions, and the grading worksheet of one assignment."""
+"""Moodle: its download of submissions, the grading worksheet of one assignment, and its upload of feedback."""
 
 import re
 from collections.abc import Collection, Iterator
 
 from helpers.classroom.lms.filling import Line, check_maximum, pair_by_email_or_name, write_scores
 from helpers.classroom.lms.names import safe_id, words_of
+from helpers.classroom.lms.records import Record
 from helpers.classroom.lms.scores import Results
 from helpers.classroom.lms.sheet import Row, Sheet, cell, first_row_with, points, tidy
-from helpers.classroom.lms.system import Named, Sender, SystemWithSheet, Upload
+from helpers.classroom.lms.system import Named, NoWayBack, Sender, SystemWithFeedback, SystemWithSheet, Upload
 
 # "Participant 12", in any language.
 _PARTICIPANT = re.compile(r"[^\d,;\t|]*[^\W\d][^\d,;\t|]*(\d+)")
@@ -17,9 +18,10 @@ _NO = re.compile(
 _NOT_IN_FILE_NAMES = re.compile(r"""[&<>"`|':\\/]""")
 
 
-class Moodle(SystemWithSheet):
+class Moodle(SystemWithSheet, SystemWithFeedback):
     name = "moodle"
     ids_last = False
+    feedback_upload = "Moodle's Upload multiple feedback files in a zip"
     sheet_looks = 'a Moodle grading worksheet, which has "Identifier" and "Grade"'
     # The id is a participant's or a group's, and nothing here says which. The default group has none.
     pattern = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
@@ -36,22 +38,29 @@ class Moodle(SystemWithSheet):
         full = [position for position, row in enumerate(rows) if sum(map(bool, row)) >= 4]
         return full[0] if full[1:] and all(_PARTICIPANT.fullmatch(cell(rows[n], 0)) for n in full[1:]) else None
 
-    def fill(self, sheet: Sheet, lessons: list[Results], heading: str | None) -> list[str]:
-        worksheet = _Worksheet(sheet, heading)
-        results = worksheet.lesson_among(lessons)
-        lines, handed_in = worksheet.lines, results.senders(self.name)
-        for line, student in zip(lines, worksheet.senders_in(results), strict=True):
-            line.student = student
-        pair_by_email_or_name(lines, set(results.students) - set(handed_in.values()), results)
-        report = check_maximum(results, sheet.headings[worksheet.grade], worksheet.maximum, chosen=bool(heading))
-        return report + write_scores(sheet, worksheet.grade, lines, results, cap=worksheet.maximum)
+    def fill(self, sheet: Sheet, lessons: list[Results], heading: str | None, *, scale: bool = False) -> list[str]:
+        worksheet = _Worksheet(sheet, _grade_column(sheet, heading))
+        results, column, maximum = worksheet.lesson_among(lessons), worksheet.grade, worksheet.maximum
+        factor, report = check_maximum(results, sheet.headings[column], maximum, chosen=bool(heading), scale=scale)
+        return report + write_scores(sheet, column, worksheet.paired(results), results, factor, cap=maximum)
+
+    def enrolled(self, sheet: Sheet, results: Results) -> list[Line]:
+        worksheet = _Worksheet(sheet, sheet.find("Grade") or len(sheet.headings))
+        return worksheet.paired(worksheet.lesson_among([results]))
+
+    def feedback_file(self, lms_id: str, record: Record, notebook: str) -> tuple[str, str]:
+        """Moodle splits the name at "_", and takes the second part for the participant or the group."""
+        if not lms_id.isdecimal():
+            raise NoWayBack("Moodle's default group has no id")
+        name, shown_as = safe_id(record["student"]).replace("_", " "), f"{notebook}_feedback.html"
+        return f"{name}_{lms_id}_assignsubmission_file_{shown_as}", shown_as
 
 
 class _Worksheet:
     """Columns are found by their English headings, and in another language by Moodle's order."""
 
-    def __init__(self, sheet: Sheet, heading: str | None) -> None:
-        self.sheet, self.grade = sheet, _grade_column(sheet, heading)
+    def __init__(self, sheet: Sheet, grade: int) -> None:
+        self.sheet, self.grade = sheet, grade
         self.identifier, after = sheet.find("Identifier") or 0, self.grade + 1
         self.has_groups = sheet.find("Group") is not None
 
@@ -69,6 +78,12 @@ class _Worksheet:
         if not self.lines:
             raise sheet.error('is not as Moodle wrote it. No identifier is like "Participant 12". Download it again.')
         self.maximum = points(cell(self.lines[0].row, maximum))
+
+    def paired(self, results: Results) -> list[Line]:
+        for line, student in zip(self.lines, self.senders_in(results), strict=True):
+            line.student = student
+        pair_by_email_or_name(self.lines, set(results.students) - set(results.senders(Moodle.name).values()), results)
+        return self.lines
 
     def senders_in(self, results: Results) -> list[str | None]:
         """For each line, who handed in its work: the participant's group, or the participant."""

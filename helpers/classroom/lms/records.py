@@ -16,6 +16,7 @@ class Record(TypedDict):
     student: str
     late: bool
     name: NotRequired[str]  # As the LMS spells it. Version 1.0 did not keep it.
+    attachment: NotRequired[list[int | str]]  # Canvas's id and name of one file. Nor did it keep these.
 
 
 def read_records(coursedir: CourseDirectory) -> dict[str, dict[str, Record]]:

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
+from math import ceil
 
 from nbgrader.api import Assignment, Grade, Gradebook, Student, SubmittedAssignment, SubmittedNotebook
 from nbgrader.coursedir import CourseDirectory
@@ -42,21 +43,23 @@ class Results:
         self.marks: dict[str, Mark] = {}
         self.remarks: dict[str, set[str]] = defaultdict(set)
         self.impossible: list[str] = []
-        self._records: dict[str, Record] = read_records(coursedir).get(self.lesson, {})
-        self._lms_names = {r["student"]: r.get("name") for k, r in self._records.items() if not k.startswith("plain:")}
+        self.late: dict[str, str] = {}
+        self.records: dict[str, Record] = read_records(coursedir).get(self.lesson, {})
+        self._lms_names = {r["student"]: r.get("name") for k, r in self.records.items() if not k.startswith("plain:")}
         self._penalties = AssignLatePenalties(config=coursedir.config)
         self._penalties.init_plugin()
 
-        for part, grades in _grades(gradebook, assignment).items():
+        for part, grades in grades_by_notebook(gradebook, assignment).items():
             self._add(part, grades)
-        late = {record["student"] for record in self._records.values() if record["late"]}
+        late = {record["student"] for record in self.records.values() if record["late"]}
+        self.late = dict.fromkeys(late, "marked late by Canvas") | self.late
         self.remarks["handed in but not graded"] = self.handed_in - set(self.marks)
         self.remarks["nothing handed in"] = set(self.students) - self.handed_in - set(self.marks)
         self.remarks["late in Canvas but no penalty here"] = late & {s for s, m in self.marks.items() if not m.penalty}
 
     def senders(self, system: str) -> dict[str, str]:
         """The students who handed in through this LMS, by their id there."""
-        records, start = self._records.items(), f"{system}:"
+        records, start = self.records.items(), f"{system}:"
         return {key.removeprefix(start): record["student"] for key, record in records if key.startswith(start)}
 
     def name_of(self, student: str) -> str:
@@ -83,13 +86,16 @@ class Results:
             self.remarks[PENALTY_UNFOUNDED] |= {student} if stored else set()
             return stored
         if late := submission.total_seconds_late:
+            self.late[student] = f"late by {timedelta(seconds=ceil(late))}" + " after an extension" * bool(
+                submission.extension
+            )
             penalty = min(max(self._penalties.plugin_inst.late_submission_penalty(student, score, late) or 0, 0), score)
         if abs(penalty - stored) > 1e-9:
             self.remarks[PENALTY_CHANGED].add(student)
         return penalty
 
 
-def _grades(gradebook: Gradebook, assignment: Assignment) -> dict[SubmittedNotebook, list[Grade]]:
+def grades_by_notebook(gradebook: Gradebook, assignment: Assignment) -> dict[SubmittedNotebook, list[Grade]]:
     """Stored columns only: nbgrader's computed ones read every grade in the course again for each student."""
     of_grade, of_part, of_whole = (
         [getattr(table, column.key) for column in table.__table__.columns]
@@ -100,9 +106,13 @@ def _grades(gradebook: Gradebook, assignment: Assignment) -> dict[SubmittedNoteb
     query = query.options(load_only(*of_grade), part.contains_eager(SubmittedNotebook.assignment).load_only(*of_whole))
     grades = query.filter(SubmittedAssignment.assignment_id == assignment.id).all()
     # An interrupted `nbgrader autograde` leaves a submission without any score, which is not a zero.
+    # Without tests, though, that is how unmarked work looks.
     scored = {grade.notebook.assignment for grade in grades if (grade.auto_score, grade.manual_score) != (None, None)}
+    answers = {cell.name for notebook in assignment.notebooks for cell in notebook.solution_cells}
+    graded = (cell for notebook in assignment.notebooks for cell in notebook.grade_cells)
+    has_tests = any(cell.cell_type == "code" and cell.name not in answers for cell in graded)
     by_notebook = defaultdict(list)
     for grade in grades:
-        if grade.notebook.assignment in scored:
+        if grade.notebook.assignment in scored or not has_tests:
             by_notebook[grade.notebook].append(grade)
     return by_notebook

@@ -1,7 +1,8 @@
-"""Whose file is which, read from the names in a download."""
+"""Which system a sheet is from, and whose file is which, read from the names in a download."""
 
 from collections.abc import Collection
 from dataclasses import replace
+from pathlib import Path
 
 from helpers.classroom.lms.blackboard import Blackboard
 from helpers.classroom.lms.brightspace import Brightspace
@@ -9,10 +10,21 @@ from helpers.classroom.lms.canvas import Canvas
 from helpers.classroom.lms.download import Entry, Problem
 from helpers.classroom.lms.moodle import Moodle
 from helpers.classroom.lms.plain import LOOSE_FILE, Plain, student_name
-from helpers.classroom.lms.system import System, Upload
+from helpers.classroom.lms.sheet import Sheet, read_sheet
+from helpers.classroom.lms.system import System, SystemWithSheet, Upload
+from helpers.course import CourseError
 
 # Canvas comes last, as its names are the loosest.
 SYSTEMS = (Moodle(), Blackboard(), Brightspace(), Canvas())
+
+
+def read_lms_sheet(path: Path) -> tuple[SystemWithSheet, Sheet]:
+    # Backwards, since Moodle's worksheet in another language is known only by its shape.
+    systems = [system for system in reversed(SYSTEMS) if isinstance(system, SystemWithSheet)]
+    for system in systems:
+        if sheet := read_sheet(path, system.find_header):
+            return system, sheet
+    raise CourseError(f"{path} is neither {', nor '.join(system.sheet_looks for system in systems)}.")
 
 
 def recognise(

@@ -31,7 +31,7 @@ def cell(row: Row, column: int | None) -> str:
 
 def points(text: str) -> float | None:
     text = tidy(text).replace(",", ".")
-    return float(text) if re.fullmatch(r"\d+(\.\d*)?", text) else None
+    return float(text) if re.fullmatch(r"\d+(\.\d*)?|\.\d+", text) else None
 
 
 def number(value: float, decimals: int = 4) -> str:
@@ -108,10 +108,12 @@ class Sheet:
         return "".join(lines).encode(self.encoding, errors="replace")
 
 
-def read_sheet(path: Path, find_header: Callable[[list[Row]], int | None]) -> Sheet | None:
+def read_sheet(
+    path: Path, find_header: Callable[[list[Row]], int | None], encodings: list[str] = _ENCODINGS
+) -> Sheet | None:
     """The file, split with the delimiter under which it has a header, or None if there is no such one."""
     raw = path.read_bytes()
-    decoded = charset_normalizer.from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1).best()
+    decoded = charset_normalizer.from_bytes(raw, cp_isolation=encodings, threshold=1).best()
     if decoded is None or raw.startswith(_WORKBOOK_STARTS):
         raise CourseError(f"{path} is not a CSV file, but a workbook or the like. Save it as CSV UTF-8.")
     text = str(decoded)

@@ -8,7 +8,7 @@ from nbgrader.coursedir import CourseDirectory
 
 from helpers.classroom.lms.scores import Results
 from helpers.classroom.submissions.cells import KEY, is_code, is_locked, marks
-from helpers.classroom.submissions.files import files_in, folder_digest
+from helpers.classroom.submissions.files import files_in, folder_digest, grader_digest
 from helpers.course import CourseError
 
 MOST_NAMED = 10
@@ -30,6 +30,8 @@ def require_current(results: Results, assignment: Assignment, coursedir: CourseD
             cells = [marks(c) for c in notebook["cells"] if marks(c).get("points") or (is_code(c) and is_locked(c))]
             if any(cell.get("checksum") != current.get(cell["grade_id"]) for cell in cells):
                 regenerated.add(student)
+            if notebook["metadata"].get(KEY, {}).get("grader") != grader_digest():
+                results.remarks["graded by another version of the course, so run `grade`"].add(student)
             if handed_in := notebook["metadata"].get(KEY, {}).get("handed_in"):
                 resubmitted |= {student} if handed_in != folder_digest(submitted) else set()
             elif _last_change(submitted) > graded.stat().st_mtime:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from helpers.classroom.lms.download import Entry, Problem
+from helpers.classroom.lms.filling import Line
+from helpers.classroom.lms.records import Record
 from helpers.classroom.lms.scores import Results
 from helpers.classroom.lms.sheet import Row, Sheet
 
@@ -52,6 +54,7 @@ class System(ABC):
     ids_last = True  # Whether a sender has one id in every assignment.
     ids_in_gradebook = False  # Whether that id is nbgrader's `lms_user_id`.
     ids_in_folder_names = False
+    has_attachments = False  # Whether each file has an id, which feedback has to name.
 
     @abstractmethod
     def uploads(self, files: Named, lesson: str, students: Collection[str]) -> Iterator[Upload | Problem]:
@@ -66,5 +69,21 @@ class SystemWithSheet(System):
         """The row of headings, if this is a sheet of this system."""
 
     @abstractmethod
-    def fill(self, sheet: Sheet, lessons: list[Results], heading: str | None) -> list[str]:
+    def fill(self, sheet: Sheet, lessons: list[Results], heading: str | None, *, scale: bool = False) -> list[str]:
         """Write the scores into `sheet`. Returns what to tell the instructor."""
+
+    @abstractmethod
+    def enrolled(self, sheet: Sheet, results: Results) -> list[Line]:
+        """The students' rows, paired with the gradebook's students where possible."""
+
+
+class NoWayBack(Exception):
+    """Why the LMS would not take a student's feedback."""
+
+
+class SystemWithFeedback(System):
+    feedback_upload: str  # Where the LMS takes a zip of feedback.
+
+    @abstractmethod
+    def feedback_file(self, lms_id: str, record: Record, notebook: str) -> tuple[str, str]:
+        """The name in the zip, and the name under which the student gets the file."""

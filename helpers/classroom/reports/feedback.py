@@ -3,21 +3,20 @@
 import html
 from typing import Any
 
-from nbconvert.exporters import Exporter, HTMLExporter
+from nbconvert.exporters import Exporter
 from nbgrader.api import Gradebook, SubmittedNotebook
 
 from helpers.checking.display import LOOKS
 from helpers.checking.verdict import verdicts_in
 from helpers.classroom.reports.pages import templates
+from helpers.classroom.reports.questions import questions
 from helpers.classroom.reports.results import results
 from helpers.classroom.submissions.cells import (
     has_failed,
     is_answer,
-    is_code,
     is_own,
     is_students,
     is_test,
-    marks,
     name,
     notes_of,
 )
@@ -27,13 +26,8 @@ def feedback_page(notebook: Any, part: SubmittedNotebook) -> str:
     """`notebook` must have been through HideTests."""
     found = {result.cell: result for result in results(notebook, part)}
     cells = notebook.cells
-    course_cells = [cell for cell in cells if not is_own(cell)]
-    questions = {
-        id(cell)
-        for cell, following in zip(course_cells, course_cells[1:], strict=False)
-        if not is_code(cell) and is_answer(following)
-    }
-    shown = [c for c in cells if is_students(c) or is_test(c) or marks(c).get("task") or id(c) in questions]
+    asked = {id(cell) for question in questions(cells).values() for cell in question}
+    shown = [cell for cell in cells if is_students(cell) or is_test(cell) or id(cell) in asked]
     student, penalty = part.assignment.student, part.late_submission_penalty or 0
     return templates.get_template("feedback.html").render(
         title=part.name,
@@ -48,8 +42,12 @@ def feedback_page(notebook: Any, part: SubmittedNotebook) -> str:
         looks=LOOKS,
         unescape=html.unescape,
         verdicts_in=verdicts_in,
-        mathjax=HTMLExporter.mathjax_url.default_value,
     )
+
+
+def not_graded_page(notebook: str, student: str, cause: str | None) -> str:
+    """Without a `cause`, the fault is the grader's."""
+    return templates.get_template("not_graded.html").render(title=notebook, student=student, cause=cause)
 
 
 def _role(cell: Any) -> str:

@@ -4,20 +4,29 @@ from functools import lru_cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
-from nbconvert.filters import markdown2html, strip_ansi
+from nbconvert.filters import strip_ansi
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from helpers.checking.display import with_code_spans
+from helpers.classroom.reports.formulas import markdown, with_formulas
+from helpers.classroom.reports.questions import is_statement, wording
+from helpers.course import Cell
 
 FORMATTER = HtmlFormatter()
 
 
 @lru_cache(256)
-def _markdown(source: str) -> Markup:
-    """For the instructor's text only."""
-    return Markup(markdown2html(source))
+def _markdown(source: str, trusted: bool) -> Markup:
+    return markdown(source, trusted=trusted)
+
+
+def _question(cell: Cell) -> Markup:
+    """A statement is an output, which the student's code may have had a hand in."""
+    if cell.get("attachments"):
+        return markdown(wording(cell), cell["attachments"])
+    return _markdown(wording(cell), not is_statement(cell))
 
 
 @lru_cache(256)
@@ -39,7 +48,8 @@ templates = Environment(
 )
 templates.globals["code_style"] = Markup(FORMATTER.get_style_defs(".highlight"))
 templates.filters.update(
-    markdown=_markdown,
+    question=_question,
+    with_formulas=with_formulas,
     python=_python,
     sentence=_sentence,
     plain=strip_ansi,

@@ -1,4 +1,4 @@
-"""The class report: how the class did, what to teach again, and who needs attention."""
+"""The class report: how the class did, what to teach again, and who needs attention or help."""
 
 import math
 import statistics
@@ -7,12 +7,35 @@ from dataclasses import dataclass, field
 
 from helpers.checking.verdict import Status, Verdict
 from helpers.classroom.reports.pages import templates
-from helpers.classroom.reports.results import UNMARKED, Result
+from helpers.classroom.reports.results import MARKED, UNMARKED, Result
 from helpers.classroom.submissions.cells import Notes
 
 MOST_BARS = 21
 MOST_MISTAKES = 10
 NO_CAUSE = "no cause found"
+LOW_PASS_RATE = 0.6
+
+
+@dataclass(frozen=True)
+class Lead:
+    """A sign that work may have been copied. It is shown as plain text, and changes no score."""
+
+    kind: str
+    students: tuple[str, ...]
+    evidence: str
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A student's points on what has been marked so far, before any late penalty."""
+
+    score: float
+    points: float
+    lost_on: list[str]
+
+    @property
+    def share(self) -> float:
+        return self.score / self.points
 
 
 @dataclass
@@ -30,11 +53,20 @@ class Report:
     not_graded: dict[str, str] = field(default_factory=dict)
     changes: dict[str, str] = field(default_factory=dict)
     attention: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    standings: dict[str, Standing] = field(default_factory=dict)
+    late: dict[str, str] = field(default_factory=dict)
+    missing: list[str] = field(default_factory=list)
+    class_list: str = ""  # The LMS whose sheet says who is enrolled, if any.
+    leads: list[Lead] = field(default_factory=list)
 
     def add(self, student: str, results: list[Result], notes: list[Notes]) -> None:
         automatic = [result for result in results if result.is_automatic]
         self.automatic_scores.append(sum(result.score for result in automatic))
         self.automatic_points = sum(result.points for result in automatic)
+        marked = [result for result in results if result.status != UNMARKED]
+        if points := sum(result.points for result in marked):
+            lost_on = [result.exercise for result in marked if result.score < result.points]
+            self.standings[student] = Standing(sum(result.score for result in marked), points, lost_on)
         for result in results:
             if not result.is_automatic:
                 self.written[result.exercise].append(result)
@@ -67,6 +99,30 @@ class Report:
             *((who, False, remark) for who in sorted(self.attention) for remark in self.attention[who]),
         ]
 
+    def lowest(self) -> list[tuple[str, Standing]]:
+        """Everyone under half, and those of the lowest tenth, or lowest three, who are below the median."""
+        ranked = sorted(self.standings.items(), key=lambda item: (item[1].share, item[0]))
+        shares = [standing.share for _, standing in ranked] or [0]
+        edge, median = shares[: max(3, math.ceil(len(shares) / 10))][-1], statistics.median(shares)
+        return [(who, own) for who, own in ranked if own.share < 0.5 or (own.share <= edge and own.share < median)]
+
+    def weak_exercises(self) -> list[tuple[float, str, str]]:
+        """Those with a low pass rate or mean mark, the weakest first: that rate, the exercise, and what is known."""
+        found = []
+        for exercise, counts in self.statuses.items():
+            named = sum(where[exercise] for kind, where in self.causes.items() if kind != NO_CAUSE)
+            untried, passed = counts[Status.NOT_ATTEMPTED], counts[Status.RIGHT]
+            kinds = {"with a cause below": named, "with no cause found": counts.total() - passed - untried - named}
+            known = [f"{count} failed {kind}" for kind, count in kinds.items() if count]
+            known += [f"{untried} did not attempt it"] * bool(untried)
+            found.append((passed / counts.total(), exercise, ", ".join(known)))
+        for question, answers in self.written.items():
+            marked = [answer for answer in answers if answer.status == MARKED and answer.points]
+            if marked:
+                mean = statistics.fmean(answer.score / answer.points for answer in marked)
+                found.append((mean, question, f"the mean mark of the {len(marked)} marked"))
+        return sorted(each for each in found if each[0] < LOW_PASS_RATE)
+
     def as_html(self) -> str:
         scores = self.automatic_scores
         width = math.ceil((self.automatic_points + 1) / MOST_BARS)
@@ -81,6 +137,7 @@ class Report:
             width=width,
             causes=sorted(self.causes.items(), key=lambda item: (item[0] == NO_CAUSE, -item[1].total(), item[0])),
             mistakes=sorted(self.mistakes.items(), key=lambda item: (-item[1].total(), item[0]))[:MOST_MISTAKES],
+            LOW_PASS_RATE=LOW_PASS_RATE,
             Status=Status,
             UNMARKED=UNMARKED,
         )

@@ -1,0 +1,35 @@
+"""The `mark` command, under the course's lock."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from nbgrader.api import Gradebook
+from sqlalchemy.exc import OperationalError
+
+from helpers.classroom.folder import locked, open_course
+from helpers.classroom.marking.answers import answers_in
+from helpers.classroom.marking.reading import read_marks
+from helpers.classroom.marking.sheets import open_sheet, sheets_in, write_sheets
+from helpers.course import CourseError
+
+
+def mark_lesson(lesson: str, *, markers: Sequence[str], filled: Sequence[Path]) -> None:
+    """Read the `filled` sheets or folders. Without any, write sheets for `markers`."""
+    coursedir, lesson = open_course(Path.cwd()), Path(lesson).name
+    folder = Path(os.path.relpath(Path(coursedir.root, "marking", lesson)))
+    sheets = [open_sheet(file) for path in filled for file in sheets_in(path)]
+    if filled and not sheets:
+        raise CourseError(f"There is no .csv file in {', '.join(map(str, filled))}.")
+    with locked(coursedir.root), Gradebook(coursedir.db_url, coursedir.course_id) as gradebook:
+        if not (answers := answers_in(lesson, gradebook, coursedir)):
+            raise CourseError(f"{lesson} has no graded work with a written answer. Run `scaling-course grade` first.")
+        try:
+            if sheets:
+                told = read_marks(sheets, answers, gradebook, folder.with_name(f"{lesson}.json"))
+            else:
+                told = write_sheets(answers, markers, folder)
+                told += [f"When they are filled in: scaling-course mark {lesson} --from {folder}"] * folder.exists()
+        except OperationalError as error:
+            raise CourseError(f"No mark was saved, as the gradebook cannot be written ({error.orig}).") from error
+    print(*told, sep="\n")

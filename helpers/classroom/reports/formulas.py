@@ -1,0 +1,71 @@
+"""Markdown and TeX as HTML that needs no script and no network."""
+
+import html
+import re
+from functools import lru_cache
+from typing import Any
+from xml.etree.ElementTree import tostring
+
+from latex2mathml.converter import convert_to_element
+from markupsafe import Markup, escape
+from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
+
+LONGEST_FORMULA = 2000
+# No space inside the dollar signs and no digit after them, so that "$5, not $6" stays text.
+_FORMULA = re.compile(r"(\$\$[^$]+\$\$|\$(?!\s)[^$\n]+(?<!\s)\$(?!\d))")
+_MACRO = re.compile(r"\\(?:(?:re)?new(?:command|environment)|def\b|Declare)")
+_MATHML = re.compile(r'<math [^>]*alttext="([^"]*)".*?</math>', re.DOTALL)
+
+
+@lru_cache(1024)
+def formula(tex: str, *, block: bool = False) -> str:
+    """MathML, which browsers draw themselves. What cannot be converted stays as typed."""
+    typed = f"$${tex}$$" if block else f"${tex}$"
+    if len(tex) > LONGEST_FORMULA or _MACRO.search(tex):
+        return escape(typed)
+    try:
+        math = convert_to_element(tex.replace("{aligned}", "{align*}"), display="block" if block else "inline")
+    except Exception:  # The library's errors have no base class of their own.
+        return escape(typed)
+    for element in math.iter():
+        element.text = html.unescape(element.text or "")
+        element.attrib = {key: value for key, value in element.items() if key not in ("href", "style", "class")}
+    math.set("alttext", typed)
+    return Markup(tostring(math, encoding="unicode"))
+
+
+def with_formulas(text: str) -> Markup:
+    """Text as typed, apart from its formulas."""
+    parts = _FORMULA.split(text)
+    parts[1::2] = (formula(part.strip("$"), block=part.startswith("$$")) for part in parts[1::2])
+    return Markup().join(parts)
+
+
+class _Renderer(IPythonRenderer):
+    def inline_math(self, body: str) -> str:
+        return str(formula(body))
+
+    def block_math(self, body: str) -> str:
+        return str(formula(body, block=True))
+
+    def latex_environment(self, name: str, body: str) -> str:
+        return self.block_math(rf"\begin{{{name}}}{body}\end{{{name}}}")
+
+    def image(self, text: str, url: str, title: str | None = None) -> str:
+        """Only a picture that is inside the notebook can be shown."""
+        is_inside = url.startswith("data:") or url.removeprefix("attachment:") in self.attachments
+        return super().image(text, url, title) if is_inside else f"[Picture: {text}]"
+
+
+def markdown(source: str, attachments: Any = None, *, trusted: bool = True) -> Markup:
+    """HTML in `source` is kept only if it is trusted."""
+    renderer = _Renderer(not trusted, trusted, exclude_anchor_links=True, attachments=attachments)
+    return Markup(MarkdownWithMath(renderer).render(source))
+
+
+def for_jupyter(page: str) -> str:
+    """A page's body as a Markdown cell. Jupyter drops MathML, but draws TeX. A blank line would end the HTML."""
+    parts = _MATHML.split(page.partition("<body>")[2].rpartition("</body>")[0].strip())
+    parts[0::2] = (re.sub(r"[\n\r$\\`]", lambda sign: f"&#{ord(sign[0])};", part) for part in parts[0::2])
+    parts[1::2] = (" ".join(html.unescape(tex).split()) for tex in parts[1::2])
+    return f"<div>{''.join(parts)}</div>"

@@ -1,0 +1,44 @@
+"""The question above each answer, and its mark scheme."""
+
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+
+from helpers.classroom.submissions.cells import is_answer, is_code, is_own, marks, name
+from helpers.course import Cell
+
+_SCHEME = re.compile(r"^.*BEGIN MARK SCHEME(?s:(.*?))END MARK SCHEME.*$", re.MULTILINE)
+_DIRECTION = re.compile(r"""double[- ]click|\b(?:solution|hint)\(["']""", re.IGNORECASE)
+# A whole line in italics, or else a sentence.
+_PASSAGE = re.compile(r"^\*[^*\n]+\*$|\S.*?(?:[.?!](?=\s)|$)", re.MULTILINE)
+
+
+def is_statement(cell: Cell) -> bool:
+    """Whether this cell's output is a problem that differs for each student."""
+    return is_code(cell) and "statement" in cell["metadata"].get("tags", ()) and not is_own(cell)
+
+
+def questions(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
+    """For each answer, the text cell and any statements just above it. A task is its own question."""
+    given, found = [cell for cell in cells if not is_own(cell)], {}
+    for position, cell in enumerate(given):
+        if marks(cell).get("task"):
+            found[name(cell)] = [cell]
+        elif is_answer(cell):
+            start = position - len([*takewhile(is_statement, reversed(given[:position]))])
+            start -= start > 0 and not is_code(given[start - 1]) and not is_answer(given[start - 1])
+            found[name(cell)] = given[start:position]
+    return found
+
+
+def wording(cell: Cell) -> str:
+    """A question as Markdown, without its mark scheme or directions that hold only in a notebook."""
+    text = _SCHEME.sub("", cell["source"])
+    if is_statement(cell):
+        text = "\n\n".join("".join(output.get("data", {}).get("text/markdown", "")) for output in cell["outputs"])
+    return _PASSAGE.sub(lambda passage: "" if _DIRECTION.search(passage[0]) else passage[0], text).strip()
+
+
+def mark_scheme(cell: Cell) -> list[str]:
+    scheme = "\n".join(_SCHEME.findall(cell["source"]))
+    return [" ".join(point.split()) for point in re.findall(r"^- (.+(?:\n +\S.*)*)", scheme, re.MULTILINE)]

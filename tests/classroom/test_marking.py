@@ -1,0 +1,221 @@
+"""Sheets go out to markers and come back, on an instructor's own assignment."""
+
+import csv
+import io
+import shutil
+from contextlib import chdir
+from pathlib import Path
+
+import pytest
+
+from helpers.classroom.folder import locked
+from helpers.classroom.marking.mark import mark_lesson
+from helpers.course import CourseError
+from tests.classroom.courses import Course, Notebook, markdown
+
+NAME = "essay"
+FOLDER = Path("marking", NAME)
+SCHEME = "Why?\n<!-- BEGIN MARK SCHEME -->\n- It is $b$,\n  the divisor.\n- Units cancel.\n<!-- END MARK SCHEME -->"
+ANSWERS = {"007": "=1+1", "7": 'Two lines;\n"quoted", é, a<b', "1-2": "3/4", "ann": "- a list"}
+
+
+def essay(why):
+    return Notebook.blank(NAME, Path.cwd()).write("why", why).write("free", "Free text.")
+
+
+@pytest.fixture(scope="module")
+def graded(new_course):
+    course = new_course()
+    cells = [
+        markdown(SCHEME, "unlocked"),
+        markdown("Model.", "why", grade=True, solution=True, points=2),
+        markdown("Anything else?", "ask", locked=True),
+        markdown("Model.", "free", grade=True, solution=True, points=5),
+    ]
+    course.add_assignment(NAME, {f"{NAME}.ipynb": Notebook(cells)})
+    with chdir(course.root):
+        for student, answer in ANSWERS.items():
+            course.hand_in(student, essay(answer), NAME)
+    course.hand_in("blank", Notebook.blank(NAME, course.root), NAME)
+    course.main("grade", NAME, "--jobs", 1)
+    return course.root
+
+
+@pytest.fixture
+def course(graded, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(graded, tmp_path / "course"))
+    return Course(Path.cwd())
+
+
+def load(marker):
+    with (FOLDER / f"{marker}.csv").open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file))
+
+
+def save(rows, marker="marker1", *, encoding="utf-8", **dialect):
+    csv.writer(text := io.StringIO(), **dialect).writerows(rows)
+    (FOLDER / f"{marker}.csv").write_bytes(text.getvalue().encode(encoding))
+
+
+def fill(rows, student, *marks, comment="", question="why"):
+    row = next(row for row in rows if row[1].lstrip("'") == student and row[2] == question)
+    start = next(column for column, text in enumerate(rows[0]) if f" of {question} (" in text)
+    row[start : start + len(marks)], row[-2] = marks, comment
+    return rows
+
+
+def read():
+    mark_lesson(NAME, markers=[], filled=[FOLDER])
+
+
+def given(course, question="why"):
+    """By student, each mark and comment."""
+    with course.gradebook() as book:
+        found = {
+            who: (book.find_grade(*place, who).manual_score, book.find_comment(*place, who).manual_comment)
+            for who in ANSWERS
+            for place in [(question, NAME, NAME)]
+        }
+    return {who: both for who, both in found.items() if both != (None, None)}
+
+
+def in_formgrader(course, student, mark, comment=None):
+    with course.gradebook() as book:
+        grade = book.find_grade("why", NAME, NAME, student)
+        grade.manual_score, grade.needs_manual_grade = mark, False
+        book.find_comment("why", NAME, NAME, student).manual_comment = comment
+        book.db.commit()
+
+
+@pytest.fixture
+def rows(course):
+    course.main("mark", NAME)
+    return load("marker1")
+
+
+def test_markers_get_whole_questions_and_answers_stay_text(course):
+    course.main("mark", NAME, "--markers", "Ann", "Bo")
+    assert load("Ann")[0][4:-1] == ["Point 1 of free (0 to 5): the whole mark", "Comment"]
+    headings, *body = load("Bo")
+    assert headings[4:6] == [
+        "Point 1 of why (0 to 1): It is $b$, the divisor.",
+        "Point 2 of why (0 to 1): Units cancel.",
+    ]
+    shown = {row[1]: row[3] for row in body}
+    assert shown == {"'007": "'=1+1", "'7": ANSWERS["7"], "'1-2": "'3/4", "ann": "'- a list"}
+    assert {row[-1] for row in body} == {"Why?"}
+
+
+def test_an_even_share_and_no_sheet_is_overwritten(course):
+    course.main("mark", NAME, "--markers", 3)
+    sheets = [load(f"marker{number}") for number in (1, 2, 3)]
+    assert [len(sheet) - 1 for sheet in sheets] == [3, 3, 2]
+    assert len({row[0] for sheet in sheets for row in sheet[1:]}) == 8
+    (FOLDER / "marker3.csv").unlink()
+    assert "already on a sheet in marking/essay: 6" in course.main("mark", NAME)
+    assert (load("marker1"), load("marker1-2")) == (sheets[0], sheets[2])
+
+
+@pytest.mark.parametrize("markers", [["0"], ["5000"], ["Ann", "ann"]])
+def test_impossible_markers(course, markers):
+    assert "markers" in course.main("mark", NAME, "--markers", *markers, status=2)
+    assert not FOLDER.exists()
+
+
+def test_marks_reach_the_feedback_and_the_report(course, rows):
+    fill(rows, "007", "1", "0.5", comment="a<b\nand more")
+    save(fill(fill(rows, "007", "4", question="free"), "7", comment="Ask about this."))
+    assert "Marks saved: 2. Still to mark: 6." in course.main("mark", NAME, "--from", FOLDER)
+    assert given(course) == {"007": (1.5, "a<b\nand more"), "7": (None, "Ask about this.")}
+    assert "5.5 of 7 points" in course.feedback("007", NAME) and "a&lt;b" in course.feedback("007", NAME)
+    assert "still to mark by hand: 6" in course.report(NAME)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "delimiter"), [("utf-8-sig", ","), ("cp1252", ";"), ("utf-16", "\t"), ("utf-8", ";")]
+)
+def test_a_sheet_survives_a_spreadsheet(course, rows, encoding, delimiter):
+    fill(fill(rows, "007", "0,5", "1,00", comment="Très bien; déjà vu"), "7", " .5", "0", comment="'= so")
+    kept = [[row[0], "7", *row[2:]][::-1] for row in sorted(rows[1:], reverse=True) if row[2] == "why"]
+    save(
+        [["Marks"], [], [text.upper() for text in rows[0]][::-1], *kept, [""] * 9],
+        encoding=encoding,
+        delimiter=delimiter,
+    )
+    read()
+    assert given(course) == {"007": (1.5, "Très bien; déjà vu"), "7": (0.5, "= so")}
+
+
+@pytest.mark.parametrize(
+    ("marks", "question", "comment", "cause"),
+    [
+        (["2", "0"], "why", "", 'why of 7: "2" is not a number from 0 to 1'),
+        (["-1", "0"], "why", "", '"-1" is not a number'),
+        (["01-Feb", "nan"], "why", "", '"01-Feb" is not a number'),
+        (["1", ""], "why", "", "Some of its points are blank"),
+        (["5.5"], "free", "", "from 0 to 5"),
+        (["5", "1"], "free", "", "another question's column"),
+        (["1", "1"], "why", "#NAME?", "turned the comment into"),
+    ],
+)
+def test_one_bad_row_is_named_and_nothing_is_saved(course, rows, marks, question, comment, cause):
+    save(fill(fill(rows, "007", "1", "1"), "7", *marks, question=question, comment=comment))
+    assert cause in course.main("mark", NAME, "--from", FOLDER, status=2)
+    assert given(course) == given(course, "free") == {}
+
+
+def test_reading_again_is_harmless_and_a_correction_counts(course, rows, capsys):
+    in_formgrader(course, "ann", 1, "Typed.")
+    save(fill(fill(fill(rows, "007", "1", "1"), "7", "0", "0", comment="No."), "ann", "1", "0", comment="Fair."))
+    read()
+    in_formgrader(course, "007", 0.5)
+    read()
+    assert given(course) == {"007": (0.5, None), "7": (0, "No."), "ann": (1, "Typed.\n\nFair.")}
+    save(fill(fill(rows, "7", "1", "0"), "ann", "1", "0", comment="Good."))
+    read()
+    assert given(course) == {"007": (0.5, None), "7": (1, None), "ann": (1, "Typed.\n\nGood.")}
+    assert "Changed: why of 7: 0 -> 1" in capsys.readouterr().out
+
+
+def test_conflicts_are_named(course, rows):
+    save(fill(rows, "7", "1", "1"))
+    save(fill(rows, "7", "1", "0"), "second")
+    with pytest.raises(CourseError, match="second.csv, row .*why of 7: It has another mark .* in marker1.csv"):
+        read()
+    mark_lesson(NAME, markers=[], filled=[FOLDER / "marker1.csv"])
+    with pytest.raises(CourseError, match="1 here, but had 2 in marker1.csv"):
+        read()
+    in_formgrader(course, "7", 0)
+    with pytest.raises(CourseError, match="1 here, but was given 0 in formgrader"):
+        read()
+    assert given(course) == {"7": (0, None)}
+
+
+def test_a_changed_answer_is_named_and_goes_out_again(course, rows):
+    save(fill(rows, "ann", "0", "0", comment="Old."))
+    read()
+    save(fill(rows, "7", "1", "1"))
+    for student in ("7", "ann"):
+        course.hand_in(student, essay("New."), NAME)
+    with pytest.raises(CourseError, match="why of 7: The student has handed in other work"):
+        read()
+    course.main("grade", NAME, "--jobs", 1)
+    with pytest.raises(CourseError, match="why of 7: The answer has changed"):
+        read()
+    save(fill(rows, "7", "", ""))
+    course.main("mark", NAME, "--markers", "late")
+    assert [row[3] for row in load("late")[1:]] == ["New."] * 2
+    save(fill(load("late"), "ann", "1", "1"), "late")
+    read()
+    read()
+    assert given(course) == {"ann": (2, None)}
+
+
+def test_other_files_and_a_busy_course_are_refused(course, rows):
+    save([["Name", "Mark"]], "other")
+    assert "not a marking sheet" in course.main("mark", NAME, "--from", FOLDER, status=2)
+    (FOLDER / "other.csv").rename(FOLDER / "other.xlsx")
+    assert "is a workbook" in course.main("mark", NAME, "--from", FOLDER, status=2)
+    assert "no graded work" in course.main("mark", "03_distances", status=2)
+    with locked(course.root):
+        assert "Another command" in course.main("mark", NAME, "--from", FOLDER / "marker1.csv", status=2)
