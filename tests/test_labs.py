@@ -35,7 +35,8 @@ def number_after(words, text):
     return float(re.search(rf"{words} ([-+]?[\d.]*\d)", text)[1])
 
 
-@pytest.mark.filterwarnings("error")
+# The exception is matplotlib 3.10 calling pyparsing, which a notebook never shows.
+@pytest.mark.filterwarnings("error", r"ignore:'\w+' (argument is )?deprecated.*use '\w+'")
 @pytest.mark.parametrize("name", WITH_SLIDERS)
 def test_every_stop_and_every_corner_draws_cleanly(name):
     frames = frames_of(name)

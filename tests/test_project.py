@@ -13,7 +13,8 @@ from helpers.reference import project, scalers
 from tests.support.lessons import run_cells, says
 
 LESSON = "10_project"
-pytestmark = pytest.mark.filterwarnings("error")
+# The exception is scikit-learn 1.6 calling SciPy 1.16, which a notebook never shows.
+pytestmark = pytest.mark.filterwarnings("error", "ignore:scipy.optimize. The `disp` and `iprint` options")
 
 
 def test_the_table_is_whole():
