@@ -1,6 +1,7 @@
 """The lessons and where their notebooks are."""
 
 import json
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
@@ -29,6 +30,8 @@ BUNDLE = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.pare
 
 # When set, labs draw their still picture and no widgets.
 STILLS_VARIABLE = "SCALING_COURSE_STILLS"
+
+MARK_SCHEME = re.compile(r"^.*BEGIN MARK SCHEME(?s:(.*?))END MARK SCHEME.*$", re.MULTILINE)
 
 Cell = dict[str, Any]
 
@@ -64,6 +67,12 @@ def answer_cells(cells: Iterable[Cell]) -> dict[str, Cell]:
     """The cells that a learner fills in, by exercise or question id."""
     marked = ((cell["metadata"].get("nbgrader", {}), cell) for cell in cells)
     return {marks["grade_id"]: cell for marks, cell in marked if marks.get("solution")}
+
+
+def mark_scheme(question: Cell) -> list[str]:
+    """One entry for each point that a written answer can earn."""
+    scheme = "\n".join(MARK_SCHEME.findall(question["source"]))
+    return [" ".join(point.split()) for point in re.findall(r"^- (.+(?:\n +\S.*)*)", scheme, re.MULTILINE)]
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> CourseError:

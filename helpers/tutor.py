@@ -1,7 +1,6 @@
 """`check`, `hint`, `solution` and `show_problem`: the calls in a lesson or a homework."""
 
 import os
-import re
 import sys
 from collections import Counter
 from pathlib import Path
@@ -11,7 +10,17 @@ from helpers import exercises, problems
 from helpers.checking import CheckFailed, Exercise, Status, Verdict, judge
 from helpers.checking.display import publish, show_markdown, show_verdict
 from helpers.checking.verdict import METADATA_KEY
-from helpers.course import BUNDLE, LESSONS, Cell, CourseError, answer_cells, notebook_path, read_cells, unknown
+from helpers.course import (
+    BUNDLE,
+    LESSONS,
+    Cell,
+    CourseError,
+    answer_cells,
+    mark_scheme,
+    notebook_path,
+    read_cells,
+    unknown,
+)
 from helpers.exercises import questions
 
 _hints_shown: Counter[str] = Counter()
@@ -112,12 +121,7 @@ def solution(exercise_id: str) -> None:
     if cell["cell_type"] == "code":
         show_markdown(f"**One solution.** Read it, then write it from memory.\n\n```python\n{cell['source']}\n```")
     else:
-        _show_model_answer(cell["source"], _mark_scheme(cells[cells.index(cell) - 1]["source"]))
-
-
-def _mark_scheme(question: str) -> list[str]:
-    scheme = question.partition("BEGIN MARK SCHEME")[2].partition("END MARK SCHEME")[0]
-    return [" ".join(point.split()) for point in re.findall(r"^- (.+(?:\n +\S.*)*)", scheme, re.MULTILINE)]
+        _show_model_answer(cell["source"], mark_scheme(cells[cells.index(cell) - 1]))
 
 
 def _show_model_answer(answer: str, points: list[str]) -> None:

@@ -1,6 +1,6 @@
 """What every exercise must do. A new exercise is covered by adding it to `helpers.exercises`."""
 
-import contextlib
+import inspect
 import pickle
 
 import numpy as np
@@ -30,6 +30,11 @@ def grade(exercise, answer, **options):
 
 def learner_function(body, **names):
     return as_learner(f"def answer(*args):\n    return {body}", {"__name__": "__main__", **names})["answer"]
+
+
+def in_place_of(right, function):
+    """For a class, `function` becomes its `transform`, so that it gets past the test of what it inherits."""
+    return type(right.__name__, (right,), {"transform": function}) if isinstance(right, type) else function
 
 
 def right_answers(exercise):
@@ -74,11 +79,14 @@ def test_each_mistake_fails_with_its_own_message(exercise, mistake, capsys):
 @every_exercise
 def test_a_typed_in_result_fails(exercise):
     first = next(exercise.cases(seeds.case_generator(exercise.id, fresh=False)))
-    result = answer_in("source", exercise.id)
-    with contextlib.suppress(TypeError):  # A class has no result to type in.
-        result = result(*arguments(first).values())
-    typed_in = learner_function("result", result=result)
-    assert grade(exercise, typed_in).status in (Status.WRONG, Status.CRASHED)
+    right, values = answer_in("source", exercise.id), list(arguments(first).values())
+    if isinstance(right, type):
+        result = exercise.driver(right, *values)
+    else:
+        result = right(*values[: len(inspect.signature(right).parameters)])
+    typed_in = in_place_of(right, learner_function("result", result=result))
+    visible = grade(exercise, typed_in)
+    assert visible.status in (Status.WRONG, Status.CRASHED) and "inherit" not in visible.summary
     hidden = grade(exercise, typed_in, fresh=True)
     assert hidden.status is not Status.RIGHT and hidden.details == {}
 
@@ -104,8 +112,10 @@ def test_none_nan_and_a_wrong_shape_fail(exercise, body):
             return {key: spoil(value) for key, value in result.items()}
         return np.full(np.shape(result), np.nan)
 
-    answer = learner_function(body, np=np, spoil=spoil, right=answer_in("source", exercise.id))
-    assert grade(exercise, answer).status in (Status.WRONG, Status.CRASHED)
+    right = answer_in("source", exercise.id)
+    function = learner_function(body, np=np, spoil=spoil, right=right.transform if isinstance(right, type) else right)
+    verdict = grade(exercise, in_place_of(right, function))
+    assert verdict.status in (Status.WRONG, Status.CRASHED) and "inherit" not in verdict.summary
 
 
 @every_exercise

@@ -168,6 +168,10 @@ def test_during_grading_a_lab_shows_its_stored_picture_and_draws_nothing(monkeyp
 
 def test_what_lessons_00_to_03_say_you_should_have_seen():
     assert "12.7 times" in read_out("yardstick", b=1000)
+    assert says("00_start", "explain_yardstick", "about 13 times")
+    assert says(
+        "01_one_formula", "lab_one_formula_seen", f"always {number_after('journey is', read_out('one_formula')):g}%"
+    )
     assert "mean 0.00" in read_out("one_formula", **labs.find("one_formula").presets["StandardScaler"])
     kinds = labs.find("shape").sliders["kind"].stops
     (moments,) = {read_out("shape", kind=kind).partition(", from")[0] for kind in kinds}
@@ -179,12 +183,18 @@ def test_what_lessons_00_to_03_say_you_should_have_seen():
         "has a tie.",
         "predicts class 1.",
     ]
+    assert says("02_shape", "lab_bend_seen", "**B.**", "until $p = 0$") and says(
+        "02_shape", "bend_intro", "**B.** Well below"
+    )
+    assert says("03_distances", "lab_flip_seen", "At 10 there is a tie, and above 10 the prediction is class 1")
     accuracy = [number_after("sets:", read_out("swamping", factor=factor)) for factor in (1, 10, 300)]
     assert accuracy == approx([0.73, 0.705, 0.56], abs=0.01)
     assert says("03_distances", "swamping_intro", "accuracy is 0.73", "**A.** About 0.56")
     assert number_after("puts", read_out("clusters", factor=1.3)) == 100
     assert number_after("puts", read_out("clusters", factor=2)) < 60
     assert 75 <= number_after("finds", read_out("clusters", factor=0.1)) <= 80
+    assert number_after("finds", read_out("clusters", factor=0.5)) > 70
+    assert says("03_distances", "lab_clusters_seen", "From ×2 up", "from ×0.5 down")
 
 
 def test_what_lessons_04_to_06_say_you_should_have_seen():
@@ -199,6 +209,9 @@ def test_what_lessons_04_to_06_say_you_should_have_seen():
     assert min(arrivals, key=arrivals.get) == 90
     assert "diverges" in read_out("valley", step=101)
     assert "κ = 16." in read_out("valley", offset=1.5)
+    assert says("05_gradients", "offset_intro", "`offset_for(16)` is `1.5`")
+    assert says("04_penalties", "lab_paths_seen", "Ridge lets feature 1 fade away, and lasso drops it outright")
+    assert says("06_trees", "lab_threshold_seen", "between 4 and 5 switches sides")
     points = labs.find("threshold").sliders["new"].stops
     assert [new for new in points if "disagree" in read_out("threshold", power=0, new=new)] == [4.25, 4.75]
     assert not any("disagree" in read_out("threshold", power=1, new=new) for new in points)
@@ -208,6 +221,12 @@ def test_what_lessons_07_to_09_say_you_should_have_seen():
     assert round(number_after("Standard", read_out("outliers", place=100)), 1) == 0.1
     robust = [number_after("Robust", read_out("outliers", place=100, share=share)) for share in (0.01, 0.24, 0.26)]
     assert robust[0] > 0.7 and robust[1] > 0.3 and robust[2] < 0.02
+    assert says("07_outliers", "outliers_intro", "**A.** About 0.1")
+    assert says("07_outliers", "lab_outliers_seen", "**A.**", "collapses at a quarter")
+    assert says("08_practice", "range_intro", "**A.** About 18%")
+    assert says("08_practice", "weighting_intro", "about 0.73", "**B.** About 0.68")
+    assert says("08_practice", "lab_weighting_seen", "**B.**", "supplies 80%")
+    assert says("09_real_data", "lab_contest_seen", "over 20 points", "costs a little and `RobustScaler` a lot")
     assert "on average 18.2%" in read_out("range", n=10)
     assert "between 0.00 and 1.00" in read_out("range", clip=True)
     assert "supply 20%" in read_out("weighting", weight=1)

@@ -2,12 +2,10 @@
 
 import pytest
 
-from helpers.course import BUNDLE
+from helpers.course import LESSONS
 from tests.classroom.courses import AUTOMATIC, LESSON, TOTAL, Notebook, full_marks
 
 pytestmark = pytest.mark.xdist_group("nbgrader")
-
-LESSONS = sorted(path.parent.name for path in BUNDLE.glob("source/*/*.ipynb"))
 
 
 @pytest.fixture(scope="module")

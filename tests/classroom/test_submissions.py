@@ -8,8 +8,11 @@ from types import SimpleNamespace
 import pytest
 from bs4 import BeautifulSoup
 
+from helpers.classroom.submissions.choosing import choose
 from helpers.classroom.submissions.files import MAX_FILE_BYTES
+from helpers.classroom.submissions.master import Master
 from helpers.classroom.submissions.notebook_file import MAX_CELLS
+from helpers.course import BUNDLE, notebook_path
 from tests.classroom.answers import (
     ANSWER,
     FILE,
@@ -323,3 +326,14 @@ def test_report_counts_scores_passes_and_mistakes(batch):
     told = sum(MISTAKE.message in verdict(batch, student) for student in ONE_FAILS)
     assert rows(batch.report, "mistakes")[0] == [str(told), ANSWER, MISTAKE.message]
     assert not batch.report.select("script, link, [src]")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_an_accent_is_read_or_its_loss_is_flagged(tmp_path, encoding):
+    escaped = bytes(Notebook.solved().write("explain_distances", "un écart")).decode()
+    (tmp_path / "03_distances.ipynb").write_bytes(escaped.replace(r"\u00e9", "é").encode(encoding))
+    master = Master.read(notebook_path(BUNDLE / "release", "03_distances"), "03_distances")
+    (choice,) = choose(tmp_path, "student", [master], [])
+    is_whole = "un écart" in [cell["source"] for cell in choice.cells]
+    is_flagged = "not saved as UTF-8, so letters are lost, as in \ufffdcart" in " ".join(choice.notes.attention)
+    assert (is_whole, is_flagged) == (encoding != "cp1252", encoding == "cp1252")

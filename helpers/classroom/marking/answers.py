@@ -11,10 +11,10 @@ from nbgrader.coursedir import CourseDirectory
 
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.lms.scores import grades_by_notebook
-from helpers.classroom.reports.questions import mark_scheme, questions, wording
+from helpers.classroom.reports.questions import questions, wording
 from helpers.classroom.submissions.cells import KEY, is_answer, is_code, is_students, name
 from helpers.classroom.submissions.files import folder_digest
-from helpers.course import Cell, read_cells
+from helpers.course import Cell, mark_scheme, read_cells
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from helpers.classroom.submissions.cells import is_answer, is_code, is_own, marks, name
-from helpers.course import Cell
+from helpers.course import MARK_SCHEME, Cell
 
-_SCHEME = re.compile(r"^.*BEGIN MARK SCHEME(?s:(.*?))END MARK SCHEME.*$", re.MULTILINE)
 _DIRECTION = re.compile(r"""double[- ]click|\b(?:solution|hint)\(["']""", re.IGNORECASE)
 # A whole line in italics, or else a sentence.
 _PASSAGE = re.compile(r"^\*[^*\n]+\*$|\S.*?(?:[.?!](?=\s)|$)", re.MULTILINE)
@@ -33,12 +32,7 @@ def questions(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
 
 def wording(cell: Cell) -> str:
     """A question as Markdown, without its mark scheme or directions that hold only in a notebook."""
-    text = _SCHEME.sub("", cell["source"])
+    text = MARK_SCHEME.sub("", cell["source"])
     if is_statement(cell):
         text = "\n\n".join("".join(output.get("data", {}).get("text/markdown", "")) for output in cell["outputs"])
     return _PASSAGE.sub(lambda passage: "" if _DIRECTION.search(passage[0]) else passage[0], text).strip()
-
-
-def mark_scheme(cell: Cell) -> list[str]:
-    scheme = "\n".join(_SCHEME.findall(cell["source"]))
-    return [" ".join(point.split()) for point in re.findall(r"^- (.+(?:\n +\S.*)*)", scheme, re.MULTILINE)]
