@@ -56,7 +56,7 @@ def test_grade_outside_a_course_folder_leaves_it_alone(tmp_path, monkeypatch, ca
     ("content", "status", "message"),
     [
         (Notebook.solved(), 0, "5 of 5 checks pass"),
-        (Notebook.blank(), 1, "0 of 5 checks pass"),
+        (Notebook.blank(), 1, "this written answer is still blank\n03_distances: 0 of 5 checks pass"),
         (Notebook.solved().write("knn_flip", "def knn_flip(d): 1 / 0").delete("knn_flip_check"), 1, "1 / 0"),
         (b"%PDF-1.7", 2, "is a PDF"),
         (Notebook([]), 2, "not one of this course's lessons"),

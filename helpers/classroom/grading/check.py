@@ -92,7 +92,7 @@ def _as_handed_out(notebook: NotebookFile, lesson: Master | None) -> Master | No
                 cells.setdefault(name(cell), cell)
             elif name(cell) in given and (marks(cell) or marks(given[name(cell)])):
                 cells.setdefault(name(cell), given[name(cell)])
-            elif marks(cell) or is_demo(cell):
+            elif marks(cell) or is_demo(cell) or not (is_code(cell) or statements.defined(cell["source"])):
                 cells.setdefault(name(cell), {**cell, "source": ""} if is_answer(cell) else cell)
     except (CourseError, KeyError, TypeError, AttributeError):
         return lesson
