@@ -1,5 +1,6 @@
 """Running `grade` again: after a kill, a resubmission, or marks given by hand."""
 
+import os
 import subprocess
 import time
 from datetime import datetime, timedelta
@@ -65,15 +66,16 @@ def test_only_what_changed_is_regraded_and_hand_given_marks_stay(new_course):
     assert marked(course, "breaks_file") == (0, "Noted, breaks_file.", True)
 
 
-def test_a_killed_run_leaves_nothing_half_done_and_resumes(new_course):
+def test_a_killed_run_leaves_nothing_half_done_and_resumes(new_course, tmp_path):
     course = new_course()
     for student in ("a", "c"):
         course.hand_in(student, Notebook.solved())
     course.hand_in("b", Notebook.solved().add("import time; time.sleep(3600)", after="knn_flip_check"))
     words = command("scaling-course", "grade", LESSON, "--jobs", 1, "--timeout", 3600)
-    grader = psutil.Popen(words, cwd=course.root, stdout=subprocess.DEVNULL)
+    grader = psutil.Popen(words, cwd=course.root, stdout=subprocess.DEVNULL, env=os.environ | {"TMPDIR": str(tmp_path)})
     try:
-        while not (course.root / "feedback/a" / LESSON / f"{LESSON}.html").exists():
+        # Until the first is done, and the second has a process beside the warm parent.
+        while not (course.root / "feedback/a" / LESSON / f"{LESSON}.html").exists() or len(grader.children(True)) < 2:
             assert grader.poll() is None
             time.sleep(0.1)
         descendants = grader.children(recursive=True)
@@ -82,7 +84,7 @@ def test_a_killed_run_leaves_nothing_half_done_and_resumes(new_course):
         grader.wait()
     _, alive = psutil.wait_procs(descendants, timeout=10)
     assert descendants and all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
-    assert course.scores() == {"a": full_marks()}
+    assert course.scores() == {"a": full_marks()} and not any(tmp_path.iterdir())
 
     assert "3 graded (1 unchanged" in course.grade("--timeout", 3)
     assert course.scores() == dict.fromkeys("abc", full_marks())
