@@ -30,10 +30,15 @@ import numpy as np
 from helpers.checking import *
 from helpers.labs.base import Figure, Lab, Slider
 from helpers.labs.style import BLUE
+from helpers.problems.problem import Variant, number, problem
 from helpers.reference import Array, scalers
 """
     examples = re.findall(r"```python\n(.*?)```", (DOCS / "authoring.md").read_text("utf-8"), re.DOTALL)
-    names = as_learner("\n".join([imports, *examples]))
+    exercise_example, problem_example, lab_example = examples
+    names = as_learner("\n".join([imports, exercise_example, lab_example]))
+    my_unit = as_learner(imports + problem_example, {"__name__": "helpers.problems.start"})["my_unit"]
+    variant = my_unit.for_practice(0)
+    assert judge(variant, as_learner(my_unit.as_code(variant.worked))["my_unit"]).status is Status.RIGHT
     assert judge(names["centre"], names["by_hand"]).status is Status.RIGHT
     assert judge(names["centre"], names["median_for_mean"]).mistake == "median_for_mean"
     assert "0.2" in Frames(names["Stretch"]()).draw(b=5)[1]
