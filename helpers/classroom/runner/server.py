@@ -42,7 +42,8 @@ def serve_once() -> None:
 def serve_forks() -> None:
     """Fork a child for each session that is asked for on standard input, and kill it when its lifeline closes."""
     control = socket.socket(fileno=os.dup(0))
-    children: dict[int, tuple[int, str]] = {}
+    children: dict[int, int] = {}
+    folders = [os.getcwd()]
     try:
         confine.adopt_orphans()
         gc.disable()
@@ -51,7 +52,7 @@ def serve_forks() -> None:
         while True:
             ready, _, _ = select.select([control.fileno(), *children], [], [])
             for lifeline in children.keys() & ready:
-                _end_group(children.pop(lifeline)[0])
+                _end_group(children.pop(lifeline))
                 os.close(lifeline)
             if control.fileno() in ready:
                 message, (connection, lifeline), _, _ = socket.recv_fds(control, LONGEST_START, 2)
@@ -59,13 +60,14 @@ def serve_forks() -> None:
                 rules = _prepare(start.imports, start.private, start.reference_open)
                 if (child := os.fork()) == 0:
                     _be_child(shell, start, rules, connection, others=[control.detach(), lifeline, *children])
-                children[lifeline] = child, start.scratch
+                children[lifeline] = child
+                folders.append(start.scratch)
                 os.close(connection)
     finally:  # Reached once the grader has closed `control`, or has died.
-        for child, scratch in children.values():
+        for child in children.values():
             _end_group(child)
-            shutil.rmtree(scratch, ignore_errors=True)
-        shutil.rmtree(Path.cwd(), ignore_errors=True)
+        for folder in folders:
+            shutil.rmtree(folder, ignore_errors=True)
         os._exit(0)
 
 
