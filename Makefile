@@ -2,7 +2,7 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 BIN := .venv/bin
 
-.PHONY: start test lint build check-build bench binder-test
+.PHONY: start test lint build check-build bench binder-test colab-test lowest-test
 
 start: .venv/course-installed
 	$(BIN)/scaling-course start
@@ -31,6 +31,12 @@ bench: .venv/tools-installed
 
 binder-test:
 	bash tests/binder/run
+
+colab-test: .venv/tools-installed
+	bash tests/colab/run
+
+lowest-test:
+	PYTHON=$(PYTHON) bash tests/lowest/run
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: try make PYTHON=python3.12")'

@@ -2,6 +2,7 @@ name: scaling-course
 channels:
   - conda-forge
   - nodefaults
+# Narrower than pyproject.toml, so that Binder builds the same environment each time.
 dependencies:
   # Binder reads the Python version only in this form.
   - python=3.12

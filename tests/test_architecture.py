@@ -1,11 +1,17 @@
+import ast
+import re
 import subprocess
 import sys
 import tomllib
+from importlib.metadata import packages_distributions
+from itertools import pairwise
 
 import pytest
 import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
-from helpers.course import BUNDLE
+from helpers.course import BUNDLE, PACKAGE
 
 
 def test_a_check_loads_no_drawing_or_grading_code():
@@ -37,9 +43,40 @@ import helpers.{module}"""
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
-def test_pyproject_and_environment_agree():
-    project = tomllib.loads((BUNDLE / "pyproject.toml").read_text("utf-8"))["project"]
+PYPROJECT = (BUNDLE / "pyproject.toml").read_text("utf-8")
+DECLARED = {
+    canonicalize_name(one.name): one for one in map(Requirement, tomllib.loads(PYPROJECT)["project"]["dependencies"])
+}
+
+
+def test_the_dependencies_are_what_the_package_imports():
+    nodes = [node for path in PACKAGE.rglob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))]
+    modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    modules |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+    libraries = {module.partition(".")[0] for module in modules} - {"helpers", *sys.stdlib_module_names}
+    providers = packages_distributions()
+    started_as_a_program = {"jupyterlab"}
+    assert {canonicalize_name(providers[library][0]) for library in libraries} | started_as_a_program == DECLARED.keys()
+
+
+def test_an_upper_bound_has_its_reason_above_it():
+    for above, line in pairwise(PYPROJECT.splitlines()):
+        assert not re.match(r' +"[\w-]+[^"]*(<|==|~=)', line) or above.lstrip().startswith("#"), line
+
+
+def test_colabs_versions_are_allowed():
+    lines = (BUNDLE / "tests/colab/requirements.txt").read_text("utf-8").splitlines()
+    pins = dict(line.split("==") for line in lines if "==" in line)
+    assert {"numpy", "ipython", "scikit-learn"} <= pins.keys()
+    assert all(pins[name] in DECLARED[name].specifier for name in pins.keys() & DECLARED.keys())
+
+
+def test_binders_environment_narrows_the_same_dependencies():
     environment = yaml.safe_load((BUNDLE / "environment.yml").read_text("utf-8"))
     python, pip, *packages = environment["dependencies"]
     assert (python, pip) == ("python=3.12", "pip") and environment["channels"][0] == "conda-forge"
-    assert [package.replace("matplotlib-base", "matplotlib") for package in packages] == project["dependencies"]
+    narrowed = [Requirement(package.replace("matplotlib-base", "matplotlib")) for package in packages]
+    assert [canonicalize_name(one.name) for one in narrowed] == list(DECLARED)
+    for one in narrowed:
+        (lowest,) = (bound.version for bound in one.specifier if bound.operator == ">=")
+        assert lowest in DECLARED[canonicalize_name(one.name)].specifier

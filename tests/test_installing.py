@@ -9,9 +9,11 @@ import sys
 import venv
 from pathlib import Path
 
+import nbformat
 import pytest
 
 from helpers.course import BUNDLE, notebook_path
+from tests.support.handouts import carried
 
 LESSON = "00_start"
 
@@ -61,6 +63,9 @@ def test_the_commands_work_outside_the_checkout(tmp_path, requirement):
     assert "Next: rescale" in run(command, "progress", "mes leçons", cwd=home)
 
     run(command, "init", "ma classe", cwd=home)
+    run(command, "handout", LESSON, "--to", home / "à donner.ipynb", cwd=home / "ma classe")
+    files = carried(nbformat.read(home / "à donner.ipynb", as_version=4))
+    assert "helpers/penguins.csv" in files and not any("solutions" in name or "source/" in name for name in files)
     (home / "reçus").mkdir()
     shutil.copy(solved, home / "reçus" / "sample élève.ipynb")
     run(command, "grade", LESSON, "--from", home / "reçus", cwd=home / "ma classe")
