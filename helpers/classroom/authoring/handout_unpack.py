@@ -37,7 +37,7 @@ def unpack(files: ZipFile) -> None:
             notes.append(f"Some cells need what this Python lacks. To add it, run: %pip install {' '.join(missing)}")
     notes += _put_beside(files)
     importlib.invalidate_caches()
-    print(*notes, "✓ Ready. Carry on with the next cell.", sep="\n")
+    print(*notes, "✓ Ready. Run this cell again each time that you open the notebook.", sep="\n")
 
 
 def _load_package(files: ZipFile) -> None:

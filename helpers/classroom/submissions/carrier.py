@@ -19,6 +19,8 @@ def {FUNCTION}(packed):
 FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form", "editable": False, "deletable": False}
 REMINDER = "▲ **Run the cell above first,** each time that you open this notebook."
 PACKED = re.compile(r"[A-Za-z0-9+/=]{200,}")
+# This comes before the limit on a notebook's code, which must stay quick to apply.
+LONGEST_PARSED = 10_000
 
 
 def carrier(archive: bytes) -> Cell:
@@ -32,7 +34,7 @@ def without_carrier(cells: list[Cell]) -> list[Cell]:
     """It is known by its text, as editors drop ids and metadata. Code that a student added to it stays."""
     kept = []
     for cell in cells:
-        if FUNCTION not in cell["source"]:
+        if f"{FUNCTION}(" not in cell["source"]:
             kept.append(cell)
         elif added := _additions(cell["source"]):
             kept.append(cell | {"source": added})
@@ -40,5 +42,8 @@ def without_carrier(cells: list[Cell]) -> list[Cell]:
 
 
 def _additions(source: str) -> str:
-    parts = statements.split(PACKED.sub("", source))
+    emptied = PACKED.sub("", source)
+    if len(emptied) > LONGEST_PARSED:
+        return emptied
+    parts = statements.split(emptied)
     return "\n".join(part.text for part in parts if FUNCTION not in part.text and part.kind != "unreadable")
