@@ -69,6 +69,8 @@ def test_the_commands_work_outside_the_checkout(tmp_path, requirement):
     (home / "reçus").mkdir()
     shutil.copy(solved, home / "reçus" / "sample élève.ipynb")
     run(command, "grade", LESSON, "--from", home / "reçus", cwd=home / "ma classe")
+    run(command, "mark", LESSON, cwd=home / "ma classe")
+    run(command, "export", "--to", "retours é.zip", "--lesson", LESSON, cwd=home / "ma classe")
     run(command, "export", "--to", "notes é.csv", "--lesson", LESSON, cwd=home / "ma classe")
     with (home / "ma classe/notes é.csv").open(encoding="utf-8-sig") as grades:
         assert [float(row["score"]) for row in csv.DictReader(grades)] == [1]
