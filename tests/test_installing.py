@@ -6,6 +6,7 @@ import shutil
 import site
 import subprocess
 import sys
+import sysconfig
 import venv
 from pathlib import Path
 
@@ -18,7 +19,9 @@ from tests.support.handouts import carried
 LESSON = "00_start"
 
 
-def run(*command, cwd, expect=0, **environment):
+def run(*command, cwd, expect=0):
+    # The new environment borrows its libraries, and so their programs too.
+    environment = {"PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])}
     done = subprocess.run(command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True)
     assert done.returncode == expect, done.stdout + done.stderr
     return done.stdout
