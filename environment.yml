@@ -19,7 +19,7 @@ dependencies:
   - latex2mathml>=3.77,<3.82
   - markupsafe>=3.0,<3.1
   - matplotlib-base>=3.11,<3.12
-  - msgspec>=0.22,<0.24
+  - msgspec>=0.21,<0.24
   - nbconvert>=7.17,<7.19
   - nbformat>=5.11,<5.12
   - nbgrader>=0.9.5,<0.10
