@@ -11,6 +11,7 @@ import pytest
 from helpers import check, hint, problems, show_problem, solution
 from helpers.checking import CheckFailed, Status, given, judge, judge_subject
 from helpers.checking.local import LocalSubject
+from helpers.checking.paper import paper_for
 from helpers.course import LESSONS, CourseError
 from tests.support.lessons import LESSON_OF, answer_in, as_learner
 
@@ -18,7 +19,24 @@ PROBLEMS = list(problems.every())
 every_problem = pytest.mark.parametrize("problem", PROBLEMS, ids=lambda problem: problem.id)
 SALT = problems.salt_for(10**29, "homework")
 CLASS_SIZE = 24
-FINGERPRINTS = {}
+FINGERPRINTS = {
+    "my_scaler": 2843731219,
+    "my_chain": 1830404628,
+    "my_moment": 2202579504,
+    "my_tail": 27392223,
+    "my_flip": 415728818,
+    "my_weights": 1003989667,
+    "my_units": 3598110980,
+    "my_price": 4117928405,
+    "my_step": 398724224,
+    "my_strip": 1612090502,
+    "my_constant": 3391676433,
+    "my_glitch": 3459498275,
+    "my_range": 1687990843,
+    "my_window": 1958744273,
+    "my_margin": 2978497728,
+    "my_columns": 3886670525,
+}
 
 
 @cache
@@ -102,10 +120,16 @@ def test_another_year_or_assignment_gives_another_variant():
     assert len({statement("ab12", salt) for salt in salts}) == 3
 
 
+def fingerprint(problem):
+    """Of the right results on each variant's first case, so that a statement may still be reworded."""
+    results = [paper_for(variant).attempt_of(variant.solution, 0).result for variant in variants_of(problem)[:6]]
+    parts = [part for result in results for part in (result if isinstance(result, tuple) else [result])]
+    return zlib.crc32(" ".join(f"{number:z.3f}" for part in parts for number in np.ravel(part)).encode())
+
+
 def test_variants_stay_as_they_were_handed_out():
     """A change here gives students in the middle of a homework another problem than the one that they solved."""
-    drawn = {p.id: zlib.crc32(" ".join(v.statement for v in variants_of(p)).encode()) for p in PROBLEMS}
-    assert drawn.items() >= FINGERPRINTS.items()
+    assert {problem.id: fingerprint(problem) for problem in PROBLEMS}.items() >= FINGERPRINTS.items()
 
 
 @pytest.mark.parametrize("student_id", ["", "  ", None, ...])

@@ -194,7 +194,7 @@ def _suspect(failure: str, kind: str, factor: float) -> Prepare:
 
 @exercise(
     solution=practice.name_failure,
-    takeaway="Those three probes make a good unit test for any preprocessing step that you write.",
+    takeaway="Those three probes make a good unit test for any scaler of your own that centres its features.",
     hints=[
         "Make up a small training table with varied values. Then run one experiment for each failure.",
         "Leak: call `prepare` twice with the same training rows and wildly different test rows. Does `Z_train` change?",

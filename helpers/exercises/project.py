@@ -11,7 +11,7 @@ from sklearn.base import clone
 from sklearn.compose import ColumnTransformer, TransformedTargetRegressor, make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -22,7 +22,7 @@ from helpers.checking import Cases, Rng, Wrong, as_numbers, exercise
 from helpers.checking.compare import alike
 from helpers.checking.drivers.practice import WatchedScaler
 from helpers.checking.drivers.project import fitted_then_applied, saved_and_loaded, with_its_fits
-from helpers.data import PENGUIN_CATEGORIES, PENGUIN_MEASUREMENTS, load_penguins, make_t1
+from helpers.data import PENGUIN_CATEGORIES, PENGUIN_MEASUREMENTS, load_penguins, make_t1, make_t1_regression
 from helpers.reference import Array, project
 
 Names = list[str]
@@ -204,8 +204,9 @@ def c_not_retuned(preprocessor: Any, model: Any, X: Array, y: Array, candidates:
     ],
 )
 def save_pipeline(rng: Rng) -> Cases:
-    for preprocessor, model in ((StandardScaler(), SVC()), (MinMaxScaler(), KNeighborsClassifier(3))):
-        X, y = make_t1(200, random_state=rng)
+    for preprocessor, model in ((StandardScaler(), SVR()), (MinMaxScaler(), Ridge())):
+        # Numbers to predict, since two different slips can lead to the same labels.
+        X, y = make_t1_regression(90, random_state=rng)
         X = (X * [1, 0.1, 100] + [50, 0, 0]).round(2)
         yield {"preprocessor": preprocessor, "model": model, "X": X[:80], "y": y[:80], "X_new": X[80:]}
 
@@ -231,6 +232,13 @@ def model_alone(preprocessor: Any, model: Any, X: Array, y: Array) -> bytes:
 @save_pipeline.mistake("You fitted the model on the raw rows. Put the preprocessor in front of it.")
 def never_prepared(preprocessor: Any, model: Any, X: Array, y: Array) -> bytes:
     return pickle.dumps(model.fit(X, y))
+
+
+@save_pipeline.mistake(
+    "The model learnt on raw rows, and the saved pipeline gives it scaled ones. Fit them as a chain."
+)
+def fitted_apart(preprocessor: Any, model: Any, X: Array, y: Array) -> bytes:
+    return pickle.dumps(make_pipeline(preprocessor.fit(X), model.fit(X, y)))
 
 
 @save_pipeline.mistake("You saved the pipeline before it had learnt anything. Call `fit` first.")

@@ -47,7 +47,7 @@ HINTS: dict[str, tuple[str, ...]] = {
     ),
     "explain_real_data": (
         "For each data set, quote 15-NN's score with and without scaling. Then ask what units its features are in.",
-        "A pixel at the edge is nearly always blank. What does dividing by its spread do when it is not?",
+        "An outer pixel varies little. What does dividing by its spread do to its say in a distance?",
         "On wine, take one scaler's lead over the other fold by fold. How does its mean compare with its spread?",
     ),
     "explain_project": (

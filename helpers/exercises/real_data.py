@@ -81,17 +81,20 @@ def choose_scaler(rng: Rng) -> Cases:
             "default": "standard",
         }
     # Each pair is a rival's mean lead and the deviation of that lead.
-    for rivals in (
+    contests = (
         [(1, 4), (-3, 1)],
         [(1, 0.3), (3, 6)],
         [(1, 0.3), (4, 2)],
         [(4, 2), (1, 0.3)],
+        [(3, 0.3), (4, 2)],
         [(-4, 1), (2, 1)],
         [(1.03, 1), (-1, 3)],
         [(0.9, 1), (0, 0)],
         [(2, 0), (1, 0.1)],
-    ):
+    )
+    for number, rivals in enumerate(contests):
         default, *names = map(str, rng.permutation(["none", "standard", "robust"]))
+        names.sort(reverse=number % 4 == 0)  # Under every seed, the winner is both first and last in the alphabet.
         scores = {default: rng.uniform(0.6, 0.85, 10)}
         for name, (lead, deviation) in zip(names, rivals, strict=True):
             scores[name] = scores[default] + (lead + deviation * rng.permutation([-1, 1] * 5)) / 100

@@ -83,8 +83,8 @@ class Quartiles(Lab):
         self.curve.set_data(self.x * spread, outliers.normal_density(self.x) / spread)
         shaded = f"The shaded part holds the middle {100 - 2 * low:g}% of the values."
         if not self.drew_own:
-            change = "narrower" if spread < 0.9 else "wider" if spread > 1.1 else "about as wide as before"
-            return f"{shaded} After dividing by b, the curve is <b>{change}</b>."
+            change = f" After dividing by b, the curve is <b>{'narrower' if spread < 1 else 'wider'}</b>."
+            return shaded if low == self.sliders["low"].start else shaded + change
         width = 2 * edge * spread
         outcome = "as it should be" if np.isclose(width, 1) else "but <b>it should be 1</b>"
         return f"{shaded} Your spread is <b>{spread:.4f}</b>, which makes that part {width:.6g} wide, {outcome}."

@@ -56,7 +56,7 @@ class Range(Lab):
         sizes = np.array(SIZES)[self.travelled("n", n)]
         self.average.set_data(sizes, scalers.chance_outside(sizes))
         return (
-            f"<b>{beyond.mean():.1%}</b> of these test values lie beyond the training range; on average "
+            f"With {n} training rows, <b>{beyond.mean():.1%}</b> of these test values lie beyond the range; on average "
             f"{scalers.chance_outside(n):.1%} do. They scale to between {z.min():.2f} and {z.max():.2f}."
         )
 

@@ -97,7 +97,8 @@ class Tuning(Lab):
         self.trail.set_data(seen, accuracies(model, unit, seen))
         self.marker.set_data([c], [accuracy])
         return (
-            f"Accuracy over five folds: <b>{accuracy:.3f}</b>. Mass supplies {shares[3]:.2%} of the squared distance."
+            f"At C = {c:,.10g}, the accuracy over five folds is <b>{accuracy:.3f}</b>. "
+            f"Mass supplies {shares[3]:.2%} of the squared distance."
         )
 
 

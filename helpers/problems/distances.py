@@ -55,7 +55,7 @@ def my_flip(rng: Rng) -> Variant:
             must change when column `{column}` (counting from 0), of both the points and the query, is **{verb}** by
             `factor`. Before the change, the nearest point must be at a distance of exactly {radius} from the query.
             A prediction that depends on how a tie is broken does not count. Any library.""",
-        example="If the prediction is 0 before the change, it must be 1 after it, or the other way round.",
+        example=f"A point that differs from the query by {radius} in one column alone is at a distance of {radius}.",
         cases=cases,
         solution=lambda factor: points(factor**0.5),
         hints=(
@@ -65,7 +65,7 @@ def my_flip(rng: Rng) -> Variant:
             "The ratio of the two steps must be strictly between 1 and `factor`."
             + (" With three votes, two copies of each point settle the majority." if k == 3 else ""),
         ),
-        takeaway="Whatever the metric and the number of votes, a change of unit can change who is nearest.",
+        takeaway="With squares or without, with one vote or three, a change of unit can change who is nearest.",
         worked=f"""
             query = np.array({query.tolist()}, dtype=float)
             near, far = query.copy(), query.copy()
@@ -94,6 +94,12 @@ def my_flip(rng: Rng) -> Variant:
     def built_round_the_origin(factor: float) -> tuple[Array, Array]:
         return points(factor**0.5)[0] - query, np.array([0, 0, 1, 1])
 
+    def outvoted(factor: float) -> tuple[Array, Array]:
+        return points(factor**0.5)[0][:3], np.array([0, 0, 1])
+
+    if k == 3:
+        variant.mistake("The nearest point changes class, but three points vote, and their majority stays.")(outvoted)
+
     @variant.judged_by
     def _flips(result: Any, factor: float) -> None:
         rows, labels = as_parts(result, 2)
@@ -103,7 +109,7 @@ def my_flip(rng: Rng) -> Variant:
             raise Wrong(f"You need from {max(k, 2)} to {MOST_POINTS:,} points, some with the label 0 and the rest 1.")
         change = 1 / factor if divided else factor
 
-        def vote(weight: float) -> int | None:
+        def vote(weight: float, k: int = k) -> int | None:
             return _vote(np.linalg.norm((X - query) * np.where(np.arange(d) == column, weight, 1), order, 1), y, k)
 
         before, after = vote(1), vote(change)
@@ -117,7 +123,9 @@ def my_flip(rng: Rng) -> Variant:
             raise Wrong(f"{'Before' if before is None else 'After'} the change, the vote hangs on a tie.", tie)
         if before == after:
             reason = f"The prediction is {before} both before and after column {column} is {verb} by {factor:.6g}."
-            raise Wrong(reason, other_way_round if vote(1 / change) == 1 - before else None)
+            if vote(1 / change) == 1 - before:
+                raise Wrong(reason, other_way_round)
+            raise Wrong(reason, outvoted if {vote(1, 1), vote(change, 1)} == {0, 1} else None)
 
     return variant
 

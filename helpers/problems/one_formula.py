@@ -4,7 +4,7 @@ import numpy as np
 
 from helpers.checking import NUMPY_ONLY, Cases, Rng
 from helpers.problems.pieces import SCALERS, table
-from helpers.problems.problem import Variant, number, pick, problem
+from helpers.problems.problem import Variant, number, ordinal, pick, problem
 from helpers.reference import Array, scalers
 
 
@@ -31,7 +31,7 @@ def my_scaler(rng: Rng) -> Variant:
 
     variant = Variant(
         statement=f"""
-            A laboratory has a scaler of its own. Its centre $a$ is a column's percentile {percent}, as
+            A laboratory has a scaler of its own. Its centre $a$ is a column's {ordinal(percent)} percentile, as
             `np.percentile` finds it. Its scale $b$ is {times} times the {words} distance of the column's values
             from that centre.
 
@@ -44,7 +44,7 @@ def my_scaler(rng: Rng) -> Variant:
             "It is still (x − a)/b. Which rows do a and b come from, and which rows do you transform?",
             "Find a first, with `axis=0`. The distances from it are `np.abs(X_train - a)`.",
         ),
-        takeaway="Any rule for a and b makes a scaler, as long as it looks at the training rows alone.",
+        takeaway="Any rule for a and a positive b makes a scaler, as long as it looks at the training rows alone.",
         worked=f"""
             a = np.percentile(X_train, {percent}, axis=0)
             b = {times} * {code}(np.abs(X_train - a), axis=0)
@@ -89,7 +89,7 @@ def my_chain(rng: Rng) -> Variant:
             by {stretch} and then subtracts {shift}.
 
             Together they amount to one map, $(x - a)/b$, of the original $x$. Write `my_chain(X)`, for the original
-            table of shape `(n, d)`, and return its `a, b`, each of shape `(d,)`. No column is constant. NumPy only.""",
+            table of shape `(n, d)`, and return its `a, b`, each of shape `(d,)`. No spread is zero. NumPy only.""",
         cases=cases,
         solution=constants,
         rules_out=NUMPY_ONLY,

@@ -23,35 +23,35 @@ class Family:
 FAMILIES = (
     Family(
         "Laplace",
-        (r"$e^u/2$ for $u < 0$, and $1 - e^{-u}/2$ otherwise", "np.exp(u) / 2 if u < 0 else 1 - np.exp(-u) / 2"),
+        (r"$e^t/2$ for $t < 0$, and $1 - e^{-t}/2$ otherwise", "np.exp(u) / 2 if u < 0 else 1 - np.exp(-u) / 2"),
         (r"\sqrt{2}", "np.sqrt(2)", math.sqrt(2)),
         lambda p: math.log(2 * p) if p < 0.5 else -math.log(2 - 2 * p),
         "np.log(2 * p) if p < 0.5 else -np.log(2 * (1 - p))",
     ),
     Family(
         "logistic",
-        ("$1/(1 + e^{-u})$", "1 / (1 + np.exp(-u))"),
+        ("$1/(1 + e^{-t})$", "1 / (1 + np.exp(-u))"),
         (r"\pi/\sqrt{3}", "np.pi / np.sqrt(3)", math.pi / math.sqrt(3)),
         lambda p: math.log(p / (1 - p)),
         "np.log(p / (1 - p))",
     ),
     Family(
         "exponential",
-        (r"$1 - e^{-u}$, for $u \ge 0$", "1 - np.exp(-u)"),
+        (r"$1 - e^{-t}$, for $t \ge 0$", "1 - np.exp(-u)"),
         ("1", "1", 1),
         lambda p: -math.log(1 - p),
         "-np.log(1 - p)",
     ),
     Family(
         "uniform",
-        ("$(u + 1)/2$, for $u$ from $-1$ to $1$", "(u + 1) / 2"),
+        ("$(t + 1)/2$, for $t$ from $-1$ to $1$", "(u + 1) / 2"),
         (r"1/\sqrt{3}", "1 / np.sqrt(3)", 1 / math.sqrt(3)),
         lambda p: 2 * p - 1,
         "2 * p - 1",
     ),
     Family(
         "normal",
-        (r"$\Phi(u)$, whose inverse is `scipy.stats.norm.ppf`", "norm.cdf(u)"),
+        (r"$\Phi(t)$, whose inverse is `scipy.stats.norm.ppf`", "norm.cdf(u)"),
         ("1", "1", 1),
         outliers.normal_quantile,
         "norm.ppf(p)",
@@ -76,7 +76,7 @@ def my_constant(rng: Rng) -> Variant:
     variant = Variant(
         statement=f"""
             A feature is $x = {centre} + {scale}u$, where $u$ has the {family.name} distribution. The share of its
-            values below $u$ is {family.share_below[0]}. The standard deviation of $u$ is ${family.spread[0]}$.
+            values below $t$ is {family.share_below[0]}. The standard deviation of $u$ is ${family.spread[0]}$.
 
             The feature goes through `RobustScaler(quantile_range=({low}, high))`, which centres on the median.
             Write `my_constant(high)`, for a percentage `high` above 50 and below 100. Return three numbers, exactly
@@ -85,7 +85,7 @@ def my_constant(rng: Rng) -> Variant:
         cases=cases,
         solution=constants,
         hints=(
-            "You need quantiles of u. Which u has a share p below it? Solve the formula, or bisect.",
+            "You need quantiles of u. Which t has a share p below it? Solve the formula, or bisect.",
             f"A quantile of x is {centre} + {scale} times the same quantile of u. Divide the percentages by 100.",
             "b is the distance between two quantiles of x. The spread afterwards is the spread of x, divided by b.",
         ),
@@ -162,6 +162,11 @@ def my_glitch(rng: Rng) -> Variant:
             b = ({spread} ** 2 + (1 - share) * (good - a) ** 2 + share * (bad - a) ** 2) ** 0.5
             return {spread} / b, (bad - a) / b""",
     )
+
+    @variant.mistake("The coin's variance is ε(1 − ε), and you used ε alone.")
+    def coin_without_tails(share: float) -> tuple[float, float]:
+        b = math.sqrt(spread**2 + share * jump**2)
+        return spread / b, sign * jump * (1 - share) / b
 
     @variant.mistake("You centred on the good readings' mean. The bad ones pull a towards themselves.")
     def centre_not_moved(share: float) -> tuple[float, float]:

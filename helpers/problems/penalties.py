@@ -85,15 +85,15 @@ def my_price(rng: Rng) -> Variant:
     model, verb = "Ridge" if is_ridge else "Lasso", "divided" if divided else "multiplied"
     formula = r"\frac{c}{v + \alpha/n}" if is_ridge else r"\frac{\max(c - \alpha,\ 0)}{v}"
     solved = (
-        f"np.sqrt(len(x) * x.var() * (1 / {percent / 100} - 1) / {alpha})"
+        f"np.sqrt(len(x) * v * (1 / {percent / 100} - 1) / {alpha})"
         if is_ridge
-        else f"np.mean((x - x.mean()) * (y - y.mean())) * (1 - {percent / 100}) / {alpha}"
+        else f"c * (1 - {percent / 100}) / {alpha}"
     )
 
-    def factor(x: Array, y: Array, kept: float = percent / 100) -> float:
+    def factor_and_coefficient(x: Array, y: Array, kept: float = percent / 100) -> tuple[float, float]:
         covariance = np.cov(x, y, bias=True)[0, 1]
         b = np.sqrt(len(x) * x.var() * (1 / kept - 1) / alpha) if is_ridge else covariance * (1 - kept) / alpha
-        return float(b if divided else 1 / b)
+        return b if divided else 1 / b, kept * b * covariance / x.var()
 
     def cases(rng: Rng) -> Cases:
         yield {"x": np.array([0, 2, 4]), "y": np.array([1, 4, 13])}
@@ -109,23 +109,24 @@ def my_price(rng: Rng) -> Variant:
 
             $$\theta = {formula}.$$
 
-            Write `my_price(x, y)`, for two arrays of shape `(n,)`. Return the positive number by which `x` must be
+            Write `my_price(x, y)`, for two arrays of shape `(n,)`. Find the positive number by which `x` must be
             **{verb}** so that this model, fitted in the new unit, keeps exactly {percent}% of the coefficient that
-            least squares finds in that unit. NumPy only.""",
+            least squares finds in that unit. Return that number, and then the model's $\theta$. NumPy only.""",
         cases=cases,
-        solution=factor,
+        solution=factor_and_coefficient,
         rules_out=NUMPY_ONLY,
         hints=(
             f"Call the number b. When x is {verb} by b, what becomes of c, and what of v?",
             f"Write the model's coefficient over least squares', both in the new unit. Set that to {percent / 100}, "
             "and solve for b.",
         ),
-        takeaway="With the price fixed, the unit alone decides how much of a feature survives.",
+        takeaway="With the data and the price fixed, the unit decides how much of a feature survives.",
         worked=f"""
             # Dividing x by b divides c by b, and v by b**2. The share kept is then
             # {"v / (v + alpha * b**2 / n)" if is_ridge else "1 - alpha * b / c"}, in the old c and v.
+            c, v = np.mean((x - x.mean()) * (y - y.mean())), x.var()
             b = {solved}
-            return {"b" if divided else "1 / b"}""",
+            return {"b" if divided else "1 / b"}, {percent / 100} * b * c / v""",
         another_way=f"""
             low, high = 1e-9, 1e9
             for _ in range(80):
@@ -133,15 +134,16 @@ def my_price(rng: Rng) -> Variant:
                 (v, c), _ = np.cov(x / b, y, bias=True)
                 theta = {f"c / (v + {alpha} / len(x))" if is_ridge else f"(c - {alpha}) / v"}
                 low, high = (b, high) if theta * v / c > {percent / 100} else (low, b)
-            return b ** {1 if divided else -1}""",
+            return b ** {1 if divided else -1}, theta""",
     )
 
     @variant.mistake(f"That number makes the model lose {percent}%. It should keep that much.")
-    def share_lost(x: Array, y: Array) -> float:
-        return factor(x, y, 1 - percent / 100)
+    def share_lost(x: Array, y: Array) -> tuple[float, float]:
+        return factor_and_coefficient(x, y, 1 - percent / 100)
 
     @variant.mistake(f"That is the number to {'multiply' if divided else 'divide'} by, but `x` is {verb}.")
-    def upside_down(x: Array, y: Array) -> float:
-        return 1 / factor(x, y)
+    def upside_down(x: Array, y: Array) -> tuple[float, float]:
+        factor, theta = factor_and_coefficient(x, y)
+        return 1 / factor, theta
 
     return variant

@@ -4,13 +4,13 @@ import numpy as np
 
 from helpers.checking import NUMPY_ONLY, Cases, Rng
 from helpers.problems.pieces import SCALERS
-from helpers.problems.problem import Variant, pick, problem
+from helpers.problems.problem import Variant, ordinal, pick, problem
 from helpers.reference import Array, scalers
 
 
 @problem(like="share_outside", parameters="n", points=2, minutes=12)
 def my_range(rng: Rng) -> Variant:
-    d, below, above = (int(value) for value in rng.integers([2, 1, 2], [80, 9, 10]))
+    d, below, above = (int(value) for value in rng.integers([2, 2, 3], [80, 10, 11]))
     event, fits = pick(
         rng, [("every one of its features inside", True), ("at least one of its features outside", False)]
     )
@@ -26,10 +26,10 @@ def my_range(rng: Rng) -> Variant:
     variant = Variant(
         statement=f"""
             To keep a few extreme values from setting the scale, a team changes min-max scaling. Each feature's $n$
-            training values are sorted. Number {below} counting from the smallest is sent to 0, and number {above}
-            counting from the largest is sent to 1. (Plain min-max would use number 1 at both ends.)
+            training values are sorted. The {ordinal(below)} smallest is sent to 0, and the {ordinal(above)} largest
+            is sent to 1. There are no ties and no drift.
 
-            The table has {d} independent features, with no ties and no drift. Write `my_range(n)`, for `n` of 100 or
+            The table has {d} independent features, so their chances multiply. Write `my_range(n)`, for `n` of 100 or
             more. Return two exact probabilities for a new row: that its first feature lands outside 0 to 1, and that
             the row has **{event}**. NumPy only.""",
         cases=cases,
@@ -38,7 +38,7 @@ def my_range(rng: Rng) -> Variant:
         hints=(
             "Sort the new value in among the n old ones. It is equally likely to take each of the n + 1 places.",
             "Count the places that lie outside, at each end. For plain min-max there is one at each.",
-            "The features are independent, so the chance that all are inside is a product.",
+            "All the features are inside with the product of their chances to be inside.",
         ),
         takeaway="A small chance for each feature adds up to a large one for a wide table.",
         worked=f"""
@@ -52,6 +52,10 @@ def my_range(rng: Rng) -> Variant:
     @variant.mistake("That is plain min-max, with one place outside at each end. Here there are more.")
     def plain_min_max(n: int) -> tuple[float, float]:
         return chances(n, 2)
+
+    @variant.mistake(f"Count the places again. Below the {ordinal(below)} smallest there are {below}, not {below - 1}.")
+    def values_for_places(n: int) -> tuple[float, float]:
+        return chances(n, below + above - 2)
 
     @variant.mistake("You divided by n. Among n old values there are n + 1 places for a new one.")
     def one_place_short(n: int) -> tuple[float, float]:
@@ -79,7 +83,8 @@ def my_window(rng: Rng) -> Variant:
     variant = Variant(
         statement=f"""
             A reading drifts, so a service scales each day's value with a `{scaler.name}` that is fitted afresh on
-            recent days. But a value reaches the archive only {delay} days after it was taken: on day $t$, the newest
+            recent days. (Its model was trained on values that were scaled in just this way.) A value reaches
+            the archive only {delay} days after it was taken: on day $t$, the newest
             one there is that of day $t - {delay}$. The scaler is fitted on the newest {width} values in the archive.
 
             Write `my_window(x)`, for the daily values in order, shape `(n,)`. Replay the service with no leak, and
@@ -93,7 +98,7 @@ def my_window(rng: Rng) -> Variant:
             "Loop over the days that can be scaled. For each, cut out the values that its scaler may see.",
             f"A slice stops before its end. For day t it has to include day t − {delay}, and be {width} long.",
         ),
-        takeaway="The rule is the same as for folds: a row is scaled only with what was known before it arrived.",
+        takeaway="No value was scaled with anything from its future. A model must be trained on this same scaling.",
         worked=f"""
             scaled = []
             for t in range({first}, len(x)):

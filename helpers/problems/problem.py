@@ -107,6 +107,10 @@ def number(rng: Rng, low: float, high: float, digits: int = 0) -> float:
     return int(value) if value.is_integer() else value
 
 
+def ordinal(whole: float) -> str:
+    return f"{whole}{'th' if 10 < whole % 100 < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(int(whole % 10), 'th')}"
+
+
 def _first_case(variant: Variant) -> str:
     given = arguments(next(variant.cases(np.random.default_rng(0))))
     inputs = ", ".join(f"`{name} = {_short(value)}`" for name, value in given.items())

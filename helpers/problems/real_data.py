@@ -10,7 +10,9 @@ from helpers.reference import Array, scalers
 @problem(like="choose_scaler", parameters="default, rivals", points=2, minutes=12)
 def my_margin(rng: Rng) -> Variant:
     times = number(rng, 0.5, 2.5, 2)
-    metric, sign = pick(rng, [("an accuracy, so higher is better", 1), ("an error, so lower is better", -1)])
+    metric, sign = pick(
+        rng, [("a percentage right, so higher is better", 1), ("a percentage wrong, so lower is better", -1)]
+    )
     words, code, measure = pick(
         rng,
         [
@@ -46,7 +48,7 @@ def my_margin(rng: Rng) -> Variant:
             "Subtract fold by fold before you summarize anything. Which way round makes a good lead positive?",
             "Each rival is a row of leads, so its mean and its spread run along `axis=1`.",
         ),
-        takeaway="Subtracting fold by fold removes what the folds have in common, and leaves the noise that matters.",
+        takeaway="Subtracting fold by fold removes each fold's difficulty, which both scalers share.",
         worked=f"""
             leads = [{lead_code} for rival in rivals]
             return [lead.mean() - {times} * {code} for lead in leads]""",

@@ -3,7 +3,7 @@
 import numpy as np
 
 from helpers.checking import NUMPY_ONLY, Cases, Rng
-from helpers.problems.problem import Variant, number, pick, problem
+from helpers.problems.problem import Variant, number, ordinal, pick, problem
 from helpers.reference import Array, scalers, shape
 
 
@@ -58,6 +58,11 @@ def my_moment(rng: Rng) -> Variant:
     def mirror_missed(mean: float, spread: float, moment: float) -> tuple[float, float, float]:
         return summary(mean, spread, -moment)
 
+    @variant.mistake("Your spread is negative. Mirroring the data changes its odd moments, but not how wide it is.")
+    def spread_negative(mean: float, spread: float, moment: float) -> tuple[float, float, float]:
+        new_mean, new_spread, new_moment = summary(mean, spread, moment)
+        return new_mean, -new_spread, new_moment
+
     @variant.mistake("Your third number is still standardized. Multiply it by the new spread, to the same power.")
     def still_standardized(mean: float, spread: float, moment: float) -> tuple[float, float, float]:
         return *summary(mean, spread, moment)[:2], -moment
@@ -87,8 +92,8 @@ def my_tail(rng: Rng) -> Variant:
 
     variant = Variant(
         statement=rf"""
-            Someone proposes a new measure of how heavy a feature's tails are. With $c$ the feature's percentile
-            {percent}, as `np.percentile` finds it, and $s$ its {words}, the measure is
+            Someone proposes a new measure of how heavy a feature's tails are. With $c$ the feature's {ordinal(percent)}
+            percentile, as `np.percentile` finds it, and $s$ its {words}, the measure is
 
             $$\frac{{\text{{mean of }} |x - c|^{{{power}}}}}{{s^{{\,q}}}}.$$
 

@@ -89,9 +89,10 @@ def _means(inquiry: Inquiry) -> list[Callable[[], Cause | None]]:
             return mend
         return explained and explained.followed_by(mend)
 
-    def shape_alone() -> Cause | None:
+    def layout_alone() -> Cause | None:
+        """Where the values are right, another operator or sign could only mend their layout by a trick."""
         cause = related(inquiry)
-        if not cause or cause.kind is not Kind.SHAPE:
+        if not cause or cause.kind not in (Kind.SHAPE, Kind.ORDER):
             return None
         mend = search.one_edit(Rank.LOOSE, by(0.4), lambda slip: slip.kind is not Kind.OPERATOR or "axes" in cause.text)
         return replace(cause.followed_by(mend), kind=(mend or cause).kind)
@@ -101,7 +102,7 @@ def _means(inquiry: Inquiry) -> list[Callable[[], Cause | None]]:
         lambda: located(known.named_by_property(inquiry), Rank.USUAL, A_LOOK, _is_no_luck),
         lambda: reading.misspelt_word(inquiry),
         crash,
-        shape_alone,
+        layout_alone,
         lambda: search.one_edit(Rank.USUAL, by(0.6)),
         lambda: known.known_in_part(inquiry),
         lambda: reading.nothing_returned(inquiry),

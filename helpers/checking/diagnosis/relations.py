@@ -173,7 +173,7 @@ def _of_one_shape(pairs: Pairs, inquiry: Inquiry) -> Iterator[tuple[Kind, str]]:
             "is the same whatever the input, so something in your code cancels or overrides the arguments",
         )
     elif factor := _factor(mine, right):
-        yield Kind.RELATED, f"is always {factor:.4g} times the right one: a constant factor is missing or too many"
+        yield Kind.RELATED, f"is always {factor:.4g} times the right one, so some constant in it is wrong"
     elif np.allclose(mine - right, mine[0] - right[0]):
         yield Kind.RELATED, f"is always {abs(mine[0] - right[0]):.4g} too {'large' if mine[0] > right[0] else 'small'}"
     if len(pairs) != len(inquiry.paper.cases):

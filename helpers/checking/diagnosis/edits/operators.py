@@ -75,7 +75,11 @@ def _not_belonging(source: Source, node: ast.BinOp, sign: str, dropped: ast.expr
     if sign in "+-" and value == 1:
         return Slip(Rank.USUAL, Kind.NUMBER, f"{source.quote(node)} is off by one", "off by one")
     step = f"{VERBS.get(sign, 'the step with')} {code}" if dropped is node.right or sign != "-" else code
-    return Slip(Rank.USUAL, Kind.EXTRA, f"{step} is a step too many in {source.quote(node)}", f"extra {sign}{code}")
+    words = f"{step} in {source.quote(node)} is a step too many"
+    # Dropping a step also mends code that should have undone it, and no run can tell which was meant.
+    if any(isinstance(later, ast.Return) and later.lineno > node.lineno for later in source.nodes):
+        words += ", or else one that you never undo further down"
+    return Slip(Rank.USUAL, Kind.EXTRA, words, f"extra {sign}{code}")
 
 
 def brackets(source: Source, node: ast.AST) -> Iterator[Edit]:

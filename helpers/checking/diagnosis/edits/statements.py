@@ -145,7 +145,8 @@ def results(source: Source, node: ast.AST) -> Iterator[Edit]:
         yield rewrite(source, node, new, Slip(Rank.TELLING, Kind.FLOW, words, "print"))
         return
     words = "the result is worked out and then dropped: there is no `return` in front of it"
-    yield rewrite(source, node, f"return {value}", Slip(Rank.TELLING, Kind.FLOW, words, "return"))
+    if not any(isinstance(later, ast.Return) and later.value for later in _block_of(source, node)):
+        yield rewrite(source, node, f"return {value}", Slip(Rank.TELLING, Kind.FLOW, words, "return"))
     words = f"the result of {code} is thrown away. It makes a new value, and changes nothing in place"
     subject = subject_of(source, node.value)
     candidates = [subject, *(n for n in ast.walk(node.value) if getattr(n, "id", None) in source.variables(node))]
