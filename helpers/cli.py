@@ -53,6 +53,18 @@ def _build(options: argparse.Namespace) -> int:
     return build(Path.cwd(), check_only=options.check)
 
 
+def _assign(options: argparse.Namespace) -> int:
+    from helpers.classroom.authoring.assign import assign, list_items
+
+    return list_items() if options.list else assign(options.name, options.items, options.title)
+
+
+def _key(options: argparse.Namespace) -> int:
+    from helpers.classroom.authoring.key import write_key
+
+    return write_key(options.name, options.student_id, options.to)
+
+
 def _handout(options: argparse.Namespace) -> int:
     from helpers.classroom.authoring.handout import write_handout
 
@@ -123,6 +135,19 @@ def _parser() -> argparse.ArgumentParser:
     build = commands.add_parser("build", help="in a checkout: regenerate release/ and solutions/")
     build.add_argument("--check", action="store_true", help="only report what is stale")
     build.set_defaults(run=_build)
+
+    assign = commands.add_parser("assign", help="in a course folder: make a homework from exercises and problems")
+    assign.add_argument("name", nargs="?", metavar="NAME", help="such as hw1")
+    assign.add_argument("items", nargs="*", metavar="ITEM", help="ids of problems, exercises and written questions")
+    assign.add_argument("--title", metavar="TEXT", help="default: NAME")
+    assign.add_argument("--list", action="store_true", help="show every item with its lesson, points and minutes")
+    assign.set_defaults(run=_assign)
+
+    key = commands.add_parser("key", help="in a course folder: write one student's notebook, solved")
+    key.add_argument("name", metavar="NAME", help="a lesson or assignment")
+    key.add_argument("student_id", metavar="STUDENT_ID", help="the id that the student typed")
+    key.add_argument("--to", required=True, type=Path, metavar="FILE")
+    key.set_defaults(run=_key)
 
     handout = commands.add_parser("handout", help="in a course folder: write one notebook that needs no install")
     handout.add_argument("name", metavar="NAME", help="a lesson or assignment; NAME/NOTEBOOK if it has several")

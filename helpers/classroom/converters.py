@@ -23,6 +23,7 @@ from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.grading.gradebook import Ledger
 from helpers.classroom.grading.pipeline import Pipeline
 from helpers.classroom.grading.recorder import Recorder
+from helpers.classroom.preprocessors import asking_for_id
 from helpers.classroom.reports.feedback import FeedbackPage
 from helpers.classroom.submissions.cells import is_answer, is_locked, name
 from helpers.course import CourseError, read_cells
@@ -111,7 +112,8 @@ class GenerateAssignment(_TakesOver):
         with TemporaryDirectory() as backup:
             copies = {folder: shutil.copytree(folder, Path(backup, str(n))) for n, folder in enumerate(lessons)}
             try:
-                self._convert_with(NotebookExporter)
+                with temp_attrs(self.converter, preprocessors=asking_for_id(self.converter.preprocessors)):
+                    self._convert_with(NotebookExporter)
             finally:
                 for folder in (folder for folder in lessons if not Path(folder).exists()):
                     shutil.copytree(copies[folder], folder)

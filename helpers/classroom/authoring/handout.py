@@ -34,7 +34,7 @@ def write_handout(name: str, to: Path) -> int:
     with Gradebook(layout.db_url, layout.course_id) as gradebook:
         assignment = Assignment.load(assignment_name, layout, gradebook)
     master, folder = (
-        _choose(assignment, notebook_name.removesuffix(".ipynb")),
+        choose_notebook(assignment, notebook_name.removesuffix(".ipynb")),
         assignment.folder(layout.release_directory),
     )
     released = folder / f"{master.name}.ipynb"
@@ -79,12 +79,12 @@ def _refuse_as_target(to: Path, layout: CourseDirectory) -> None:
             raise CourseError(f"{step}/ holds nbgrader's own copies. Write the handout elsewhere, such as {to.name}.")
 
 
-def _choose(assignment: Assignment, wanted: str) -> Master:
+def choose_notebook(assignment: Assignment, wanted: str) -> Master:
     with_answers = [master for master in assignment.masters if master.provides] or assignment.masters
     found = [master for master in assignment.masters if master.name == wanted] if wanted else with_answers
     if len(found) != 1:
         names = " or ".join(f"{assignment.name}/{master.name}" for master in with_answers)
-        raise CourseError(f"A handout holds one notebook of {assignment.name}. Name it as {names}.")
+        raise CourseError(f"The file can hold one notebook of {assignment.name}. Name it as {names}.")
     if (language := found[0].metadata.get("kernelspec", {}).get("language", "python")).lower() != "python":
         raise CourseError(f"A handout's first cell is Python, and {found[0].name}.ipynb is in {language}.")
     return found[0]

@@ -13,6 +13,7 @@ from nbgrader.preprocessors import CheckCellMetadata
 
 from helpers.classroom.config import warning_about
 from helpers.classroom.folder import CONFIG_FILE, course_seed, locked, open_course
+from helpers.classroom.preprocessors import asking_for_id
 from helpers.course import BUNDLE, CourseError, notebook_path
 
 CONFIG = """\
@@ -70,16 +71,24 @@ def _add_lesson(coursedir: CourseDirectory, lesson: str, in_gradebook: bool) -> 
         shutil.copyfile(notebook_path(BUNDLE / "source", lesson), source / f"{lesson}.ipynb")
     if in_gradebook and release.exists():
         return missing
+    # If only the gradebook lacks it, the release may be the instructor's work.
+    generate_release(coursedir, lesson, keep_release=release.exists(), is_checked=missing)
+    return True
 
+
+def generate_release(
+    coursedir: CourseDirectory, lesson: str, *, keep_release: bool = False, is_checked: bool = False
+) -> None:
+    """What `nbgrader generate_assignment -f` does, for a caller who holds the course's lock."""
     config = coursedir.config
     config.ClearMarkScheme.setdefault("enforce_metadata", False)
     layout = CourseDirectory(config=config, assignment_id=lesson)
-    if release.exists():
-        # Only the gradebook lacks it, and the release may be the instructor's work.
+    if keep_release:
         layout.release_directory = ".unused-release"
     converter = _Generate(coursedir=layout, config=config, force=True, exporter_class=NotebookExporter)
     converter.log = logging.Logger(__name__, logging.ERROR)
-    if missing:
+    converter.preprocessors = asking_for_id(converter.preprocessors)
+    if is_checked:
         # The slowest step, and the build has already put the bundled lessons through it.
         converter.preprocessors = [step for step in converter.preprocessors if step is not CheckCellMetadata]
     try:
@@ -88,4 +97,3 @@ def _add_lesson(coursedir: CourseDirectory, lesson: str, in_gradebook: bool) -> 
         raise CourseError(f"nbgrader could not generate {lesson}; its reason is above.") from error
     finally:
         shutil.rmtree(Path(coursedir.root, ".unused-release"), ignore_errors=True)
-    return True

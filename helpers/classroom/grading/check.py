@@ -18,6 +18,7 @@ from helpers.classroom.grading.pipeline import Pipeline
 from helpers.classroom.runner.launch import warm_parent
 from helpers.classroom.submissions import statements
 from helpers.classroom.submissions.cells import (
+    TITLE_CELL,
     NotGraded,
     extras,
     has_failed,
@@ -74,6 +75,8 @@ def _in_course_folder(notebook: NotebookFile) -> Assignment | None:
 
 def _on_its_own(notebook: NotebookFile, scratch: str) -> Assignment:
     lessons = [Master.read(path, path.stem) for path in sorted(BUNDLE.glob("release/*/*.ipynb"))]
+    if any(name(cell) == TITLE_CELL for cell in notebook.cells):
+        lessons = []  # A homework may borrow a lesson's exercises, and is no copy of it.
     master = _as_handed_out(notebook, Likeness(notebook.cells).recognise(notebook.path.name, lessons))
     if not master:
         raise CourseError(f"{notebook.path} is not one of this course's lessons, and has no nbgrader test cells.")

@@ -1,6 +1,7 @@
 """The one rule for running a notebook: each statement fails alone, and what failed gets another turn at the end."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import closing
 from copy import deepcopy
 from dataclasses import replace
@@ -11,6 +12,7 @@ from msgspec import structs
 from helpers.classroom.grading import demos, judge
 from helpers.classroom.grading.losses import explain_losses
 from helpers.classroom.grading.turns import Conditions, Kernel, Turn
+from helpers.classroom.grading.variants import passed
 from helpers.classroom.submissions import statements
 from helpers.classroom.submissions.cells import (
     KEY,
@@ -26,6 +28,7 @@ from helpers.classroom.submissions.cells import (
     name,
 )
 from helpers.course import Cell
+from helpers.problems import Variant
 
 # Another turn may mend what a third statement needs, and so on.
 MOST_ROUNDS = 4
@@ -58,6 +61,14 @@ def execute(cells: list[Cell], notebook: str, conditions: Conditions, notes: Not
                 cell.update(twin)
             elif twin:
                 cell["outputs"][:0] = twin["outputs"]
+
+
+def problems_solved(cells: list[Cell], conditions: Conditions, variants: Mapping[str, Variant]) -> set[str]:
+    """Which of these variants a notebook's answers solve. The notebook is left as it is."""
+    asked = {f"{problem}_check" for problem in variants}
+    copies = deepcopy([cell for cell in cells if not is_test(cell) or name(cell) in asked])
+    execute(copies, "", replace(conditions, variants=variants, diagnoses=False), Notes())
+    return passed(copies)
 
 
 def _has_checks(cell: Cell, conditions: Conditions) -> bool:

@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import platform
+import re
 import threading
 import time
 from collections.abc import Callable
@@ -12,8 +13,8 @@ from typing import Any
 
 import msgspec
 
-from helpers import exercises
-from helpers.checking import CheckFailed, Status, Verdict, judge_subject
+from helpers import exercises, problems
+from helpers.checking import CheckFailed, Exercise, Status, Verdict, judge_subject
 from helpers.checking.display import as_html, as_text
 from helpers.checking.paper import paper_for
 from helpers.checking.protocol import Attempt, Facts, Request
@@ -52,6 +53,8 @@ class Check:
     answer: str
     fresh: bool
     is_whole_statement: bool
+    # A problem's, if it stands in the call as text.
+    salt: str = ""
 
 
 def names_of_check(master: Master) -> frozenset[str]:
@@ -79,7 +82,8 @@ def checks_in(statement: Statement, names: frozenset[str]) -> list[Check]:
             quoted, fresh = given.get("exercise_id", ""), given.get("fresh", "False")
             exercise = quoted[1:-1] if quoted[:1] == "'" and quoted[1:-1].isidentifier() and "answer" in given else None
             is_whole = isinstance(top, ast.Expr) and top.value is call and fresh in ("True", "False")
-            found.append(Check(exercise, given.get("answer", ""), fresh != "False", is_whole and bool(exercise)))
+            salt = given["salt"][1:-1] if re.fullmatch(r"'\w+'", given.get("salt", "")) else ""
+            found.append(Check(exercise, given.get("answer", ""), fresh != "False", is_whole and bool(exercise), salt))
     return found
 
 
@@ -87,17 +91,25 @@ def _statements(master: Master, wanted: Callable[[Cell], bool]) -> list[Statemen
     return [part for cell in filter(wanted, master.cells) for part in statements.split(master.full_source(cell))]
 
 
+def checks_of(master: Master) -> list[Check]:
+    names = names_of_check(master)
+    return [check for statement in _statements(master, is_test) for check in checks_in(statement, names)]
+
+
 def prepare(master: Master, seed: int) -> None:
     """Work out the expected results once for the class, and stop if a check could not pass anybody."""
-    names = names_of_check(master)
-    for check in (check for statement in _statements(master, is_test) for check in checks_in(statement, names)):
+    for check in checks_of(master):
         if check.exercise:
-            _try_solution(check.exercise, check.fresh, seed)
+            _try_solution(check.exercise, check.fresh, seed, check.salt)
 
 
-def _try_solution(exercise_id: str, fresh: bool, seed: int) -> None:
+def _try_solution(exercise_id: str, fresh: bool, seed: int, salt: str) -> None:
+    if exercise_id.startswith(problems.PREFIX) and not salt:
+        raise CourseError(
+            f'The check of {exercise_id} needs its salt written out, as in salt="1a2b". `assign` does so.'
+        )
     try:
-        exercise = exercises.find(exercise_id)
+        exercise = problems.find(exercise_id).for_student("anyone", salt) if salt else exercises.find(exercise_id)
     except CourseError:
         raise CourseError(
             f'The assignment checks "{exercise_id}", which this version of the course does not have. '
@@ -127,14 +139,16 @@ class RemoteAnswer:
         # Its first error, which tells whether the method or the grader's surroundings are to blame.
         self.obstacle: Failure | None = None
 
-    def verdict(self, exercise_id: str, fresh: bool, seed: int, seconds: float) -> Verdict:
+    def verdict(self, exercise: Exercise, fresh: bool, seed: int, seconds: float, diagnose: bool = True) -> Verdict:
         with _one_at_a_time:
-            self._deadline, self._key, self._asked = time.monotonic() + seconds, (exercise_id, fresh, seed), 0
+            self._deadline, self._key, self._asked = time.monotonic() + seconds, (exercise.id, fresh, seed), 0
             try:
-                verdict = judge_subject(exercises.find(exercise_id), self, fresh=fresh, seed=seed)
+                verdict = judge_subject(exercise, self, fresh=fresh, seed=seed, diagnose=diagnose)
             except _JudgedBefore:
                 verdict, self.obstacle = _remembered[self._key]
-            if self._asked == 1 and len(_remembered) < MOST_REMEMBERED:
+            # The same results may be right for one student's variant and wrong for another's.
+            is_shared = diagnose and not isinstance(exercise, problems.Variant)
+            if is_shared and self._asked == 1 and len(_remembered) < MOST_REMEMBERED:
                 _remembered[self._key] = verdict, self.obstacle
             return verdict
 

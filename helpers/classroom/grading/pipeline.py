@@ -17,7 +17,7 @@ from helpers.classroom.grading import judge
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.grading.execution import BrokenAssignment
 from helpers.classroom.grading.gradebook import Scores
-from helpers.classroom.preprocessors import SCORES, ExecuteConfined, RebuildFromMaster, SaveGrades
+from helpers.classroom.preprocessors import OWN_IDS, SCORES, ExecuteConfined, RebuildFromMaster, SaveGrades
 from helpers.classroom.submissions.cells import KEY, NotGraded, is_answer, name, notes_of
 from helpers.classroom.submissions.choosing import Choice, choose
 from helpers.classroom.submissions.files import (
@@ -54,6 +54,8 @@ class Pipeline:
 
     def __init__(self, assignment: Assignment, settings: Autograde) -> None:
         self.assignment, self.settings, self._layout = assignment, settings, assignment.coursedir
+        # By student, the ids that the LMS has for them. Known only once a download has been taken in.
+        self.own_ids: dict[str, list[str]] = {}
         self.staging = Path(self._layout.root, ".grading", assignment.name)
         named = (*settings.sanitize_preprocessors, *settings.autograde_preprocessors)
         steps = [import_item(step) if isinstance(step, str) else step for step in named]
@@ -96,7 +98,7 @@ class Pipeline:
 
         graded = assignment.folder(layout.autograded_directory, student)
         earlier = {master.name: _read(graded / f"{master.name}.ipynb") for master in assignment.masters}
-        if not force and all(self._is_current(notebook, current) for notebook in earlier.values()):
+        if not force and all(self._is_current(notebook, current, student) for notebook in earlier.values()):
             outcome.notebooks = earlier
             return outcome
 
@@ -133,6 +135,7 @@ class Pipeline:
                 "nbgrader": {**names, "db_url": self._layout.db_url},
                 "metadata": {"name": master.name, "path": str(folder)},
                 KEY: assignment,
+                OWN_IDS: self.own_ids.get(student, []),
             }
             content = {"nbformat": 4, "nbformat_minor": 5, "metadata": {KEY: asdict(choice.notes)}}
             notebook = nbformat.from_dict({**content, "cells": choice.cells})
@@ -148,11 +151,12 @@ class Pipeline:
             except Exception:
                 self.settings.log.warning("A convert hook failed for %s", student, exc_info=True)
 
-    def _is_current(self, notebook: Any, current: str) -> bool:
+    def _is_current(self, notebook: Any, current: str, student: str) -> bool:
         if notebook is None:
             return False
         notes = notes_of(notebook)
         may_do_better = notes.lacks_package or self._timeout > (notes.timed_out_at or self._timeout)
+        may_do_better |= notes.ids_tried not in (None, self.own_ids.get(student, []))
         return notes.fingerprint == current and not may_do_better
 
 

@@ -10,7 +10,9 @@ from sqlalchemy.exc import OperationalError
 
 from helpers.classroom.grading.gradebook import Ledger, changes, standing
 from helpers.classroom.grading.pipeline import Outcome, Pipeline
+from helpers.classroom.grading.variants import salts
 from helpers.classroom.grading.workers import in_parallel
+from helpers.classroom.lms.identities import own_ids
 from helpers.classroom.preprocessors import HideTests
 from helpers.classroom.reports.feedback import feedback_page, not_graded_page
 from helpers.classroom.reports.report import Report
@@ -29,6 +31,8 @@ class Recorder:
         self._layout, self._ledger = self._assignment.coursedir, Ledger(gradebook, self._assignment, pipeline.settings)
         self._hide_tests = HideTests(parent=pipeline.settings)
         self.report, self.unchanged = Report(self._assignment.name), 0
+        if any(map(salts, self._assignment.masters)):
+            pipeline.own_ids = own_ids(gradebook, self._layout, self._assignment.name)
 
     def grade(self, students: list[str], jobs: int, *, feedback: bool) -> Iterable[str]:
         """Yields each student when done. Without `feedback`, only pages that are already there are renewed."""

@@ -2,18 +2,21 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from helpers import exercises
 from helpers.checking.verdict import verdicts_in
-from helpers.classroom.grading import judge
+from helpers.classroom.grading import judge, variants
 from helpers.classroom.runner.messages import Failure, Ran, Restore, Role, Run, Start
 from helpers.classroom.runner.session import Session, SessionEnded
 from helpers.classroom.submissions import escaping
 from helpers.classroom.submissions.cells import is_failure, is_own, is_students, is_test
 from helpers.classroom.submissions.statements import Statement
 from helpers.course import Cell
+from helpers.problems import PREFIX, Variant
 
 # The cells that a student added share this many time limits.
 OWN_CELLS_SHARE = 3
@@ -32,6 +35,9 @@ class Conditions:
     # A notebook whose own tests need the reference runs twice: once for those, and once for its checks.
     runs_checks: bool = True
     runs_own_tests: bool = True
+    # By problem, this student's own. Empty if they gave no id.
+    variants: Mapping[str, Variant] = field(default_factory=dict)
+    diagnoses: bool = True
 
 
 @dataclass(eq=False)
@@ -135,9 +141,13 @@ class Kernel:
         is_first = all(verdict.exercise != exercise for verdict in verdicts_in(turn.outputs))
         if fresh and is_first and not self._judge(turn, number, exercise, False):
             return False
-        answer = judge.RemoteAnswer(self._live_session(), number)
+        conditions, answer = self._conditions, judge.RemoteAnswer(self._live_session(), number)
         try:
-            verdict = answer.verdict(exercise, fresh, self._conditions.seed, self._conditions.timeout)
+            if exercise.startswith(PREFIX) and exercise not in conditions.variants:
+                verdict = variants.without_id(exercise)
+            else:
+                asked = conditions.variants.get(exercise) or exercises.find(exercise)
+                verdict = answer.verdict(asked, fresh, conditions.seed, conditions.timeout, conditions.diagnoses)
         except SessionEnded:
             raise
         except Exception as error:

@@ -15,7 +15,7 @@ from helpers.classroom.lms.senders import read_lms_sheet
 
 
 def keep_class_list(file: Path, coursedir: CourseDirectory, lesson: str) -> None:
-    content, kept = read_lms_sheet(file)[1].to_bytes(), _kept(coursedir, lesson)
+    content, kept = read_lms_sheet(file)[1].to_bytes(), kept_class_list(coursedir, lesson)
     kept.parent.mkdir(exist_ok=True)
     kept.write_bytes(content)
 
@@ -23,7 +23,7 @@ def keep_class_list(file: Path, coursedir: CourseDirectory, lesson: str) -> None
 def absent(results: Results, coursedir: CourseDirectory) -> tuple[list[str], str]:
     """Who handed in nothing, and the LMS whose sheet says that they are enrolled, if any."""
     present = {*results.handed_in, *results.marks, *coursedir.student_id_exclude.split(",")}
-    if not (kept := _kept(coursedir, results.lesson)).exists():
+    if not (kept := kept_class_list(coursedir, results.lesson)).exists():
         return sorted(set(results.students) - present), ""
     system, sheet = read_lms_sheet(kept)
     lines = system.enrolled(sheet, results)
@@ -38,5 +38,5 @@ def absent(results: Results, coursedir: CourseDirectory) -> tuple[list[str], str
     ), system.name.title()
 
 
-def _kept(coursedir: CourseDirectory, lesson: str) -> Path:
+def kept_class_list(coursedir: CourseDirectory, lesson: str) -> Path:
     return Path(coursedir.root, "intake", f"{lesson}.roster.csv")

@@ -26,7 +26,7 @@ class _Gate:
             raise Withheld(f"{name} is closed during grading")
 
 
-def check(exercise_id: str, answer: Any, *, fresh: bool = False) -> None:
+def check(exercise_id: str, answer: Any, *, fresh: bool = False, **_whose: Any) -> None:
     checks.append((str(exercise_id), bool(fresh), answer))
 
 

@@ -9,6 +9,8 @@ from helpers.course import Cell
 KEY = "scaling_course"
 # In the metadata of the notebooks in solutions/.
 SOLUTION_KEY = "scaling_course_fingerprint"
+# Two cells of an assignment that `assign` made.
+TITLE_CELL, ID_CELL = "assignment_title", "student_id"
 
 
 class NotGraded(Exception):
@@ -25,6 +27,9 @@ class Notes:
     # Either has the submission graded again: once the time limit is higher, or at every run until a package is there.
     timed_out_at: int | None = None
     lacks_package: bool = False
+    # The id whose problems were graded. Where none was typed, the LMS's ids for the student were tried.
+    student_id: str = ""
+    ids_tried: list[str] | None = None
     fingerprint: str = ""
     handed_in: str = ""
     grader: str = ""

@@ -1,0 +1,148 @@
+"""`scaling-course assign`: an nbgrader assignment made of exercises, written questions and problems."""
+
+import ast
+import json
+import os
+import re
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import nbformat
+from nbgrader.api import Gradebook
+from nbgrader.coursedir import CourseDirectory
+
+from helpers import problems
+from helpers.classroom.authoring.assign_items import EXAMPLE_ID, Item, every_item, graded_cell
+from helpers.classroom.authoring.handout import KERNEL
+from helpers.classroom.authoring.init import generate_release
+from helpers.classroom.folder import course_seed, locked, open_course, who_handed_in
+from helpers.classroom.submissions.cells import ID_CELL, TITLE_CELL
+from helpers.classroom.submissions.files import fingerprint
+from helpers.course import LESSONS, REVIEW, Cell, CourseError, read_cells, unknown
+
+GOOD_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,49}")
+# In a source's metadata: what its cells were when `assign` wrote them.
+AS_ASSIGNED = "scaling_course_assigned"
+DIRECTIONS = """\
+Run the cells from the top. Where a cell says `raise NotImplementedError()`, put your own code in its place, and run \
+the check below it. Your work is graded by the same checks, on fresh inputs too. For a nudge, run `hint("{first}")` in \
+a new cell, with the name of the part that you are on. Save this notebook before you hand it in.
+
+"NumPy only" means plain Python and NumPy, without scikit-learn or SciPy. An input that has a shape is a NumPy array, \
+even where an example writes it as a list, and it may hold whole numbers."""
+ASK_FOR_ID = """\
+## Your student id
+
+Each student gets their own problems, so a classmate's answers will not fit yours. Type your id between the quotes \
+below, as in `student_id = "ab123"`, and run the cell. Capitals and spaces do not matter. Check it before you start: \
+another id gives other problems."""
+
+
+def list_items() -> int:
+    print(f"{'Item':24}{'Kind':10}{'Lesson':16}{'Points':>6}{'Minutes':>9}")
+    for item in every_item():
+        print(f"{item.id:24}{item.kind:10}{item.lesson:16}{item.points:>6g}{item.minutes:>9}")
+    print("A problem differs for each student. Exercises and questions have public answers. Minutes are estimates.")
+    return 0
+
+
+def assign(name: str | None, wanted: list[str], title: str | None = None) -> int:
+    known = {item.id: item for item in every_item()}
+    if not name or not wanted or name in known:
+        raise CourseError("Give a name and then the items, as in `assign hw1 my_flip`. `assign --list` shows them all.")
+    items, layout = _chosen(wanted, known), open_course(Path.cwd())
+    with locked(layout.root):
+        _require_good_name(name, layout)
+        cells = _cells(title or name, items, problems.salt_for(course_seed(Path(layout.root)), name))
+        source, release = (
+            Path(layout.format_path(step, ".", name), f"{name}.ipynb")
+            for step in (layout.source_directory, layout.release_directory)
+        )
+        if source.exists() and release.exists() and _digest(read_cells(source)) == _digest(cells):
+            print(f"{name} is already there with these items. Nothing was changed.")
+            return 0
+        _require_replaceable(name, source, release, layout)
+        replaces = source.exists()
+        metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}, AS_ASSIGNED: _digest(cells)}
+        source.parent.mkdir(parents=True, exist_ok=True)
+        nbformat.write(nbformat.v4.new_notebook(cells=[*map(nbformat.from_dict, cells)], metadata=metadata), source)
+        generate_release(layout, name)
+
+    print(f"{name}: {_size(items)}. Wrote {os.path.relpath(source)} and {os.path.relpath(release)}.")
+    if replaces:
+        print(f"This replaces the earlier {name}. If students have that one, hand this one out in its place.")
+    if public := [item.id for item in items if item.kind != "problem"]:
+        print(f"The same for everyone, with public answers: {', '.join(public)}.")
+    print(f"To hand it out: scaling-course handout {name} --to {name}.ipynb")
+    return 0
+
+
+def _chosen(wanted: list[str], known: dict[str, Item]) -> list[Item]:
+    for item, count in Counter(wanted).items():
+        if item not in known:
+            raise CourseError(f"{unknown('item', item, known)} `assign --list` shows them all.")
+        if count > 1:
+            raise CourseError(f"{item} is listed {count} times. An assignment can hold it once.")
+    return [known[item] for item in wanted]
+
+
+def _require_good_name(name: str, layout: CourseDirectory) -> None:
+    if not GOOD_NAME.fullmatch(name):
+        raise CourseError(
+            f"{name!r} cannot name an assignment. Use up to 50 of A to Z, digits, _ and -, and start with a letter or "
+            "a digit, as in hw1. --title takes any text."
+        )
+    others = {path.name for path in Path(layout.root, layout.source_directory).glob("*/")} - {name}
+    for taken in (*LESSONS, REVIEW, "all_students", *others):
+        if taken.casefold() == name.casefold():
+            raise CourseError(f"The name {taken} is taken. Choose another.")
+
+
+def _require_replaceable(name: str, source: Path, release: Path, layout: CourseDirectory) -> None:
+    with Gradebook(layout.db_url, layout.course_id) as gradebook:
+        is_graded = any(entry.name == name and entry.num_submissions for entry in gradebook.assignments)
+    if is_graded or (release.exists() and who_handed_in(layout, name)):
+        raise CourseError(f"Students have handed in {name}, so it was not changed. Choose another name.")
+    if source.exists():
+        as_assigned = _digest(read_cells(source)) == json.loads(source.read_bytes()).get("metadata", {}).get(
+            AS_ASSIGNED
+        )
+    else:
+        as_assigned = True
+    if not as_assigned or {*source.parent.glob("*.ipynb")} - {source}:
+        folder = os.path.relpath(source.parent)
+        raise CourseError(f"{folder} holds your own work, so it was not changed. Choose another name, or delete it.")
+
+
+def _digest(cells: list[Cell]) -> str:
+    return fingerprint(
+        json.dumps([(cell["source"], cell["metadata"].get("nbgrader")) for cell in cells], sort_keys=True)
+    )
+
+
+def _size(items: list[Item]) -> str:
+    points = sum(item.points for item in items)
+    return f"{points:g} point{'s' * (points != 1)}, about {sum(item.minutes for item in items)} minutes"
+
+
+def _cells(title: str, items: list[Item], salt: str) -> list[Cell]:
+    has_problems = any(item.kind == "problem" for item in items)
+    opening = f"# {' '.join(title.split())}\n\n**{_size(items)}.** {DIRECTIONS.format(first=items[0].id)}"
+    cells = [graded_cell("markdown", opening, TITLE_CELL), graded_cell("code", _set_up(items, has_problems), "setup")]
+    if has_problems:
+        cells.append(graded_cell("markdown", ASK_FOR_ID, f"{ID_CELL}_question"))
+        cells.append(graded_cell("code", f'student_id = "{EXAMPLE_ID}"', ID_CELL, solution=True))
+    return cells + [cell for number, item in enumerate(items, 1) for cell in item.as_cells(number, salt)]
+
+
+def _set_up(items: list[Item], has_problems: bool) -> str:
+    """The libraries that the exercises' lessons import, each once."""
+    whole, parts = {"import numpy as np"}, defaultdict[str, set[str]](set)
+    for node in (node for item in items for node in ast.parse(item.set_up).body):
+        if isinstance(node, ast.Import):
+            whole.add(ast.unparse(node))
+        elif isinstance(node, ast.ImportFrom) and node.module != "helpers":
+            parts[str(node.module)].update(map(ast.unparse, node.names))
+    parts["helpers"] = {"check", "hint", *["show_problem"] * has_problems}
+    modules = sorted(parts, key=lambda module: (module.startswith("helpers"), module))
+    return "\n".join([*sorted(whole), *(f"from {each} import {', '.join(sorted(parts[each]))}" for each in modules)])

@@ -1,0 +1,60 @@
+"""`scaling-course key`: the released notebook as one student would have it, solved."""
+
+import json
+from pathlib import Path
+
+import nbformat
+from nbgrader.api import Gradebook
+
+from helpers import problems
+from helpers.classroom.authoring.build import SOLUTION_MARKER
+from helpers.classroom.authoring.handout import choose_notebook
+from helpers.classroom.folder import open_course
+from helpers.classroom.grading import variants
+from helpers.classroom.grading.assignment import Assignment
+from helpers.classroom.submissions.cells import ID_CELL, is_answer, name
+from helpers.classroom.submissions.master import Master
+from helpers.course import Cell, CourseError, read_cells
+
+# In a key's metadata. Only a file that has it is written over.
+IS_KEY = "scaling_course_key"
+
+
+def solved(master: Master, student_id: str) -> list[Cell]:
+    own, cells = variants.drawn_for(master, student_id), [dict(cell) for cell in master.cells]
+    answers = {cell: SOLUTION_MARKER.sub("", source).rstrip() for cell, source in master.solutions.items()}
+    answers |= {problem: problems.find(problem).as_code(variant.worked) for problem, variant in own.items()}
+    answers[ID_CELL] = f"student_id = {json.dumps(student_id, ensure_ascii=False)}"
+    for cell in filter(is_answer, cells):
+        if name(cell) not in answers:
+            raise CourseError(f"The source of {master.assignment} has no answer cell {name(cell)}. Put it back.")
+        cell["source"] = answers[name(cell)]
+    variants.show_statements(cells, own)
+    return cells
+
+
+def write_key(assignment_name: str, student_id: str, to: Path) -> int:
+    layout = open_course(Path.cwd())
+    if not student_id.strip():
+        raise CourseError("Give the id that the student typed into their notebook.")
+    if to.suffix.lower() != ".ipynb" or to.is_dir():
+        raise CourseError(f"A key is a notebook, so give --to a file name that ends in .ipynb, not {to}.")
+    for step in (layout.source_directory, layout.release_directory):
+        if to.resolve().is_relative_to(Path(layout.root, step).resolve()):
+            raise CourseError(f"A key in {step}/ could reach the students. Write it elsewhere, such as {to.name}.")
+    if to.exists() and IS_KEY.encode() not in to.read_bytes():
+        raise CourseError(f"{to} is already there, and is not a key. Delete it, or give another name.")
+    assignment_name, _, notebook_name = assignment_name.partition("/")
+    with Gradebook(layout.db_url, layout.course_id) as gradebook:
+        assignment = Assignment.load(assignment_name, layout, gradebook)
+    master = choose_notebook(assignment, notebook_name.removesuffix(".ipynb"))
+    cells = [*map(nbformat.from_dict, solved(master, student_id))]
+    to.parent.mkdir(parents=True, exist_ok=True)
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={**master.metadata, IS_KEY: True}), to)
+
+    print(f"Wrote {to}: {assignment.name}, solved for the id {student_id.strip()}. Keep it from the students.")
+    graded = assignment.folder(layout.autograded_directory, student_id) / f"{master.name}.ipynb"
+    typed = variants.typed_id(read_cells(graded)) if graded.is_file() else ""
+    if typed and typed != problems.normalized(student_id):
+        print(f"The student called {student_id} typed the id {typed}. For the problems that they saw, give that id.")
+    return 0
