@@ -33,6 +33,18 @@ FLIP = "def knn_flip(divisor):\n    return [[1, 0], [0, {}]], [0, 1], [0, 0]"
 STANDARDIZE = "def standardize_test(A, B):\n    return (B - A.mean(axis=0)) / {}"
 
 CAUSES = [
+    (FLIP.format("divisor**0.5").replace("[0, 0]", "np.zeros((1, 2))"), Kind.SHAPE, "has an axis too many"),
+    (
+        "def component_shares(X):\n    v = np.linalg.eigvalsh(np.corrcoef(X.T))\n    return v / v.sum()",
+        Kind.ORDER,
+        "in reverse order",
+    ),
+    (
+        "def switching_point(a, b, f):\n    x = np.linspace(a, b, 10)\n"
+        "    return x[np.argmax((x < (a + b) / 2) != (f(x) < (f(a) + f(b)) / 2))]",
+        Kind.NUMBER,
+        "is too small",
+    ),
     ("def unscale(Z, a, b):\n    return Z / b + a", Kind.OPERATOR, "line 2, `return Z / b + a`, `Z / b` divides"),
     ("def mixture_std(e, m):\n    return (1 + e * (1 - e) * m**2) ** 1 / 2", Kind.ORDER, "brackets"),
     (

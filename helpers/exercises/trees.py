@@ -141,7 +141,7 @@ def switching_point(rng: Rng) -> Cases:
         low = round(rng.uniform(0.5, 4), 2)
         yield {"low": low, "high": round(low * rng.uniform(2, 4), 2), "transform": transform}
     yield {"low": 0.001, "high": 0.004, "transform": np.sqrt}
-    yield {"low": 10.0, "high": 20.0, "transform": np.cbrt}
+    yield {"low": 10.0, "high": 20.0, "transform": np.sqrt}  # the narrowest strip of the curves named
     yield {"low": 200, "high": 500, "transform": np.square}
 
 

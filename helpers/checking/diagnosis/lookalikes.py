@@ -27,7 +27,7 @@ SPOILT = {
 def _spoilt_by(edit: Edit) -> tuple[Kind, str] | None:
     right, _, wrong = edit.slip.family.partition(" for ")
     if right in calls.MEANINGS and wrong in calls.MEANINGS:
-        return Kind.FUNCTION, f"takes {calls.MEANINGS[wrong]} where {calls.MEANINGS[right]} is needed"
+        return Kind.FUNCTION, f"takes {calls.MEANINGS[wrong]} in place of {calls.MEANINGS[right]}"
     return SPOILT.get(edit.slip.family)
 
 

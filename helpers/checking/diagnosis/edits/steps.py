@@ -19,6 +19,8 @@ STEPS = [
     ("X.T", Rank.USUAL, Kind.AXIS, "X has its rows and columns the wrong way round"),
     ("X.copy()", Rank.USUAL, Kind.PYTHON, "X is the same array and not a copy, so a later change alters it too"),
     (f"{NUMPY}.array(X)", Rank.USUAL, Kind.PYTHON, "X is a list, which does not do arithmetic as an array does"),
+    # Before the sums, which would also remove an axis of length 1.
+    (f"{NUMPY}.ravel(X)", Rank.LOOSE, Kind.SHAPE, "X has an axis too many"),
     (f"{NUMPY}.sum(X)", Rank.LOOSE, Kind.MISSING, "the entries of X have to be added up"),
     (f"{NUMPY}.mean(X)", Rank.LOOSE, Kind.MISSING, "the entries of X have to be averaged"),
     (f"{NUMPY}.sum(X, axis=0)", Rank.LOOSE, Kind.MISSING, "the rows of X have to be added up"),
@@ -26,7 +28,6 @@ STEPS = [
     (f"{NUMPY}.any(X)", Rank.LOOSE, Kind.MISSING, "X holds many answers, and one true one is enough"),
     (f"{NUMPY}.sort(list(X))", Rank.LOOSE, Kind.MISSING, "X is not in sorted order"),
     (f"{NUMPY}.unique(X)", Rank.LOOSE, Kind.MISSING, "X has to be sorted and free of repeats"),
-    (f"{NUMPY}.ravel(X)", Rank.LOOSE, Kind.SHAPE, "X has an axis too many"),
     (f"{NUMPY}.reshape(X, (-1, 1))", Rank.LOOSE, Kind.SHAPE, "X is flat, where a column is needed"),
     (f"{NUMPY}.reshape(X, (1, -1))", Rank.LOOSE, Kind.SHAPE, "X is flat, where a table with one row is needed"),
     ("X[0]", Rank.LOOSE, Kind.SHAPE, "X holds several things, and only the first is wanted"),
@@ -101,7 +102,9 @@ def missing_step(source: Source, node: ast.AST, wanted: Rank) -> Iterator[Edit]:
     for form, rank, kind, words in STEPS:
         # On plain numbers, a logical step would only be a roundabout way to make a 0 or a 1.
         if rank is wanted and not (isinstance(node, ast.BinOp | ast.Call) and _is_logical(form) and not _tests(node)):
-            yield rewrite(source, node, _filled(form, value), Slip(rank, kind, _filled(words, code), form))
+            # Two terms of one sum that are each off by 1 stand for a single missing 2.
+            family = "" if form in ("X + 1", "X - 1") and isinstance(source.parent[node], ast.BinOp) else form
+            yield rewrite(source, node, _filled(form, value), Slip(rank, kind, _filled(words, code), family))
     for step in _transforms(source, node) if wanted is Rank.TELLING else []:
         slip = Slip(Rank.TELLING, Kind.MISSING, f"{code} is used raw, and has to go through `{step}` first", step)
         yield rewrite(source, node, step + value, slip)
