@@ -1,4 +1,7 @@
-"""A generated class to try grading on: `python -m helpers.classroom.sample 03_distances --to sample.zip`."""
+"""A generated class to try grading on: `python -m helpers.classroom.sample 03_distances --to sample.zip`.
+
+In a course folder, it also takes the name of a homework.
+"""
 
 import argparse
 import ast
@@ -14,11 +17,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from helpers import exercises
+from helpers import exercises, problems
 from helpers.checking import Exercise
+from helpers.classroom.grading.variants import drawn_for
+from helpers.classroom.reports.questions import questions
+from helpers.classroom.sample_answers import attempt, in_own_words
 from helpers.classroom.submissions import statements
-from helpers.classroom.submissions.cells import is_answer, is_code, is_locked, is_test, name, new_cell
-from helpers.course import BUNDLE, LESSONS, Cell, notebook_path, read_cells
+from helpers.classroom.submissions.cells import ID_CELL, is_answer, is_code, is_locked, is_test, name, new_cell
+from helpers.classroom.submissions.master import Master
+from helpers.course import BUNDLE, LESSONS, Cell, CourseError, mark_scheme, notebook_path, read_cells, unknown
 
 FIRST_ID = 9001
 WRITTEN = "This is a generated sample answer. Give it any mark."
@@ -38,18 +45,25 @@ def as_answer(exercise: Exercise, function: Callable[..., Any]) -> str:
     return ast.unparse(tree)
 
 
-def answered(lesson: str, ability: float, rng: random.Random) -> list[Cell]:
-    """The released lesson, in which each exercise is right with probability `ability`."""
-    cells = read_cells(notebook_path(BUNDLE / "release", lesson))
-    solutions = {name(cell): cell["source"] for cell in read_cells(notebook_path(BUNDLE / "source", lesson))}
+def answered(lesson: str, ability: float, rng: random.Random, root: Path = BUNDLE, student_id: str = "") -> list[Cell]:
+    """The released notebook, in which each exercise is right with probability `ability`."""
+    released, source = notebook_path(root / "release", lesson), read_cells(notebook_path(root / "source", lesson))
+    cells, solutions = read_cells(released), {name(cell): cell["source"] for cell in source}
+    own, asked = drawn_for(Master.read(released, lesson), student_id), questions(source)
     available = set(dir(builtins)).union(*(statements.bound(c["source"]) for c in cells if is_locked(c)))
     for cell in filter(is_answer, cells):
         if not is_code(cell):
-            cell["source"] = WRITTEN
+            scheme = [point for above in asked[name(cell)] for point in mark_scheme(above)]
+            cell["source"] = WRITTEN if lesson in LESSONS else in_own_words(scheme, ability, rng)
+        elif name(cell) == ID_CELL:
+            cell["source"] = f'student_id = "{student_id}"'
+        elif name(cell) in own:
+            if (is_right := rng.random() < ability) or rng.random() < 0.8:
+                cell["source"] = attempt(problems.find(name(cell)), own[name(cell)], is_right, rng)
         elif rng.random() < ability:
             lines = solutions[name(cell)].splitlines()
             cell["source"] = "\n".join(line for line in lines if not line.endswith(" SOLUTION"))
-        elif rng.random() < 0.8:
+        elif rng.random() < 0.8 and any(name(cell) == exercise.id for exercise in exercises.every()):
             exercise = exercises.find(name(cell))
             typed = (as_answer(exercise, mistake.answer) for mistake in exercise.mistakes)
             wrong = [source for source in typed if source and statements.read(source) <= available]
@@ -57,25 +71,25 @@ def answered(lesson: str, ability: float, rng: random.Random) -> list[Cell]:
     return [{key: value for key, value in cell.items() if key != "outputs" or is_code(cell)} for cell in cells]
 
 
-def as_file(lesson: str, cells: list[Cell]) -> bytes:
-    notebook = json.loads(notebook_path(BUNDLE / "release", lesson).read_bytes())
+def as_file(lesson: str, cells: list[Cell], root: Path = BUNDLE) -> bytes:
+    notebook = json.loads(notebook_path(root / "release", lesson).read_bytes())
     return json.dumps({**notebook, "cells": cells}, indent=1).encode()
 
 
-def _with_mishap(number: int, lesson: str, cells: list[Cell]) -> tuple[str, bytes]:
+def _with_mishap(number: int, lesson: str, cells: list[Cell], root: Path) -> tuple[str, bytes]:
     """A few students hand in what real classes do."""
     answer = next(cell for cell in cells if is_answer(cell))
-    if number == 3:
+    if number == 3 and any(map(is_test, cells)):
         cells.remove(next(filter(is_test, cells)))
     elif number == 5:
         cells.insert(cells.index(answer), {**answer, "id": "copy"})
     elif number == 7:
         cells.append(new_cell("code", "import os\nos._exit(0)", "own", {}))
-    content = as_file(lesson, cells)
+    content = as_file(lesson, cells, root)
     return f"{lesson} (1).ipynb" if number == 4 else f"{lesson}.ipynb", content[:2000] if number == 9 else content
 
 
-def write_class(lesson: str, students: int, download: Path) -> Path:
+def write_class(lesson: str, students: int, download: Path, root: Path = BUNDLE) -> Path:
     """Write a Canvas bulk download, and beside it the matching Canvas gradebook, whose path is returned."""
     rng, gradebook = random.Random(0), download.with_name(f"{download.stem}_canvas.csv")
     rows = [
@@ -87,7 +101,9 @@ def write_class(lesson: str, students: int, download: Path) -> Path:
     with zipfile.ZipFile(download, "x", zipfile.ZIP_DEFLATED) as archive:
         for number in range(1, students + 1):
             user, label = FIRST_ID + number - 1, f"{number:02}"
-            file, content = _with_mishap(number, lesson, answered(lesson, rng.uniform(0.4, 1), rng))
+            typed = f" SAMPLE{label} " if number % 6 == 0 else f"sample{label}"
+            cells = answered(lesson, rng.uniform(0.4, 1), rng, root, typed)
+            file, content = _with_mishap(number, lesson, cells, root)
             archive.writestr(f"samplestudent{label}_{user}_{70000 + number}_{file}", content)
             rows.append([f"Sample Student {label}", str(user), "", f"sample{label}", "Generated sample"])
     with gradebook.open("x", newline="", encoding="utf-8") as table:
@@ -97,15 +113,19 @@ def write_class(lesson: str, students: int, download: Path) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m helpers.classroom.sample", description=__doc__)
-    parser.add_argument("lesson", choices=LESSONS, metavar="LESSON")
+    parser.add_argument("lesson", metavar="LESSON", help="a lesson, or an assignment of this course folder")
     parser.add_argument("--students", type=int, default=30, metavar="N", help="default: 30")
     parser.add_argument("--to", type=Path, default=Path("sample.zip"), metavar="ZIP", help="default: sample.zip")
     options = parser.parse_args()
     if options.students < 1:
         parser.error("--students must be 1 or more")
+    root = BUNDLE if options.lesson in LESSONS else Path.cwd()
+    if not all(notebook_path(root / step, options.lesson).is_file() for step in ("source", "release")):
+        here = (path.name for path in root.glob("release/*/") if path.name != options.lesson)
+        parser.error(f"{unknown('lesson or assignment', options.lesson, {*LESSONS, *here})}")
     try:
-        gradebook = write_class(options.lesson, options.students, options.to)
-    except OSError as error:
+        gradebook = write_class(options.lesson, options.students, options.to, root)
+    except (OSError, CourseError) as error:
         sys.exit(str(error))
     print(f"Wrote {options.to} and {gradebook}: {options.students} generated students, none of them real.")
 

@@ -13,7 +13,7 @@ HINTS: dict[str, tuple[str, ...]] = {
     "explain_shape": (
         "Write down what `RobustScaler` does to a price. Is it a straight line or a curve?",
         "Put (x − a)/b into the formula for skewness. Follow a, and then b. Where does each end up?",
-        "Which lab in this lesson did change the skewness? What did it do that a scaler does not?",
+        "Which lab in lesson 02 did change the skewness? What did it do that a scaler does not?",
     ),
     "explain_distances": (
         "Invent two patients, and work out their squared distance. How much of it comes from each feature?",

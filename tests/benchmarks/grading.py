@@ -1,7 +1,8 @@
 """Time `scaling-course grade` against stock `nbgrader autograde` on one generated class, start-up included.
 
 The fair baseline is one stock process on each core, on notebooks without their demonstrations. The other is what an
-instructor would type: one stock process, on the notebooks as handed in. It exits with 1 if a target is missed.
+instructor would type: one stock process, on the notebooks as handed in. A homework, with a variant for each student,
+is timed against the lesson. It exits with 1 if a target is missed.
 """
 
 import argparse
@@ -26,7 +27,10 @@ from helpers.classroom.sample import answered, as_file
 from helpers.classroom.submissions.cells import is_demo
 from tests.classroom.courses import LESSON, Course, command
 
-SPEED_UP, GROWTH = 15, 1.3
+SPEED_UP, GROWTH, HOMEWORK_COST = 15, 1.3, 2
+# The first homework of docs/homework.md.
+HOMEWORK = "hw1"
+ITEMS = "my_scaler my_chain my_tail my_flip my_units explain_shape explain_distances"
 STOCK_CONFIG = 'c = get_config()\nc.CourseDirectory.course_id = "scaling"\n'
 OURS, FAIR, AS_TYPED = "scaling-course grade", "stock, each core, no demos", "stock, one core, with demos"
 
@@ -58,8 +62,10 @@ def make_class(template, scratch, lesson, students, way):
     count, rng = min(cpu_count(), students) if way == FAIR else 1, random.Random(0)
     courses = [Course(shutil.copytree(template, Path(scratch, str(number)))) for number in range(count)]
     for number in range(students):
-        cells = [cell for cell in answered(lesson, rng.uniform(0.4, 1), rng) if way != FAIR or not is_demo(cell)]
-        courses[number % count].hand_in(f"sample_{number:04}", as_file(lesson, cells), lesson)
+        student = f"sample_{number:04}"
+        cells = answered(lesson, rng.uniform(0.4, 1), rng, Path(template), student)
+        cells = [cell for cell in cells if way != FAIR or not is_demo(cell)]
+        courses[number % count].hand_in(student, as_file(lesson, cells, Path(template)), lesson)
     for course in courses if way != OURS else ():
         (course.root / "nbgrader_config.py").write_text(STOCK_CONFIG)
     return courses
@@ -88,6 +94,7 @@ def measure(template, lesson, students, way, *, quiet=False):
             log.seek(0)
             sys.exit(log.read().decode())
     if not quiet:
+        way = f"{way} {HOMEWORK}" if lesson == HOMEWORK else way
         print(f"{way:28}{students:>11}{seconds:>10.1f}{cpu:>10.1f}{seconds / students:>10.3f}{max(samples):>10.0f}")
     return Measurement(seconds / students, max(samples), scores)
 
@@ -114,6 +121,10 @@ def main():
         print(f"{options.lesson} on {cpu_count()} cores, start-up included")
         print(f"{'':28}{'submissions':>11}{'seconds':>10}{'CPU':>10}{'each':>10}{'peak MB':>10}")
         ours = measure(template, options.lesson, options.students, OURS)
+        Course(template).run("scaling-course", "assign", HOMEWORK, *ITEMS.split())
+        cost = measure(template, HOMEWORK, options.students, OURS).seconds_each / ours.seconds_each
+        findings += [f"A homework against the lesson: time for each x{cost:.2f} (limit: {HOMEWORK_COST})."]
+        met += [cost <= HOMEWORK_COST]
         if options.large:
             large = measure(template, options.lesson, 10 * options.students, OURS)
             each, memory = large.seconds_each / ours.seconds_each, large.megabytes / ours.megabytes

@@ -5,6 +5,7 @@ import os
 import sys
 from dataclasses import asdict
 from pathlib import Path
+from textwrap import shorten
 
 from joblib import cpu_count
 from nbgrader.api import Gradebook
@@ -15,10 +16,12 @@ from helpers.classroom.folder import locked, open_course
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.grading.pipeline import Pipeline
 from helpers.classroom.grading.recorder import Recorder
+from helpers.classroom.leads.search import find_leads
 from helpers.classroom.lms.class_list import keep_class_list
 from helpers.classroom.lms.intake import Problem, collect
 from helpers.classroom.reports.report import Report
 from helpers.classroom.reports.writing import write_reports
+from helpers.classroom.runner.launch import warm_parent
 from helpers.course import CourseError
 
 MOST_LINES = 15
@@ -57,6 +60,8 @@ def grade_lesson(
         for _ in tqdm(done, desc=lesson, total=len(students), unit=" submissions", disable=None):
             pass
         report = recorder.report
+        with warm_parent():
+            report.leads = find_leads(recorder.works, pipeline)
         for problem in problems:
             if problem.student in students:
                 report.attention[problem.student or ""].append(f"{problem.file}: {problem.cause}")
@@ -92,6 +97,12 @@ def _summarise(report: Report, unchanged: int, page: Path, feedback: Path) -> No
             print(_printable(f"  {who}: {'NOT GRADED. ' * ungraded}{why}"))
         if len(lines) > MOST_LINES:
             print(f"  ... and {len(lines) - MOST_LINES} more, in the report.")
+    if report.leads:
+        print(f"Leads on copying: {len(report.leads)}. None changes a score. The report has the evidence in full.")
+        for lead in report.leads[:MOST_LINES]:
+            print(
+                _printable(f"  {lead.kind} ({shorten(', '.join(lead.students), 200)}). {lead.evidence.splitlines()[0]}")
+            )
     if report.missing or report.late:
         print(f"Handed in nothing: {len(report.missing)}. Late: {len(report.late)}. The report names them.")
     if report.unmarked:

@@ -12,6 +12,7 @@ from helpers.classroom.grading.gradebook import Ledger, changes, standing
 from helpers.classroom.grading.pipeline import Outcome, Pipeline
 from helpers.classroom.grading.variants import salts
 from helpers.classroom.grading.workers import in_parallel
+from helpers.classroom.leads.work import Work
 from helpers.classroom.lms.identities import own_ids
 from helpers.classroom.preprocessors import HideTests
 from helpers.classroom.reports.feedback import feedback_page, not_graded_page
@@ -31,6 +32,7 @@ class Recorder:
         self._layout, self._ledger = self._assignment.coursedir, Ledger(gradebook, self._assignment, pipeline.settings)
         self._hide_tests = HideTests(parent=pipeline.settings)
         self.report, self.unchanged = Report(self._assignment.name), 0
+        self.works: list[Work] = []
         if any(map(salts, self._assignment.masters)):
             pipeline.own_ids = own_ids(gradebook, self._layout, self._assignment.name)
 
@@ -95,6 +97,7 @@ class Recorder:
         parts = sorted(row.notebooks, key=lambda part: part.name)
         found = [result for part in parts for result in results(outcome.notebooks[part.name], part)]
         self.report.add(outcome.student, found, [*map(notes_of, outcome.notebooks.values())])
+        self.works += [Work.of(outcome.student, *named) for named in outcome.notebooks.items()]
         points = {result.cell: result.points for result in found}
         for grade in (grade for part in parts for grade in part.grades if grade.manual_score is not None):
             if grade.manual_score > points.get(grade.name, grade.manual_score):

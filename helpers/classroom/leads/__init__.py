@@ -1,0 +1,1 @@
+"""Leads on copying. Each shows its evidence, and none changes a score."""

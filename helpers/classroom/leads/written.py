@@ -1,0 +1,66 @@
+"""Leads in written answers: long runs of the same words, in the same order."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from textwrap import shorten
+
+from helpers.classroom.reports.report import Lead
+
+RUN = 4
+# Short right answers look alike, so a match needs this many words, and this share of the shorter text.
+FEWEST_WORDS, LEAST_SHARE = 20, 0.7
+# A run that more different answers share is a turn of phrase. Passing it over also keeps the search linear.
+MOST_HOLDERS = 10
+LONGEST_QUOTE = 300
+
+Words = tuple[str, ...]
+
+
+def matching_texts(question: str, asked: str, model: str, answers: dict[str, str]) -> Iterator[Lead]:
+    """`answers` is by student. Words that repeat the question, `asked`, count for nothing."""
+    given, model_words = {*_runs(_words(asked))}, _words(model)
+    model_runs, writers = {*_runs(model_words)} - given, defaultdict[Words, list[str]](list)
+    for student, text in answers.items():
+        words = _words(text)
+        if shared := _match(words, model_words, model_runs):
+            evidence = f"{question}: {shared} of its {len(words)} words follow the model answer.\n{_quote(text)}"
+            yield Lead("Written answer like the model answer", (student,), evidence)
+        elif len(words) >= FEWEST_WORDS:
+            writers[words].append(student)
+
+    texts, holders = list(writers), defaultdict[Words, list[int]](list)
+    for number, words in enumerate(texts):
+        for run in {*_runs(words)} - given:
+            holders[run].append(number)
+    for number, words in enumerate(texts):
+        own, students = {*_runs(words)} - given, writers[words]
+        if len(students) > 1 and _match(words, words, own):
+            evidence = f"{question}: the same {len(words)} words.\n{_quote(answers[students[0]])}"
+            yield Lead("Written answer like a classmate's", tuple(students), evidence)
+        rare = {run for run in own if len(holders[run]) <= MOST_HOLDERS}
+        for other, _ in Counter(n for run in sorted(rare) for n in holders[run] if n < number).most_common(1):
+            if shared := _match(texts[other], words, rare):
+                pair = (writers[texts[other]][0], students[0])
+                quotes = "\n".join(f"{student}: {_quote(answers[student])}" for student in pair)
+                yield Lead(
+                    "Written answer like a classmate's", pair, f"{question}: {shared} words in common.\n{quotes}"
+                )
+
+
+def _words(text: str) -> Words:
+    return tuple(re.findall(r"\w+", text.casefold()))
+
+
+def _runs(words: Words) -> list[Words]:
+    return [words[start : start + RUN] for start in range(len(words) - RUN + 1)]
+
+
+def _match(words: Words, other: Words, runs_of_other: set[Words]) -> int:
+    """How many of `words` lie in those runs, or 0 if too few for a lead."""
+    shared = {start + step for start, run in enumerate(_runs(words)) if run in runs_of_other for step in range(RUN)}
+    return len(shared) if len(shared) >= max(FEWEST_WORDS, LEAST_SHARE * min(len(words), len(other))) else 0
+
+
+def _quote(text: str) -> str:
+    return f"“{shorten(text, LONGEST_QUOTE, placeholder=' …')}”"

@@ -1,0 +1,43 @@
+"""What the generated students of a homework write: their own variant's answer, a slip in it, and their own words."""
+
+import random
+import re
+
+from helpers.problems import Problem, Variant
+
+SLIPS = (
+    (" + ", " - "),
+    (" - ", " + "),
+    (" / ", " * "),
+    (" * ", " / "),
+    (", axis=0", ""),
+    ("(axis=0)", "()"),
+    (".std(", ".var("),
+    ("np.sqrt", ""),
+    ("return ", ""),
+)
+OPENINGS = ("I think", "As I see it,", "In short,", "From the lesson,", "My guess:", "Also,", "Note that", "So", "")
+ASIDES = ("really", "basically", "probably", "here", "(I believe)", "in practice", "then", "of course", "mostly")
+
+
+def attempt(problem: Problem, variant: Variant, is_right: bool, rng: random.Random) -> str:
+    body = rng.choice([variant.worked, variant.another_way])
+    if not is_right:
+        right, slip = rng.choice([pair for pair in SLIPS if pair[0] in body])
+        place = rng.choice([found.start() for found in re.finditer(re.escape(right), body)])
+        body = body[:place] + slip + body[place + len(right) :]
+    return problem.as_code(body)
+
+
+def in_own_words(scheme: list[str], ability: float, rng: random.Random) -> str:
+    """Some points of the mark scheme, as hurried notes. The shortest are alike, as a real class's are."""
+    points = [point for point in scheme if rng.random() < ability]
+    if len(points) <= 1:
+        return " ".join(points[0].split()[:15]) if points else "I am not sure about this one."
+    sentences = []
+    for point in rng.sample(points, len(points)):
+        words = [rng.choice(OPENINGS)]
+        for word in point.rstrip(".").split():
+            words += rng.choices([[word], [], [word, rng.choice(ASIDES)]], [4, 1, 1])[0]
+        sentences.append(" ".join(words).strip() + ".")
+    return " ".join(sentences)

@@ -1,0 +1,76 @@
+"""Leads in a generated class of 200. Its answers are judged in this process, which is quicker than grading them."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from helpers import problems
+from helpers.checking import Status, judge_subject
+from helpers.checking.local import LocalSubject
+from helpers.classroom.authoring.assign_items import every_item
+from helpers.classroom.leads.borrowed import borrowed_answers
+from helpers.classroom.leads.ids import foreign_ids
+from helpers.classroom.leads.work import Work
+from helpers.classroom.leads.written import matching_texts
+from helpers.classroom.sample_answers import attempt, in_own_words
+from helpers.course import mark_scheme
+from tests.support.lessons import as_learner
+
+STUDENTS, SALT = [f"s{number:03}" for number in range(200)], "0123456789ab"
+
+
+def solves(work, variants):
+    def passes(problem):
+        answer = as_learner(f"import numpy as np\n{work.code[problem]}")[problem]
+        return judge_subject(variants[problem], LocalSubject(answer), diagnose=False).status is Status.RIGHT
+
+    return set(filter(passes, variants))
+
+
+def work_of(student, problem, answer):
+    work = Work(student, "hw", student, {}, {problem.id: answer}, set(), set())
+    return replace(work, passed=solves(work, {problem.id: problem.for_student(student, SALT)}))
+
+
+@pytest.mark.parametrize("problem", [*problems.every()], ids=lambda problem: problem.id)
+def test_only_the_copiers_answers_solve_a_classmates_variant(problem):
+    rng, works, tried = random.Random(0), [], []
+    for student in STUDENTS:
+        is_right = rng.random() < 0.7
+        answer = attempt(problem, problem.for_student(student, SALT), is_right, rng)
+        works.append(Work(student, "hw", student, {}, {problem.id: answer}, {problem.id} if is_right else set(), set()))
+    sources = [work for work in works if work.passed][:3]
+    copiers = [work_of(f"copier{n}", problem, f"{work.code[problem.id]}  # mine") for n, work in enumerate(sources)]
+
+    leads = borrowed_answers([*works, *copiers], {problem.id: SALT}, lambda *job: tried.append(job) or solves(*job))
+    assert {lead.students[0] for lead in leads} == {work.student for work in copiers if not work.passed} != set()
+    assert len(tried) < 20
+
+
+@pytest.mark.parametrize("item", [item for item in every_item() if item.kind == "question"], ids=lambda item: item.id)
+def test_only_copied_written_answers_match(item):
+    question, model = item.cells
+    rng, asked = random.Random(0), question["source"].partition("<!--")[0]
+    answers = {student: in_own_words(mark_scheme(question), rng.uniform(0.4, 1), rng) for student in STUDENTS}
+    answers |= {"quoter1": f"{asked} No idea.", "quoter2": f"{asked} No idea."}
+
+    def leads(planted):
+        return {lead.students for lead in matching_texts(item.id, asked, model["source"], answers | planted)}
+
+    assert leads({}) == set()
+    source = max(STUDENTS, key=lambda student: len(answers[student]))
+    touched_up = " ".join("thus" if n % 12 == 5 else word for n, word in enumerate(model["source"].split()))
+    assert leads({"a": touched_up, "b": f"In my view {answers[source].upper()}"}) == {("a",), (source, "b")}
+    ring = {f"ring{n}": answers[source] for n in range(30)}
+    assert leads(ring) == {(source, *ring)}
+
+
+def test_an_unknown_id_is_a_lead_only_if_the_class_typed_ids_that_the_lms_knows():
+    def suspects(**typed):
+        works = [Work(student, "hw", student_id, {}, {}, set(), set()) for student, student_id in typed.items()]
+        return [lead.students[0] for lead in foreign_ids(works, {student: [student] for student in "abcd"})]
+
+    assert suspects(a="a", b="b", c="x") == ["c"]
+    assert suspects(a="1", b="2", c="3") == []
+    assert suspects(a="1", b="2", c="d") == ["c"]
