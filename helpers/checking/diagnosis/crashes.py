@@ -194,7 +194,7 @@ EXPLANATIONS = [
         "CODE gets a class where it needs an object made from it, with brackets",
     ),
     (
-        "unexpected keyword|required positional|missing required argument|positional arguments? but|multiple values for",
+        "unexpected keyword|required (positional|argument)|positional arguments? but|multiple values for",
         Kind.PYTHON,
         "CODE does not pass the arguments that this function takes",
     ),
