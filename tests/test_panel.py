@@ -8,7 +8,8 @@ import pytest
 
 from helpers import labs
 from helpers.course import LESSONS
-from helpers.labs.panel import Panel, run_when_idle
+from helpers.labs.idle import run_when_idle, undisturbed
+from helpers.labs.panel import Panel
 
 LABS = [lab for lesson in LESSONS for lab in labs.of_lesson(lesson)]
 
@@ -46,7 +47,7 @@ print(project._fold_accuracy.cache_info().misses)"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()[-2:] == ["[]", "5"]
 
 
-def test_work_ahead_starts_after_the_cell_and_lets_messages_in_between():
+def test_work_ahead_waits_for_a_slider_and_lets_messages_in_between():
     events = []
 
     async def kernel():
@@ -59,8 +60,10 @@ def test_work_ahead_starts_after_the_cell_and_lets_messages_in_between():
             done.set()
 
         run_when_idle(pieces())
-        events.append("cell ends")
+        with undisturbed():
+            await asyncio.sleep(0.1)
+            events.append("slider drawn")
         await asyncio.wait_for(done.wait(), 60)
 
     asyncio.run(kernel())
-    assert events == ["cell ends", "piece", "message", "piece", "message"]
+    assert events == ["slider drawn", "piece", "message", "piece", "message"]

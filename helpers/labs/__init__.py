@@ -48,7 +48,8 @@ def show(name: str, own: Callable[..., Any] | None = None) -> None:
     png, caption = frames.draw(**settings)
     bundle, metadata = still_output(name, frames.lab.alt, png, caption)
     if frames.lab.sliders and not still_only:
-        from helpers.labs.panel import Panel, run_when_idle
+        from helpers.labs.idle import run_when_idle
+        from helpers.labs.panel import Panel
 
         # JupyterLab prefers the widgets; every other viewer falls back to the picture.
         bundle = {

@@ -1,18 +1,14 @@
 """A lab's widgets: sliders above, then the picture and its read-out."""
 
-import asyncio
-from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 import ipywidgets
 from traitlets import Unicode
 
 from helpers.labs.base import Frames, Slider
+from helpers.labs.idle import undisturbed
 from helpers.labs.stills import WIDTH
 
-# Long enough for the kernel to take in a slider's message between two pieces of work.
-SECONDS_BETWEEN_PIECES = 0.005
 # ipywidgets gives a handle no name, and has it announce its position in the list of stops, not its value.
 NAME_HANDLES = """
 const describe = lab => lab.querySelectorAll(".widget-slider").forEach(slider => {
@@ -57,17 +53,6 @@ def handle_namer() -> ipywidgets.Output:
     return ipywidgets.Output(outputs=(script,), layout={"display": "none"})
 
 
-def run_when_idle(pieces: Iterator[object]) -> None:
-    """On the kernel's own event loop, so never during a cell. Outside a kernel, nothing is run."""
-
-    def next_piece() -> None:
-        for _ in pieces:
-            return run_when_idle(pieces)
-
-    with suppress(RuntimeError):
-        asyncio.get_running_loop().call_later(SECONDS_BETWEEN_PIECES, next_piece)
-
-
 class Panel:
     """Draws inside the slider's own message, which is what drops stale frames.
 
@@ -99,6 +84,7 @@ class Panel:
         self._setting_preset = False
         self._redraw()
 
+    @undisturbed()
     def _redraw(self, change: Any = None) -> None:
         if not self._setting_preset:
             sliders = self._frames.lab.sliders
