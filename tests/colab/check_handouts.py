@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from helpers import exercises, labs, problems
 from helpers.classroom.submissions.cells import KEY
-from helpers.course import LESSONS, REVIEW, notebook_path
+from helpers.course import LESSONS, REVIEW, answer_cells, notebook_path, read_cells
 from tests.classroom.courses import Course, full_marks, run
 from tests.support.handouts import as_saved_by, execute, hand_out, shown, solve
 from tests.support.jupyter import jupyter_lab
@@ -81,6 +81,19 @@ def test_a_student_sees_and_passes_the_variants_that_the_grader_draws(course, tm
         assert page.startswith(statement) and ": Right" in page
 
 
+def test_a_homework_runs_and_then_earns_full_marks(course, tmp_path):
+    course.main("assign", "week1", "my_flip", "my_constant", "distance_shares", "explain_distances")
+    course.main("key", "week1", "ada", "--to", tmp_path / "key.ipynb")
+    notebook, key = hand_out(course, "week1", tmp_path / "drive"), answer_cells(read_cells(tmp_path / "key.ipynb"))
+    for name, cell in answer_cells(notebook.cells).items():
+        cell.source = key[name]["source"]
+    (hint,) = execute(notebook, tmp_path, python=PYTHON, after=['hint("my_flip")'])
+    assert complaints(notebook) == {} and "**Hint 1" in hint
+    course.hand_in("ada", as_saved_by("colab", notebook), "week1")
+    course.main("grade", "week1", "--jobs", "1")
+    assert course.scores("week1") == {"ada": full_marks("week1", course.root)}
+
+
 def test_a_slider_moves_in_a_browser_on_ipywidgets_7(course, tmp_path, page):
     hand_out(course, "10_project", tmp_path)
     with jupyter_lab(tmp_path, command=[PYTHON, "-m", "jupyterlab"]) as url:
@@ -96,4 +109,4 @@ def test_a_slider_moves_in_a_browser_on_ipywidgets_7(course, tmp_path, page):
                 lab.press(slider, "ArrowRight")
                 assert lab.pixels() != before
         expect(lab.cell.locator(".widget-readout")).to_have_text(["1", "standardize all", "logistic"])
-        expect(lab.caption).to_contain_text("Accuracy over five folds: 0.9")
+        expect(lab.caption).to_contain_text("0.994")

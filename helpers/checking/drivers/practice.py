@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils.validation import check_is_fitted
 
 from helpers.checking.rules import given
 
@@ -40,4 +41,7 @@ def in_a_pipeline(answer: Any, X_train: Any, X_test: Any) -> Any:
         raise TypeError("your class must inherit from TransformerMixin and BaseEstimator")
     if scaler.fit(X_train.copy(), None) is not scaler:
         raise TypeError("`fit` must end with `return self`")
-    return make_pipeline(clone(scaler)).fit(X_train).transform(X_test)
+    pipeline = make_pipeline(clone(scaler)).fit(X_train)
+    # Older pipelines only warn, and an answer must not pass on Colab that then fails under the grader.
+    check_is_fitted(pipeline)
+    return pipeline.transform(X_test)
