@@ -6,13 +6,14 @@ from typing import TypeVar
 
 from IPython import get_ipython
 from IPython.display import DisplayHandle
-from tqdm import tqdm
 
 Step = TypeVar("Step")
 
 
 def with_progress(steps: Sequence[Step], after_seconds: float) -> Iterator[Step]:
     if get_ipython() is None:
+        from tqdm import tqdm  # Not at the top: a handout runs without it.
+
         yield from tqdm(steps, desc="audit", unit="pipeline", delay=after_seconds, leave=False)
         return
     line, shown, start = DisplayHandle(), False, time.monotonic()

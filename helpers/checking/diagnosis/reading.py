@@ -10,6 +10,7 @@ from helpers.checking.diagnosis.cause import Cause, Kind, listed
 from helpers.checking.diagnosis.inquiry import Inquiry
 from helpers.checking.diagnosis.program import Source, called, parameters
 from helpers.checking.exercise import Exercise
+from helpers.checking.paper import paper_for
 
 
 def _needed(exercise: Exercise) -> set[int]:
@@ -91,7 +92,8 @@ def misspelt_word(inquiry: Inquiry) -> Cause | None:
 
 def typed_in_result(inquiry: Inquiry) -> Cause | None:
     """A number in the code that is one of the right results, to a few places."""
-    results = [value for value in inquiry.paper.expected[:2] if isinstance(value, float)]
+    # Only the visible results can have been copied, and a match with a fresh one would give that away.
+    results = [value for value in paper_for(inquiry.exercise).expected[:2] if isinstance(value, float)]
     for source in inquiry.sources:
         for node in source.nodes:
             value = node.value if isinstance(node, ast.Constant) else None

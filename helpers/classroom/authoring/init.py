@@ -51,7 +51,7 @@ def init_course(root: Path) -> int:
     Path(coursedir.root, coursedir.submitted_directory).mkdir(exist_ok=True)
 
     print(f"{root} is ready: {len(added)} lessons added, {len(lessons) - len(added)} already there.")
-    print(f"Hand out the notebooks in {root / coursedir.release_directory}. Keep the rest to yourself.")
+    print("In it, `scaling-course handout NAME --to NAME.ipynb` writes a file for students. Keep the rest to yourself.")
     if warning := warning_about(coursedir.root):
         print(f"Warning: {warning}")
     if "RebuildFromMaster" not in str(coursedir.config.Autograde):
