@@ -12,7 +12,7 @@ from msgspec import structs
 from helpers.classroom.grading import demos, judge
 from helpers.classroom.grading.losses import explain_losses
 from helpers.classroom.grading.turns import Conditions, Kernel, Turn
-from helpers.classroom.grading.variants import passed
+from helpers.classroom.grading.variants import passed, shows_problem
 from helpers.classroom.submissions import statements
 from helpers.classroom.submissions.cells import (
     KEY,
@@ -44,7 +44,7 @@ def execute(cells: list[Cell], notebook: str, conditions: Conditions, notes: Not
     skipped = {cell["id"]: cell for cell in demos.skippable(cells)}
     for cell in skipped.values():
         cell["outputs"] = demos.stored_outputs(notebook).get(cell["source"].strip(), [])
-    cells = [cell for cell in cells if is_code(cell) and cell["id"] not in skipped]
+    cells = [cell for cell in cells if is_code(cell) and cell["id"] not in skipped and not shows_problem(cell)]
     if not conditions.start.reference_open:
         return _Run(cells, conditions, notes).fill_in()
 

@@ -58,8 +58,12 @@ def _value(assignment: str) -> object:
     return None
 
 
+def shows_problem(cell: Cell) -> bool:
+    return is_statement(cell) and "show_problem(" in cell["source"]
+
+
 def show_statements(cells: Sequence[Cell], variants: Mapping[str, Variant]) -> None:
-    for cell in (cell for cell in cells if is_statement(cell) and "show_problem(" in cell["source"]):
+    for cell in filter(shows_problem, cells):
         named = (problem for problem in variants if f'"{problem}"' in cell["source"].replace("'", '"'))
         text = "\n\n".join(problems.find(problem).text(variants[problem]) for problem in named) or NO_ID
         data = {"text/markdown": text, "text/plain": text}
