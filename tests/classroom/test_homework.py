@@ -10,6 +10,7 @@ from helpers import problems
 from helpers.classroom.authoring.assign_context import CONTEXT, MEASUREMENTS
 from helpers.classroom.authoring.assign_items import every_item
 from helpers.classroom.grading.variants import typed_id
+from helpers.classroom.sample import write_class
 from helpers.course import BUNDLE, LESSONS, answer_cells, notebook_path, read_cells
 from tests.classroom.courses import Course, Notebook, code, full_marks
 from tests.support.jupyter import jupyter_lab
@@ -35,6 +36,18 @@ def key(course, student_id, written="Income does."):
     course.main("key", "hw", student_id, "--to", "key.ipynb")
     notebook = Notebook(read_cells(course.root / "key.ipynb"))
     return notebook.write("explain_distances", written) if written else notebook
+
+
+@pytest.fixture(scope="module")
+def new_course(new_course):
+    """With one seed, since a classmate's answer does fit in a rare pair of variants."""
+
+    def seeded():
+        course = new_course()
+        (course.root / "course_seed.txt").write_text(str(10**29))
+        return course
+
+    return seeded
 
 
 @pytest.fixture(scope="module")
@@ -163,6 +176,15 @@ def test_exercises_alone_need_no_id_and_their_key_earns_full_marks(new_course):
     course.main("key", "hw", "ann", "--to", "submitted/ann/hw/hw.ipynb")
     course.main("grade", "hw")
     assert course.scores("hw") == {"ann": full_marks("hw", course.root)}
+
+
+def test_a_sample_class_types_the_ids_of_its_class_list_and_raises_no_lead(new_course):
+    course = new_course()
+    course.main("assign", "hw", *ITEMS)
+    roster = write_class("hw", 6, course.root / "sample.zip", course.root)
+    summary = course.main("grade", "hw", "--from", "sample.zip", "--roster", roster, "--jobs", 1)
+    assert "6 graded" in summary and "Leads" not in summary and "student id" not in summary
+    assert {scores["my_flip_check"] for scores in course.scores("hw").values()} >= {3}
 
 
 def test_the_list_has_every_item(tmp_path):
