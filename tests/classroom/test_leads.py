@@ -1,7 +1,9 @@
 """Leads in a generated class of 200. Its answers are judged in this process, which is quicker than grading them."""
 
 import random
+import re
 from dataclasses import replace
+from itertools import combinations
 
 import pytest
 
@@ -46,6 +48,21 @@ def test_only_the_copiers_answers_solve_a_classmates_variant(problem):
     leads = borrowed_answers([*works, *copiers], {problem.id: SALT}, lambda *job: tried.append(job) or solves(*job))
     assert {lead.students[0] for lead in leads} == {work.student for work in copiers if not work.passed} != set()
     assert len(tried) < 20
+
+
+def test_one_foreign_number_is_a_lead_unless_it_is_a_near_miss():
+    problem = problems.find("my_tail")
+    by_method = {}
+    for student in STUDENTS:
+        worked = problem.for_student(student, SALT).worked
+        if found := re.search(r"percentile\(x, (\d+)\)", worked):
+            by_method.setdefault(worked.replace(found[0], ""), []).append((int(found[1]), student, worked))
+    pairs = [pair for group in by_method.values() for pair in combinations(sorted(group), 2)]
+    for gaps, is_lead in (((1,), False), ((10, 20, 30), True)):
+        (_, student, _), (_, classmate, worked) = next(pair for pair in pairs if pair[1][0] - pair[0][0] in gaps)
+        answer = problem.as_code(worked)
+        works = [work_of(student, problem, answer.replace("top", "upper")), work_of(classmate, problem, answer)]
+        assert any(borrowed_answers(works, {problem.id: SALT}, solves)) == is_lead
 
 
 @pytest.mark.parametrize("item", [item for item in every_item() if item.kind == "question"], ids=lambda item: item.id)

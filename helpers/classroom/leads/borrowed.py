@@ -17,8 +17,6 @@ from helpers.classroom.submissions import statements
 from helpers.problems import Variant
 
 MOST_TRIED = 3
-# One wrong number is a slip of the finger, and may happen to be somebody else's.
-FEWEST_FOREIGN = 2
 LONGEST_QUOTE = 600
 NUMBER = re.compile(r"(?<![\w.])(?:\d+\.?\d*|\.\d+)(?:e-?\d+)?")
 
@@ -73,21 +71,27 @@ def _suspicions(works: list[Work], problem: str, salt: str) -> Iterator[tuple[st
         code = re.sub(r"#.*", "", works[n].code[problem])
         used, called, form = _numbers(code), {*re.findall(r"[A-Za-z_]\w*", code)}, _form(works[n].code[problem])
         foreign = used - numbers[n]
+        if len(foreign) == 1 and any(_is_near_miss(min(foreign), own) for own in numbers[n] - used):
+            continue
         # The rarest numbers are enough to find the owner, and the common ones would list half the class.
         rarest = sorted(filter(holders.get, foreign), key=lambda number: (len(holders[number]), number))[:MOST_TRIED]
         ranks = {
             other: (forms[other] == form, len(used & numbers[other]), len(called & names[other]))
             for token in (form, *rarest)
             for other in holders.get(token, ())
-            if forms[other] == form
-            or (len(foreign & numbers[other]) >= FEWEST_FOREIGN and len(used & numbers[other]) > len(used - foreign))
+            if forms[other] == form or len(used & numbers[other]) > len(used - foreign)
         }
         found = []
         for other in nlargest(MOST_TRIED, ranks, key=ranks.__getitem__):
             theirs = ", ".join(f"{number:g}" for number in sorted(foreign & numbers[other]))
-            sign = "Their code is the same." if forms[other] == form else f"It has that variant's numbers {theirs}."
+            sign = "Their code is the same." if forms[other] == form else f"It has that variant's {theirs}."
             found.append(Suspicion(works[other], variants[other], sign))
         yield works[n].student, found if form else []
+
+
+def _is_near_miss(typed: float, meant: float) -> bool:
+    """Miscounted, or with its digits swapped. An honest slip like that may happen to be somebody else's number."""
+    return _rounded(abs(typed - meant)) in (1, 2) or sorted(f"{typed:g}") == sorted(f"{meant:g}")
 
 
 def _numbers(text: str) -> set[float]:
