@@ -81,7 +81,7 @@ def choose_scaler(rng: Rng) -> Cases:
             "default": "standard",
         }
     # Each pair is a rival's mean lead and the deviation of that lead.
-    contests = (
+    contests: tuple[list[tuple[float, float]], ...] = (
         [(1, 4), (-3, 1)],
         [(1, 0.3), (3, 6)],
         [(1, 0.3), (4, 2)],
