@@ -33,6 +33,12 @@ FLIP = "def knn_flip(divisor):\n    return [[1, 0], [0, {}]], [0, 1], [0, 0]"
 STANDARDIZE = "def standardize_test(A, B):\n    return (B - A.mean(axis=0)) / {}"
 
 CAUSES = [
+    (
+        "def unscale(Z, a, b):\n    X = [[0] * len(a)] * len(Z)\n    for i, j in np.ndindex(Z.shape):\n"
+        "        X[i][j] = Z[i, j] * b[j] + a[j]\n    return X",
+        Kind.PYTHON,
+        "one and the same row",
+    ),
     (FLIP.format("divisor**0.5").replace("[0, 0]", "np.zeros((1, 2))"), Kind.SHAPE, "has an axis too many"),
     (
         "def component_shares(X):\n    v = np.linalg.eigvalsh(np.corrcoef(X.T))\n    return v / v.sum()",

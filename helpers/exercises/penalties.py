@@ -36,7 +36,7 @@ def by_predicting(coef: Array, intercept: float, a: Array, b: Array) -> Model:
     return intercept + ((np.eye(len(a)) - a) / b) @ coef - at_origin, at_origin
 
 
-@original_units.mistake("The coefficients are right, but the intercept is unchanged. It has to absorb the centres a.")
+@original_units.mistake("The intercept is unchanged. It has to absorb the centres a.")
 def intercept_not_corrected(coef: Array, intercept: float, a: Array, b: Array) -> Model:
     return coef / b, intercept
 

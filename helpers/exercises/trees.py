@@ -84,7 +84,9 @@ def _is_a_best_threshold(result: Any, x: Array, y: Array) -> None:
     threshold, best = float(as_numbers(result, ())), trees.best_split(x, y)
     if not np.isclose(trees.candidate_thresholds(x), threshold).any():
         reason = f"{threshold:.6g} is not halfway between two neighbouring distinct values."
-        raise Wrong(reason, value_for_midpoint if threshold in x else not_a_candidate)
+        # A position or a score can equal one of the values by chance, but hardly one beside the best split.
+        beside = threshold in (x[x < best].max(), x[x > best].min())
+        raise Wrong(reason, value_for_midpoint if beside else not_a_candidate)
     score, lowest = trees.split_impurity(x, y, threshold), trees.split_impurity(x, y, best)
     if score > lowest + 1e-12:
         raise Wrong(f"The split at {threshold:g} scores {score:.4f}, but the one at {best:g} scores {lowest:.4f}.")

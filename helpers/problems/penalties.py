@@ -68,9 +68,7 @@ def my_units(rng: Rng) -> Variant:
     def old_instrument(coef: Array, intercept: float, a: Array, b: Array) -> Model:
         return penalties.original_units(coef, intercept, a, b)
 
-    @variant.mistake(
-        "The coefficients are right, but the new instrument also has another zero. The intercept absorbs it."
-    )
+    @variant.mistake("The new instrument has another zero as well as another unit. The intercept has to absorb it.")
     def zero_left_out(coef: Array, intercept: float, a: Array, b: Array) -> Model:
         return converted(coef, intercept, a, b, 0)
 

@@ -11,14 +11,15 @@ from helpers.checking.protocol import NUMPY
 
 # In each, X stands for the value.
 STEPS = [
+    # First, since any other step would also make a new array, and take the credit for it.
+    ("X.copy()", Rank.USUAL, Kind.PYTHON, "X is the same array and not a copy, so a later change alters it too"),
+    (f"{NUMPY}.array(X)", Rank.USUAL, Kind.PYTHON, "X is a list, which does not do arithmetic as an array does"),
     (f"{NUMPY}.abs(X)", Rank.USUAL, Kind.MISSING, "X can be negative, and only its size should count"),
     (f"{NUMPY}.sqrt(X)", Rank.USUAL, Kind.MISSING, "X lacks a square root"),
     ("X ** 2", Rank.USUAL, Kind.MISSING, "X has to be squared"),
     ("-X", Rank.USUAL, Kind.OPERATOR, "X has the wrong sign"),
     ("1 / X", Rank.LOOSE, Kind.OPERATOR, "X is upside down: it is the reciprocal of what is needed"),
     ("X.T", Rank.USUAL, Kind.AXIS, "X has its rows and columns the wrong way round"),
-    ("X.copy()", Rank.USUAL, Kind.PYTHON, "X is the same array and not a copy, so a later change alters it too"),
-    (f"{NUMPY}.array(X)", Rank.USUAL, Kind.PYTHON, "X is a list, which does not do arithmetic as an array does"),
     # Before the sums, which would also remove an axis of length 1.
     (f"{NUMPY}.ravel(X)", Rank.LOOSE, Kind.SHAPE, "X has an axis too many"),
     (f"{NUMPY}.sum(X)", Rank.LOOSE, Kind.MISSING, "the entries of X have to be added up"),

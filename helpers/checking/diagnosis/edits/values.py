@@ -26,6 +26,9 @@ def other_variable(source: Source, node: Any) -> Iterator[Edit]:
     local, is_called = source.variables(node), getattr(source.parent[node], "func", None) is node
     if node.id not in local and (is_called or source.outside.get(node.id) == "callable"):
         return
+    outer = source.parent[node]
+    if isinstance(outer, ast.Compare) and isinstance(getattr(outer.comparators[0], "value", None), str):
+        return  # Comparing something else with a word would only switch a faulty branch off.
     for other in local:
         if other == node.id:
             continue
@@ -73,7 +76,9 @@ def overwritten_variable(source: Source, node: Any) -> Iterator[Edit]:
         return
     targets = node.targets if isinstance(node, ast.Assign) else [node.target]
     start, end = source.span(node)
-    for name in [n.id for target in targets for n in ast.walk(target) if isinstance(n, ast.Name)]:
+    names = [n for target in targets for n in ast.walk(target) if isinstance(n, ast.Name)]
+    # Storing into a part of an array leaves the name as it was.
+    for name in [n.id for n in names if isinstance(n.ctx, ast.Store)]:
         later = [n for n in source.nodes if _is_read(source, n) and n.id == name and source.span(n)[0] > end]
         earlier = (n for n in source.nodes if getattr(n, "id", None) == name and source.span(n)[0] < start)
         if name not in source.arguments(node) and not any(earlier):
@@ -206,6 +211,15 @@ def indices(source: Source, node: ast.AST) -> Iterator[Edit]:
         yield splice(source, node, slip, (*source.span(node.slice), f":, {index}"))
 
 
+def repeated_row(source: Source, node: ast.AST) -> Iterator[Edit]:
+    if not (isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult) and isinstance(node.left, ast.List)):
+        return
+    if len(rows := node.left.elts) == 1 and not isinstance(rows[0], ast.Constant):
+        words = f"{source.quote(node)} repeats one and the same row, so a change to one row changes them all"
+        new = f"[{source.of(rows[0])} for _ in range({source.of(node.right)})]"
+        yield rewrite(source, node, new, Slip(Rank.TELLING, Kind.PYTHON, words))
+
+
 def attributes(source: Source, node: ast.AST) -> Iterator[Edit]:
     if not isinstance(node, ast.Attribute) or not isinstance(node.ctx, ast.Load):
         return
@@ -228,4 +242,13 @@ def attributes(source: Source, node: ast.AST) -> Iterator[Edit]:
             yield rewrite(source, node, f"{owner}.{other}", slip)
 
 
-FINDERS = (overwritten_variable, attributes, indices, other_variable, exchanged_variables, other_number, other_constant)
+FINDERS = (
+    overwritten_variable,
+    repeated_row,
+    attributes,
+    indices,
+    other_variable,
+    exchanged_variables,
+    other_number,
+    other_constant,
+)
