@@ -25,6 +25,7 @@ check-build: .venv/course-installed
 bench: export PYTHONDONTWRITEBYTECODE :=
 bench: .venv/tools-installed
 	$(BIN)/python -m compileall -q helpers
+	$(BIN)/python -m tests.benchmarks.diagnosis
 	$(BIN)/python -m tests.benchmarks.notebooks
 	$(BIN)/python -m tests.benchmarks.sliders
 	$(BIN)/python -m tests.benchmarks.grading --large

@@ -29,6 +29,8 @@ def other_variable(source: Source, node: Any) -> Iterator[Edit]:
     outer = source.parent[node]
     if isinstance(outer, ast.Compare) and isinstance(getattr(outer.comparators[0], "value", None), str):
         return  # Comparing something else with a word would only switch a faulty branch off.
+    if isinstance(outer, ast.Subscript) and isinstance(outer.ctx, ast.Store) and outer.value is node:
+        return  # Likewise, storing into another array would only switch a faulty step off.
     for other in local:
         if other == node.id:
             continue
