@@ -47,9 +47,9 @@ class NotebookPage:
         self.page.evaluate("async () => { await window.jupyterapp.commands.execute('notebook:run-all-cells'); }")
 
     def id_of(self, source):
-        """The id of the first cell that holds this line of code."""
+        """The id of the first cell with a line that starts like this."""
         cells = self.page.evaluate(f"{CURRENT}.content.widgets.map(c => [c.model.id, c.model.sharedModel.source])")
-        return next(cell_id for cell_id, text in cells if source in text.splitlines())
+        return next(cell_id for cell_id, text in cells if any(line.startswith(source) for line in text.splitlines()))
 
     def lab(self, cell_id):
         view = LabView(self.run(cell_id))
