@@ -30,7 +30,7 @@ def open_lesson(page, url, lesson):
 
 
 def show(notebook, name):
-    return notebook.lab(notebook.id_of(f'labs.show("{name}"'))
+    return notebook.lab_named(name)
 
 
 def test_start_opens_the_first_lesson_and_it_works(page, tmp_path):

@@ -75,7 +75,7 @@ def measure_lesson(page, url, folder, lesson):
     notebook.run("setup")
     imported, steps = time.perf_counter(), {}
     for lab in lesson_labs:
-        view = notebook.lab(f"lab_{lab.name}")
+        view = notebook.lab_named(lab.name)
         if not steps:
             first_picture = imported - start, time.perf_counter() - imported
         ours = median_step(view.cell, lab)

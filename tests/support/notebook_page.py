@@ -46,10 +46,19 @@ class NotebookPage:
     def run_all(self):
         self.page.evaluate("async () => { await window.jupyterapp.commands.execute('notebook:run-all-cells'); }")
 
+    def _sources(self):
+        return dict(self.page.evaluate(f"{CURRENT}.content.widgets.map(c => [c.model.id, c.model.sharedModel.source])"))
+
     def id_of(self, source):
         """The id of the first cell with a line that starts like this."""
-        cells = self.page.evaluate(f"{CURRENT}.content.widgets.map(c => [c.model.id, c.model.sharedModel.source])")
-        return next(cell_id for cell_id, text in cells if any(line.startswith(source) for line in text.splitlines()))
+        return next(cell_id for cell_id, text in self._sources().items() if f"\n{source}" in f"\n{text}")
+
+    def lab_named(self, name):
+        """Run the first cell that shows a lab, after the answer cell of any function that it draws."""
+        cell_id = self.id_of(f'labs.show("{name}"')
+        if own := re.search(r'", (\w+)\)', self._sources()[cell_id]):
+            self.run(self.id_of(f"def {own[1]}("))
+        return self.lab(cell_id)
 
     def lab(self, cell_id):
         view = LabView(self.run(cell_id))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from helpers.checking.diagnosis import crashes, inputs, known, reading
 from helpers.checking.diagnosis.cause import Cause, Kind
-from helpers.checking.diagnosis.edits import Rank, Slip
+from helpers.checking.diagnosis.edits import Rank
 from helpers.checking.diagnosis.inquiry import Inquiry
 from helpers.checking.diagnosis.integers import integers_explained
 from helpers.checking.diagnosis.lookalikes import lookalike
@@ -66,12 +66,6 @@ def _integers(inquiry: Inquiry) -> Cause | None:
     return _known(inquiry)
 
 
-def _is_no_luck(slip: Slip) -> bool:
-    """Where a property is judged, another number, operator or function can pass by luck."""
-    sound = slip.kind in (Kind.VARIABLE, Kind.ORDER, Kind.MISSING, Kind.FLOW) and not slip.family.startswith("sides")
-    return slip.rank is Rank.TELLING or sound
-
-
 def _means(inquiry: Inquiry) -> list[Callable[[], Cause | None]]:
     """From the most telling to the least. The numbers are shares of the budget that is left."""
     search, start = Search(inquiry), min(inquiry.spent, 1)
@@ -79,8 +73,8 @@ def _means(inquiry: Inquiry) -> list[Callable[[], Cause | None]]:
     def by(share: float) -> float:
         return start + share * (1 - start)
 
-    def located(cause: Cause | None, up_to: Rank, share: float, only: Callable[[Slip], bool] = bool) -> Cause | None:
-        return cause and cause.followed_by(search.one_edit(up_to, by(share), only))
+    def located(cause: Cause | None, up_to: Rank, share: float) -> Cause | None:
+        return cause and cause.followed_by(search.one_edit(up_to, by(share)))
 
     def crash() -> Cause | None:
         explained = crashes.crash_explained(inquiry)
@@ -99,7 +93,8 @@ def _means(inquiry: Inquiry) -> list[Callable[[], Cause | None]]:
 
     return [
         lambda: located(reading.unused_argument(inquiry), Rank.TELLING, A_LOOK),
-        lambda: located(known.named_by_property(inquiry), Rank.USUAL, A_LOOK, _is_no_luck),
+        # Where a property is judged, a looser edit can pass by luck.
+        lambda: located(known.named_by_property(inquiry), Rank.TELLING, A_LOOK),
         lambda: reading.misspelt_word(inquiry),
         crash,
         layout_alone,
