@@ -100,6 +100,9 @@ def choose_scaler(rng: Rng) -> Cases:
         for name, (lead, deviation) in zip(names, rivals, strict=True):
             scores[name] = scores[default] + (lead + deviation * rng.permutation([-1, 1] * 5)) / 100
         yield {"scores": scores, "default": default}
+    # The higher mean has the lower median.
+    uneven = {"none": np.full(3, 0.5), "robust": np.array([0.54, 0.54, 0.6]), "standard": np.array([0.55, 0.56, 0.55])}
+    yield {"scores": uneven, "default": "none"}
     # A lead of exactly its own deviation, in numbers that floats hold exactly.
     yield {"scores": {"robust": np.array([0.5, 0.75]), "standard": np.array([0.5, 0.5])}, "default": "standard"}
     yield {"scores": {"robust": np.array([0.5, 0.75]), "none": np.array([0.5, 0.75])}, "default": "none"}
