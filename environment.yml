@@ -7,6 +7,7 @@ dependencies:
   # Binder reads the Python version only in this form.
   - python=3.12
   - pip
+  - beautifulsoup4>=4.15,<4.16
   - charset-normalizer>=3.5,<3.6
   - contourpy>=1.3,<1.5
   - filelock>=4.2,<5

@@ -328,12 +328,11 @@ def test_report_counts_scores_passes_and_mistakes(batch):
     assert not batch.report.select("script, link, [src]")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_an_accent_is_read_or_its_loss_is_flagged(tmp_path, encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+def test_an_accent_is_read_and_a_guessed_encoding_is_flagged(tmp_path, encoding):
     escaped = bytes(Notebook.solved().write("explain_distances", "un écart")).decode()
     (tmp_path / "03_distances.ipynb").write_bytes(escaped.replace(r"\u00e9", "é").encode(encoding))
     master = Master.read(notebook_path(BUNDLE / "release", "03_distances"), "03_distances")
     (choice,) = choose(tmp_path, "student", [master], [])
-    is_whole = "un écart" in [cell["source"] for cell in choice.cells]
-    is_flagged = "not saved as UTF-8, so letters are lost, as in \ufffdcart" in " ".join(choice.notes.attention)
-    assert (is_whole, is_flagged) == (encoding != "cp1252", encoding == "cp1252")
+    assert "un écart" in [cell["source"] for cell in choice.cells]
+    assert ("read as Windows-1252" in " ".join(choice.notes.attention)) == (encoding == "cp1252")

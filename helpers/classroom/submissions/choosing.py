@@ -92,10 +92,9 @@ def _best(master: Master, oldest_first: dict[str, NotebookFile], student: str, o
         notes.attention.append(f"Several notebooks hold answers. Graded {which}, {file}, not {', '.join(differing)}.")
     if closer := [other for other in others if likeness[file](other) >= likeness[file](master) + CLEARLY_CLOSER]:
         notes.attention.append(f"{file} was graded for its name, but is more like {closer[0].assignment}.")
-    if garbled := re.search(r"\w*\ufffd[\w\ufffd]*", "\n".join(cell["source"] for cell in notebook.cells)):
+    if not notebook.is_unicode:
         notes.attention.append(
-            f"{file} was not saved as UTF-8, so letters are lost, as in {garbled[0][:40]}. "
-            "It was graded as it is. Save it as UTF-8 and grade again to get them back."
+            f"{file} is not in UTF-8, and was read as Windows-1252. If its letters look garbled, save it as UTF-8."
         )
     if notebook.is_solution:
         notes.attention.append(f"{file} is a copy of the course's own solved notebook.")

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from bs4 import UnicodeDammit
+
 from helpers.checking.verdict import Status, verdicts_in
 from helpers.classroom.submissions import escaping
 from helpers.classroom.submissions.carrier import without_carrier
@@ -26,6 +28,7 @@ class NotebookFile:
     cells: list[Cell]
     passed: list[str]
     is_solution: bool
+    is_unicode: bool
 
 
 def read_submitted(path: Path) -> NotebookFile:
@@ -34,8 +37,9 @@ def read_submitted(path: Path) -> NotebookFile:
     data = path.read_bytes()
     if not data.strip():
         raise NotGraded("is empty")
+    decoded = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "cp1252", "latin-1"])
     try:
-        notebook = json.loads(data.decode(json.detect_encoding(data), "replace"), strict=False)
+        notebook = json.loads(decoded.unicode_markup or "", strict=False)
         found = notebook["cells"]
         if len(found) > MAX_CELLS:
             raise NotGraded(f"has more than {MAX_CELLS:,} cells")
@@ -58,7 +62,8 @@ def read_submitted(path: Path) -> NotebookFile:
     outputs = (output for cell in found if isinstance(cell.get("outputs"), list) for output in cell["outputs"])
     statuses = {str(verdict.exercise): verdict.status for verdict in verdicts_in(outputs)}
     passed = [exercise for exercise, status in statuses.items() if status is Status.RIGHT and exercise.isidentifier()]
-    return NotebookFile(path, cells, passed[:MAX_CELLS], SOLUTION_KEY in str(notebook.get("metadata")))
+    is_solution, is_unicode = SOLUTION_KEY in str(notebook.get("metadata")), "utf" in str(decoded.original_encoding)
+    return NotebookFile(path, cells, passed[:MAX_CELLS], is_solution, is_unicode)
 
 
 def _reduce(cell: dict[str, Any]) -> Cell:
