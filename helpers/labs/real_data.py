@@ -34,9 +34,13 @@ def _folds(data_set: str, kind: str) -> list[tuple[Any, ...]]:
 
 
 @cache
+def _score(data_set: str, model: str, kind: str, fold: int) -> float:
+    Z, y, Z_test, y_test = _folds(data_set, kind)[fold]
+    return float(np.mean(clone(MODELS[model]).fit(Z, y).predict(Z_test) == y_test))
+
+
 def _scores(data_set: str, model: str, kind: str) -> Array:
-    folds, learner = _folds(data_set, kind), clone(MODELS[model])
-    return np.array([np.mean(learner.fit(Z, y).predict(Z_test) == y_test) for Z, y, Z_test, y_test in folds])
+    return np.array([_score(data_set, model, kind, fold) for fold in range(N_FOLDS)])
 
 
 class Contest(Lab):
@@ -68,7 +72,8 @@ class Contest(Lab):
         figure.legend(loc="outside lower center", ncols=2, markerscale=0.8)
 
     def work_ahead(self) -> Iterator[object]:
-        return starmap(_scores, product(REAL_DATA_SETS, MODELS, KINDS))
+        # The largest first, since the others are quick enough to fit when they are asked for.
+        return starmap(_score, product(reversed(REAL_DATA_SETS), MODELS, KINDS, range(N_FOLDS)))
 
     def update(self, data_set: str, model: str, kind: str) -> str:
         scores, row = {each: _scores(data_set, model, each) for each in KINDS}, KINDS.index(kind)

@@ -30,14 +30,14 @@ class Shape(Lab):
 
     def stage(self, figure: Figure) -> None:
         scaled, logged = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
-        scaled.set(title="after the scaler, from least to greatest", xlim=(-0.04, 1.04), ylim=(0, 1.05), xticks=[])
+        scaled.set(title="after the scaler, from least to greatest", xlim=(-0.04, 1.04), ylim=(0, 1.2), xticks=[])
         scaled.set_xlabel("scaled value z", color=RED, labelpad=22)
         scaled.set_ylabel("count, tallest bar = 1")
         logged.set(title="after a logarithm instead", xlabel="log x", xlim=(-3, 3))
         self.scaled, self.logged = self.area(scaled, color=SKY, label="after"), self.area(logged, color=GREEN)
         self.before = self.line(scaled, color=INK, linewidth=1, label="before, on its own ruler")
         self.ruler = Ruler(self, scaled, 0, above=False)
-        scaled.legend(loc="upper right")
+        scaled.legend(loc="upper right", ncols=2, borderaxespad=0)
 
     def update(self, kind: str, tail: float) -> str:
         x = np.exp(tail * NORMAL)
