@@ -103,15 +103,13 @@ def _require_replaceable(name: str, source: Path, release: Path, layout: CourseD
         is_graded = any(entry.name == name and entry.num_submissions for entry in gradebook.assignments)
     if is_graded or (release.exists() and who_handed_in(layout, name)):
         raise CourseError(f"Students have handed in {name}, so it was not changed. Choose another name.")
-    if source.exists():
-        as_assigned = _digest(read_cells(source)) == json.loads(source.read_bytes()).get("metadata", {}).get(
-            AS_ASSIGNED
-        )
-    else:
-        as_assigned = True
-    if not as_assigned or {*source.parent.glob("*.ipynb")} - {source}:
+    if any(path != source or _is_edited(path) for path in source.parent.glob("*.ipynb")):
         folder = os.path.relpath(source.parent)
         raise CourseError(f"{folder} holds your own work, so it was not changed. Choose another name, or delete it.")
+
+
+def _is_edited(source: Path) -> bool:
+    return _digest(read_cells(source)) != json.loads(source.read_bytes()).get("metadata", {}).get(AS_ASSIGNED)
 
 
 def _digest(cells: list[Cell]) -> str:

@@ -9,10 +9,10 @@ from typing import Any
 
 from nbgrader import utils
 from nbgrader.api import Comment, Grade, Gradebook, Student, SubmittedAssignment, SubmittedNotebook
-from nbgrader.preprocessors import AssignLatePenalties
 from traitlets.config import Configurable
 
 from helpers.classroom.grading.assignment import Assignment
+from helpers.classroom.grading.lateness import late_policy
 from helpers.classroom.submissions.cells import marks
 
 HELD_DIRECTORY = "held_marks"
@@ -60,8 +60,7 @@ class Ledger:
         # Under the course's lock, what has been loaded stays true, and need not be read again.
         gradebook.db().expire_on_commit = False
         self._entry = gradebook.find_assignment(assignment.name)
-        self._penalties = AssignLatePenalties(parent=settings)
-        self._penalties.init_plugin()
+        self._penalty = late_policy(settings.config)
 
     def students(self) -> set[str]:
         query = self.gradebook.db.query(SubmittedAssignment.student_id)
@@ -108,8 +107,8 @@ class Ledger:
             if late > 0:
                 self.gradebook.db.flush()
                 self.gradebook.db.expire(part, ["score"])
-                penalty = self._penalties.plugin_inst.late_submission_penalty(row.student_id, part.score, late)
-            part.late_submission_penalty = None if penalty is None else min(max(penalty, 0), part.score)
+                penalty = self._penalty(row.student_id, part.score, late)
+            part.late_submission_penalty = penalty
 
     def withdraw(self, student: str) -> bool:
         """Leave the student without a score. Returns whether hand-given marks are held for them."""

@@ -7,10 +7,10 @@ from math import ceil
 
 from nbgrader.api import Assignment, Grade, Gradebook, Student, SubmittedAssignment, SubmittedNotebook
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy.orm import contains_eager, load_only
 
 from helpers.classroom.folder import who_handed_in
+from helpers.classroom.grading.lateness import late_policy
 from helpers.classroom.lms.records import Record, read_records
 
 UNMARKED = "written answers still unmarked"
@@ -46,8 +46,7 @@ class Results:
         self.late: dict[str, str] = {}
         self.records: dict[str, Record] = read_records(coursedir).get(self.lesson, {})
         self._lms_names = {r["student"]: r.get("name") for k, r in self.records.items() if not k.startswith("plain:")}
-        self._penalties = AssignLatePenalties(config=coursedir.config)
-        self._penalties.init_plugin()
+        self._late_policy = late_policy(coursedir.config)
 
         for part, grades in grades_by_notebook(gradebook, assignment).items():
             self._add(part, grades)
@@ -86,10 +85,9 @@ class Results:
             self.remarks[PENALTY_UNFOUNDED] |= {student} if stored else set()
             return stored
         if late := submission.total_seconds_late:
-            self.late[student] = f"late by {timedelta(seconds=ceil(late))}" + " after an extension" * bool(
-                submission.extension
-            )
-            penalty = min(max(self._penalties.plugin_inst.late_submission_penalty(student, score, late) or 0, 0), score)
+            despite = " after an extension" if submission.extension else ""
+            self.late[student] = f"late by {timedelta(seconds=ceil(late))}{despite}"
+            penalty = self._late_policy(student, score, late) or 0
         if abs(penalty - stored) > 1e-9:
             self.remarks[PENALTY_CHANGED].add(student)
         return penalty

@@ -1,6 +1,5 @@
 """The answers of an assignment that a person marks, each with its question and its place in the gradebook."""
 
-import hashlib
 import html
 import json
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.lms.scores import grades_by_notebook
 from helpers.classroom.reports.questions import questions, wording
 from helpers.classroom.submissions.cells import KEY, is_answer, is_code, is_students, name
-from helpers.classroom.submissions.files import folder_digest
+from helpers.classroom.submissions.files import fingerprint, folder_digest
 from helpers.course import Cell, mark_scheme, read_cells
 
 
@@ -69,13 +68,13 @@ def answers_in(lesson: str, gradebook: Gradebook, coursedir: CourseDirectory) ->
             label = f"{part.name}/{grade.name}" if len(assignment.masters) > 1 else grade.name
             question = Question(label, grade.cell.max_score, tuple(p for cell in above for p in mark_scheme(cell)))
             own = [cell for cell in cells if name(cell) == grade.name and is_answer(cell)]
-            place = f"k{_digest(lesson, part.name, grade.name, student)}"
+            place = f"k{fingerprint((lesson, part.name, grade.name, student))[:12]}"
             # A task has no answer cell, and is about the whole of the student's work.
             work = [(c["source"], c.get("attachments")) for c in own or filter(is_students, cells)]
             found.append(
                 Answer(
                     place,
-                    f"{place}-{_digest(work)[:8]}",
+                    f"{place}-{fingerprint(work)[:8]}",
                     student,
                     question,
                     asked=" ".join(" ".join(map(wording, asked[grade.name])).split()),
@@ -86,10 +85,6 @@ def answers_in(lesson: str, gradebook: Gradebook, coursedir: CourseDirectory) ->
                 )
             )
     return found
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]
 
 
 def _is_behind(graded: Path, submitted: Path) -> bool:
