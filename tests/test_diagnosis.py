@@ -32,7 +32,43 @@ POWERS = """def remove_skew(x):
 FLIP = "def knn_flip(divisor):\n    return [[1, 0], [0, {}]], [0, 1], [0, 0]"
 STANDARDIZE = "def standardize_test(A, B):\n    return (B - A.mean(axis=0)) / {}"
 
+QUANTILE = """def normal_quantile(p):
+    low, high = -10, 10
+    for _ in range(50):
+        middle = (low + high) / 2
+        low, high = (middle, high) if 0.5 * (1 + math.erf(middle / 2**0.5)) < p else (low, middle)
+    return middle
+"""
+BRANCHES = """def make_preprocessor(measurements, categories):
+    numbers = make_pipeline(SimpleImputer(strategy="median"), StandardScaler())
+    return ColumnTransformer([("n", numbers, measurements), ("c", OneHotEncoder(handle_unknown="ignore"), categories)])
+"""
+FOLDS = "def honest_scores(scaler, model, X, y, folds):\n    for train, test in {}:\n        pass"
+
 CAUSES = [
+    (
+        f"{QUANTILE}def iqr_constant(low=25, high=75):\n    return 1 / (normal_quantile(high) - normal_quantile(low))",
+        Kind.NUMBER,
+        "`high` is a percentage where a fraction is needed",
+    ),
+    (BRANCHES.replace("numbers, measurements", "numbers, [measurements]"), Kind.SHAPE, "`[measurements]` makes a new"),
+    (BRANCHES.replace("StandardScaler()", "StandardScaler"), Kind.PYTHON, "`StandardScaler` is the class itself"),
+    (FOLDS.format("folds"), Kind.PYTHON, "`folds` does not get the folds"),
+    (
+        "def inlier_spread(share):\n    return 1 / np.diff(norm.ppf(np.array([0.25, 0.75]) / (1 - share)))",
+        Kind.SHAPE,
+        "an array with one entry",
+    ),
+    (
+        "def condition_number(X):\n    v = np.linalg.eigvalsh(np.c_[np.ones(len(X)), X])\n    return max(v) / min(v)",
+        Kind.SHAPE,
+        "On another input, your code raises an error",
+    ),
+    (
+        "def restoring_divisors(X_train):\n    return X_train.mean(axis=0), X_train.std(axis=0)",
+        Kind.SHAPE,
+        "among the several things",
+    ),
     (
         "def unscale(Z, a, b):\n    X = [[0] * len(a)] * len(Z)\n    for i, j in np.ndindex(Z.shape):\n"
         "        X[i][j] = Z[i, j] * b[j] + a[j]\n    return X",
@@ -88,6 +124,7 @@ CAUSES = [
     (SCALER.replace("X - self.a_) /", "X + self.a_) /"), Kind.OPERATOR, "line 8"),
     (EXACT_ZERO, Kind.KNOWN, "rounding error"),
     (EXACT_ZERO.replace("self.a_ =", "X = X[~np.isnan(X).any(1)]; self.a_ ="), None, "Also: A constant column"),
+    (EXACT_ZERO.replace("b == 0", "b < 1e-6"), Kind.ROUNDING, "is too coarse"),
     (FLIP.format("divisor - 0.5"), Kind.KNOWN, "starts too close"),
     (FLIP.format("0.99 * divisor"), Kind.KNOWN, "starts too close"),
     (FLIP.format("divisor + 1"), Kind.KNOWN, "starts too far"),

@@ -51,6 +51,12 @@ class Exercise:
     # The papers drawn most recently, by seed: see `paper.py`.
     papers: dict[int | None, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
+    @property
+    def neighbours(self) -> set[str]:
+        """The ids of the other exercises in this one's module."""
+        found = getattr(self.cases, "__globals__", {}).values()
+        return {other.id for other in found if isinstance(other, Exercise)} - {self.id}
+
     def mistake(self, message: str) -> Callable[[AnyAnswer], AnyAnswer]:
         """Register a wrong implementation under its function's name."""
 

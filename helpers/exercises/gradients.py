@@ -153,6 +153,14 @@ def condition_without_ones(X: Array) -> float:
     return np.linalg.cond(X.T @ X)
 
 
+@condition_number.mistake(
+    "You compared the entries on H's diagonal. In a slanted valley those are not the extremes: use the eigenvalues."
+)
+def diagonal_compared(X: Array) -> float:
+    diagonal = np.diag(from_mean_and_covariance(X))
+    return diagonal.max() / diagonal.min()
+
+
 @condition_number.mistake("That is the smallest over the largest. A condition number is at least 1.")
 def ratio_upside_down(X: Array) -> float:
     return 1 / from_eigenvalues(X)

@@ -309,7 +309,7 @@ def break_robust(rng: Rng) -> Cases:
         yield {"x": rng.normal(20, 5, n).round(3)}
     # As wide as the text allows, and the quartile gives the moved value only a quarter of its weight.
     yield {"x": rng.permutation(np.linspace(-99, 99, 12) + rng.uniform(-1, 1, 12)).round(3)}
-    yield {"x": np.append(whole_numbers(rng, 7), [3, 3])}
+    yield {"x": whole_numbers(rng, 9)}
 
 
 @break_robust.judged_by

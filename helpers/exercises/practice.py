@@ -122,7 +122,7 @@ def upper_side_only(X_train: Array, X_test: Array) -> Array:
     return np.mean(X_test > X_train.max(axis=0), axis=0)
 
 
-@share_outside.mistake("A value equal to the training minimum or maximum lands on 0 or 1, which is inside.")
+@share_outside.mistake("The training minimum and maximum land on 0 and 1, rounding apart, and that is inside.")
 def ends_counted(X_train: Array, X_test: Array) -> Array:
     return np.mean((X_test <= X_train.min(axis=0)) | (X_test >= X_train.max(axis=0)), axis=0)
 
@@ -270,6 +270,7 @@ def MeanDeviationScaler(rng: Rng) -> Cases:
     for X in (plain, constant, gappy):
         yield {"X_train": X[:6], "X_test": X[6:]}
     yield {"X_train": np.column_stack([TENTHS, rng.normal(0, 0.01, 7)]), "X_test": np.array([[0.2, 0.0], [0.1, 0.03]])}
+    yield {"X_train": np.array([[1e-7], [2e-7], [6e-7]]), "X_test": np.array([[7e-7]])}  # tiny, but not constant
     yield {"X_train": np.array([[np.nan], [-4.0], [-4.0]]), "X_test": np.array([[6.0], [np.nan]])}
     yield {"X_train": whole_numbers(rng, 7, 2), "X_test": whole_numbers(rng, 2, 2)}
 
@@ -340,8 +341,8 @@ class FitReturnsNothing(WithMasks):
 
 @exercise(
     solution=practice.three_panels,
-    takeaway="Standard and robust come close in A and C, and B tells them apart. Min-max pays in C, mainly because "
-    "its spreads are far below the 1 of the intercept's column.",
+    takeaway="Standard and robust come close in A and C, and B tells them apart. Min-max pays in C: its spreads "
+    "are small beside its means, and beside the intercept's column of ones.",
     hints=[
         "Take the panels one by one. For A, `make_pipeline(scaler, KNeighborsClassifier(15))` has `fit` and `score`.",
         "For B, fit the scaler on all of `x.reshape(-1, 1)`, outliers included, and only then pick out `~is_outlier`.",

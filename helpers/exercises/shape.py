@@ -186,8 +186,8 @@ def tail_on_the_left(target: float) -> Array:
 
 
 @standard_but_skewed.mistake(
-    "You have enough values, but too many of them lie in the tail. More draws from one distribution, or a wider "
-    "one of the same shape, leave its skewness as it is. Make the large values rarer."
+    "You have enough values, but too many of them lie in the tail. More draws only bring the skewness near that "
+    "of their distribution, and widening it does nothing. Make the large values rarer."
 )
 def not_lopsided_enough(target: float) -> Array:
     return _standardized(np.arange(5000.0) ** 3)

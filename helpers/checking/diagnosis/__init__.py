@@ -112,6 +112,7 @@ def _means(inquiry: Inquiry) -> list[Callable[[], Cause | None]]:
         lambda: reading.notebook_variable(inquiry),
         lambda: _both(inputs.trait_that_fails(inquiry), crashes.nan_explained(inquiry)),
         lambda: inputs.values_that_fail(inquiry),
+        lambda: crashes.later_crash(inquiry),
     ]
 
 

@@ -159,6 +159,11 @@ EXPLANATIONS = [
         "the number of names on the left is not the number of values on the right. An array unpacks into its rows",
     ),
     (
+        r"Fold' object is not iterable|split\(\) missing",
+        Kind.PYTHON,
+        "CODE does not get the folds. A splitter hands them out through its `split`, given the table and the labels",
+    ),
+    (
         "is not iterable|has no len|unsized object|0-d array",
         Kind.SHAPE,
         "CODE treats a single value as if it held several",
@@ -224,10 +229,20 @@ def crash_explained(inquiry: Inquiry) -> Cause | None:
         if re.search(pattern, error):
             if not located:
                 return Cause(kind, f"In the line that raised the error, {words.replace('CODE', 'an expression')}.")
-            source, node = located
+            source, node = located[0], getattr(located[1], "iter", located[1])
             shapes = _shapes(inquiry.scene, source, node) if kind is Kind.SHAPE and not inquiry.hidden else ""
             return Cause(kind, f"In {source.place(node.lineno)}, {words.replace('CODE', source.quote(node))}.{shapes}")
     return None
+
+
+def later_crash(inquiry: Inquiry) -> Cause | None:
+    """The first case that fails may only be lucky not to crash. The inquiry goes on with those that do."""
+    crashing = [index for index in inquiry.failing if inquiry.attempts[index].error not in ("", OUT_OF_TIME)]
+    if not crashing or inquiry.first.error:
+        return None
+    inquiry.turn_to(inquiry.paper.part(crashing), [inquiry.attempts[index] for index in crashing])
+    cause = crash_explained(inquiry)
+    return cause and Cause(cause.kind, f"On another input, your code raises an error. {cause.text}")
 
 
 def _shapes(scene: dict[str, Any], source: Source, node: ast.AST) -> str:

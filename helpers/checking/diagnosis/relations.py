@@ -11,6 +11,7 @@ from helpers.checking.diagnosis.cause import Cause, Kind
 from helpers.checking.diagnosis.inquiry import Inquiry
 from helpers.checking.diagnosis.known import parts
 from helpers.checking.exercise import Case, arguments
+from helpers.checking.protocol import Attempt
 
 Numbers = NDArray[np.float64]
 Pairs = list[tuple[Numbers, Numbers]]
@@ -44,11 +45,14 @@ RESHAPED: list[tuple[Callable[[Numbers], Any], Kind, str]] = [
     *((lambda e, n=n: e.round(n), Kind.ROUNDING, "is the right one, rounded too far. Do not round") for n in range(8)),
 ]
 CLOSE = 2e-3
+AMONG_SEVERAL = Cause(Kind.SHAPE, "The right result is among the several things that you return. Return it alone.")
 
 
 def related(inquiry: Inquiry) -> Cause | None:
-    if inquiry.exercise.verify or any(tried.error for tried in inquiry.attempts):
+    if any(tried.error for tried in inquiry.attempts):
         return None
+    if inquiry.exercise.verify:
+        return _right_part(inquiry)
     results, expected = [tried.result for tried in inquiry.attempts], inquiry.paper.expected
     if cause := _packaging(results, expected):
         return cause
@@ -64,6 +68,15 @@ def related(inquiry: Inquiry) -> Cause | None:
     return None
 
 
+def _right_part(inquiry: Inquiry) -> Cause | None:
+    """One of the things in a tuple has the property that is asked for."""
+    results = [tried.result for tried in inquiry.attempts]
+    for part in zip(*results, strict=False) if all(isinstance(result, tuple) for result in results) else ():
+        if not any(inquiry.paper.fault(index, Attempt(result=value)) for index, value in enumerate(part)):
+            return AMONG_SEVERAL
+    return None
+
+
 def _packaging(results: list[Any], expected: list[Any]) -> Cause | None:
     def always(holds: Callable[[Any, Any], Any]) -> bool:
         try:
@@ -76,14 +89,14 @@ def _packaging(results: list[Any], expected: list[Any]) -> Cause | None:
     if always(lambda r, e: isinstance(e, tuple) and any(alike(r, part) for part in e)):
         return Cause(Kind.SHAPE, "You return only one of the things that are asked for. Return them all, in order.")
     if always(lambda r, e: isinstance(r, tuple) and any(alike(part, e) for part in r)):
-        return Cause(Kind.SHAPE, "The right result is among the several things that you return. Return it alone.")
+        return AMONG_SEVERAL
     if always(lambda r, e: isinstance(e, Mapping | tuple) and type(r) is not type(e) and alike(_values(r), _values(e))):
         kind = "dict" if isinstance(expected[0], Mapping) else "tuple"
         return Cause(Kind.SHAPE, f"Your values are right, but the exercise asks for them in a {kind}.")
     if always(lambda r, e: isinstance(e, Mapping) and set(r) != set(e) and alike(_values(r), _values(e))):
         return Cause(Kind.SHAPE, "Your values are right, but they have to stand under the keys that you were given.")
-    if always(lambda r, e: isinstance(r, str) and _letters(r) == _letters(str(e))):
-        words = "spelt exactly as in the exercise" if isinstance(expected[0], str) else "a value, and not text"
+    if always(lambda r, e: isinstance(r, str | None) and _letters(str(r)) == _letters(str(e))):
+        words = "text, spelt exactly as in the exercise" if isinstance(expected[0], str) else "a value, and not text"
         return Cause(Kind.SHAPE, f"You have the right answer, but it has to be {words}.")
     if always(lambda r, e: isinstance(e, bool) and np.ndim(r) and np.all(r) == e):
         return Cause(Kind.SHAPE, "You return several answers. Combine them into one, which is true only if all are.")

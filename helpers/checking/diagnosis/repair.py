@@ -9,7 +9,7 @@ from helpers.checking.diagnosis.cause import Cause
 from helpers.checking.diagnosis.edits import Edit, Rank, Slip, small_edits
 from helpers.checking.diagnosis.inquiry import Inquiry
 from helpers.checking.diagnosis.known import parts
-from helpers.checking.diagnosis.program import read
+from helpers.checking.diagnosis.program import Source, read
 from helpers.checking.protocol import Attempt
 
 # A case, and a position in its result.
@@ -36,7 +36,11 @@ class Search:
         faithful = inquiry.replay.error == inquiry.first.error and inquiry.paper.fault(
             inquiry.failing[0], inquiry.replay
         )
-        return small_edits(inquiry.sources if faithful else [])
+        return small_edits(self._open_to_edits(inquiry.sources) if faithful else [])
+
+    def _open_to_edits(self, sources: list[Source]) -> list[Source]:
+        """Another exercise's answer has its own check, which an edit that suits this one could break."""
+        return sources[:1] + [source for source in sources[1:] if source.name not in self._inquiry.exercise.neighbours]
 
     @cached_property
     def _wrong(self) -> set[Unit]:
@@ -95,7 +99,7 @@ class Search:
         partial, self._partial = sorted(self._partial, key=lambda p: (len(p[1]), p[0].slip.rank)), []
         for first, wrong in partial[:MOST_PARTIAL_REPAIRS]:
             done = {first.source.name: first.text}
-            for second in small_edits(read(self._inquiry.facts, done), up_to=Rank.USUAL):
+            for second in small_edits(self._open_to_edits(read(self._inquiry.facts, done)), up_to=Rank.USUAL):
                 if self._inquiry.spent > until:
                     break
                 both = done | {second.source.name: second.text}

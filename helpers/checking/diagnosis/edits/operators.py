@@ -197,7 +197,7 @@ def logic(source: Source, node: ast.AST) -> Iterator[Edit]:
         else "`and` demands both conditions, where either is enough"
     )
     yield rewrite(source, node, f" {other} ".join(terms), Slip(Rank.USUAL, Kind.OPERATOR, words))
-    words = f"`{word}` does not combine arrays entry by entry"
+    words = f"`{word}` does not combine arrays entry by entry, as `{sign}` does"
     yield rewrite(source, node, f" {sign} ".join(terms), Slip(Rank.TELLING, Kind.PYTHON, words, "and on arrays"))
     for position, value in enumerate(node.values):
         slip = Slip(Rank.USUAL, Kind.EXTRA, f"the condition {source.quote(value)} does not belong")

@@ -20,17 +20,19 @@ STEPS = [
     ("-X", Rank.USUAL, Kind.OPERATOR, "X has the wrong sign"),
     ("1 / X", Rank.LOOSE, Kind.OPERATOR, "X is upside down: it is the reciprocal of what is needed"),
     ("X.T", Rank.USUAL, Kind.AXIS, "X has its rows and columns the wrong way round"),
-    # Before the sums, which would also remove an axis of length 1.
+    # Before the sums, which would also remove an axis of length 1, or find a true entry.
+    ("X.item()", Rank.LOOSE, Kind.SHAPE, "X is an array with one entry, where a plain number is needed"),
+    (f"{NUMPY}.all(X)", Rank.LOOSE, Kind.MISSING, "X holds many answers, and all of them have to be true"),
+    (f"{NUMPY}.any(X)", Rank.LOOSE, Kind.MISSING, "X holds many answers, and one true one is enough"),
     (f"{NUMPY}.ravel(X)", Rank.LOOSE, Kind.SHAPE, "X has an axis too many"),
     (f"{NUMPY}.sum(X)", Rank.LOOSE, Kind.MISSING, "the entries of X have to be added up"),
     (f"{NUMPY}.mean(X)", Rank.LOOSE, Kind.MISSING, "the entries of X have to be averaged"),
     (f"{NUMPY}.sum(X, axis=0)", Rank.LOOSE, Kind.MISSING, "the rows of X have to be added up"),
-    (f"{NUMPY}.all(X)", Rank.LOOSE, Kind.MISSING, "X holds many answers, and all of them have to be true"),
-    (f"{NUMPY}.any(X)", Rank.LOOSE, Kind.MISSING, "X holds many answers, and one true one is enough"),
     (f"{NUMPY}.sort(list(X))", Rank.LOOSE, Kind.MISSING, "X is not in sorted order"),
     (f"{NUMPY}.unique(X)", Rank.LOOSE, Kind.MISSING, "X has to be sorted and free of repeats"),
-    (f"{NUMPY}.reshape(X, (-1, 1))", Rank.LOOSE, Kind.SHAPE, "X is flat, where a column is needed"),
+    # The row first, since a column can stand in for one by broadcasting.
     (f"{NUMPY}.reshape(X, (1, -1))", Rank.LOOSE, Kind.SHAPE, "X is flat, where a table with one row is needed"),
+    (f"{NUMPY}.reshape(X, (-1, 1))", Rank.LOOSE, Kind.SHAPE, "X is flat, where a column is needed"),
     ("X[0]", Rank.LOOSE, Kind.SHAPE, "X holds several things, and only the first is wanted"),
     (f"{NUMPY}.ceil(X)", Rank.LOOSE, Kind.ROUNDING, "X has to be rounded up"),
     ("int(X)", Rank.LOOSE, Kind.PYTHON, "X has to be a whole number"),
@@ -105,6 +107,8 @@ def missing_step(source: Source, node: ast.AST, wanted: Rank) -> Iterator[Edit]:
         if rank is wanted and not (isinstance(node, ast.BinOp | ast.Call) and _is_logical(form) and not _tests(node)):
             # Two terms of one sum that are each off by 1 stand for a single missing 2.
             family = "" if form in ("X + 1", "X - 1") and isinstance(source.parent[node], ast.BinOp) else form
+            # A family of their own is small enough to be tried in pairs.
+            family += " argument" * (bool(family) and getattr(node, "id", "") in source.arguments(node))
             yield rewrite(source, node, _filled(form, value), Slip(rank, kind, _filled(words, code), family))
     for step in _transforms(source, node) if wanted is Rank.TELLING else []:
         slip = Slip(Rank.TELLING, Kind.MISSING, f"{code} is used raw, and has to go through `{step}` first", step)

@@ -181,6 +181,19 @@ def other_constant(source: Source, node: ast.AST) -> Iterator[Edit]:
             yield rewrite(source, node, name, Slip(Rank.USUAL, Kind.VARIABLE, words, f"{node.value} for {name}"))
 
 
+def packaging(source: Source, node: Any) -> Iterator[Edit]:
+    """An argument in brackets or quotes of its own, and a class without the brackets that make an object."""
+    if isinstance(node, ast.List) and len(node.elts) == 1:
+        name = getattr(node.elts[0], "id", getattr(node.elts[0], "value", None))
+        if name in source.arguments(node):
+            words = f"{source.quote(node)} makes a new list, where the argument `{name}` itself is needed"
+            yield rewrite(source, node, name, Slip(Rank.USUAL, Kind.SHAPE, words, "wrapped"))
+    is_class = _is_read(source, node) and node.id[0].isupper() and source.outside.get(node.id) == "callable"
+    if is_class and getattr(source.parent[node], "func", None) is not node:
+        words = f"`{node.id}` is the class itself. It needs brackets to make an object"
+        yield rewrite(source, node, f"{node.id}()", Slip(Rank.TELLING, Kind.PYTHON, words, "class"))
+
+
 def indices(source: Source, node: ast.AST) -> Iterator[Edit]:
     if isinstance(node, ast.Tuple | ast.List) and 1 < len(node.elts) < 5:
         sliced = any(isinstance(part, ast.Slice | ast.Starred) for part in node.elts)
@@ -248,6 +261,7 @@ FINDERS = (
     overwritten_variable,
     repeated_row,
     attributes,
+    packaging,
     indices,
     other_variable,
     exchanged_variables,
