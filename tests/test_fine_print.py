@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 import sklearn
 from pytest import approx
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.linear_model import SGDRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
-from helpers.data import make_t1
-from helpers.reference import comparison, outliers, scalers
-from tests.support.lessons import run_cells, says
+from helpers.data import load_penguins, make_t1, make_t1_regression
+from helpers.reference import comparison, gradients, outliers, scalers
+from tests.support.lessons import answer_in, run_cells, says
 
 
 def test_the_robust_spread_shrinks_with_the_share_and_collapses_at_a_quarter():
@@ -94,3 +96,28 @@ def test_a_new_value_leaves_the_range_with_probability_two_over_n_plus_one():
     X = np.random.default_rng(0).normal(size=(500, 2))
     Z = MinMaxScaler(clip=True).fit(X[:10]).transform(X[10:])
     assert (Z.min(), Z.max()) == approx((0, 1))
+
+
+def test_outliers_that_are_left_in_make_descent_diverge_under_the_robust_scaler():
+    X, y = make_t1_regression(2000, random_state=0)
+    X[::100, 0] += 100
+    standard, robust = (
+        make_pipeline(scaler, SGDRegressor(random_state=0)).fit(X, y).score(X, y)
+        for scaler in (StandardScaler(), RobustScaler())
+    )
+    assert robust < 0 < standard
+    assert says("09_real_data", "guide", "they can make gradient descent diverge")
+
+
+@pytest.mark.parametrize(("kappa", "shrink", "steps"), [(7, 27 / 64, 3), (9, 0.64, 2), (3, 2**-29, 29)])
+def test_an_exact_landing_needs_no_further_step(kappa, shrink, steps):
+    assert gradients.steps_needed(kappa, shrink) == answer_in("source", "steps_needed")(kappa, shrink) == steps
+
+
+@pytest.mark.parametrize("kind", scalers.SCALER_NAMES)
+def test_the_solutions_agree_with_scikit_learn_through_rounding(kind):
+    X = load_penguins().dropna().select_dtypes("number").to_numpy(np.float32)[:, :4]
+    Z = comparison.scaler_choices()[kind].fit_transform(X)
+    assert answer_in("source", "is_scaling")(X, Z) and scalers.is_increasing_affine(X, Z)
+    ties = np.array([0.3] * 4 + [0.1 + 0.2] * 4 + [5])[:, None]
+    assert answer_in("source", "robust_scale")(ties) == approx(RobustScaler().fit_transform(ties))

@@ -93,7 +93,7 @@ def test_a_scaler_can_move_a_value_that_lies_on_a_threshold():
         plain = tree.fit(X_train, y_train).predict(X_test)
         changed.append(np.mean(make_pipeline(StandardScaler(), tree).fit(X_train, y_train).predict(X_test) != plain))
     assert np.count_nonzero(changed) == 6
-    assert says("06_trees", "ensembles_intro", f"up to {max(changed):.1%}", "six random splits out of ten")
+    assert says("06_trees", "ensembles_intro", f"up to {max(changed):.1%}", "six of the ten random splits")
 
 
 def test_a_curve_changes_the_training_predictions_of_some_ensembles():

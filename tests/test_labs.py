@@ -203,7 +203,7 @@ def test_what_lessons_04_to_06_say_you_should_have_seen():
     step_sizes = labs.find("valley").sliders["step"].stops
     assert not any(re.search(r"by step 1?\d\.", read_out("valley", scale=5, step=step)) for step in step_sizes)
     assert 55 <= number_after("by step", read_out("valley", scale=5, step=95)) <= 60
-    assert says("05_gradients", "valley_intro", "**C.** About 60")
+    assert says("05_gradients", "valley_intro", "**B.** About 60.")
     assert 0 < number_after("ridge", read_out("paths", divisor=100)) < 0.01
     arrivals = {step: number_after("by step", read_out("valley", scale=3, step=step)) for step in (70, 80, 90, 95)}
     assert min(arrivals, key=arrivals.get) == 90
@@ -221,9 +221,9 @@ def test_what_lessons_07_to_09_say_you_should_have_seen():
     assert round(number_after("Standard", read_out("outliers", place=100)), 1) == 0.1
     robust = [number_after("Robust", read_out("outliers", place=100, share=share)) for share in (0.01, 0.24, 0.26)]
     assert robust[0] > 0.7 and robust[1] > 0.3 and robust[2] < 0.02
-    assert says("07_outliers", "outliers_intro", "**A.** About 0.1")
-    assert says("07_outliers", "lab_outliers_seen", "**A.**", "collapses at a quarter")
-    assert says("08_practice", "range_intro", "**A.** About 18%")
+    assert says("07_outliers", "outliers_intro", "**B.** About 0.1")
+    assert says("07_outliers", "lab_outliers_seen", "**B.**", "collapses at a quarter")
+    assert says("08_practice", "range_intro", "**B.** About 18%")
     assert says("08_practice", "weighting_intro", "about 0.73", "**B.** About 0.68")
     assert says("08_practice", "lab_weighting_seen", "**B.**", "supplies 80%")
     assert says("09_real_data", "lab_contest_seen", "over 20 points", "costs a little and `RobustScaler` a lot")

@@ -99,7 +99,7 @@ class Conditioning(Lab):
     def stage(self, figure: Figure) -> None:
         axes = figure.subplots()
         axes.set(
-            xscale="log", xlim=(1e-5, 1e5), ylim=(0, 1), yticks=[], xlabel="curvature along each of the valley's axes"
+            xscale="log", xlim=(1e-7, 1e7), ylim=(0, 1), yticks=[], xlabel="curvature along each of the valley's axes"
         )
         axes.minorticks_off()
         axes.spines["left"].set_visible(False)
@@ -111,7 +111,7 @@ class Conditioning(Lab):
         X = awkward_table(units, kind)
         curvatures = np.linalg.eigvalsh(gradients.hessian(X))
         flattest, steepest = curvatures[[0, -1]]
-        self.dots.set_data(curvatures, np.full(len(curvatures), 0.3))
+        self.dots.set_data(curvatures, np.linspace(0.12, 0.45, len(curvatures)))  # Equal ones stay apart.
         self.span.set_data([flattest, steepest], [0.62, 0.62])
         self.label.set_x(np.sqrt(flattest * steepest))
         spreads, offset = STAGES[units]

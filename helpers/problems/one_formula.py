@@ -89,7 +89,7 @@ def my_chain(rng: Rng) -> Variant:
             by {stretch} and then subtracts {shift}.
 
             Together they amount to one map, $(x - a)/b$, of the original $x$. Write `my_chain(X)`, for the original
-            table of shape `(n, d)`, and return its `a, b`, each of shape `(d,)`. No spread is zero. NumPy only.""",
+            table of shape `(n, d)`, and return its `a, b`, each of shape `(d,)`. No $b$ is zero. NumPy only.""",
         cases=cases,
         solution=constants,
         rules_out=NUMPY_ONLY,

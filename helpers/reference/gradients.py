@@ -32,7 +32,8 @@ def gradient_descent(X: Array, y: Array, step: float, n_steps: int) -> Array:
 
 def steps_needed(kappa: float, shrink: float) -> int:
     """Steps, at the best fixed step size, to bring the error down to `shrink` times its start."""
-    return math.ceil(math.log(shrink) / math.log((kappa - 1) / (kappa + 1)))
+    # Rounded first, or an exact landing on the limit could come out a hair above its whole number.
+    return math.ceil(round(math.log(shrink) / math.log((kappa - 1) / (kappa + 1)), 9))
 
 
 def offset_for(kappa: float) -> float:

@@ -61,7 +61,7 @@ def recover_constants(transform: Callable[[Array], Array], n_features: int) -> t
 
 def is_increasing_affine(X: Array, Z: Array) -> bool:
     """Whether each column of Z is a rising straight line of the same column of X."""
-    return bool(np.allclose(scale(X), scale(Z), atol=1e-6))
+    return bool(np.allclose(scale(X), scale(Z), atol=1e-4))
 
 
 def share_outside(X_train: Array, X_test: Array) -> Array:

@@ -100,7 +100,9 @@ CONTEXT = {
         minutes=15,
     ),
     "hessian": Context(
-        f"{DESIGN} Picture the loss, half the mean squared error, as a landscape over the parameters, with a valley."
+        f"{DESIGN} Picture the loss, half the mean squared error, as a landscape over the parameters, with a valley. "
+        "Its *curvature* is how sharply it bends upwards in some direction.",
+        {", with the design matrix $D$,": ""},
     ),
     "condition_number": Context(f"{KAPPA} `np.linalg.eigvalsh` finds eigenvalues."),
     "steps_needed": Context(
@@ -153,7 +155,6 @@ CONTEXT = {
         "leave a constant column with a spread that is not quite zero.",
         {
             "a fifth scaler": "a scaler of your own",
-            "the other four": "scikit-learn's scalers",
             "such as the one above": "such as one that is 0.1 throughout",
         },
         minutes=25,
