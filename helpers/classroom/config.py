@@ -14,9 +14,9 @@ def configure(c: Config) -> None:
     # Mark schemes stand in the questions, which are locked cells and not task cells.
     c.ClearMarkScheme.enforce_metadata = False
 
-    c.GenerateAssignment.exporter_class = f"{CONVERTERS}.GenerateAssignment"
+    c.GenerateAssignment.exporter_class = f"{CONVERTERS}.GenerateAssignmentExporter"
 
-    c.Autograde.exporter_class = f"{CONVERTERS}.Autograde"
+    c.Autograde.exporter_class = f"{CONVERTERS}.AutogradeExporter"
     c.Autograde.sanitize_preprocessors = [f"{OURS}.RebuildFromMaster"]
     c.Autograde.autograde_preprocessors = [
         f"{OURS}.ExecuteConfined",
@@ -27,7 +27,7 @@ def configure(c: Config) -> None:
 
     c.HTMLExporter.preprocessors = [f"{OURS}.EscapeNames"]
 
-    c.GenerateFeedback.exporter_class = f"{CONVERTERS}.GenerateFeedback"
+    c.GenerateFeedback.exporter_class = f"{CONVERTERS}.GenerateFeedbackExporter"
     c.GenerateFeedback.preprocessors = [f"{OURS}.HideTests"]
 
     if Application.initialized() and (warning := warning_about(os.getcwd())):

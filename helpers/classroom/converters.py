@@ -62,7 +62,7 @@ class _TakesOver(NotebookExporter):
                 yield assignment, students
 
 
-class Autograde(_TakesOver):
+class AutogradeExporter(_TakesOver):
     """The same pipeline as `scaling-course grade`."""
 
     def work(self) -> None:
@@ -83,7 +83,7 @@ class Autograde(_TakesOver):
             raise CourseError("\n".join(failed))
 
 
-class GenerateFeedback(_TakesOver):
+class GenerateFeedbackExporter(_TakesOver):
     """The same pages as `scaling-course grade` writes."""
 
     def work(self) -> None:
@@ -100,7 +100,7 @@ class GenerateFeedback(_TakesOver):
                 assignment.name_feedback_for_exchange(student)
 
 
-class GenerateAssignment(_TakesOver):
+class GenerateAssignmentExporter(_TakesOver):
     """nbgrader deletes the release before it finds that it cannot make a new one. This puts it back."""
 
     def work(self) -> None:

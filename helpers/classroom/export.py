@@ -8,7 +8,7 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.plugins import ExportPlugin
 from traitlets import Bool, Unicode
 
-from helpers.classroom.folder import open_course
+from helpers.classroom.folder import open_course, write_keeping_earlier
 from helpers.classroom.handback import feedback_zip, is_feedback_zip
 from helpers.classroom.lms.filling import listed
 from helpers.classroom.lms.plain import plain_csv
@@ -33,8 +33,7 @@ class GradeExport(ExportPlugin):
             content, report = self._feedback(results, gradebook)
         else:
             content, report = self._filled(results) if self.into else _plain(results)
-        to.parent.mkdir(parents=True, exist_ok=True)
-        to.write_bytes(content)
+        write_keeping_earlier(to, content)
         print(*map(_wrapped, report), f"Wrote {to}.", sep="\n")
 
     def _check_options(self, to: Path) -> None:

@@ -1,10 +1,12 @@
-"""A course folder: its settings, its seed and its lock."""
+"""A course folder: its settings, its seed, its lock and the files that commands write for the instructor."""
 
 import glob
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -51,6 +53,16 @@ def course_seed(root: Path) -> int:
     if not text.isdecimal() or len(text) < 12:
         raise CourseError(f"{path} should hold one number of 12 digits or more. Delete it to get a new one.")
     return int(text)
+
+
+def write_keeping_earlier(path: Path, content: bytes) -> None:
+    """The name may be a slip, and the file under it somebody's work."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.is_file() and path.read_bytes() != content:
+        spares = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
+        spare = shutil.copy2(path, next(spare for spare in spares if not spare.exists()))
+        print(f"{path} was already there. What it held is now in {spare}.")
+    path.write_bytes(content)
 
 
 @contextmanager

@@ -289,3 +289,24 @@ def test_scaling_comes_before_moodles_cap(moodle):
     moodle.grade("Sample_Eleve_Two", 8, 2, extra=1)
     assert moodle.column("Grade", "--scale", into=MOODLE.replace("10.00", "4.00")) == ["3", "4", "", ""]
     assert "(12): 4.4" in moodle.said
+
+
+@pytest.mark.parametrize("heading", ["HW 2 part 1", "HW1 peer review", "HW 1.1", "HW"])
+def test_a_short_name_is_never_guessed_into_a_column(course, heading):
+    course.gradebook.add_assignment("hw1")
+    course.gradebook.add_notebook("hw1", "hw1")
+    for cell in ("code", "why"):
+        course.gradebook.add_grade_cell(cell, "hw1", "hw1", max_score=5, cell_type="code")
+    course.grade("sample1", 4, lesson="hw1", lms_user_id="101")
+    sheet = "Student,ID,{} (71)\nSample,101,\n"
+    assert f'may belong in "{heading} (71)"' in course.refusal(into=sheet.format(heading))
+    assert course.column("HW 01 (71)", into=sheet.format("HW 01")) == ["4"]
+
+
+def test_a_file_that_an_export_replaces_is_kept(canvas):
+    for number, content in enumerate(["mine", "mine too"], 1):
+        Path("out.csv").write_text(content)
+        canvas.export()
+        assert f"out.csv.{number}.bak" in canvas.said
+    canvas.export()
+    assert [path.read_text() for path in sorted(Path().glob("*.bak"))] == ["mine", "mine too"]

@@ -62,6 +62,9 @@ def course(new_course):
         "nameless": key(course, "ann").write("student_id", 'student_id = ""'),
         "twin": key(course, "ann"),
         "borrower": key(course, "borrower").write("my_flip", renamed),
+        "wrapper": key(course, "wrapper")
+        .write("my_flip", "def my_flip(*given): return theirs(*given)")
+        .add(renamed.replace("my_flip", "theirs")),
         "salter": key(course, "ann").write("student_id", 'student_id = "salter"').add("student_id = 'ann'"),
         "model": key(course, "model", written=None),
         "echo1": key(course, "echo1", SHARED),
@@ -75,7 +78,8 @@ def course(new_course):
 
 def test_each_student_is_judged_on_their_own_variant(course):
     expected = dict.fromkeys(["ann", "untidy", "forgot", "twin", "model", "echo1", "echo2"], FULL)
-    expected |= {"nameless": NO_PROBLEMS, "salter": NO_PROBLEMS, "borrower": FULL | {"my_flip_check": 0}}
+    expected |= {"nameless": NO_PROBLEMS, "salter": NO_PROBLEMS}
+    expected |= dict.fromkeys(["borrower", "wrapper"], FULL | {"my_flip_check": 0})
     assert course.scores("hw") == expected
 
 
@@ -101,11 +105,31 @@ def test_each_planted_copy_is_a_lead_and_nobody_else_is(course):
         ("Not the student's own id", "twin"),
         ("Solves a classmate's variant", "borrower, ann"),
         ("Solves a classmate's variant", "salter, ann"),
+        ("Solves a classmate's variant", "nameless, ann"),
+        ("Solves a classmate's variant", "wrapper, ann"),
         ("Written answer like the model answer", "model"),
         ("Written answer like a classmate's", "echo1, echo2"),
     }
     assert all(f"{kind} ({who})" in course.summary for kind, who in leads)
     assert "def my_flip" in table and "swamps how tall" in table and "&lt;b&gt;" in course.report("hw")
+
+
+def test_a_notebook_from_another_course_folder_is_named(course, new_course):
+    other = new_course()
+    (other.root / "course_seed.txt").write_text(str(10**28))
+    other.main("assign", "hw", *ITEMS)
+    other.hand_in("ann", key(course, "ann"), "hw")
+    assert "another course folder" in other.main("grade", "hw", "--jobs", 1)
+    assert "another course folder" not in course.summary
+
+
+def test_another_assignments_download_or_the_feedback_is_not_taken_in(course, tmp_path):
+    for student in ("al", "bo", "cy"):
+        (tmp_path / f"{student}.ipynb").write_bytes(bytes(Notebook.solved()))
+    assert "3 notebooks of 03_distances, and none of hw" in course.main("grade", "hw", "--from", tmp_path, status=2)
+    course.main("export", "--to", tmp_path / "back.zip", "--lesson", "hw")
+    assert "is the feedback" in course.main("grade", "hw", "--from", tmp_path / "back.zip", status=2)
+    assert not (course.root / "submitted/al").exists() and not (course.root / "intake/hw.json").exists()
 
 
 def test_a_class_list_brings_the_id_that_a_student_forgot(new_course):
@@ -128,6 +152,8 @@ def test_a_class_list_brings_the_id_that_a_student_forgot(new_course):
         ("student_id: str = str(17)", "17"),
         ("student_id = 'AB1'.strip().lower()", "ab1"),
         ('student_id = ""\nstudent_id = "ab1"', "ab1"),
+        ("name, student_id = 'Ann', 'ab1'", "ab1"),
+        ("me = 'ab1'\nstudent_id = f'{me}'", "ab1"),
         ("student_id = ab1", ""),
         ("student_id = input()", ""),
         ("student_id = 'ab1", ""),

@@ -374,7 +374,9 @@ def test_an_exchange_folder_keeps_its_time_and_its_other_lessons_are_left(course
     )
     assert course.submitted_at("sample1") == datetime(2026, 3, 1, 8)
     assert course.submitted_at("sample2") is None
-    assert [problem.file for problem in result.problems] == ["submitted/sample1/02_shape/timestamp.txt"]
+    other_lesson, unread = result.problems
+    assert other_lesson.file == "submitted/sample1/02_shape/timestamp.txt"
+    assert unread.student == "sample2" and "which is not a time" in unread.cause
 
 
 def test_paths_that_leave_the_folder_are_refused(course, tmp_path):

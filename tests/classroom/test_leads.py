@@ -91,3 +91,11 @@ def test_an_unknown_id_is_a_lead_only_if_the_class_typed_ids_that_the_lms_knows(
     assert suspects(a="a", b="b", c="x") == ["c"]
     assert suspects(a="1", b="2", c="3") == []
     assert suspects(a="1", b="2", c="d") == ["c"]
+
+
+def test_text_without_spaces_is_compared_too():
+    short = "收入的数值比身高大得多，所以距离几乎只由收入决定。"
+    long = f"{short}平移不会改变任何差值，只有除以各自的标准差才能让两个特征有同样的分量。"
+    answers = {"a": long, "b": f"我认为{long}", "c": short, "d": short}
+    (lead,) = matching_texts("why", "Why?", "", answers)
+    assert lead.students == ("a", "b") and short in lead.evidence

@@ -219,3 +219,12 @@ def test_other_files_and_a_busy_course_are_refused(course, rows):
     assert "no graded work" in course.main("mark", "03_distances", status=2)
     with locked(course.root):
         assert "Another command" in course.main("mark", NAME, "--from", FOLDER / "marker1.csv", status=2)
+
+
+def test_an_answer_that_goes_on_in_another_cell_is_whole_and_its_change_is_noticed(course):
+    in_formgrader(course, "ann", 1)
+    longer = essay(ANSWERS["ann"]).add(markdown("First."), before="why").add(markdown("And so on."), after="why")
+    course.hand_in("ann", longer, NAME)
+    assert "why may have changed since you marked it" in course.main("grade", NAME, "--jobs", 1)
+    course.main("mark", NAME)
+    assert ["ann", "why", "First.\n\n- a list\n\nAnd so on."] in [row[1:4] for row in load("marker1")]

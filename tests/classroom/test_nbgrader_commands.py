@@ -35,6 +35,7 @@ def test_autograde_gains_the_repairs_and_feedback_hides_the_tests(new_course):
     course.hand_in("crashes", Notebook.solved().write("knn_flip", "import os; os._exit(1)"))
     course.hand_in("truncated", bytes(Notebook.solved())[:500])
     printed = course.run("nbgrader", "autograde", LESSON, status=1)
+    assert "not recognized" not in printed
     assert f"truncated was not graded. {LESSON}.ipynb is cut short" in printed
     crashed = {**full_marks(), "knn_flip_check": 0}
     assert course.scores() == {"damaged": full_marks(), "renamed": full_marks(), "crashes": crashed}

@@ -187,3 +187,40 @@ def test_the_guides_example_passes_only_a_right_answer():
     exec(solution + tests, {})
     with pytest.raises(AssertionError):
         exec(tests, {"centre": lambda x: x[:0, None]})
+
+
+def test_a_later_question_does_not_answer_an_earlier_one(new_course):
+    def step(name, solution, test):
+        solved = f"### BEGIN SOLUTION\n{solution}\n### END SOLUTION"
+        return [markdown(f"Do the {name}."), code(solved, name, solution=True), *cells_that_test(**{f"{name}_t": test})]
+
+    course = new_course()
+    cells = [
+        *step("first", "xs = [1, 2]", "assert sorted(xs) == [1, 2]"),
+        *step("second", "xs = [2, 1]", "assert xs == [2, 1]"),
+        *step("third", "ys = [3, 4]", "assert len(ys) == 2"),
+        *step("fourth", "ys.append(5)", "assert ys[-1] == 5"),
+    ]
+    course.add_assignment(NAME, {f"{NAME}.ipynb": Notebook(cells)})
+
+    def solved():
+        return Notebook.solved(NAME, course.root)
+
+    submissions = {
+        "rebound": (solved().write("first", "xs = []").add("print('done')"), {"first_t"}),
+        "blank": (solved().write("first", ""), {"first_t"}),
+        "changed": (solved().write("third", "import math\nys = [math.e]").extend("fourth", "import math"), {"third_t"}),
+        "stripped": (
+            solved().write("first", "xs = [1, 2]").write("second", "xs = 0").strip_metadata(ids=True),
+            {"second_t"},
+        ),
+        "late_import": (
+            solved().write("third", "def f(): return [pi, pi]\nys = f()").add("from math import pi"),
+            set(),
+        ),
+    }
+    for student, (notebook, _) in submissions.items():
+        course.hand_in(student, notebook, NAME)
+    course.main("grade", NAME, "--jobs", 1)
+    failed = {who: {test for test in scores if not scores[test]} for who, scores in course.scores(NAME).items()}
+    assert failed == {student: lost for student, (_, lost) in submissions.items()}

@@ -11,7 +11,7 @@ from nbgrader.coursedir import CourseDirectory
 
 from helpers.classroom.authoring import handout_unpack
 from helpers.classroom.authoring.handout_package import package_files
-from helpers.classroom.folder import open_course
+from helpers.classroom.folder import open_course, write_keeping_earlier
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.runner import confine
 from helpers.classroom.submissions.carrier import carrier
@@ -59,8 +59,7 @@ def write_handout(name: str, to: Path) -> int:
         del first["id"]
     notebook["cells"].insert(0, first)
     notebook["metadata"]["kernelspec"] = KERNEL
-    to.parent.mkdir(parents=True, exist_ok=True)
-    to.write_text(json.dumps(notebook, indent=1) + "\n", "utf-8", newline="\n")
+    write_keeping_earlier(to, f"{json.dumps(notebook, indent=1)}\n".encode())
 
     print(f"Wrote {to} ({to.stat().st_size / 1024:,.0f} KB). It is the only file that students need.")
     if beside:

@@ -1,7 +1,7 @@
 """The one rule for running a notebook: each statement fails alone, and what failed gets another turn at the end."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import closing
 from copy import deepcopy
 from dataclasses import replace
@@ -124,22 +124,42 @@ class _Run:
 
     def _further_rounds(self) -> None:
         for _ in range(MOST_ROUNDS):
-            waiting = [turn for turn in self._turns if turn.failed and not is_test(turn.cell) and self._may_pass(turn)]
+            waiting = {turn for turn in self._turns if turn.failed and not is_test(turn.cell) and self._may_pass(turn)}
             self._restore(waiting)
-            for turn in waiting:
-                self._take(turn)
+            for turn in self._turns if waiting else ():
+                if turn in waiting:
+                    self._take(turn)
+                elif turn.failed and is_test(turn.cell) and not _has_checks(turn.cell, self._conditions):
+                    self._test_again(turn)
             if all(turn.failed for turn in waiting):
                 break
         tests = [turn for turn in self._turns if turn.failed and is_test(turn.cell)]
         self._restore(tests)
         for test in tests:
-            needed, ran_at = self._needed_by(test), self._ran_at[test]
-            acted = self._acted_at > ran_at and not test.stopped
-            if acted or any(self._bound_at.get(bound, 0) > ran_at for bound in needed):
-                self._take(test)
-                test.shadowed |= self._restored & needed
-                if not test.failed and not self._restored & needed:
-                    self._notes.repair("Test run after a later cell that it needs", name(test.cell))
+            self._test_again(test)
+
+    def _test_again(self, test: Turn) -> None:
+        needed, ran_at = self._needed_by(test), self._ran_at[test]
+        acted = self._acted_at > ran_at and not test.stopped
+        changed = acted or any(self._bound_at.get(bound, 0) > ran_at for bound in needed)
+        if changed and (_has_checks(test.cell, self._conditions) or self._was_mended(test, needed)):
+            self._take(test)
+            test.shadowed |= self._restored & needed
+            if not test.failed and not self._restored & needed:
+                self._notes.repair("Test run after a later cell that it needs", name(test.cell))
+
+    def _was_mended(self, test: Turn, needed: set[str]) -> bool:
+        """An instructor's own test may be about a value at its place, which the later questions go on to change."""
+        place, ran_at = self._turns.index(test), self._ran_at[test]
+        above, below = self._turns[:place], [turn for turn in self._turns[place:] if not is_test(turn.cell)]
+        known = {bound for turn in above for bound in (*turn.binds, *extras(turn.cell).get("provides", ()))}
+        working = {bound for turn in above if not turn.failed for bound in turn.binds}
+        later = [(turn, turn.binds & needed - test.binds) for turn in below if not turn.failed]
+        rebound = [turn for turn, names in later if names & known and turn.statements[0].kind != "import"]
+        if rebound:
+            return all(is_own(turn.cell) for turn in rebound)
+        retried = (turn for turn in above if self._ran_at[turn] > ran_at and not (turn.failed or is_test(turn.cell)))
+        return any(retried) or any(names - working for _, names in later) or bool(self._restored & needed)
 
     def _take(self, turn: Turn) -> None:
         self._kernel.take(turn)
@@ -148,7 +168,7 @@ class _Run:
             self._bound_at |= dict.fromkeys(turn.binds, self._clock)
             self._acted_at = self._acted_at if turn.statements[0].only_defines else self._clock
 
-    def _restore(self, waiting: list[Turn]) -> None:
+    def _restore(self, waiting: Collection[Turn]) -> None:
         """A function or module whose name was reused for a value gets it back, as by running its cell again."""
         restored = self._kernel.restore() if waiting else []
         self._clock += 1

@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from helpers.classroom.folder import locked, open_course
 from helpers.classroom.grading.assignment import Assignment
+from helpers.classroom.grading.download_check import require_work_for
 from helpers.classroom.grading.pipeline import Pipeline
 from helpers.classroom.grading.recorder import Recorder
 from helpers.classroom.leads.search import find_leads
@@ -75,6 +76,7 @@ def grade_lesson(
 def _take_in(download: Path | None, assignment: Assignment, record: Path) -> list[Problem]:
     """The problems of the latest download. They are kept, so that a later run still lists them."""
     if download:
+        require_work_for(assignment, download)
         problems = collect(download, assignment.coursedir, assignment.name).problems
         record.parent.mkdir(exist_ok=True)
         record.write_text(json.dumps([*map(asdict, problems)], indent=1))

@@ -18,7 +18,7 @@ from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.grading.execution import BrokenAssignment
 from helpers.classroom.grading.gradebook import Scores
 from helpers.classroom.preprocessors import OWN_IDS, SCORES, ExecuteConfined, RebuildFromMaster, SaveGrades
-from helpers.classroom.submissions.cells import KEY, NotGraded, is_answer, name, notes_of
+from helpers.classroom.submissions.cells import KEY, NotGraded, is_answer, marked_answers, name, notes_of
 from helpers.classroom.submissions.choosing import Choice, choose
 from helpers.classroom.submissions.files import (
     MAX_FILE_BYTES,
@@ -28,8 +28,8 @@ from helpers.classroom.submissions.files import (
     fingerprint,
     folder_digest,
     grader_digest,
-    read_timestamp,
 )
+from helpers.classroom.submissions.timestamp import UnclearTime, read_timestamp
 from helpers.course import CourseError
 
 # These write to the gradebook from wherever they run.
@@ -88,13 +88,16 @@ class Pipeline:
     def _grade(self, student: str, force: bool) -> Outcome:
         assignment, layout = self.assignment, self._layout
         submitted = assignment.folder(layout.submitted_directory, student)
+        outcome, doubts = Outcome(student), []
         try:
-            outcome = Outcome(student, timestamp=read_timestamp(submitted / TIMESTAMP))
+            outcome.timestamp = read_timestamp(submitted / TIMESTAMP)
+        except UnclearTime as error:
+            doubts.append(f"{error} Until then, it counts as no time.")
         except ValueError as error:
             raise CourseError(str(error)) from None
         handed_in, files = folder_digest(submitted), files_in(submitted, layout.ignore)
         chosen = choose(submitted, student, assignment.masters, assignment.other_masters)
-        current = fingerprint((self._setting, handed_in, [choice.cells for choice in chosen]))
+        current = fingerprint((self._setting, handed_in, [choice.cells for choice in chosen], *doubts))
 
         graded = assignment.folder(layout.autograded_directory, student)
         earlier = {master.name: _read(graded / f"{master.name}.ipynb") for master in assignment.masters}
@@ -103,6 +106,7 @@ class Pipeline:
             return outcome
 
         self.call_hook(self.settings.pre_convert_hook, student, submitted)
+        chosen[0].notes.attention += doubts
         for choice in chosen:
             choice.notes = replace(choice.notes, fingerprint=current, handed_in=handed_in, grader=grader_digest())
         folder = self.staging / student
@@ -173,4 +177,6 @@ def _read(path: Path) -> Any:
 
 
 def _answers(notebook: Any) -> set[tuple[str, str]]:
-    return {(name(cell), cell.source) for cell in notebook.cells if is_answer(cell)} if notebook else set()
+    cells = notebook.cells if notebook else []
+    parts = {name(cell): [cell] for cell in cells if is_answer(cell)} | marked_answers(cells)
+    return {(answer, "\n".join(cell["source"] for cell in own)) for answer, own in parts.items()}

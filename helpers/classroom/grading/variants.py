@@ -33,29 +33,39 @@ def drawn_for(master: Master, student_id: str) -> dict[str, Variant]:
 def typed_id(cells: Sequence[Cell]) -> str:
     """The id in force when the first problem is shown, or else the first one below it. Normalized, or empty."""
     found = ""
+    values: dict[str, ast.expr] = {}
     for cell in filter(is_code, cells):
         if found and is_statement(cell):
             break
         for statement in statements.split(cell["source"]) if is_students(cell) else ():
-            if ID_CELL in statement.binds:
-                with suppress(CourseError, TypeError, *statements.UNREADABLE):
-                    found = problems.normalized(_value(statement.text))
+            with suppress(CourseError, TypeError, *statements.UNREADABLE):
+                values |= {target: _plain(value, values) for target, value in _assigned(statement.text)}
+                if ID_CELL in statement.binds & values.keys():
+                    found = problems.normalized(ast.literal_eval(values[ID_CELL]))
     return found
 
 
-def _value(assignment: str) -> object:
-    match ast.parse(assignment).body:
-        case [ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value)]:
-            # Neither `str(123)` nor `"AB1".strip().lower()` changes which id is meant.
-            while True:
-                match value:
-                    case ast.Call(ast.Name("str"), [inner]) | ast.JoinedStr([inner]):
-                        value = inner
-                    case ast.Call(ast.Attribute(inner, "strip" | "lower" | "upper"), []):
-                        value = inner
-                    case _:
-                        return ast.literal_eval(value)
-    return None
+def _assigned(statement: str) -> list[tuple[str, ast.expr]]:
+    match ast.parse(statement).body:
+        case [ast.Assign([ast.Tuple(targets)], ast.Tuple(values))]:
+            return [*zip(map(ast.unparse, targets), values, strict=True)]
+        case [ast.Assign(targets, value)]:
+            return [(ast.unparse(target), value) for target in targets]
+        case [ast.AnnAssign(target, value=ast.expr() as value)]:
+            return [(ast.unparse(target), value)]
+    return []
+
+
+def _plain(value: ast.expr, values: dict[str, ast.expr]) -> ast.expr:
+    """Neither `str(123)` nor `"AB1".strip().lower()` changes which id is meant."""
+    match value:
+        case ast.Call(ast.Name("str"), [inner]) | ast.JoinedStr([inner]) | ast.FormattedValue(inner, -1, None):
+            return _plain(inner, values)
+        case ast.Call(ast.Attribute(inner, "strip" | "lower" | "upper"), []):
+            return _plain(inner, values)
+        case ast.Name(name):
+            return values.get(name, value)
+    return value
 
 
 def shows_problem(cell: Cell) -> bool:

@@ -32,7 +32,6 @@ def borrowed_answers(
     works: list[Work], salts: dict[str, str], solves: Callable[[Work, dict[str, Variant]], set[str]]
 ) -> Iterator[Lead]:
     """`solves` runs a student's notebook on the given variants, and says which it got right."""
-    works = [work for work in works if work.student_id]
     suspected = defaultdict[str, dict[str, list[Suspicion]]](dict)
     for problem, salt in salts.items():
         for student, suspicions in _suspicions(works, problem, salt):
@@ -42,8 +41,9 @@ def borrowed_answers(
         while tried := {problem: suspicions.pop(0) for problem, suspicions in left.items() if suspicions}:
             for problem in sorted(solves(work, {problem: each.variant for problem, each in tried.items()})):
                 classmate = tried[problem].classmate.student
+                own = "fails their own variant" if work.student_id else "has no id"
                 evidence = (
-                    f"{problem}: the answer of {work.student} fails their own variant, and passes that of {classmate}. "
+                    f"{problem}: the answer of {work.student} {own}, and passes the variant of {classmate}. "
                     f"{tried[problem].sign}\n{work.code[problem][:LONGEST_QUOTE]}"
                 )
                 yield Lead("Solves a classmate's variant", (work.student, classmate), evidence)
@@ -55,14 +55,14 @@ def _suspicions(works: list[Work], problem: str, salt: str) -> Iterator[tuple[st
     if not failed:
         return
     draw = problems.find(problem).for_student
-    variants = [draw(work.student_id, salt) for work in works]
+    variants = [draw(work.student_id or "no id", salt) for work in works]
     # A variant is known by its own text, and by the answer with which its student passed.
     right = [work.code.get(problem, "") * (problem in work.passed) for work in works]
     texts = [f"{v.statement} {v.worked} {v.another_way} {code}" for v, code in zip(variants, right, strict=True)]
     numbers = [{_rounded(number / part) for number in _numbers(text) for part in (1, 100)} for text in texts]
     forms = [_form(code) for code in right]
     holders = defaultdict[object, list[int]](list)
-    for n in range(len(works)):
+    for n in (n for n, work in enumerate(works) if work.student_id):
         for token in (*numbers[n], forms[n]):
             holders[token].append(n)
     names = [{*re.findall(r"[A-Za-z_]\w*", text)} for text in texts]

@@ -6,7 +6,17 @@ from typing import Any
 
 from helpers.checking.verdict import verdicts_in
 from helpers.classroom.grading.variants import passed
-from helpers.classroom.submissions.cells import extras, is_answer, is_code, is_test, name, notes_of
+from helpers.classroom.submissions.cells import (
+    extras,
+    is_answer,
+    is_code,
+    is_own,
+    is_test,
+    marked_answers,
+    name,
+    notes_of,
+)
+from helpers.classroom.submissions.statements import bound, read, split
 from helpers.problems import PREFIX
 
 LONGEST_ANSWER = 20_000
@@ -17,7 +27,7 @@ class Work:
     student: str
     notebook: str
     student_id: str
-    # By question and by problem, the answers that are not blank.
+    # By question and by problem, the answers that are not blank, with what they use from added cells.
     written: dict[str, str]
     code: dict[str, str]
     passed: set[str]
@@ -26,12 +36,16 @@ class Work:
 
     @classmethod
     def of(cls, student: str, notebook_name: str, notebook: Any) -> "Work":
-        written, code = {}, {}
+        written, code, marked = {}, {}, marked_answers(notebook.cells)
+        added = [part for cell in notebook.cells if is_own(cell) and is_code(cell) for part in split(cell.source)]
         for cell in (cell for cell in notebook.cells if is_answer(cell) and not extras(cell).get("blank")):
             if not is_code(cell):
-                written[name(cell)] = html.unescape(cell.source[:LONGEST_ANSWER])
+                text = "\n".join(part["source"] for part in marked.get(name(cell), [cell]) if not is_code(part))
+                written[name(cell)] = html.unescape(text[:LONGEST_ANSWER])
             elif name(cell).startswith(PREFIX):
-                code[name(cell)] = cell.source[:LONGEST_ANSWER]
+                used = read(cell.source) - bound(cell.source)
+                helpers = [part.text for part in added if part.binds & used and part.kind != "import"]
+                code[name(cell)] = "\n".join([*helpers, cell.source])[:LONGEST_ANSWER]
         verdicts = (verdict for cell in filter(is_test, notebook.cells) for verdict in verdicts_in(cell.outputs))
         mistaken = {verdict.exercise for verdict in verdicts if verdict.mistake}
         return cls(

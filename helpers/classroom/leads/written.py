@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from textwrap import shorten
 
 from helpers.classroom.reports.report import Lead
 
@@ -13,6 +12,8 @@ FEWEST_WORDS, LEAST_SHARE = 20, 0.7
 # A run that more different answers share is a turn of phrase. Passing it over also keeps the search linear.
 MOST_HOLDERS = 10
 LONGEST_QUOTE = 300
+# Thai, Japanese and Chinese put no spaces between words, so each of their characters counts as half a word.
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 
 Words = tuple[str, ...]
 
@@ -49,7 +50,7 @@ def matching_texts(question: str, asked: str, model: str, answers: dict[str, str
 
 
 def _words(text: str) -> Words:
-    return tuple(re.findall(r"\w+", text.casefold()))
+    return tuple(re.findall(rf"[{UNSPACED}]|[^\W{UNSPACED}]+", text.casefold()))
 
 
 def _runs(words: Words) -> list[Words]:
@@ -59,8 +60,10 @@ def _runs(words: Words) -> list[Words]:
 def _match(words: Words, other: Words, runs_of_other: set[Words]) -> int:
     """How many of `words` lie in those runs, or 0 if too few for a lead."""
     shared = {start + step for start, run in enumerate(_runs(words)) if run in runs_of_other for step in range(RUN)}
-    return len(shared) if len(shared) >= max(FEWEST_WORDS, LEAST_SHARE * min(len(words), len(other))) else 0
+    halves = len(re.findall(f"[{UNSPACED}]", "".join(words[position] for position in shared)))
+    return len(shared) * (len(shared) >= max(FEWEST_WORDS + halves / 2, LEAST_SHARE * min(len(words), len(other))))
 
 
 def _quote(text: str) -> str:
-    return f"“{shorten(text, LONGEST_QUOTE, placeholder=' …')}”"
+    line = " ".join(text.split())
+    return f"“{line[:LONGEST_QUOTE]}{' …' * (len(line) > LONGEST_QUOTE)}”"

@@ -9,7 +9,7 @@ from helpers.classroom.lms.filling import Line, check_maximum, write_scores
 from helpers.classroom.lms.scores import Results
 from helpers.classroom.lms.sheet import Sheet, cell, tidy
 from helpers.classroom.lms.system import SystemWithSheet
-from helpers.course import CourseError
+from helpers.course import LESSONS, CourseError
 
 
 @dataclass(frozen=True)
@@ -64,18 +64,19 @@ class ColumnForEachLesson(SystemWithSheet):
         return report
 
 
-def _words(title: str) -> set[str]:
-    return {word.lstrip("0") or "0" for word in re.findall(r"\d+|[^\W\d_]+", tidy(title))}
+def _words(title: str) -> list[str]:
+    return [word.lstrip("0") or "0" for word in re.findall(r"\d+|[^\W\d_]+", tidy(title))]
 
 
 def _lesson_column(sheet: Sheet, columns: list[Column], lesson: str, *, guess: bool) -> Column | None:
     """The column with the lesson's number and topic, such as "Lesson 3: Distances"."""
-    words = _words(lesson)
+    words = set(_words(lesson))
     topic = {word for word in words if not word.isdecimal()}
-    titles = {column: _words(column.title) for column in columns}
-    sure = [column for column, title in titles.items() if title == words]
-    likely = [column for column, title in titles.items() if guess and (title > words or title == topic)]
-    if len(found := sure or likely) == 1:
+    titles = {column: set(_words(column.title)) for column in columns}
+    sure = [column for column in columns if _words(column.title) == _words(lesson)]
+    # A name such as hw1 says too little for a guess: "HW 2 part 1" and "HW1 peer review" hold its words too.
+    likely = [column for column, title in titles.items() if title >= words or title == topic]
+    if len(found := sure or (likely if guess and lesson in LESSONS else [])) == 1:
         return found[0]
     alike = [column for column in columns if any(part and titles[column] >= part for part in (topic, words - topic))]
     if doubtful := found or (guess and alike):

@@ -12,7 +12,8 @@ from helpers.classroom.lms.download import SECOND, is_notebook
 from helpers.classroom.lms.names import portable
 from helpers.classroom.lms.plain import Plain
 from helpers.classroom.lms.unpack import Unpacked
-from helpers.classroom.submissions.files import TIMESTAMP, digest, read_timestamp
+from helpers.classroom.submissions.files import TIMESTAMP, digest
+from helpers.classroom.submissions.timestamp import read_timestamp
 
 
 def store(files: list[Unpacked], folder: Path) -> Iterator[tuple[str, str]]:
@@ -22,7 +23,12 @@ def store(files: list[Unpacked], folder: Path) -> Iterator[tuple[str, str]]:
     for attempted, group in groupby(in_order, key=lambda file: file.upload.attempted):
         attempt = list(group)
         # A plain folder may come from nbgrader's exchange. Through an LMS, the student wrote the file.
-        stamps = [file for file in attempt if _is_exchange_stamp(file)]
+        stamps = []
+        for file in filter(_is_exchange_stamp, attempt):
+            try:
+                stamps += [file] if read_timestamp(file.copy) else []
+            except ValueError as error:
+                yield file.upload.name, f"It counts as no time. {error}"
         work = [file for file in attempt if file not in stamps]
         yield from _store_attempt(work, folder, _time_in(stamps[-1].copy) if stamps else attempted)
 
@@ -37,7 +43,7 @@ def _time_in(path: Path) -> datetime | None:
 
 def _is_exchange_stamp(file: Unpacked) -> bool:
     from_folder = isinstance(file.upload.sender.system, Plain) and not file.from_own_zip
-    return from_folder and file.upload.name == TIMESTAMP and _time_in(file.copy) is not None
+    return from_folder and file.upload.name == TIMESTAMP
 
 
 def _store_attempt(files: list[Unpacked], folder: Path, submitted: datetime | None) -> Iterator[tuple[str, str]]:

@@ -11,7 +11,7 @@ from nbgrader.coursedir import CourseDirectory
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.lms.scores import grades_by_notebook
 from helpers.classroom.reports.questions import questions, wording
-from helpers.classroom.submissions.cells import KEY, is_answer, is_code, is_students, name
+from helpers.classroom.submissions.cells import KEY, is_code, is_students, marked_answers
 from helpers.classroom.submissions.files import fingerprint, folder_digest
 from helpers.course import Cell, mark_scheme, read_cells
 
@@ -61,13 +61,13 @@ def answers_in(lesson: str, gradebook: Gradebook, coursedir: CourseDirectory) ->
             continue
         graded = assignment.folder(coursedir.autograded_directory, student) / f"{part.name}.ipynb"
         cells, comments = read_cells(graded), {comment.name: comment for comment in part.comments}
-        asked = questions(cells)
+        asked, written = questions(cells), marked_answers(cells)
         is_behind = _is_behind(graded, assignment.folder(coursedir.submitted_directory, student))
         for grade in (grade for grade in grades if grade.name in comments):
             above = in_source.get(part.name, {}).get(grade.name, asked[grade.name])
             label = f"{part.name}/{grade.name}" if len(assignment.masters) > 1 else grade.name
             question = Question(label, grade.cell.max_score, tuple(p for cell in above for p in mark_scheme(cell)))
-            own = [cell for cell in cells if name(cell) == grade.name and is_answer(cell)]
+            own = written.get(grade.name, [])
             place = f"k{fingerprint((lesson, part.name, grade.name, student))[:12]}"
             # A task has no answer cell, and is about the whole of the student's work.
             work = [(c["source"], c.get("attachments")) for c in own or filter(is_students, cells)]
@@ -78,7 +78,7 @@ def answers_in(lesson: str, gradebook: Gradebook, coursedir: CourseDirectory) ->
                     student,
                     question,
                     asked=" ".join(" ".join(map(wording, asked[grade.name])).split()),
-                    text=_text(own[0]) if own else "A task: see the whole notebook in formgrader.",
+                    text="\n\n".join(map(_text, own)) or "A task: see the whole notebook in formgrader.",
                     awaits_grading=is_behind,
                     grade=grade,
                     comment=comments[grade.name],
@@ -94,5 +94,5 @@ def _is_behind(graded: Path, submitted: Path) -> bool:
 
 def _text(cell: Cell) -> str:
     text = cell["source"] if is_code(cell) else html.unescape(cell["source"])
-    has_more = cell.get("attachments") or cell["outputs"]
+    has_more = cell.get("attachments") or cell.get("outputs")
     return f"{text}\n[See its pictures or output in formgrader.]" if has_more else text

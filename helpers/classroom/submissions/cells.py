@@ -1,6 +1,8 @@
 """The kinds of cell in a graded notebook, and the notes that grading leaves in it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
 from helpers.course import Cell
@@ -86,6 +88,15 @@ def is_own(cell: Cell) -> bool:
 
 def is_students(cell: Cell) -> bool:
     return is_answer(cell) or is_own(cell)
+
+
+def marked_answers(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
+    """Each answer that a person marks, with the cells that the student added just above and below it."""
+    return {
+        name(cell): [*reversed([*takewhile(is_own, cells[:at][::-1])]), cell, *takewhile(is_own, cells[at + 1 :])]
+        for at, cell in enumerate(cells)
+        if is_answer(cell) and marks(cell).get("grade")
+    }
 
 
 def is_failure(output: dict[str, Any]) -> bool:

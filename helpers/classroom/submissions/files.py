@@ -1,14 +1,11 @@
-"""The files in a student's folder: which of them count, when they were handed in, and whether they changed."""
+"""The files in a student's folder: which of them count, and whether they changed."""
 
 import hashlib
 import os
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
-
-from nbgrader.utils import parse_utc
 
 from helpers.course import PACKAGE
 
@@ -37,15 +34,6 @@ def walk(folder: Path, ignore: Sequence[str] = (), *, links: bool = False) -> It
 
 def files_in(folder: Path, ignore: Sequence[str] = (), *, links: bool = False) -> dict[str, Path]:
     return dict(walk(folder, ignore, links=links))
-
-
-def read_timestamp(path: Path) -> datetime | None:
-    """In UTC without a zone, as the gradebook keeps it. Raises ValueError if the file holds something else."""
-    text = path.read_text("utf-8-sig", "replace")[:100].strip() if path.is_file() else ""
-    try:
-        return parse_utc(text) if text else None
-    except (ValueError, OverflowError):
-        raise ValueError(f"{TIMESTAMP} holds {text[:40]!r}, which is not a time.") from None
 
 
 def digest(path: Path) -> str:

@@ -148,8 +148,11 @@ class _Layout:
 
     def _find_code(self, index: int, original: Cell) -> list[Cell]:
         wanted, own, beside = self.master.provides[name(original)], self._own_cells(), self._own_cells(index, index + 1)
+        # Where two questions ask for one name, only its place tells which of them a cell answers.
+        is_shared = sum(bool(wanted & names) for names in self.master.provides.values()) > 1
+        own, answers = (beside, []) if is_shared else (own, [*self.answers.values()])
         return (
-            [cell for cell in [*self.answers.values(), *own] if _defines(cell, wanted)]
+            [cell for cell in [*answers, *own] if _defines(cell, wanted)]
             or [cell for cell in own if is_code(cell) and statements.bound(cell["source"]) & wanted]
             or [cell for cell in beside if is_code(cell) and not (wanted and self._copies[index])]
             or [cell for cell in beside if statements.defined(cell["source"]) & wanted]
