@@ -239,3 +239,50 @@ def test_the_pasted_lines_run_and_do_what_the_audit_did(X, y, options):
     if result.task == "classification":
         assert len(names["knn"].classes_) == 2
     pd.testing.assert_frame_equal(pd.DataFrame(X), before)
+
+
+def lines_in(message):
+    return re.findall(r"(?:X\['\w+'\]|y) = .*?\.str\.strip\(\)", message)
+
+
+@pytest.mark.parametrize(
+    ("form", "marks"),
+    [("${:,.2f}", ",."), ("{:,.2f} €", ".,"), ("{:,.2f}\u00a0€", " ,"), ("{:.2f} m2", ",."), ("{:.2f}%", ".,")],
+)
+def test_the_line_that_strips_a_unit_gives_the_true_numbers(form, marks):
+    written = CLEAN.income.map(form.format).str.translate(str.maketrans(",.", marks))
+    X, y = from_csv(CLEAN.assign(income=written))
+    (line,) = lines_in(read_table(X, y, None).notes[0])
+    exec(line, {"X": X})
+    assert read_table(X, y, None).features.income.tolist() == CLEAN.income.tolist()
+
+    with pytest.raises(AuditError) as refusal:
+        read_table(X[["age"]], written, None)
+    exec(lines_in(str(refusal.value))[0], names := {"y": written})
+    assert read_table(X[["age"]], names["y"], None).target.values.tolist() == CLEAN.income.tolist()
+
+
+def test_a_mark_beside_a_unit_that_could_mean_either_gets_both_lines():
+    assert len(lines_in(read(fee=["914 €", "1.234 €"] * 100).notes[0])) == 2
+    assert len(lines_in(read(fee=["914 €", "12 €"] * 100).notes[0])) == 1
+
+
+def test_spaces_between_thousands_are_not_called_decimal_commas():
+    (note,) = read(fee=["119 686", "12 000"] * 100).notes
+    assert 'Those are thousands separators: read the file with pd.read_csv(..., thousands=" ")' in note
+
+
+def test_a_code_for_a_gap_is_named_in_a_feature_and_in_y():
+    coded = CLEAN.income.mask(CLEAN.index % 4 == 0, -999)
+    flags = flag_columns(pd.DataFrame({"income": coded, "age": CLEAN.age.mask(CLEAN.index < 3, 99)}))
+    assert flags["gap code"] == {"income": "50 of 200 values are -999"}
+    assert "In y, 50 of 200 values are -999" in read_table(CLEAN[["age"]], coded, None).notes[-1]
+
+
+def test_a_comma_that_ends_each_row_and_a_space_after_each_comma_are_named():
+    head, _, body = CLEAN.to_csv(index=False, lineterminator="\n").partition("\n")
+    table = pd.read_csv(io.StringIO(head + "\n" + body.replace("\n", ",\n")))
+    with pytest.raises(AuditError, match="index_col=False"):
+        audit(*split(table))
+    table = pd.read_csv(io.StringIO(CLEAN.to_csv(index=False).replace(",", ", ")))
+    assert "skipinitialspace=True" in " ".join(read_table(table, table.iloc[:, -1], None).notes)

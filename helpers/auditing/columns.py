@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from helpers.auditing import dates, identifiers, misreads
+from helpers.auditing import dates, identifiers, misreads, units
 from helpers.auditing.cells import are_few, as_numbers, as_text, filled
 from helpers.auditing.wording import listed, quoted
 from helpers.reference import risks
@@ -15,10 +15,7 @@ from helpers.reference import risks
 # For each reason to leave a column out: what such columns are called, and what to do about them.
 LEFT_OUT = {
     "punctuation": ("numbers that were read as text", ""),
-    "units": (
-        "numbers with a sign or a unit",
-        r'Strip it, as in X[name] = X[name].str.replace(r"[^-\d.]", "", regex=True).',
-    ),
+    "units": ("numbers with a sign or a unit", ""),
     "negatives": (
         "numbers whose minus sign pandas cannot read",
         r'Mend it with X[name] = X[name].str.replace(r"^[−–(](.*?)\)?$|^(.*)-$", r"-\1\2", regex=True).',
@@ -38,7 +35,6 @@ LEFT_OUT = {
 }
 MENDABLE = ("punctuation", "units", "negatives", "unclear dates", "mixed dates")
 ODD_NEGATIVE = r"[−–]\d[\d.]*|\(\d[\d.]*\)|\d[\d.]*-"
-WITH_UNIT = r"[-+(]?[$€£¥]\s?[-+]?[\d.,]+\)?|[-+]?[\d.,]+\s?(?:[%$€£¥°]|°?[^\W\d]{1,3})"
 
 
 @dataclass
@@ -108,8 +104,12 @@ class _Reader:
             return self._noting_strays(name, column, dates.as_seconds(column, spellings[0]))
         elif spellings:
             self.leave_out(name, "unclear dates", f"holds {quoted(words.iloc[0])}; {_choices(name, spellings)}")
+        elif unit := units.unit_of(words):
+            fix = units.unit_fix(f"X[{name!r}]", filled(column), unit)
+            self.leave_out(name, "units", f"holds {quoted(words.iloc[0])}; {fix}")
         else:
-            self.leave_out(name, _kind_of_text(words), f"holds {quoted(words.iloc[0])}")
+            reason = "mixed dates" if dates.look_like_dates(words) else "text"
+            self.leave_out(name, reason, f"holds {quoted(words.iloc[0])}")
         return None
 
     def _noting_strays(self, name: str, column: pd.Series, values: pd.Series) -> pd.Series:
@@ -139,10 +139,3 @@ def _choices(name: str, spellings: list[str]) -> str:
     convert = f"X[{name!r}] = pd.to_datetime(X[{name!r}], format="
     ways = (f'for {dates.SPELLINGS.get(way, way)}, run {convert}"{way}", errors="coerce")' for way in spellings)
     return "; ".join(ways)
-
-
-def _kind_of_text(words: pd.Series) -> str:
-    if dates.look_like_dates(words):
-        return "mixed dates"
-    one_unit = words.str.replace(r"[-+()\d.,\s]", "", regex=True).nunique() == 1
-    return "units" if one_unit and words.str.fullmatch(WITH_UNIT).all() else "text"

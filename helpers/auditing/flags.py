@@ -12,6 +12,7 @@ from helpers.reference import Array, risks, scalers, shape
 ADVICE = {
     "constant": "It carries no information. Drop it or, if its gaps mean no, fill them with 0.",
     "possible id": "An id flatters the scores. If it is one, drop it and audit again.",
+    "gap code": "If that stands for a missing value, name it in read_csv's na_values and audit again.",
     "zero IQR": (
         "RobustScaler leaves it in its raw unit, and StandardScaler magnifies its rare values. "
         "Try a yes-or-no column in its place, or give it a MaxAbsScaler of its own, and compare."
@@ -31,6 +32,17 @@ ADVICE = {
 }
 FLOAT32_SHARE = 0.1
 SQUEEZE_LIMIT = 3
+NINES = [sign * (10**digits - 1) for digits in range(2, 8) for sign in (1, -1)]
+
+
+def gap_code(x: Array) -> str | None:
+    """A repeated run of nines that lies far from all other values, or is the only one below zero."""
+    for code in np.intersect1d([x.min(), x.max()], NINES):
+        rest = x[x != code]
+        is_apart = len(set(rest)) > 2 and (code < 0 <= rest.min() or np.abs(rest - code).min() > np.ptp(rest))
+        if is_apart and len(x) - len(rest) > 1:
+            return f"{len(x) - len(rest):,} of {len(x):,} values are {code:.0f}"
+    return None
 
 
 def _flags(x: Array) -> Iterator[tuple[str, str]]:
@@ -40,6 +52,8 @@ def _flags(x: Array) -> Iterator[tuple[str, str]]:
             f"always {x[0]:g}" if np.ptp(x) == 0 else f"always {round(np.median(x), 12):g}, but for rounding",
         )
         return
+    if code := gap_code(x):
+        yield "gap code", code
     risk = risks.scale_risk(x)
     middle_half = np.clip(x, *np.percentile(x, [25, 75]))
     if risks.is_constant_but_for_rounding(middle_half):

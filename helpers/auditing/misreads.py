@@ -10,7 +10,7 @@ from helpers.auditing.wording import AuditError, quoted
 
 SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "bars"}
 # Decimal mark and thousands mark. For each decimal mark, the simplest comes first.
-PUNCTUATION = [(",", ""), (".", ","), (",", "."), *((d, t) for t in " '’\u00a0\u202f" for d in ",.")]
+PUNCTUATION = [(",", ""), (".", ","), (",", "."), *((d, t) for t in " '’\u00a0\u202f" for d in ".,")]
 ROWS_SEARCHED = 20
 
 
@@ -54,6 +54,9 @@ def refuse_misread_file(X: Any, y: Any) -> None:
     if (too_few or (unnamed and unnamed >= len(names) - 2)) and (header := _header_among(rows)) is not None:
         causes.append("a title stands above its header")
         fixes["header"] = header + 1
+    elif isinstance(y, pd.Series) and y.isna().all() and not causes and list(X.index) != [*range(len(X))]:
+        causes.append("each row ends in a separator that the header lacks")
+        fixes["index_col"] = False
     if causes:
         raise AuditError(f"The file was misread: {' and '.join(causes)}. Read it with {_call(**fixes)}.")
 
@@ -71,7 +74,7 @@ def _has_number(row: list[Any]) -> bool:
     return any(re.fullmatch(r"[-+]?[\d.,]+", str(cell).strip()) for cell in row)
 
 
-def _pattern(decimal: str, thousands: str) -> str:
+def number_pattern(decimal: str, thousands: str) -> str:
     grouped = rf"|[1-9]\d{{0,2}}(?:{re.escape(thousands)}\d{{3}})+" if thousands else ""
     return rf"[-+]?(?:\d+{grouped})(?:{re.escape(decimal)}\d+)?(?:[eE][-+]?\d+)?"
 
@@ -81,7 +84,7 @@ def punctuations(column: pd.Series) -> list[tuple[str, str]]:
     cells = filled(column)
     if not cells.str.contains(r"^[-+]?\d+[^\w]\d").any():
         return []
-    unread = {marks: int((~cells.str.fullmatch(_pattern(*marks))).sum()) for marks in PUNCTUATION}
+    unread = {marks: int((~cells.str.fullmatch(number_pattern(*marks))).sum()) for marks in PUNCTUATION}
     fewest = min(unread.values())
     if fewest >= as_numbers(cells).isna().sum() or not are_few(fewest, len(cells) - fewest):
         return []
@@ -102,7 +105,7 @@ def punctuation_fix(frame: pd.DataFrame, fitting: dict[str, list[tuple[str, str]
         arguments |= {"thousands": thousands} if thousands else {}
         # One stray cell would keep its whole column as text.
         cells = pd.concat(frame[name].dropna().astype("string") for name in fitting)
-        if strays := sorted(set(cells[~as_text(cells).str.fullmatch(_pattern(decimal, thousands))])):
+        if strays := sorted(set(cells[~as_text(cells).str.fullmatch(number_pattern(decimal, thousands))])):
             arguments["na_values"] = strays
         # And pandas would take the dots out of 31.12.2024.
         dotted = [n for n in frame if n not in fitting and as_text(frame[n]).str.fullmatch(r"(\d+\.){2}\d+").any()]
@@ -110,7 +113,7 @@ def punctuation_fix(frame: pd.DataFrame, fitting: dict[str, list[tuple[str, str]
             arguments["dtype"] = dict.fromkeys(dotted, str)
         calls.append(_call(**arguments))
     if len(calls) == 1:
-        cause = "decimal commas" if shared[0][0] == "," else "thousands separators"
+        cause = " and ".join(["decimal commas"] * (decimal == ",") + ["thousands separators"] * bool(thousands))
         return f"Those are {cause}: read the file with {calls[0]}."
     example = quoted(next(cell for cell in cells if "," in cell))
     return f"If {example} has a decimal comma, read the file with {calls[0]}; if it marks thousands, {calls[1]}."

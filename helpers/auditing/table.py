@@ -38,6 +38,8 @@ def read_table(X: Any, y: Any, task: str | None, keep: Any = ()) -> Table:
         notes.append("X and y have different indexes. Their rows were paired by position.")
     labels = dict(zip(_names(frame.columns), frame.columns, strict=True))
     frame.columns = list(labels)
+    if spaced := [repr(name) for name in labels if name.startswith(" ")]:
+        notes.append(f"Names begin with a space: {listed(spaced, 3)}. Read the file with skipinitialspace=True.")
     target = read_target(y, task)
     rows = frame.index.to_series().isin(target.values.index)
     kept = _kept(keep, labels)

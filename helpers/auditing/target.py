@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from helpers.auditing import misreads
+from helpers.auditing import flags, misreads, units
 from helpers.auditing.cells import are_few, are_whole, as_numbers, as_text, filled
 from helpers.auditing.wording import AuditError, listed, quoted
 
@@ -44,6 +44,9 @@ def read_target(y: Any, task: str | None) -> Target:
     if len(words) and quantity and (fitting := misreads.punctuations(cells)):
         fix = misreads.punctuation_fix(cells.to_frame("y"), {"y": fitting})
         raise AuditError(f"y holds numbers that were read as text, such as {quoted(words.iloc[0])}. {fix}")
+    if quantity and not are_few(len(words), numbers.count()) and len(words) and (unit := units.unit_of(words)):
+        fix = units.unit_fix("y", filled(cells), unit)
+        raise AuditError(f"y holds numbers with a sign or a unit, such as {quoted(words.iloc[0])}: {fix}.")
     numeric = numbers.nunique() > 1 and (not len(words) or (quantity and are_few(len(words), numbers.count())))
     if len(words) and not numeric and task == "regression":
         raise AuditError(f"Regression needs numbers in y, but it holds text such as {quoted(words.iloc[0])}.")
@@ -68,6 +71,8 @@ def read_target(y: Any, task: str | None) -> Target:
         task, other = TASKS if not numeric or (whole and values.nunique() <= MOST_CLASSES) else TASKS[::-1]
         if whole and values.nunique() > 2:
             notes.append(f'y has {values.nunique()} whole-number values: read as {task}. If not, pass task="{other}".')
+    if task == "regression" and (code := flags.gap_code(values.to_numpy())):
+        notes.append(f"In y, {code}. If that stands for a missing value, drop those rows and audit again.")
     if numeric:
         usable = np.asarray(y).dtype.kind in "biuf" and (whole or task == "regression")
     else:
