@@ -2,7 +2,7 @@
 
 import pytest
 
-from helpers import exercises
+from helpers import exercises, problems
 from helpers.checking import Status, judge
 from helpers.checking.diagnosis import Kind
 from helpers.checking.display import as_text
@@ -138,6 +138,22 @@ def test_an_unlisted_slip_gets_its_cause(code, kind, words):
     verdict = verdict_of(code)
     assert verdict.status in (Status.WRONG, Status.CRASHED)
     assert words in verdict.diagnosis and verdict.cause_kind == (kind or verdict.cause_kind) in set(Kind)
+
+
+@pytest.mark.parametrize(
+    ("problem_id", "body", "words", "false_words"),
+    [
+        ("my_range", "p = 14 / (n + 1)\nreturn 1 - p, (1 - p) ** 71", "complement", "off by one"),
+        ("my_range", "p = 14 / (n + 1)\nreturn p, p**71", "other share", "second thing"),
+        ("my_margin", "L = rivals - default\nreturn L.mean(1) - L.std(1)", "", "feature"),
+        ("my_margin", "L = rivals - default\nreturn L.mean(1) - 1.51 * L.std(1) / np.sqrt(L[0].size)", "many", "sign"),
+    ],
+)
+def test_an_edit_or_a_relation_that_only_happens_to_fit_is_not_told(problem_id, body, words, false_words):
+    problem = problems.find(problem_id)
+    answer = as_learner(f"import numpy as np\n{problem.as_code(body)}")[problem_id]
+    cause = judge(problem.for_practice(1), answer).diagnosis or ""
+    assert words in cause and false_words not in cause
 
 
 def test_the_mended_code_is_not_shown():

@@ -97,6 +97,19 @@ def test_the_statement_stands_alone(problem):
         assert 2 <= len(variant.hints) <= 3
 
 
+@pytest.mark.parametrize(
+    ("problem_id", "right", "slip"),
+    [
+        ("my_scaler", "np.abs(X_train - a)", "X_train - a"),
+        ("my_window", "[-", "[-99"),
+        ("my_step", "curvatures.max() / curvatures.min()", "curvatures.max()"),
+    ],
+)
+def test_a_slip_that_tame_inputs_would_hide_fails_in_every_variant(problem_id, right, slip):
+    problem = problems.find(problem_id)
+    assert not any(passes(one, typed(problem, one.worked.replace(right, slip))) for one in variants_of(problem))
+
+
 def test_a_slip_that_nobody_listed_is_diagnosed():
     problem = problems.find("my_scaler")
     variant = variants_of(problem)[0]

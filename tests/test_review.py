@@ -8,7 +8,7 @@ from helpers.checking import CheckFailed
 from helpers.course import LESSONS, REVIEW, CourseError, notebook_path
 from helpers.learner.practice_log import LOG_FILE, read_log
 from helpers.learner.start import copy_lessons
-from tests.support.lessons import as_learner
+from tests.support.lessons import as_learner, cells_of
 from tests.support.running import client_for, complaints
 
 
@@ -35,6 +35,13 @@ def answer(work, monkeypatch, body=None):
 def test_the_untouched_page_runs_cleanly(work):
     assert complaints(client_for(work, REVIEW).execute()) == {}
     assert len(turns(work)) == 1
+
+
+def test_the_page_imports_the_hint_that_a_verdict_offers(work, capsys):
+    names = as_learner(cells_of(REVIEW)["setup"]["source"])
+    review.problem()
+    names["hint"](turns(work)[-1].problem)
+    assert "Hint 1" in capsys.readouterr().out
 
 
 def test_the_weakest_lesson_comes_first_and_practice_moves_on(work, monkeypatch, capsys):

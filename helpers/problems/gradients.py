@@ -12,7 +12,7 @@ from helpers.reference import Array, gradients, scalers
 def my_step(rng: Rng) -> Variant:
     scaler, stretch, price = pick(rng, SCALERS), number(rng, 1.5, 6, 1), number(rng, 0.05, 0.9, 2)
 
-    def limit_and_kappa(X: Array, intercept_price: float = 0) -> tuple[float, float]:
+    def limit_and_kappa(X: Array, intercept_price: float = 0, price: float = price) -> tuple[float, float]:
         H = gradients.hessian(stretch * scalers.scale(X, kind=scaler.kind))
         curvatures = np.linalg.eigvalsh(H + np.diag([intercept_price, *[price] * X.shape[1]]))
         return 2 / curvatures[-1], curvatures[-1] / curvatures[0]
@@ -21,6 +21,8 @@ def my_step(rng: Rng) -> Variant:
         yield {"X": np.array([[1], [2], [6]])}
         for rows, columns in ((9, 2), (20, 3)):
             yield {"X": table(rng, rows, columns)}
+        # Nearly twins, so that the flattest direction is theirs and not the intercept's.
+        yield {"X": (table(rng, 8, 1) + rng.normal(0, 0.1, (8, 2))).round(2)}
 
     variant = Variant(
         statement=rf"""
@@ -31,13 +33,16 @@ def my_step(rng: Rng) -> Variant:
 
             Write `my_step(X)`, for the raw table of shape `(n, d)`, in which no column's $b$ is zero. Return two
             numbers: the step size above which the descent diverges, which is 2 divided by the greatest curvature, and
-            the condition number of this loss. NumPy only; the curvatures along the valley's axes are the Hessian's
-            eigenvalues, which `np.linalg.eigvalsh` finds.""",
+            the condition number of this loss. NumPy only.
+
+            The curvatures along the valley's axes are the eigenvalues of the Hessian, which `np.linalg.eigvalsh`
+            finds. Without the penalty the Hessian is $D^\top D/n$, where $D$ is the table that the model sees, with
+            a column of ones for the intercept.""",
         cases=cases,
         solution=limit_and_kappa,
         rules_out=NUMPY_ONLY,
         hints=(
-            "Make the table that the model sees, and build its Hessian as in the lesson, with the column of ones.",
+            "Make the table that the model sees, put the ones in front of it, and build its Hessian.",
             "The curvature along a parameter is on the Hessian's diagonal. Which of those does the penalty raise?",
             "Both numbers come from the largest and the smallest eigenvalue of that matrix.",
         ),
@@ -58,5 +63,9 @@ def my_step(rng: Rng) -> Variant:
     @variant.mistake("You charged the intercept too. Its entry on the diagonal stays as it is.")
     def intercept_penalized(X: Array) -> tuple[float, float]:
         return limit_and_kappa(X, price)
+
+    @variant.mistake("The ridge penalty is missing. It adds to the Hessian's diagonal, at each coefficient.")
+    def penalty_left_out(X: Array) -> tuple[float, float]:
+        return limit_and_kappa(X, 0, 0)
 
     return variant

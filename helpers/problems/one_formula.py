@@ -28,6 +28,8 @@ def my_scaler(rng: Rng) -> Variant:
         yield {"X_train": np.array([[0], [10], [100]]), "X_new": np.array([[50], [200]])}
         for rows, columns in ((9, 3), (12, 2)):
             yield {"X_train": table(rng, rows, columns), "X_new": table(rng, 4, columns)}
+        # The farthest value lies below the centre.
+        yield {"X_train": -rng.permutation(3 ** np.arange(11))[:, None], "X_new": table(rng, 2, 1)}
 
     variant = Variant(
         statement=f"""

@@ -168,6 +168,20 @@ def my_glitch(rng: Rng) -> Variant:
         b = math.sqrt(spread**2 + share * jump**2)
         return spread / b, sign * jump * (1 - share) / b
 
+    @variant.mistake("Your b is the spread of the glitches alone. The good readings' own variance adds to theirs.")
+    def own_spread_left_out(share: float) -> tuple[float, float]:
+        b = jump * math.sqrt(share * (1 - share))
+        return spread / b, sign * jump * (1 - share) / b
+
+    @variant.mistake("You added the standard deviations. It is the variances that add.")
+    def spreads_added(share: float) -> tuple[float, float]:
+        b = spread + jump * math.sqrt(share * (1 - share))
+        return spread / b, sign * jump * (1 - share) / b
+
+    @variant.mistake("Your second number is where the good readings' mean lands. The bad ones' is asked for.")
+    def mean_of_the_good(share: float) -> tuple[float, float]:
+        return after(share)[0], -sign * jump * share * after(share)[0] / spread
+
     @variant.mistake("You centred on the good readings' mean. The bad ones pull a towards themselves.")
     def centre_not_moved(share: float) -> tuple[float, float]:
         return after(share, mean_moves=False)

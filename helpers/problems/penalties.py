@@ -144,4 +144,9 @@ def my_price(rng: Rng) -> Variant:
         factor, theta = factor_and_coefficient(x, y)
         return 1 / factor, theta
 
+    @variant.mistake("Your θ is in the old unit of `x`. The model is fitted in the new one, where c and v differ.")
+    def in_the_old_unit(x: Array, y: Array) -> tuple[float, float]:
+        factor, theta = factor_and_coefficient(x, y)
+        return factor, theta / factor if divided else theta * factor
+
     return variant

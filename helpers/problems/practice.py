@@ -53,7 +53,10 @@ def my_range(rng: Rng) -> Variant:
     def plain_min_max(n: int) -> tuple[float, float]:
         return chances(n, 2)
 
-    @variant.mistake(f"Count the places again. Below the {ordinal(below)} smallest there are {below}, not {below - 1}.")
+    @variant.mistake(
+        f"Count the places at each end. Below the {ordinal(below)} smallest value there are {below}: one before each "
+        f"of the first {below} values. Count those above the {ordinal(above)} largest in the same way."
+    )
     def values_for_places(n: int) -> tuple[float, float]:
         return chances(n, below + above - 2)
 
@@ -79,6 +82,8 @@ def my_window(rng: Rng) -> Variant:
         yield {"x": np.arange(first + 2) ** 2}
         for count in (4, 9):
             yield {"x": (rng.normal(0, 5, first + count).cumsum() - 20).round(2)}
+        # A swing that dies away, so the extremes on both sides keep leaving the window.
+        yield {"x": (rng.uniform(900, 999) * (-0.9) ** np.arange(first + 5)).round(2)}
 
     variant = Variant(
         statement=f"""
@@ -119,5 +124,17 @@ def my_window(rng: Rng) -> Variant:
     @variant.mistake("Your window is one day too late: its newest value has not yet reached the archive.")
     def one_day_late(x: Array) -> Array:
         return scaled(x, 1)
+
+    @variant.mistake(f"Your scaler is fitted on the whole archive. It may use only the newest {width} values there.")
+    def whole_archive(x: Array) -> Array:
+        return np.array([scalers.scale(x[: t - delay + 1], x[t], kind=scaler.kind) for t in range(first, len(x))])
+
+    @variant.mistake("You fit one scaler, on the first window. The service fits a new one every day.")
+    def fitted_once(x: Array) -> Array:
+        return scalers.scale(x[:width], x[first:], kind=scaler.kind)
+
+    @variant.mistake("You fit one scaler on the whole series, so each day is scaled with values from its future.")
+    def fitted_on_all(x: Array) -> Array:
+        return scalers.scale(x, x[first:], kind=scaler.kind)
 
     return variant

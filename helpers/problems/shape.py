@@ -27,6 +27,7 @@ def my_moment(rng: Rng) -> Variant:
         for sign in (1, -1, 1):
             mean, spread, moment = rng.uniform([-30, 3, 1], [30, 9, 8]).round(2)
             yield {"mean": mean, "spread": spread, "moment": sign * moment}
+        yield {"mean": number(rng, 700, 900, 1), "spread": 0.4, "moment": -0.7}
 
     variant = Variant(
         statement=rf"""
@@ -89,6 +90,7 @@ def my_tail(rng: Rng) -> Variant:
         yield {"x": np.array([0, 2, 4, 6, 30])}
         for size, unit in ((9, 0.01), (14, 50)):
             yield {"x": unit * rng.lognormal(2, 0.6, size).round(2)}
+        yield {"x": (5 - rng.lognormal(2, 0.6, 11)).round(2)}
 
     variant = Variant(
         statement=rf"""
@@ -123,5 +125,11 @@ def my_tail(rng: Rng) -> Variant:
     )
     def wrong_power(x: Array) -> float:
         return tail(x, power / (3 - degree))
+
+    def power_left_out(x: Array) -> float:
+        return tail(x, 1)
+
+    if power != 2:
+        variant.mistake(f"With q = 1 the units do not cancel: the top has them to the power {power}.")(power_left_out)
 
     return variant

@@ -45,15 +45,16 @@ def _sorted(case: Case) -> Case:
 
 
 def _one_feature(case: Case) -> Case:
-    width = next(value.shape[-1] for value in case.values() if _is_floats(value, 2))
+    # Only a table with a capital name, such as X, has features for its columns.
+    width = next(value.shape[-1] for name, value in case.items() if name[0].isupper() and _is_floats(value, 2))
     return _each(lambda v: v[..., :1] if v.shape[-1] == width else v, 1, 2)(case)
 
 
 def _traits(case: Case, *, few_outcomes: bool) -> Iterator[tuple[Change, str]]:
     yield (
         _each(lambda v: np.where(np.isnan(v), np.nanmean(v, axis=0) + 1, v), 1, 2),
-        "Missing values trip it up: it is right once each NaN is filled in. Each column has to skip its own gaps, "
-        "and only those",
+        "Missing values trip it up: it is right once each NaN is filled in. Look at what it does with the gaps, "
+        "column by column",
     )
     yield (
         _each(_varied, 2),
@@ -79,7 +80,7 @@ def _traits(case: Case, *, few_outcomes: bool) -> Iterator[tuple[Change, str]]:
             )
         if _is_floats(value, 1, 2):
             yield (
-                _one(name, lambda v: v - v.mean(axis=0)),
+                _one(name, lambda v: v - np.nanmean(v, axis=0)),
                 f"It is right once `{name}` has a mean of zero, so the fault lies in how that mean is taken out or "
                 "put back",
             )

@@ -135,7 +135,11 @@ def _relations(got: list[Any], wanted: list[Any], inquiry: Inquiry) -> Iterator[
         pairs = [(np.asarray(g, dtype=float), np.asarray(w, dtype=float)) for g, w in zip(got, wanted, strict=True)]
     except (TypeError, ValueError, OverflowError):
         return
+    # Any slip that leaves next to nothing would pass for a small value that was rounded to 0.
+    is_tiny = _always(pairs, lambda g, w: np.abs(g).max() < CLOSE) and any(g.any() for g, _ in pairs)
     for change, kind, words in RESHAPED:
+        if is_tiny and kind in (Kind.INTEGERS, Kind.ROUNDING):
+            continue
         if _always(pairs, lambda g, w, change=change: alike(g, change(w))):
             yield kind, words
     if _always(pairs, lambda g, w: len(g) == len(w) + 1 and alike(g[:-1], w)):
@@ -176,7 +180,7 @@ def _of_one_shape(pairs: Pairs, inquiry: Inquiry) -> Iterator[tuple[Kind, str]]:
     if np.allclose(mine, right, rtol=CLOSE, atol=CLOSE / 10, equal_nan=True) and len(inquiry.failing) > 1:
         yield (
             Kind.ROUNDING,
-            "is close but not exact. Look for a rounded constant, a small number added, or a search that stops early",
+            "is close but not exact. Look for rounding, a small term added or left out, or a search that stops early",
         )
     if len(set(right.round(9))) < 3 or not np.isfinite(mine).all():
         return
@@ -194,7 +198,7 @@ def _of_one_shape(pairs: Pairs, inquiry: Inquiry) -> Iterator[tuple[Kind, str]]:
     cases = inquiry.paper.cases
     for name in arguments(cases[0]):
         if all(alike(g, case.get(name)) for (g, _), case in zip(pairs, cases, strict=True)):
-            yield Kind.MISSING, f"is just `{name}`, unchanged. What you work out is never stored, or never returned"
+            yield Kind.MISSING, f"is just `{name}`, unchanged. A step is missing, or its result is not what you return"
     factors = [_factor(g.ravel(), w.ravel()) for g, w in pairs]
     for words in _sizes(cases[0]) if all(factors) else []:
         sizes = np.array([_sizes(case).get(words, np.nan) for case in cases])
@@ -214,7 +218,7 @@ def _of_one_shape(pairs: Pairs, inquiry: Inquiry) -> Iterator[tuple[Kind, str]]:
 def _factor(mine: Numbers, right: Numbers) -> float:
     """The number by which all the right values were multiplied, or 0."""
     factor = float(mine @ right / (right @ right)) if right.any() else 1.0
-    return factor if alike(mine, factor * right) else 0.0
+    return factor if factor and alike(mine / factor, right) else 0.0
 
 
 def _sizes(case: Case) -> dict[str, float]:

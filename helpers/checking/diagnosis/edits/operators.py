@@ -72,6 +72,8 @@ def _not_belonging(source: Source, node: ast.BinOp, sign: str, dropped: ast.expr
     if sign == "-" and value == 1 and getattr(source.parent[node], "right", None) is node:  # noqa: SIM102
         if isinstance(source.parent[node].op, ast.Div):
             return Slip(Rank.TELLING, Kind.NUMBER, "you divide by n − 1, and this course divides by n", "n - 1")
+    if sign == "-" and value == 1 and dropped is node.left:
+        return Slip(Rank.USUAL, Kind.EXTRA, f"{source.quote(node)} is the complement of what is needed", "complement")
     if sign in "+-" and value == 1:
         return Slip(Rank.USUAL, Kind.NUMBER, f"{source.quote(node)} is off by one", "off by one")
     step = f"{VERBS.get(sign, 'the step with')} {code}" if dropped is node.right or sign != "-" else code
@@ -97,6 +99,8 @@ def brackets(source: Source, node: ast.AST) -> Iterator[Edit]:
             continue
         sign, first, second = SIGNS[type(inner.op)], source.of(inner.left), source.of(inner.right)
         words = f"Python works out {source.quote(inner)} first, and then the `{outer}`. Look at the brackets"
+        if inner is node.left and sign + outer in ("/*", "-+"):
+            words += f", and at whether that `{outer}` is the right operation"
         slip = Slip(Rank.TELLING, Kind.ORDER, words, f"brackets {sign} {outer}")
         if inner is node.right:
             yield rewrite(source, node, f"(({source.of(node.left)}) {outer} ({first})) {sign} ({second})", slip)
@@ -216,4 +220,4 @@ def conditions(source: Source, node: ast.AST) -> Iterator[Edit]:
         yield rewrite(source, test, f"{NUMPY}.logical_not({source.of(test)})", slip)
 
 
-FINDERS = (arithmetic, brackets, brackets_in_a_chain, signs, comparisons, logic, conditions)
+FINDERS = (signs, arithmetic, brackets, brackets_in_a_chain, comparisons, logic, conditions)

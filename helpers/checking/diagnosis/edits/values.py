@@ -162,7 +162,13 @@ def other_number(source: Source, node: Any) -> Iterator[Edit]:
         )
     near = (value + 1, value - 1, -value, 0, 1, 2, 0.5, value * 2, value / 2)
     for new in dict.fromkeys(near):
-        yield from becomes(new, Rank.LOOSE if value > 3 else Rank.USUAL, f"{the} is the wrong number")
+        words = f"{the} is the wrong number"
+        # The number may be one that the exercise gave, and the slip a term or a factor beside it.
+        if value > 3 and isinstance(getattr(outer, "op", None), ast.Add | ast.Sub) and abs(new - value) == 1:
+            words = f"{context} is off by one"
+        elif value > 3 and isinstance(getattr(outer, "op", None), ast.Mult | ast.Div) and new / value in (2, 0.5):
+            words = f"{context} is off by a factor of 2"
+        yield from becomes(new, Rank.LOOSE if value > 3 else Rank.USUAL, words)
     for new in (3, 5, 15, 25, 50, 75, 100, 0.25, 0.75, -1, -10, 10):
         yield from becomes(new, Rank.WILD, f"{the} is the wrong number")
 
