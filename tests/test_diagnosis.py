@@ -106,6 +106,7 @@ CAUSES = [
         Kind.FLOW,
         "inside the loop",
     ),
+    ("def rescale(x, a, b):\n    for v in x:\n        return (v - a) / b", None, "ends in the loop's first round"),
     (
         "def rescale(x, a, b):\n    z = x.copy()\n    z[:] = (x - a) / b\n    return z",
         Kind.INTEGERS,

@@ -109,6 +109,13 @@ def only_filled(measurements: Names, categories: Names) -> ColumnTransformer:
     return _two_branches(measurements, categories, SimpleImputer(strategy="median"))
 
 
+@make_preprocessor.mistake("You filled the gaps among the categories too. There, a gap counts as one more category.")
+def categories_filled(measurements: Names, categories: Names) -> ColumnTransformer:
+    numbers = make_pipeline(SimpleImputer(strategy="median"), StandardScaler())
+    words = make_pipeline(SimpleImputer(strategy="most_frequent"), OneHotEncoder(handle_unknown="ignore"))
+    return make_column_transformer((numbers, measurements), (words, categories))
+
+
 @make_preprocessor.mistake('A category that `fit` never saw stops your encoder. Pass `handle_unknown="ignore"`.')
 def unknown_category_raises(measurements: Names, categories: Names) -> ColumnTransformer:
     return _two_branches(measurements, categories, SimpleImputer(strategy="median"), StandardScaler(), unknown="error")
@@ -364,6 +371,8 @@ def score_by_time(rng: Rng) -> Cases:
         X[:, 0] += (time - 2007) / 2
         model = make_pipeline(StandardScaler(), KNeighborsClassifier(neighbours))
         yield {"model": model, "X": (X * [1, 1, 100]).round(2), "y": y, "time": time, "cutoff": cutoff}
+    X, time = rng.normal(size=(30, 2)).round(2), rng.permutation(30)
+    yield {"model": Ridge(), "X": X, "y": (X.sum(axis=1) + time / 20).round(2), "time": time, "cutoff": 20}
 
 
 @score_by_time.also_right

@@ -31,6 +31,8 @@ def compare_scalers(rng: Rng) -> Cases:
         rows = rng.permutation(len(X))[:150]
         folds = RepeatedStratifiedKFold(n_splits=2, n_repeats=2, random_state=int(rng.integers(1000)))
         scalers = {"robust": scaler} if isinstance(scaler, RobustScaler) else {"none": "passthrough", "scaled": scaler}
+        # A scaler that is carried over into the next pipeline shows only if that one has none.
+        scalers = dict(reversed(scalers.items())) if name == REAL_DATA_SETS[0] else scalers
         yield {
             "scalers": scalers,
             "model": KNeighborsClassifier(3 if name == "wine" else 5),

@@ -89,6 +89,7 @@ def _means(inquiry: Inquiry) -> list[Callable[[], Cause | None]]:
         if not cause or cause.kind not in (Kind.SHAPE, Kind.ORDER):
             return None
         mend = search.one_edit(Rank.LOOSE, by(0.4), lambda slip: slip.kind is not Kind.OPERATOR or "axes" in cause.text)
+        mend = mend if mend and mend.kind is Kind.FLOW else reading.return_in_loop(inquiry) or mend
         return replace(cause.followed_by(mend), kind=(mend or cause).kind)
 
     return [
