@@ -88,7 +88,7 @@ def test_the_core_path_and_the_whole_lesson_each_end_with_a_sign(work, last_exer
 
     monkeypatch.chdir(work / LESSON)
     start = shown(lesson=LESSON)
-    assert "Core path: 0 of" in start and "Next: `nearest_label`" in start and "Save the notebook" in start
+    assert "Core path: 0 of" in start and "Next: `knn_flip`" in start and "Save the notebook" in start
     assert "Going further" in row(start, "restoring_divisors") and "Core" in row(start, "knn_flip")
     for lesson in LESSONS[:4]:
         solve(work, lesson, *states.outline(lesson).keys() - {"restoring_divisors"})

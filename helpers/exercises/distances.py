@@ -14,58 +14,6 @@ Construction = tuple[Any, Any, Any]
 
 
 @exercise(
-    solution=distances.nearest_label,
-    rules_out=NUMPY_ONLY,
-    takeaway="You needed no centre: a shift cancels in every difference, so distances feel only the scale.",
-    hints=[
-        "`X - query` holds the differences from the query, one row for each training point.",
-        "Divide those differences by `b`, square them, and add along each row with `axis=1`.",
-        "`np.argmin` gives the position of the smallest distance. Look that position up in `y`.",
-    ],
-)
-def nearest_label(rng: Rng) -> Cases:
-    for b in np.array([[1.0, 1.0], [1.0, 100.0]]):
-        X = np.array([[1.0, 0.0], [0.0, 10.0]])
-        yield {"X": X, "y": np.array([7, 4]), "query": np.zeros(2), "b": b}
-    for _ in range(40):
-        b = rng.permutation([0.1, 4.0, 50.0])
-        points = (rng.normal(3, 1, (9, 3)) * b).round(3)
-        yield {"X": points[1:], "y": rng.permutation(8) + 10, "query": points[0], "b": b}
-    yield {"X": 1e7 * X, "y": np.array([0, -1]), "query": np.zeros(2), "b": np.array([20.0, 400.0])}
-    yield {"X": X, "y": np.array([1, 0]), "query": X[1], "b": np.ones(2)}
-    for _ in range(8):
-        points, b = whole_numbers(rng, 9, 2), np.array([23, 41])
-        nearest, next_nearest = np.sort(distances.distances(points[1:], points[0], b))[:2]
-        if next_nearest > 1.01 * nearest:
-            yield {"X": points[1:], "y": rng.permutation(8), "query": points[0], "b": b}
-
-
-@nearest_label.also_right
-def with_a_loop(X: Array, y: Array, query: Array, b: Array) -> int:
-    return min((np.linalg.norm(row / b - query / b), label) for row, label in zip(X, y, strict=True))[1]
-
-
-@nearest_label.mistake("You scaled the training points but not the query. Both must be in the same units.")
-def query_unscaled(X: Array, y: Array, query: Array, b: Array) -> int:
-    return y[((X / b - query) ** 2).sum(axis=1).argmin()]
-
-
-@nearest_label.mistake("You multiplied by `b`. A scaler divides by it.")
-def multiplied_by_b(X: Array, y: Array, query: Array, b: Array) -> int:
-    return y[(((X - query) * b) ** 2).sum(axis=1).argmin()]
-
-
-@nearest_label.mistake("That is the nearest point's position in `X`. Return its label from `y`.")
-def position_for_label(X: Array, y: Array, query: Array, b: Array) -> int:
-    return (((X - query) / b) ** 2).sum(axis=1).argmin()
-
-
-@nearest_label.mistake("You added the absolute differences. This lesson's distance adds their squares.")
-def absolute_differences(X: Array, y: Array, query: Array, b: Array) -> int:
-    return y[np.abs((X - query) / b).sum(axis=1).argmin()]
-
-
-@exercise(
     solution=distances.knn_flip,
     takeaway="For any divisor, however near to 1, there is a data set on which it changes a prediction.",
     hints=[
@@ -222,6 +170,58 @@ def neighbouring_rows_only(X: Array) -> Array:
 def shares_averaged(X: Array) -> Array:
     pairs = [(X[i] - X[j]) ** 2 for i in range(len(X)) for j in range(i)]
     return np.mean([pair / pair.sum() for pair in pairs], axis=0)
+
+
+@exercise(
+    solution=distances.nearest_label,
+    rules_out=NUMPY_ONLY,
+    takeaway="You needed no centre: a shift cancels in every difference, so distances feel only the scale.",
+    hints=[
+        "`X - query` holds the differences from the query, one row for each training point.",
+        "Divide those differences by `b`, square them, and add along each row with `axis=1`.",
+        "`np.argmin` gives the position of the smallest distance. Look that position up in `y`.",
+    ],
+)
+def nearest_label(rng: Rng) -> Cases:
+    for b in np.array([[1.0, 1.0], [1.0, 100.0]]):
+        X = np.array([[1.0, 0.0], [0.0, 10.0]])
+        yield {"X": X, "y": np.array([7, 4]), "query": np.zeros(2), "b": b}
+    for _ in range(40):
+        b = rng.permutation([0.1, 4.0, 50.0])
+        points = (rng.normal(3, 1, (9, 3)) * b).round(3)
+        yield {"X": points[1:], "y": rng.permutation(8) + 10, "query": points[0], "b": b}
+    yield {"X": 1e7 * X, "y": np.array([0, -1]), "query": np.zeros(2), "b": np.array([20.0, 400.0])}
+    yield {"X": X, "y": np.array([1, 0]), "query": X[1], "b": np.ones(2)}
+    for _ in range(8):
+        points, b = whole_numbers(rng, 9, 2), np.array([23, 41])
+        nearest, next_nearest = np.sort(distances.distances(points[1:], points[0], b))[:2]
+        if next_nearest > 1.01 * nearest:
+            yield {"X": points[1:], "y": rng.permutation(8), "query": points[0], "b": b}
+
+
+@nearest_label.also_right
+def with_a_loop(X: Array, y: Array, query: Array, b: Array) -> int:
+    return min((np.linalg.norm(row / b - query / b), label) for row, label in zip(X, y, strict=True))[1]
+
+
+@nearest_label.mistake("You scaled the training points but not the query. Both must be in the same units.")
+def query_unscaled(X: Array, y: Array, query: Array, b: Array) -> int:
+    return y[((X / b - query) ** 2).sum(axis=1).argmin()]
+
+
+@nearest_label.mistake("You multiplied by `b`. A scaler divides by it.")
+def multiplied_by_b(X: Array, y: Array, query: Array, b: Array) -> int:
+    return y[(((X - query) * b) ** 2).sum(axis=1).argmin()]
+
+
+@nearest_label.mistake("That is the nearest point's position in `X`. Return its label from `y`.")
+def position_for_label(X: Array, y: Array, query: Array, b: Array) -> int:
+    return (((X - query) / b) ** 2).sum(axis=1).argmin()
+
+
+@nearest_label.mistake("You added the absolute differences. This lesson's distance adds their squares.")
+def absolute_differences(X: Array, y: Array, query: Array, b: Array) -> int:
+    return y[np.abs((X - query) / b).sum(axis=1).argmin()]
 
 
 @exercise(
