@@ -198,5 +198,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (CourseError, OSError) as error:
         print(f"scaling-course: {error}", file=sys.stderr)
         return 2
+    except Exception as error:
+        from helpers.classroom.folder import damage_behind
+
+        if not (cause := damage_behind(error)):
+            raise
+        print(f"scaling-course: {cause}", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         return 130

@@ -12,6 +12,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from jupyter_core.paths import jupyter_config_path
 from nbgrader.coursedir import CourseDirectory
+from sqlalchemy.exc import DatabaseError, OperationalError
+from traitlets import TraitError
 from traitlets.config import Config, PyFileConfigLoader
 
 from helpers.course import CourseError
@@ -53,6 +55,13 @@ def course_seed(root: Path) -> int:
     if not text.isdecimal() or len(text) < 12:
         raise CourseError(f"{path} should hold one number of 12 digits or more. Delete it to get a new one.")
     return int(text)
+
+
+def damage_behind(error: Exception) -> str | None:
+    """nbgrader reads the gradebook and the settings only as it needs them, so these can come from anywhere."""
+    if isinstance(error, DatabaseError) and type(error) in (DatabaseError, OperationalError):
+        return f"The gradebook cannot be used ({error.orig}). If gradebook.db is damaged, restore it from a backup."
+    return f"A setting in {CONFIG_FILE} does not fit. {error}" if isinstance(error, TraitError) else None
 
 
 def write_keeping_earlier(path: Path, content: bytes) -> None:

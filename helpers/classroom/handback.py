@@ -65,7 +65,8 @@ def feedback_zip(results: Results, gradebook: Gradebook, coursedir: CourseDirect
         archive.comment = _LABEL
         for file, page in files.items():
             archive.writestr(file, page.encode(errors="replace"))
-    upload = f"Upload it with {system.feedback_upload}." if system else "It has a folder for each student."
+    upload = "It has a folder for each student, as no download from Canvas or Moodle is on record."
+    upload = f"Upload it with {system.feedback_upload}." if system else upload
     heading = f"{results.lesson}: feedback for {len(reached)} of the {len(pages)} who handed in. {upload}"
     return content.getvalue(), [heading, *listed(remarks)]
 
@@ -91,7 +92,10 @@ def _pages(results: Results, gradebook: Gradebook, coursedir: CourseDirectory) -
         ledger.settle_lateness(row)
         for part in row.notebooks:
             if (graded := assignment.folder(coursedir.autograded_directory, student) / f"{part.name}.ipynb").exists():
-                notebook = nbformat.v4.reads(graded.read_text("utf-8"))
+                try:
+                    notebook = nbformat.v4.reads(graded.read_text("utf-8"))
+                except ValueError:
+                    raise CourseError(f"{graded} is damaged. Run `scaling-course grade {results.lesson}`.") from None
                 own[part.name] = feedback_page(hide_tests(notebook, {})[0], part)
     gradebook.db.rollback()
     return pages

@@ -83,7 +83,8 @@ def test_not_graded_is_empty_and_listed(course):
     assert "not graded (2): interrupted, unreadable" in course.said
     assert "nothing handed in (1): absent" in course.said
     assert "still unmarked (1): wrong" in course.said
-    assert course.column("note")[3] == "written answers still unmarked"
+    notes = ["written answers still unmarked", "the score stands, but the work is no longer in submitted/"]
+    assert course.column("note")[3].split("; ") == notes
 
 
 def test_names_stay_text(course):

@@ -121,6 +121,9 @@ def test_a_notebook_from_another_course_folder_is_named(course, new_course):
     other.hand_in("ann", key(course, "ann"), "hw")
     assert "another course folder" in other.main("grade", "hw", "--jobs", 1)
     assert "another course folder" not in course.summary
+    assert "notebooks of another course folder" in other.main(
+        "grade", "hw", "--from", course.root / "submitted", status=2
+    )
 
 
 def test_another_assignments_download_or_the_feedback_is_not_taken_in(course, tmp_path):
@@ -129,6 +132,7 @@ def test_another_assignments_download_or_the_feedback_is_not_taken_in(course, tm
     assert "3 notebooks of 03_distances, and none of hw" in course.main("grade", "hw", "--from", tmp_path, status=2)
     course.main("export", "--to", tmp_path / "back.zip", "--lesson", "hw")
     assert "is the feedback" in course.main("grade", "hw", "--from", tmp_path / "back.zip", status=2)
+    assert "the course's own files" in course.main("grade", "hw", "--from", "autograded", status=2)
     assert not (course.root / "submitted/al").exists() and not (course.root / "intake/hw.json").exists()
 
 

@@ -228,3 +228,24 @@ def test_an_answer_that_goes_on_in_another_cell_is_whole_and_its_change_is_notic
     assert "why may have changed since you marked it" in course.main("grade", NAME, "--jobs", 1)
     course.main("mark", NAME)
     assert ["ann", "why", "First.\n\n- a list\n\nAnd so on."] in [row[1:4] for row in load("marker1")]
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "words", "cause"),
+    [
+        ("gradebook.db", "not a database" * 99, ["mark", NAME], "restore it from a backup"),
+        (f"intake/{NAME}.json", '{"canvas:1": {"late": false}}', ["export", "--to", "out.csv"], "is damaged"),
+        (f"autograded/ann/{NAME}/{NAME}.ipynb", '{"cells', ["export", "--to", "out.zip"], "is damaged"),
+        ("nbgrader_config.py", 'c.CourseDirectory.ignore = {"a": 1}', ["grade", NAME], "does not fit"),
+    ],
+)
+def test_a_damaged_file_in_the_course_folder_is_named(course, file, content, words, cause):
+    Path(file).parent.mkdir(exist_ok=True)
+    Path(file).unlink(missing_ok=True)
+    Path(file).write_text(content)
+    assert cause in course.main(*words, status=2)
+
+
+def test_a_score_whose_work_was_deleted_is_listed(course):
+    shutil.rmtree("submitted/ann")
+    assert "no longer in submitted/" in course.main("export", "--to", "out.csv")

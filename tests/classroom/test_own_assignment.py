@@ -218,9 +218,19 @@ def test_a_later_question_does_not_answer_an_earlier_one(new_course):
             solved().write("third", "def f(): return [pi, pi]\nys = f()").add("from math import pi"),
             set(),
         ),
+        "late_helper": (
+            solved()
+            .write("first", "xs = pair()")
+            .add("def pair(): return [1, len([pi, pi])]")
+            .add("from math import pi"),
+            set(),
+        ),
+        "doubled": (solved().write("third", "xs.append(0)\nys = xs[1:]").duplicate("third"), set()),
+        "corrected": (solved().write("first", "xs = []").add("xs = [1, 2]", after="first_t"), {"first_t"}),
     }
     for student, (notebook, _) in submissions.items():
         course.hand_in(student, notebook, NAME)
-    course.main("grade", NAME, "--jobs", 1)
+    printed = course.main("grade", NAME, "--jobs", 1)
+    assert re.findall(r"(\w+): (\w+) failed at its place", printed) == [("corrected", "first_t")]
     failed = {who: {test for test in scores if not scores[test]} for who, scores in course.scores(NAME).items()}
     assert failed == {student: lost for student, (_, lost) in submissions.items()}

@@ -71,7 +71,7 @@ def write_handout(name: str, to: Path) -> int:
 
 def _refuse_as_target(to: Path, layout: CourseDirectory) -> None:
     if to.suffix.lower() != ".ipynb" or to.is_dir():
-        raise CourseError(f"A handout is a notebook, so give --to a file name that ends in .ipynb, not {to}.")
+        raise CourseError("A handout is a notebook, so give --to a file name that ends in .ipynb, and no folder.")
     steps = ("source", "release", "solution", "submitted", "autograded")
     for step in (getattr(layout, f"{step}_directory") for step in steps):
         if to.resolve().is_relative_to(Path(layout.root, step).resolve()):

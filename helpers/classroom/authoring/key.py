@@ -38,7 +38,7 @@ def write_key(assignment_name: str, student_id: str, to: Path) -> int:
     if not student_id.strip():
         raise CourseError("Give the id that the student typed into their notebook.")
     if to.suffix.lower() != ".ipynb" or to.is_dir():
-        raise CourseError(f"A key is a notebook, so give --to a file name that ends in .ipynb, not {to}.")
+        raise CourseError("A key is a notebook, so give --to a file name that ends in .ipynb, and no folder.")
     for step in (layout.source_directory, layout.release_directory):
         if to.resolve().is_relative_to(Path(layout.root, step).resolve()):
             raise CourseError(f"A key in {step}/ could reach the students. Write it elsewhere, such as {to.name}.")

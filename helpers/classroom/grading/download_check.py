@@ -11,36 +11,41 @@ from helpers.classroom.handback import is_feedback_zip
 from helpers.classroom.lms.download import DAMAGE, is_notebook, open_download
 from helpers.classroom.submissions.cells import NotGraded
 from helpers.classroom.submissions.files import MAX_FILE_BYTES
-from helpers.classroom.submissions.master import Likeness, Master
+from helpers.classroom.submissions.master import Likeness
 from helpers.classroom.submissions.notebook_file import read_submitted
 from helpers.course import CourseError
 
 # Fewer could be students who picked the wrong file, and they are told so in their feedback.
 FEWEST_ALIKE = 3
+OWN_FOLDERS = ("source", "release", "solution", "autograded", "feedback")
 
 
 def require_work_for(assignment: Assignment, download: Path) -> None:
     if download.is_file() and is_feedback_zip(download):
         raise CourseError(f"{download} is the feedback that `export` wrote. Give the download of submissions.")
+    layout = assignment.coursedir
+    for step in (getattr(layout, f"{step}_directory") for step in OWN_FOLDERS):
+        if download.resolve().is_relative_to(Path(layout.root, step).resolve()):
+            raise CourseError(f"{step}/ holds the course's own files. Give the zip or the folder of submissions.")
     others = Counter[str]()
-    for master in _recognised(assignment, download):
-        if master.assignment == assignment.name:
+    for origin in _origins(assignment, download):
+        if origin == assignment.name:
             return
-        others[master.assignment] += 1
+        others[origin] += 1
     for other, count in others.most_common(1):
         if count >= FEWEST_ALIKE:
             raise CourseError(
                 f"{download} holds {count} notebooks of {other}, and none of {assignment.name}. Nothing was taken in. "
-                f"Give another download, or run `scaling-course grade {other}` on this one."
+                "Give another download, or grade this one where it belongs."
             )
 
 
-def _recognised(assignment: Assignment, download: Path) -> Iterator[Master]:
+def _origins(assignment: Assignment, download: Path) -> Iterator[str]:
     with open_download(download) as entries, TemporaryDirectory() as scratch:
         copy = Path(scratch, "notebook")
         for entry in (entry for entry in entries if is_notebook(entry.path) and not entry.refusal):
             with suppress(NotGraded, OSError, *DAMAGE), entry.open() as file:
                 copy.write_bytes(file.read(MAX_FILE_BYTES))
-                likeness = Likeness(read_submitted(copy).cells)
-                if master := likeness.recognise(entry.path, assignment.masters, assignment.other_masters):
-                    yield master
+                cells = read_submitted(copy).cells
+                if master := Likeness(cells).recognise(entry.path, assignment.masters, assignment.other_masters):
+                    yield "another course folder" if master.has_other_salt(cells) else master.assignment

@@ -1,5 +1,6 @@
-"""The one rule for running a notebook: each statement fails alone, and what failed gets another turn at the end."""
+"""The one rule for running a notebook: each statement fails alone, and what failed gets another turn later."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from contextlib import closing
@@ -24,6 +25,7 @@ from helpers.classroom.submissions.cells import (
     is_code,
     is_locked,
     is_own,
+    is_students,
     is_test,
     name,
 )
@@ -32,7 +34,10 @@ from helpers.problems import Variant
 
 # Another turn may mend what a third statement needs, and so on.
 MOST_ROUNDS = 4
+MOST_FETCHED = 8
 MOST_OUTPUTS = 100
+UNDEFINED = re.compile(r"name '(\w+)' is not defined")
+RUN_LATER = "Test run after a later cell that it needs"
 
 
 class BrokenAssignment(NotGraded):
@@ -120,7 +125,23 @@ class _Run:
             return bool(extras(turn.cell).get("blank")) and turn.statements[0].text.startswith("def ")
 
         for turn in sorted(self._turns, key=is_stub, reverse=True):
-            self._take(turn)
+            if turn.failed or turn not in self._ran_at:
+                self._take(turn)
+            for _ in range(MOST_FETCHED):
+                if not (definition := self._definition_lacked_by(turn)):
+                    break
+                self._take(definition)
+                self._take(turn)
+                if is_test(turn.cell) and not turn.failed:
+                    self._notes.repair(RUN_LATER, name(turn.cell))
+
+    def _definition_lacked_by(self, turn: Turn) -> Turn | None:
+        """A late import or helper is fetched at once, while every value is still as this statement expects it."""
+        missing = UNDEFINED.match(turn.failure.message) if turn.failure else None
+        if not missing or missing[1] in self._conditions.start.answers or _has_checks(turn.cell, self._conditions):
+            return None
+        later = (other for other in self._binders.get(missing[1], ()) if other not in self._ran_at)
+        return next((other for other in later if is_students(other.cell) and other.statements[0].only_defines), None)
 
     def _further_rounds(self) -> None:
         for _ in range(MOST_ROUNDS):
@@ -146,20 +167,22 @@ class _Run:
             self._take(test)
             test.shadowed |= self._restored & needed
             if not test.failed and not self._restored & needed:
-                self._notes.repair("Test run after a later cell that it needs", name(test.cell))
+                self._notes.repair(RUN_LATER, name(test.cell))
 
     def _was_mended(self, test: Turn, needed: set[str]) -> bool:
         """An instructor's own test may be about a value at its place, which the later questions go on to change."""
-        place, ran_at = self._turns.index(test), self._ran_at[test]
-        above, below = self._turns[:place], [turn for turn in self._turns[place:] if not is_test(turn.cell)]
+        above = set(self._turns[: self._turns.index(test)])
         known = {bound for turn in above for bound in (*turn.binds, *extras(turn.cell).get("provides", ()))}
-        working = {bound for turn in above if not turn.failed for bound in turn.binds}
-        later = [(turn, turn.binds & needed - test.binds) for turn in below if not turn.failed]
-        rebound = [turn for turn, names in later if names & known and turn.statements[0].kind != "import"]
-        if rebound:
-            return all(is_own(turn.cell) for turn in rebound)
-        retried = (turn for turn in above if self._ran_at[turn] > ran_at and not (turn.failed or is_test(turn.cell)))
-        return any(retried) or any(names - working for _, names in later) or bool(self._restored & needed)
+        by_student = moved_on = False
+        for turn, ran_at in self._ran_at.items():
+            if ran_at > self._ran_at[test] and not turn.failed and not is_test(turn.cell):
+                names = turn.binds & needed - test.binds
+                rebinds = bool(names & known) and turn not in above and turn.statements[0].kind != "import"
+                by_student |= turn in above or bool(names - known) or (rebinds and is_own(turn.cell))
+                moved_on |= rebinds and not is_own(turn.cell)
+        if by_student:
+            self._notes.flag(f"{name(test.cell)} failed at its place, and a later cell may mend it. Check its score.")
+        return (by_student or bool(self._restored & needed)) and not moved_on
 
     def _take(self, turn: Turn) -> None:
         self._kernel.take(turn)

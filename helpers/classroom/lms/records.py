@@ -7,6 +7,7 @@ import json
 from pathlib import Path
 from typing import NotRequired, TypedDict
 
+import msgspec
 from nbgrader.coursedir import CourseDirectory
 
 from helpers.course import CourseError
@@ -16,7 +17,7 @@ class Record(TypedDict):
     student: str
     late: bool
     name: NotRequired[str]  # As the LMS spells it. Version 1.0 did not keep it.
-    attachment: NotRequired[list[int | str]]  # Canvas's id and name of one file. Nor did it keep these.
+    attachment: NotRequired[tuple[int, str]]  # Canvas's id and name of one file. Nor did it keep these.
 
 
 def read_records(coursedir: CourseDirectory) -> dict[str, dict[str, Record]]:
@@ -24,8 +25,8 @@ def read_records(coursedir: CourseDirectory) -> dict[str, dict[str, Record]]:
     records = {}
     for path in sorted(Path(coursedir.root, "intake").glob("*.json")):
         try:
-            records[path.stem] = json.loads(path.read_bytes())
-        except ValueError as error:
+            records[path.stem] = msgspec.json.decode(path.read_bytes(), type=dict[str, Record])
+        except (ValueError, msgspec.DecodeError) as error:
             raise CourseError(f"{path} is damaged. Delete it and take in that download again.") from error
     return records
 

@@ -45,7 +45,7 @@ def enrol(uploads: list[Upload], gradebook: Gradebook, coursedir: CourseDirector
     after = before | {s.key: Record(student=known[s.key], late=s in late, name=s.name) for s in wanted}
     for upload in sorted(uploads, key=lambda upload: (upload.name.lower().endswith(".ipynb"), upload.attachment)):
         if upload.sender.system.has_attachments:
-            after[upload.sender.key]["attachment"] = [upload.attachment, upload.name]
+            after[upload.sender.key]["attachment"] = upload.attachment, upload.name
     if after != before:
         write_records(coursedir, lesson, after)
     gradebook.db.commit()

@@ -53,6 +53,8 @@ class Results:
         late = {record["student"] for record in self.records.values() if record["late"]}
         self.late = dict.fromkeys(late, "marked late by Canvas") | self.late
         self.remarks["handed in but not graded"] = self.handed_in - set(self.marks)
+        if self.handed_in:
+            self.remarks["the score stands, but the work is no longer in submitted/"] = {*self.marks} - self.handed_in
         self.remarks["nothing handed in"] = set(self.students) - self.handed_in - set(self.marks)
         self.remarks["late in Canvas but no penalty here"] = late & {s for s, m in self.marks.items() if not m.penalty}
 

@@ -29,7 +29,8 @@ def mark_lesson(lesson: str, *, markers: Sequence[str], filled: Sequence[Path]) 
                 told = read_marks(sheets, answers, gradebook, folder.with_name(f"{lesson}.json"))
             else:
                 told = write_sheets(answers, markers, folder)
-                told += [f"When they are filled in: scaling-course mark {lesson} --from {folder}"] * folder.exists()
+                if folder.exists() and any(answer.grade.needs_manual_grade for answer in answers):
+                    told.append(f"When they are filled in: scaling-course mark {lesson} --from {folder}")
         except OperationalError as error:
             raise CourseError(f"No mark was saved, as the gradebook cannot be written ({error.orig}).") from error
     print(*told, sep="\n")

@@ -15,7 +15,6 @@ from helpers.course import Cell
 
 MOST_LISTED = 5
 MEANT_AS_WORK = re.compile(r"\.(ipynb|pdf|zip|html)", re.IGNORECASE)
-SALT = re.compile(r"""show_problem\(.{0,200}?\bsalt *= *["'](\w+)""")
 
 
 @dataclass
@@ -93,8 +92,7 @@ def _best(master: Master, oldest_first: dict[str, NotebookFile], student: str, o
         notes.attention.append(f"Several notebooks hold answers. Graded {which}, {file}, not {', '.join(differing)}.")
     if closer := [other for other in others if likeness[file](other) >= likeness[file](master) + CLEARLY_CLOSER]:
         notes.attention.append(f"{file} was graded for its name, but is more like {closer[0].assignment}.")
-    salts = {salt for cell in master.cells for salt in SALT.findall(cell["source"])}
-    if salts and set(SALT.findall(code[file])) - salts:
+    if master.has_other_salt(notebook.cells):
         notes.attention.append(
             f"{file} was handed out from another course folder or assignment, or its salt was edited. "
             "So the problems that it showed are not the ones that were graded."

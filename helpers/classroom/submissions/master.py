@@ -14,6 +14,7 @@ from helpers.course import Cell, read_cells
 
 # How much closer to another assignment a notebook must be, on a scale to 2, to be taken for that one.
 CLEARLY_CLOSER = 0.25
+SALT = re.compile(r"""show_problem\(.{0,200}?\bsalt *= *["'](\w+)""")
 
 
 def squeeze(source: str) -> str:
@@ -42,6 +43,11 @@ class Master:
 
     def full_source(self, cell: Cell) -> str:
         return self.recorded.get(name(cell), cell)["source"]
+
+    def has_other_salt(self, copy: Sequence[Cell]) -> bool:
+        """Whether that copy showed other problems than this notebook does."""
+        ours, theirs = ({salt for c in cells for salt in SALT.findall(c["source"])} for cells in (self.cells, copy))
+        return bool(ours and theirs - ours)
 
     @cached_property
     def provides(self) -> dict[str, frozenset[str]]:

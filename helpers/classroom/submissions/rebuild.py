@@ -126,7 +126,9 @@ class _Layout:
         defining = [copy for copy in filled if statements.defined(copy["source"]) & wanted]
         self.answers[index] = (defining or filled)[-1]
         last = max(position for position, copy in enumerate(filled) if copy is self.answers[index])
-        self.before[index] += filled[:last]
+        # A plain copy would only repeat the answer's effects, such as an `append`.
+        text = squeeze(self.answers[index]["source"])
+        self.before[index] += [copy for copy in filled[:last] if squeeze(copy["source"]) != text]
         self.before[index + 1][:0] = filled[last + 1 :]
 
     def _keep_additions(self, index: int, original: Cell) -> None:
