@@ -11,7 +11,7 @@ from helpers.problems.problem import Variant, pick, problem
 from helpers.reference import Array, distances
 
 METRICS = {
-    2: "Distance is measured in a straight line, as in the lesson",
+    2: "Distance is measured in a straight line",
     1: "Distance is the sum of the absolute differences, with no squares",
 }
 MOST_POINTS = 1000

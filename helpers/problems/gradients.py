@@ -31,7 +31,7 @@ def my_step(rng: Rng) -> Variant:
             ridge penalty $\frac{{{price}}}{{2}} \sum_j \theta_j^2$, from which the intercept is free. That penalty
             adds {price} to the curvature along each coefficient that it charges.
 
-            Write `my_step(X)`, for the raw table of shape `(n, d)`, in which no column's $b$ is zero. Return two
+            Write `my_step(X)`, for the raw table of shape `(n, d)`, where no column's scale is zero. Return two
             numbers: the step size above which the descent diverges, which is 2 divided by the greatest curvature, and
             the condition number of this loss. NumPy only.
 

@@ -136,7 +136,7 @@ def my_glitch(rng: Rng) -> Variant:
             $\varepsilon$, whatever the true value, a reading comes out {jump} too {words}. All the readings then go
             through `StandardScaler`.
 
-            Write `my_glitch(share)`, where `share` is $\varepsilon$, a fraction above 0. Return two numbers, exactly
+            Write `my_glitch(share)`, where `share` is $\varepsilon$, between 0 and 1. Return two numbers, exactly
             and with no sampling: the standard deviation of the good readings after scaling, and the mean of the bad
             ones after scaling. NumPy only.
 

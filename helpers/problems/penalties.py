@@ -102,7 +102,7 @@ def my_price(rng: Rng) -> Variant:
     variant = Variant(
         statement=rf"""
             With one feature and $n$ rows, least squares finds the coefficient $c/v$. Here $v$ is the feature's
-            variance, and $c$ is the mean of $(x - \bar{{x}})(y - \bar{{y}})$, which is positive in this problem.
+            variance (dividing by $n$), and $c$ is the mean of $(x - \bar{{x}})(y - \bar{{y}})$, which is positive here.
             `{model}(alpha={alpha})` finds
 
             $$\theta = {formula}.$$

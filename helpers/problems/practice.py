@@ -94,7 +94,7 @@ def my_window(rng: Rng) -> Variant:
 
             Write `my_window(x)`, for the daily values in order, shape `(n,)`. Replay the service with no leak, and
             return the scaled value of every day on which the archive held at least {width} values, in order. There
-            is always such a day, and no $b$ is zero. NumPy only.""",
+            is always such a day, and no scaler's divisor is zero. NumPy only.""",
         example=f"`x[{first}]` is the first to be scaled, by a scaler fitted on `x[0]` to `x[{width - 1}]`.",
         cases=cases,
         solution=scaled,

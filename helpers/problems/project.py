@@ -48,7 +48,7 @@ def my_columns(rng: Rng) -> Variant:
             2. column `{weighted}`, treated in the same way, and then given {weight} times the weight by multiplying;
             3. one 0/1 column for each site in `train`, in increasing order of code. An unknown site is all zeros.
 
-            No $b$ is zero. Any library.""",
+            No scaler's divisor is zero. Any library.""",
         cases=cases,
         solution=prepared,
         hints=(

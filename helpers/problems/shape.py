@@ -101,7 +101,7 @@ def my_tail(rng: Rng) -> Variant:
 
             They forgot to say what $q$ is. Only one $q$ makes this a measure of *shape*, which no scaler can change.
             Find it, and write `my_tail(x)`, which returns the measure for an array of shape `(n,)`. Its $s$ is not
-            zero. NumPy only.""",
+            zero, and a variance divides by $n$. NumPy only.""",
         cases=cases,
         solution=tail,
         rules_out=NUMPY_ONLY,

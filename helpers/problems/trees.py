@@ -42,7 +42,8 @@ def my_strip(rng: Rng) -> Variant:
     variant = Variant(
         statement=f"""
             Two trees learn from the same rows. One sees a feature $x$, and the other sees ${formula}$. At one node,
-            both split the training rows at the gap from `low` to `high`, where `0 < low < high`.
+            both split the training rows at the gap from `low` to `high`, where `0 < low < high`. Each puts its
+            threshold halfway across that gap, as it sees it.
 
             Write `my_strip(low, high)`. The new values that the two trees send to different sides form one strip.
             Return its two ends exactly, in the original unit of $x$, the smaller first. NumPy only.""",

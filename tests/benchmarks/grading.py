@@ -28,6 +28,7 @@ from helpers.classroom.submissions.cells import is_demo
 from tests.classroom.courses import LESSON, Course, command
 
 SPEED_UP, GROWTH, HOMEWORK_COST = 15, 1.3, 2
+REPEATS = 5
 # The first homework of docs/homework.md.
 HOMEWORK = "hw1"
 ITEMS = "my_scaler my_chain my_tail my_flip my_units explain_shape explain_distances"
@@ -99,6 +100,12 @@ def measure(template, lesson, students, way, *, quiet=False):
     return Measurement(seconds / students, max(samples), scores)
 
 
+def median_run(template, lesson, students):
+    """A run of ours is so short that a busy moment can double it, while a baseline's averages such moments out."""
+    runs = sorted((measure(template, lesson, students, OURS) for _ in range(REPEATS)), key=lambda run: run.seconds_each)
+    return runs[REPEATS // 2]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lesson", default=LESSON)
@@ -120,9 +127,9 @@ def main():
             measure(template, options.lesson, 1, way, quiet=True)
         print(f"{options.lesson} on {cpu_count()} cores, start-up included")
         print(f"{'':28}{'submissions':>11}{'seconds':>10}{'CPU':>10}{'each':>10}{'peak MB':>10}")
-        ours = measure(template, options.lesson, options.students, OURS)
+        ours = median_run(template, options.lesson, options.students)
         Course(template).run("scaling-course", "assign", HOMEWORK, *ITEMS.split())
-        cost = measure(template, HOMEWORK, options.students, OURS).seconds_each / ours.seconds_each
+        cost = median_run(template, HOMEWORK, options.students).seconds_each / ours.seconds_each
         findings += [f"A homework against the lesson: time for each x{cost:.2f} (limit: {HOMEWORK_COST})."]
         met += [cost <= HOMEWORK_COST]
         if options.large:

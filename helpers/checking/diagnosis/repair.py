@@ -119,4 +119,4 @@ class Search:
         return None
 
     def _mends_most(self, left: set[Unit]) -> bool:
-        return 2 * len(left) <= len(self._wrong) > 2
+        return 2 * len({index for index, _ in left}) <= len(self._inquiry.failing) > 2
