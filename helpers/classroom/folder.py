@@ -46,6 +46,12 @@ def who_handed_in(coursedir: CourseDirectory, assignment: str) -> set[str]:
     return {path.removeprefix(start).removesuffix(end) for path in folders}
 
 
+def step_holding(coursedir: CourseDirectory, path: Path, *steps: str) -> str | None:
+    """The name of the folder in which `path` lies, among those of some of nbgrader's steps, such as "source"."""
+    folders = (getattr(coursedir, f"{step}_directory") for step in steps)
+    return next((name for name in folders if path.resolve().is_relative_to(Path(coursedir.root, name).resolve())), None)
+
+
 def course_seed(root: Path) -> int:
     """The secret that the hidden cases are drawn from, made on first use."""
     path = root / SEED_FILE

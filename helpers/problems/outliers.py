@@ -122,9 +122,11 @@ def my_glitch(rng: Rng) -> Variant:
     mean, spread, jump = number(rng, 10, 90), number(rng, 1.5, 9, 1), number(rng, 100, 900)
     sign, words = pick(rng, [(1, "high"), (-1, "low")])
 
+    def divided_by(b: float, share: float) -> tuple[float, float]:
+        return spread / b, sign * jump * (1 - share) / b
+
     def after(share: float, mean_moves: bool = True) -> tuple[float, float]:
-        b = spread * outliers.mixture_std(share, jump / spread)
-        return spread / b, sign * jump * (1 - share * mean_moves) / b
+        return divided_by(spread * outliers.mixture_std(share, jump / spread), share * mean_moves)
 
     def cases(rng: Rng) -> Cases:
         for share in (0.1, *rng.uniform(0.001, 0.2, 3).round(4)):
@@ -165,18 +167,15 @@ def my_glitch(rng: Rng) -> Variant:
 
     @variant.mistake("The coin's variance is ε(1 − ε), and you used ε alone.")
     def coin_without_tails(share: float) -> tuple[float, float]:
-        b = math.sqrt(spread**2 + share * jump**2)
-        return spread / b, sign * jump * (1 - share) / b
+        return divided_by(math.sqrt(spread**2 + share * jump**2), share)
 
     @variant.mistake("Your b is the spread of the glitches alone. The good readings' own variance adds to theirs.")
     def own_spread_left_out(share: float) -> tuple[float, float]:
-        b = jump * math.sqrt(share * (1 - share))
-        return spread / b, sign * jump * (1 - share) / b
+        return divided_by(jump * math.sqrt(share * (1 - share)), share)
 
     @variant.mistake("You added the standard deviations. It is the variances that add.")
     def spreads_added(share: float) -> tuple[float, float]:
-        b = spread + jump * math.sqrt(share * (1 - share))
-        return spread / b, sign * jump * (1 - share) / b
+        return divided_by(spread + jump * math.sqrt(share * (1 - share)), share)
 
     @variant.mistake("Your second number is where the good readings' mean lands. The bad ones' is asked for.")
     def mean_of_the_good(share: float) -> tuple[float, float]:

@@ -11,7 +11,7 @@ from nbgrader.coursedir import CourseDirectory
 
 from helpers.classroom.authoring import handout_unpack
 from helpers.classroom.authoring.handout_package import package_files
-from helpers.classroom.folder import open_course, write_keeping_earlier
+from helpers.classroom.folder import open_course, step_holding, write_keeping_earlier
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.runner import confine
 from helpers.classroom.submissions.carrier import carrier
@@ -72,10 +72,8 @@ def write_handout(name: str, to: Path) -> int:
 def _refuse_as_target(to: Path, layout: CourseDirectory) -> None:
     if to.suffix.lower() != ".ipynb" or to.is_dir():
         raise CourseError("A handout is a notebook, so give --to a file name that ends in .ipynb, and no folder.")
-    steps = ("source", "release", "solution", "submitted", "autograded")
-    for step in (getattr(layout, f"{step}_directory") for step in steps):
-        if to.resolve().is_relative_to(Path(layout.root, step).resolve()):
-            raise CourseError(f"{step}/ holds nbgrader's own copies. Write the handout elsewhere, such as {to.name}.")
+    if step := step_holding(layout, to, "source", "release", "solution", "submitted", "autograded"):
+        raise CourseError(f"{step}/ holds nbgrader's own copies. Write the handout elsewhere, such as {to.name}.")
 
 
 def choose_notebook(assignment: Assignment, wanted: str) -> Master:

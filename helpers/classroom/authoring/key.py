@@ -9,7 +9,7 @@ from nbgrader.api import Gradebook
 from helpers import problems
 from helpers.classroom.authoring.build import SOLUTION_MARKER
 from helpers.classroom.authoring.handout import choose_notebook
-from helpers.classroom.folder import open_course
+from helpers.classroom.folder import open_course, step_holding
 from helpers.classroom.grading import variants
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.submissions.cells import ID_CELL, is_answer, name
@@ -39,9 +39,8 @@ def write_key(assignment_name: str, student_id: str, to: Path) -> int:
         raise CourseError("Give the id that the student typed into their notebook.")
     if to.suffix.lower() != ".ipynb" or to.is_dir():
         raise CourseError("A key is a notebook, so give --to a file name that ends in .ipynb, and no folder.")
-    for step in (layout.source_directory, layout.release_directory):
-        if to.resolve().is_relative_to(Path(layout.root, step).resolve()):
-            raise CourseError(f"A key in {step}/ could reach the students. Write it elsewhere, such as {to.name}.")
+    if step := step_holding(layout, to, "source", "release"):
+        raise CourseError(f"A key in {step}/ could reach the students. Write it elsewhere, such as {to.name}.")
     if to.exists() and IS_KEY.encode() not in to.read_bytes():
         raise CourseError(f"{to} is already there, and is not a key. Delete it, or give another name.")
     assignment_name, _, notebook_name = assignment_name.partition("/")

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from helpers.classroom.folder import step_holding
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.handback import is_feedback_zip
 from helpers.classroom.lms.download import DAMAGE, is_notebook, open_download
@@ -23,10 +24,8 @@ OWN_FOLDERS = ("source", "release", "solution", "autograded", "feedback")
 def require_work_for(assignment: Assignment, download: Path) -> None:
     if download.is_file() and is_feedback_zip(download):
         raise CourseError(f"{download} is the feedback that `export` wrote. Give the download of submissions.")
-    layout = assignment.coursedir
-    for step in (getattr(layout, f"{step}_directory") for step in OWN_FOLDERS):
-        if download.resolve().is_relative_to(Path(layout.root, step).resolve()):
-            raise CourseError(f"{step}/ holds the course's own files. Give the zip or the folder of submissions.")
+    if step := step_holding(assignment.coursedir, download, *OWN_FOLDERS):
+        raise CourseError(f"{step}/ holds the course's own files. Give the zip or the folder of submissions.")
     others = Counter[str]()
     for origin in _origins(assignment, download):
         if origin == assignment.name:

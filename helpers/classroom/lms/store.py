@@ -23,14 +23,16 @@ def store(files: list[Unpacked], folder: Path) -> Iterator[tuple[str, str]]:
     for attempted, group in groupby(in_order, key=lambda file: file.upload.attempted):
         attempt = list(group)
         # A plain folder may come from nbgrader's exchange. Through an LMS, the student wrote the file.
-        stamps = []
+        stamps, submitted = [], attempted
         for file in filter(_is_exchange_stamp, attempt):
             try:
-                stamps += [file] if read_timestamp(file.copy) else []
+                if time := read_timestamp(file.copy):
+                    stamps.append(file)
+                    submitted = time.replace(tzinfo=UTC)
             except ValueError as error:
                 yield file.upload.name, f"It counts as no time. {error}"
         work = [file for file in attempt if file not in stamps]
-        yield from _store_attempt(work, folder, _time_in(stamps[-1].copy) if stamps else attempted)
+        yield from _store_attempt(work, folder, submitted)
 
 
 def _time_in(path: Path) -> datetime | None:

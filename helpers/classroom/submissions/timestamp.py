@@ -36,9 +36,7 @@ def read_timestamp(path: Path) -> datetime | None:
 
     try:
         first, second = read(datetime(2000, 1, 1), False), read(datetime(2004, 3, 3), not text[:4].isdecimal())
-    except (parser.ParserError, OverflowError) as error:
-        if isinstance(error.__cause__, UnclearTime):
-            raise error.__cause__ from None
+    except (parser.ParserError, OverflowError):
         raise ValueError(f"{holds}, which is not a time. {advice}") from None
     if first != second:
         raise UnclearTime(f"{holds}, which could be more than one day. {advice}")
