@@ -2,12 +2,11 @@
 
     python -m tests.benchmarks.diagnosis [FILE ...] [--show]
 
-A file is a JSON list of answers, each with `lesson`, `exercise`, `kind` ("right" or "wrong"), `slip` and `source`.
+A file is a JSON list of answers, in the format of `tests/answers/`.
 Whether a cause is true has to be read: `--show` prints each beside its slip.
 """
 
 import argparse
-import json
 import statistics
 import sys
 import time
@@ -17,18 +16,16 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 sys.path.insert(0, str(ROOT))
 
-from helpers import exercises  # noqa: E402
 from helpers.checking import Status, judge  # noqa: E402
-from tests.support.lessons import as_learner, cells_of  # noqa: E402
+from tests.answers import FILES, exercise_and_function, read_answers  # noqa: E402
 
 
 def checked(answer):
     """The verdict of the visible check and then the fresh one, with the wall and processor time of the last."""
-    names = as_learner(answer["source"], as_learner(cells_of(answer["lesson"])["setup"]["source"]))
-    exercise = exercises.find(answer["exercise"])
+    exercise, function = exercise_and_function(answer)
     for fresh in (False, True):
         wall, processor = time.perf_counter(), time.process_time()
-        verdict = judge(exercise, names[exercise.id], fresh=fresh)
+        verdict = judge(exercise, function, fresh=fresh)
         if verdict.status is not Status.RIGHT:
             break
     return verdict, time.perf_counter() - wall, time.process_time() - processor
@@ -36,10 +33,10 @@ def checked(answer):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("files", nargs="*", type=Path, default=[ROOT / "tests" / "answers" / "held_out.json"])
+    parser.add_argument("files", nargs="*", type=Path, default=FILES)
     parser.add_argument("--show", action="store_true", help="print each wrong answer's slip beside its diagnosis")
     options = parser.parse_args()
-    answers = [answer for file in options.files for answer in json.loads(file.read_text("utf-8"))]
+    answers = read_answers(options.files)
     counts, kinds, times = Counter(), Counter(), []
     for number, answer in enumerate(answers):
         verdict, *seconds = checked(answer)
