@@ -8,6 +8,7 @@ _HOMES = {
     "hint": "tutor",
     "solution": "tutor",
     "show_problem": "tutor",
+    "use_edition": "tutor",
     "progress": "learner.progress",
     "audit": "auditing",
 }

@@ -21,11 +21,18 @@ from helpers.course import (
     read_cells,
     unknown,
 )
-from helpers.exercises import questions
+from helpers.exercises import editions, questions
 
 _hints_shown: Counter[str] = Counter()
 # For each problem, the variant that this kernel last showed or checked.
 _variants: dict[str, problems.Variant] = {}
+_edition = editions.FIRST
+
+
+def use_edition(edition: int) -> None:
+    """Make `check` try the cases of this edition. A later call can raise the edition, but not lower it."""
+    global _edition
+    _edition = max(_edition, editions.known(edition))
 
 
 def check(
@@ -38,7 +45,9 @@ def check(
     """
     if salt is not None:
         set_variant(problems.find(exercise_id).for_student(student_id, salt))
-    verdict = judge(_exercise(exercise_id), answer, fresh=fresh)
+    exercise = _exercise(exercise_id)
+    is_practice = isinstance(exercise, problems.Variant) and exercise.is_practice
+    verdict = judge(exercise if is_practice else exercise.in_edition(_edition), answer, fresh=fresh)
     show_verdict(verdict)
     _tell_the_kernel(verdict, answer)
     if verdict.status is not Status.RIGHT:

@@ -1,8 +1,9 @@
 """An exercise: its cases, its hints, and the right and wrong ways to answer it."""
 
 from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -48,8 +49,34 @@ class Exercise:
     other_methods: list[Answer] = field(default_factory=list)
     verify: Callable[..., None] | None = None
     driver: Answer | None = None
-    # The papers drawn most recently, by seed: see `paper.py`.
-    papers: dict[int | None, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+    # Further generators of cases, each with the edition that added it.
+    later_cases: list[tuple[int, Callable[[Rng], Cases]]] = field(default_factory=list)
+    # None stands for the newest.
+    edition: int | None = None
+    # The papers drawn most recently, by edition and seed: see `paper.py`.
+    papers: dict[tuple[int | None, ...], Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def in_edition(self, edition: int) -> Self:
+        """The same exercise, without the cases that later editions added."""
+        earlier = copy(self)
+        earlier.edition = edition
+        return earlier
+
+    def all_cases(self, rng: Rng) -> Cases:
+        """This edition's cases. Later ones are drawn last, so they leave the earlier draws as they were."""
+        yield from self.cases(rng)
+        for edition, cases in sorted(self.later_cases, key=lambda added: added[0]):
+            if self.edition is None or edition <= self.edition:
+                yield from cases(rng)
+
+    def cases_added_in(self, edition: int) -> Callable[[AnyAnswer], AnyAnswer]:
+        """Register a generator of stricter cases, which assignments of an earlier edition do not get."""
+
+        def register(cases: AnyAnswer) -> AnyAnswer:
+            self.later_cases.append((edition, cases))
+            return cases
+
+        return register
 
     @property
     def neighbours(self) -> set[str]:

@@ -80,11 +80,12 @@ def _kind(value: Any) -> str:
 
 def paper_for(exercise: Exercise, *, fresh: bool = False, seed: int | None = None) -> Paper:
     """Drawn once and kept, so that a class shares the work."""
-    key = (seeds.course_seed if seed is None else seed) if fresh else None
+    seed = (seeds.course_seed if seed is None else seed) if fresh else None
+    key = exercise.edition, seed
     if key not in exercise.papers:
         if len(exercise.papers) >= PAPERS_KEPT:
             exercise.papers.clear()
         with warnings.catch_warnings(action="ignore"):
-            cases = list(exercise.cases(seeds.case_generator(exercise.id, fresh=fresh, seed=key)))
+            cases = list(exercise.all_cases(seeds.case_generator(exercise.id, fresh=fresh, seed=seed)))
         exercise.papers[key] = Paper(exercise, cases, lenient=fresh)
     return exercise.papers[key]

@@ -105,7 +105,7 @@ class ExecuteConfined(Execute):
         memory = self.memory_mb * MEGABYTE
         start = Start(tuple(imports), answers, assignment.private_paths, assignment.needs_reference, memory)
         files = files_in(folder, EXCHANGE_FILES)
-        return Conditions(start, files, self.seconds, assignment.seed, judge.names_of_check(master))
+        return Conditions(start, files, self.seconds, assignment.seed, judge.names_of_check(master), master.edition)
 
     @property
     def seconds(self) -> int:

@@ -78,6 +78,11 @@ def my_flip(rng: Rng) -> Variant:
             return {query.tolist()} + {radius} * steps, [1, 0, 1, 0]""",
     )
 
+    @variant.cases_added_in(2)
+    def barely_above_one(rng: Rng) -> Cases:
+        for factor in (1.0001, 1 + 1e-9):
+            yield {"factor": factor}
+
     @variant.mistake(
         "A tie is not a flip: the answer would depend on the order of the rows. Make one class strictly nearer."
     )

@@ -16,9 +16,10 @@ from helpers.classroom.authoring.assign_items import EXAMPLE_ID, Item, every_ite
 from helpers.classroom.authoring.handout import KERNEL
 from helpers.classroom.authoring.init import generate_release
 from helpers.classroom.folder import course_seed, locked, open_course, who_handed_in
-from helpers.classroom.submissions.cells import ID_CELL, TITLE_CELL
+from helpers.classroom.submissions.cells import ID_CELL, TITLE_CELL, is_answer, is_code
 from helpers.classroom.submissions.files import fingerprint
 from helpers.course import LESSONS, REVIEW, Cell, CourseError, read_cells, unknown
+from helpers.exercises import editions
 
 GOOD_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,49}")
 # In a source's metadata: what its cells were when `assign` wrote them.
@@ -53,11 +54,12 @@ def assign(name: str | None, wanted: list[str], title: str | None = None) -> int
     items, layout = _chosen(wanted, known), open_course(Path.cwd())
     with locked(layout.root):
         _require_good_name(name, layout)
-        cells = _cells(title or name, items, problems.salt_for(course_seed(Path(layout.root)), name))
         source, release = (
             Path(layout.format_path(step, ".", name), f"{name}.ipynb")
             for step in (layout.source_directory, layout.release_directory)
         )
+        salt = problems.salt_for(course_seed(Path(layout.root)), name)
+        cells = _cells(title or name, items, salt, _edition_for(source, items))
         if source.exists() and release.exists() and _digest(read_cells(source)) == _digest(cells):
             print(f"{name} is already there with these items. Nothing was changed.")
             return 0
@@ -84,6 +86,15 @@ def _chosen(wanted: list[str], known: dict[str, Item]) -> list[Item]:
         if count > 1:
             raise CourseError(f"{item} is listed {count} times. An assignment can hold it once.")
     return [known[item] for item in wanted]
+
+
+def _edition_for(source: Path, items: list[Item]) -> int:
+    """The newest edition of the checks, unless the homework is already there with these items."""
+    cells = read_cells(source) if source.exists() else []
+    answers = {cell["metadata"]["nbgrader"].get("grade_id") for cell in cells if is_answer(cell)}
+    if answers - {ID_CELL} != {item.id for item in items}:
+        return editions.NEWEST
+    return editions.recorded_in(cell["source"] for cell in cells if is_code(cell) and not is_answer(cell))
 
 
 def _require_good_name(name: str, layout: CourseDirectory) -> None:
@@ -123,18 +134,19 @@ def _size(items: list[Item]) -> str:
     return f"{points:g} point{'s' * (points != 1)}, about {sum(item.minutes for item in items)} minutes"
 
 
-def _cells(title: str, items: list[Item], salt: str) -> list[Cell]:
+def _cells(title: str, items: list[Item], salt: str, edition: int) -> list[Cell]:
     has_problems = any(item.kind == "problem" for item in items)
     opening = f"# {' '.join(title.split())}\n\n**{_size(items)}.** {DIRECTIONS.format(first=items[0].id)}"
-    cells = [graded_cell("markdown", opening, TITLE_CELL), graded_cell("code", _set_up(items, has_problems), "setup")]
+    set_up = _set_up(items, has_problems, edition)
+    cells = [graded_cell("markdown", opening, TITLE_CELL), graded_cell("code", set_up, "setup")]
     if has_problems:
         cells.append(graded_cell("markdown", ASK_FOR_ID, f"{ID_CELL}_question"))
         cells.append(graded_cell("code", f'student_id = "{EXAMPLE_ID}"', ID_CELL, solution=True))
     return cells + [cell for number, item in enumerate(items, 1) for cell in item.as_cells(number, salt)]
 
 
-def _set_up(items: list[Item], has_problems: bool) -> str:
-    """The libraries that the exercises' lessons import, each once."""
+def _set_up(items: list[Item], has_problems: bool, edition: int) -> str:
+    """The libraries that the exercises' lessons import, each once, and the edition of the checks."""
     whole, parts = {"import numpy as np"}, defaultdict[str, set[str]](set)
     for node in (node for item in items for node in ast.parse(item.set_up).body):
         if isinstance(node, ast.Import):
@@ -142,5 +154,10 @@ def _set_up(items: list[Item], has_problems: bool) -> str:
         elif isinstance(node, ast.ImportFrom) and node.module != "helpers":
             parts[str(node.module)].update(map(ast.unparse, node.names))
     parts["helpers"] = {"check", "hint", *["show_problem"] * has_problems}
+    closing = []
+    if edition != editions.FIRST:
+        parts["helpers"].add("use_edition")
+        closing = ["", editions.set_up_line(edition)]
     modules = sorted(parts, key=lambda module: (module.startswith("helpers"), module))
-    return "\n".join([*sorted(whole), *(f"from {each} import {', '.join(sorted(parts[each]))}" for each in modules)])
+    imports = [f"from {each} import {', '.join(sorted(parts[each]))}" for each in modules]
+    return "\n".join([*sorted(whole), *imports, *closing])

@@ -100,10 +100,10 @@ def prepare(master: Master, seed: int) -> None:
     """Work out the expected results once for the class, and stop if a check could not pass anybody."""
     for check in checks_of(master):
         if check.exercise:
-            _try_solution(check.exercise, check.fresh, seed, check.salt)
+            _try_solution(check.exercise, check.fresh, seed, check.salt, master.edition)
 
 
-def _try_solution(exercise_id: str, fresh: bool, seed: int, salt: str) -> None:
+def _try_solution(exercise_id: str, fresh: bool, seed: int, salt: str, edition: int) -> None:
     if exercise_id.startswith(problems.PREFIX) and not salt:
         raise CourseError(
             f'The check of {exercise_id} needs its salt written out, as in salt="1a2b". `assign` does so.'
@@ -116,7 +116,7 @@ def _try_solution(exercise_id: str, fresh: bool, seed: int, salt: str) -> None:
             "Install the version that it was written for. No score was changed."
         ) from None
     try:
-        paper = paper_for(exercise, fresh=fresh, seed=seed)
+        paper = paper_for(exercise.in_edition(edition), fresh=fresh, seed=seed)
         for index in range(len(paper.cases)):
             if fault := paper.fault(index, paper.attempt_of(exercise.solution, index)):
                 raise fault
@@ -141,7 +141,8 @@ class RemoteAnswer:
 
     def verdict(self, exercise: Exercise, fresh: bool, seed: int, seconds: float, diagnose: bool = True) -> Verdict:
         with _one_at_a_time:
-            self._deadline, self._key, self._asked = time.monotonic() + seconds, (exercise.id, fresh, seed), 0
+            self._deadline, self._asked = time.monotonic() + seconds, 0
+            self._key = (exercise.id, exercise.edition, fresh, seed)
             try:
                 verdict = judge_subject(exercise, self, fresh=fresh, seed=seed, diagnose=diagnose)
             except _JudgedBefore:

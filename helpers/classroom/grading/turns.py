@@ -32,6 +32,7 @@ class Conditions:
     timeout: int
     seed: int
     check_names: frozenset[str]
+    edition: int
     # A notebook whose own tests need the reference runs twice: once for those, and once for its checks.
     runs_checks: bool = True
     runs_own_tests: bool = True
@@ -147,6 +148,7 @@ class Kernel:
                 verdict = variants.without_id(exercise)
             else:
                 asked = conditions.variants.get(exercise) or exercises.find(exercise)
+                asked = asked.in_edition(conditions.edition)
                 verdict = answer.verdict(asked, fresh, conditions.seed, conditions.timeout, conditions.diagnoses)
         except SessionEnded:
             raise

@@ -11,6 +11,7 @@ from typing import Any
 from helpers.classroom.submissions import statements
 from helpers.classroom.submissions.cells import is_answer, is_code, is_test, name, new_cell
 from helpers.course import Cell, read_cells
+from helpers.exercises import editions
 
 # How much closer to another assignment a notebook must be, on a scale to 2, to be taken for that one.
 CLEARLY_CLOSER = 0.25
@@ -48,6 +49,11 @@ class Master:
         """Whether that copy showed other problems than this notebook does."""
         ours, theirs = ({salt for c in cells for salt in SALT.findall(c["source"])} for cells in (self.cells, copy))
         return bool(ours and theirs - ours)
+
+    @cached_property
+    def edition(self) -> int:
+        """The edition of the checks that this notebook was made with."""
+        return editions.recorded_in(cell["source"] for cell in self.cells if is_code(cell) and not is_answer(cell))
 
     @cached_property
     def provides(self) -> dict[str, frozenset[str]]:
