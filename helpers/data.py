@@ -70,3 +70,9 @@ def load_penguins() -> "pd.DataFrame":
     import pandas as pd
 
     return pd.read_csv(Path(__file__).with_name("penguins.csv"))
+
+
+def load_penguin_measurements() -> tuple[Array, NDArray[np.str_]]:
+    """The 342 penguins that were measured, as arrays: the four `PENGUIN_MEASUREMENTS`, and the species."""
+    birds = load_penguins().dropna(subset=list(PENGUIN_MEASUREMENTS))
+    return birds[list(PENGUIN_MEASUREMENTS)].to_numpy(float), birds["species"].to_numpy(str)

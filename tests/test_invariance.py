@@ -48,7 +48,7 @@ def test_tree_predictions_invariant_to_monotone_feature_transform():
     worst = {name: shares.max(axis=0) for name, shares in shares_changed().items()}
     assert [training for training, _ in worst.values()] == [0, 0, 0, 0]
     assert worst["3x + 5"][1] == 0
-    assert says("06_trees", "float_intro", "a few new ones in a thousand at worst")
+    assert says("06_trees", "invariance_seen", "a few new ones in a thousand at worst")
     # The worst of ten seeds has a long tail.
     assert all(0 < worst[name][1] < 0.005 for name in ("log", "root", "cube"))
 

@@ -32,7 +32,7 @@ def test_standardizing_magnifies_a_rare_category():
 def test_a_c_belongs_to_its_units():
     first_good = [labs.C_VALUES[np.argmax(labs.accuracies("SVC", unit) > 0.95)] for unit in (1, 1000, None)]
     assert first_good == approx([10_000, 100, 0.1])
-    assert says(LESSON, "lab_tuning_seen", "`C` reaches 10,000", "at `C` = 100, and standardized at 0.1")
+    assert says(LESSON, "lab_tuning_seen", "`C` reaches 10,000", "kilograms | 100 |", "standardized | 0.1 |")
     assert says(
         LESSON, "tuning_intro", f"gets {labs.accuracies('SVC', 1)[labs.C_VALUES.index(1)]:.0%}", "**C.** Above 95%"
     )

@@ -8,8 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from helpers import labs
 from helpers.course import LESSONS, answer_cells
-from tests.support.lessons import as_learner, cells_of
+from helpers.labs.base import Frames
+from tests.support.lessons import as_learner, cells_of, run_cells
 
 every_lesson = pytest.mark.parametrize("lesson", LESSONS)
 FOLD = re.compile(r"<details>.*?</details>", re.DOTALL)
@@ -73,10 +75,24 @@ def test_each_demonstration_needs_only_the_set_up_cell(lesson):
         assert {node.id for node in names} <= given | made, cell["id"]
 
 
-def test_the_constant_is_not_shown_before_the_learner_has_derived_it():
-    for lesson in LESSONS:
-        for name, cell in cells_of(lesson, "release").items():
-            if name == "iqr_constant_check":
-                return
-            assert not re.search(r"0\.74|1\.3[45]|0\.67", cell["source"]), f"{lesson}: {name}"
-    pytest.fail("iqr_constant is in no lesson")
+@pytest.mark.parametrize("lesson", LESSONS[1:])
+def test_the_recap_under_the_written_question_is_folded(lesson):
+    (recap,) = (cell["source"] for cell in cells_of(lesson).values() if cell["source"].startswith("## Recap"))
+    assert FOLD.search(recap) and not re.search(r"^[-|] ", FOLD.sub("", recap), re.MULTILINE)
+
+
+@pytest.mark.parametrize("lesson", LESSONS[1:])
+def test_the_core_path_shows_a_real_table(lesson):
+    order = list(cells_of(lesson))
+    core = [cell for cell in demos(lesson) if order.index(cell["id"]) < order.index("going_further")]
+    assert any(re.search(r"load_(real|penguin\w*)\(", cell["source"]) for cell in core)
+
+
+def test_no_page_shows_the_constant_until_the_learner_has_left_its_lesson(capsys):
+    lesson, give_away = "07_outliers", re.compile(r"0\.74|1\.3[45]|0\.67")
+    for earlier in LESSONS[: LESSONS.index(lesson) + 1]:
+        for name, cell in cells_of(earlier, "release").items():
+            assert not give_away.search(FOLD.sub("", cell["source"])), f"{earlier}: {name}"
+    run_cells.__wrapped__(lesson, *(cell["id"] for cell in demos(lesson) if cell["metadata"]["tags"] == ["demo"]))
+    readouts = [Frames(lab()).draw(**lab().start())[1] for lab in labs.of_lesson(lesson)]
+    assert not give_away.search(" ".join([capsys.readouterr().out, *readouts]))

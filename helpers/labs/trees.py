@@ -41,7 +41,7 @@ class Threshold(Lab):
             axes.set(ylim=(0, 1), yticks=[])
             axes.spines["left"].set_visible(False)
         self.gaps = [self.area(axes, color=PALE, label="gap") for axes in panels]
-        self.strips = [self.area(axes, color=RED, alpha=0.45) for axes in panels]
+        self.strips = [self.area(axes, facecolor="white", edgecolor=RED, hatch="////") for axes in panels]
         self.thresholds = [self.line(axes, color=INK, linestyle="--", label="threshold") for axes in panels]
         self.points = [[self.line(axes, **style) for style in CLASSES] for axes in panels]
         self.new = [
@@ -70,7 +70,7 @@ class Threshold(Lab):
         return (
             f"Both trees split the training values alike. For the new point, the first predicts class {classes[0]} and "
             f"the second class {classes[1]}: they <b>{'agree' if classes[0] == classes[1] else 'disagree'}</b>."
-            + (" The red strip is where their predictions differ." if len(disputed) else "")
+            + (" The hatched strip is where their predictions differ." if len(disputed) else "")
         )
 
 

@@ -63,7 +63,6 @@ CONTEXT = {
     "moment_after": Context(
         MOMENTS,
         {
-            "The same to the ninth decimal place.": "",
             "The three-step argument above used $b > 0$ in one place. Find it, and work out what happens without it.": (
                 "No map $(x - a)/b$ with $b > 0$ changes such a moment. Work out what happens for other $b$."
             ),
@@ -83,12 +82,6 @@ CONTEXT = {
             "nearest, in a straight line."
         }
     ),
-    "distance_shares": Context(
-        reworded={
-            "The standardized model scores the same at every factor. Multiply a feature by 100 and its standard "
-            "deviation grows by 100 too, so the scaler divides the factor straight out again.": ""
-        }
-    ),
     "restoring_divisors": Context(f"{T1} In *15-NN*, the 15 nearest training points vote on a label."),
     "equivalent_penalties": Context(
         r"*Ridge* finds the coefficients $\theta$ that minimize the squared error plus $\alpha \sum_j \theta_j^2$."
@@ -106,8 +99,7 @@ CONTEXT = {
     ),
     "condition_number": Context(f"{KAPPA} `np.linalg.eigvalsh` finds eigenvalues."),
     "steps_needed": Context(
-        f"Gradient descent walks down a valley whose curvatures are the eigenvalues of a matrix. {KAPPA}",
-        {"the lab's two condition numbers": "the condition numbers"},
+        f"Gradient descent walks down a valley whose curvatures are the eigenvalues of a matrix. {KAPPA}"
     ),
     "offset_for": Context(
         KAPPA,
@@ -121,11 +113,6 @@ CONTEXT = {
     "candidate_thresholds": Context(reworded={"placed as in the cell above": "at the middle of that gap"}),
     "best_split": Context(SPLITS, minutes=15),
     "switching_point": Context(SPLITS, minutes=20),
-    "share_changed": Context(
-        reworded={
-            "Do the second lab's experiment yourself.": "Can an increasing transform change a tree's predictions?"
-        }
-    ),
     "normal_quantile": Context(reworded={" You will need quantiles, so build that tool first.": ""}),
     "iqr_constant": Context(
         "`RobustScaler` subtracts the median, and divides by the distance between two given percentiles.",
