@@ -72,7 +72,7 @@ def test_the_guide_deals_with_extremes_before_min_max():
     clipped = X.clip(*np.percentile(X[:2000], [1, 99], axis=0))
     left_in, dealt_with = (model.fit(Z[:2000], y[:2000]).score(Z[2000:], y[2000:]) for Z in (X, clipped))
     assert dealt_with > left_in + 0.08
-    assert says("09_real_data", "guide", "once the extremes are dealt with", "1st and 99th percentiles")
+    assert says("09_real_data", "guide", "once the extremes are dealt with", "consider clipping")
 
 
 def test_one_hot_columns_lose_at_a_fixed_price_and_not_at_a_tuned_one():

@@ -106,7 +106,7 @@ def test_outliers_that_are_left_in_make_descent_diverge_under_the_robust_scaler(
         for scaler in (StandardScaler(), RobustScaler())
     )
     assert robust < 0 < standard
-    assert says("09_real_data", "guide", "they can make gradient descent diverge")
+    assert says("09_real_data", "guide", "make gradient descent blow up")
 
 
 @pytest.mark.parametrize(("kappa", "shrink", "steps"), [(7, 27 / 64, 3), (9, 0.64, 2), (3, 2**-29, 29)])

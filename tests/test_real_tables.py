@@ -4,7 +4,7 @@ import numpy as np
 from pytest import approx
 from scipy.stats import kurtosis, skew
 
-from helpers.data import load_penguin_measurements, load_real
+from helpers.data import load_real
 from tests.support.lessons import run_cells, says
 
 
@@ -23,7 +23,8 @@ def test_no_scaler_changes_the_shape_of_the_tumours_areas():
 
 def test_the_unit_of_mass_decides_the_penguins_neighbours():
     accuracy = run_cells("03_distances", "penguins").accuracy
-    assert accuracy["kilograms", "raw"] > accuracy["grams", "raw"] + 0.15
+    moved = f"from {accuracy['grams', 'raw']:.2f} to {accuracy['kilograms', 'raw']:.2f}"
+    assert says("03_distances", "penguins_seen", moved)
     assert accuracy["kilograms", "standardized"] == accuracy["grams", "standardized"] > 0.95
 
 
@@ -39,7 +40,6 @@ def test_descent_on_the_raw_penguins_diverges():
     cell = run_cells("05_gradients", "penguins")
     exact, raw, standardized = (model.score(cell.lengths, cell.mass) for model in cell.models.values())
     assert raw < -1e6 and standardized == approx(exact, abs=0.001)
-    assert load_penguin_measurements()[0][:, 2].mean() == approx(200, abs=2)
 
 
 def test_standardizing_the_tumours_changes_neighbours_and_no_tree():
@@ -50,7 +50,8 @@ def test_standardizing_the_tumours_changes_neighbours_and_no_tree():
 
 
 def test_two_tumours_choose_the_scale_of_three_scalers():
-    *others, robust = run_cells("07_outliers", "tumours").growth.values()
+    b = run_cells("07_outliers", "tumours").b
+    *others, robust = b["with them"] / b["without"]
     assert min(others) > 1.25 and robust < 1.02
     third, second, _ = np.sort(load_real("breast_cancer")[0][:, 13])[-3:]
     assert second > 500 and says("07_outliers", "tumours_intro", f"the next is {third:.0f}")

@@ -27,7 +27,7 @@ def test_feature_scaling_changes_least_squares_conditioning():
     # Three standard deviations of a 5,000-row draw, around the values for unlimited data.
     assert raw == approx(1.18e8, abs=0.12e8)
     assert standardized == approx(16 / 7, abs=0.18)
-    assert says("05_gradients", "conditioning_seen", f"to {standardized:.1f}.", "it hardly moves the two outer dots")
+    assert says("05_gradients", "conditioning_seen", f"to {standardized:.1f}.", "the offset barely changes those")
     assert gradients.condition_number(awkward_table("x₃ ÷ 100", "none")) == approx(raw, rel=0.1)
 
 

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from helpers import problems
-from helpers.classroom.authoring.assign_context import CONTEXT, MEASUREMENTS
+from helpers.classroom.authoring.assign_context import MEASUREMENTS
 from helpers.classroom.authoring.assign_items import every_item
 from helpers.classroom.grading.variants import typed_id
 from helpers.classroom.sample import write_class
@@ -226,8 +226,6 @@ def test_the_list_has_every_item(tmp_path):
 
 def test_no_item_points_back_into_its_lesson():
     items = {item.id: item for item in every_item() if item.cells}
-    for item, context in CONTEXT.items():
-        assert all(old in items[item].cells[0]["source"] for old in context.reworded), item
     pointer = r"\blab\b|lesson|opening|(cell|one|argument) above|figure|those numbers|solution\("
     assert [item.id for item in items.values() if re.search(pointer, item.as_cells(1, "")[0]["source"])] == []
     solved = read_cells(notebook_path(BUNDLE / "solutions", "09_real_data"))

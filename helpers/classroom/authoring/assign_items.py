@@ -66,8 +66,6 @@ def every_item() -> Iterator[Item]:
 def _standing_alone(item: Item) -> str:
     context = CONTEXT.get(item.id, Context())
     text = FOR_SELF_STUDY.sub("", HEADING.sub("", item.cells[0]["source"]))
-    for old, new in context.reworded.items():
-        text = text.replace(old, new)
     return re.sub(r"\n{3,}", "\n\n", f"{context.before}\n\n{text}").strip()
 
 
