@@ -8,22 +8,32 @@ from pathlib import Path
 from helpers import problems, tutor
 from helpers.checking.display import show_markdown
 from helpers.course import LESSONS, CourseError, notebook_path, unknown
+from helpers.learner.passes import kernel
 from helpers.learner.practice_log import Outcome, Turn, read_log, write_log
 from helpers.learner.states import read_lesson
 
 # A lesson's strength is the share of its exercises solved, plus this much for each practice problem.
 STRENGTH_GAINED = {Outcome.SOLVED: 0.5, Outcome.SKIPPED: 0.25}
 
+# The calls since `problem` last showed a problem. Run All always makes the same ones, in the page's order.
+_calls: list[str] = []
+
 
 def problem(about: str | int | None = None, *, skip: bool = False) -> None:
     """Show the open problem or, once that is finished or skipped, a fresh one. `about` is a lesson or a problem."""
     turns, choices = read_log(Path.cwd()), _problems_about(about)
     is_open = bool(turns) and turns[-1].outcome is Outcome.OPEN
-    if not is_open or skip or turns[-1].problem not in [choice.id for choice in choices]:
+    # A `skip=True` that was left in its cell would skip a problem on each Run All.
+    may_be_left_over = kernel() and any(turn.outcome is Outcome.SKIPPED for turn in turns)
+    must_ask = skip and is_open and may_be_left_over and _calls != ["skip"]
+    _calls[:] = ["skip"] if must_ask else []
+    if not is_open or (skip and not must_ask) or turns[-1].problem not in [choice.id for choice in choices]:
         if is_open:
             turns[-1].outcome = Outcome.SKIPPED
         chosen = _most_needed(choices, turns)
         write_log(Path.cwd(), [*turns, Turn(chosen.lesson, chosen.id, secrets.randbits(48))])
+    elif must_ask:
+        show_markdown("**To skip this problem, run this cell again.** To keep it, take out `skip=True`.")
     chosen, variant = _current()
     heading = f"### `{chosen.id}`, on [{chosen.lesson}](../{chosen.lesson}/{chosen.lesson}.ipynb)"
     starter = f"Start your answer like this, in the cell below:\n\n```python\n{chosen.as_code('...')}\n```"
@@ -33,7 +43,8 @@ def problem(about: str | int | None = None, *, skip: bool = False) -> None:
 def check() -> None:
     """Check the function that has the problem's name."""
     chosen, _ = _current()
-    answer = getattr(sys.modules["__main__"], chosen.id, None)
+    _calls.append("check")
+    answer = _answer_to(chosen)
     if answer is None:
         show_markdown(f"○ Write `{chosen.id}({chosen.parameters})` in the cell above, run it, then run this one.")
         return
@@ -43,14 +54,32 @@ def check() -> None:
 
 
 def hint() -> None:
-    tutor.hint(_current()[0].id)
+    """Show the next hint. Run All shows none for a problem that has no answer yet."""
+    chosen, _ = _current()
+    if _may_be_run_all("hint") and _answer_to(chosen) is None:
+        show_markdown(f"For a hint on `{chosen.id}`, run this cell again.")
+        return
+    tutor.hint(chosen.id)
 
 
 def solution() -> None:
     """Show a worked solution. A problem that was still open then no longer counts as solved."""
     chosen, variant = _current()
+    if _may_be_run_all("solution") and read_log(Path.cwd())[-1].outcome is Outcome.OPEN:
+        show_markdown(f"`{chosen.id}` is still open. **To give it up and see a solution, run this cell again.**")
+        return
     _finish(Outcome.SHOWN)
     show_markdown(f"**One solution.**\n\n```python\n{chosen.as_code(variant.worked)}\n```\n\n{variant.takeaway}")
+
+
+def _may_be_run_all(call: str) -> bool:
+    """Note a call, and say whether it is the first of its kind on one pass down a notebook's page."""
+    _calls.append(call)
+    return bool(kernel()) and _calls.count("check") == 1 and _calls.count(call) == 1
+
+
+def _answer_to(chosen: problems.Problem) -> object:
+    return getattr(sys.modules["__main__"], chosen.id, None)
 
 
 def _current() -> tuple[problems.Problem, problems.Variant]:

@@ -1,15 +1,14 @@
 """`check`, `hint`, `solution` and `show_problem`: the calls in a lesson or a homework."""
 
 import os
-import sys
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from helpers import exercises, problems
-from helpers.checking import CheckFailed, Exercise, Status, Verdict, judge
-from helpers.checking.display import publish, show_markdown, show_verdict
-from helpers.checking.verdict import METADATA_KEY
+from helpers.checking import CheckFailed, Exercise, Status, judge
+from helpers.checking.display import as_html, as_text, publish, show_markdown
 from helpers.course import (
     BUNDLE,
     LESSONS,
@@ -22,6 +21,13 @@ from helpers.course import (
     unknown,
 )
 from helpers.exercises import editions, questions
+from helpers.learner.checklist import read_ticks, record_tick, still_checklist
+from helpers.learner.passes import kernel, remember
+from helpers.learner.record import is_unattended
+from helpers.learner.run_all import explain_missing_answer
+
+if kernel():
+    kernel().events.register("post_run_cell", explain_missing_answer)
 
 _hints_shown: Counter[str] = Counter()
 # For each problem, the variant that this kernel last showed or checked.
@@ -48,8 +54,8 @@ def check(
     exercise = _exercise(exercise_id)
     is_practice = isinstance(exercise, problems.Variant) and exercise.is_practice
     verdict = judge(exercise if is_practice else exercise.in_edition(_edition), answer, fresh=fresh)
-    show_verdict(verdict)
-    _tell_the_kernel(verdict, answer)
+    metadata = verdict.as_metadata() | remember(verdict, answer)
+    publish({"text/html": as_html(verdict), "text/plain": as_text(verdict)}, metadata)
     if verdict.status is not Status.RIGHT:
         raise CheckFailed(verdict)
 
@@ -79,13 +85,6 @@ def _exercise(name: str) -> Exercise:
     if problems.find(name).id not in _variants:
         raise CourseError(f"Each learner has their own {name}. Run the cell that shows yours, then this one again.")
     return _variants[name]
-
-
-def _tell_the_kernel(verdict: Verdict, answer: Any) -> None:
-    """Leave the verdict where `progress` finds it before the notebook is saved."""
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if shell and hasattr(shell, "meta") and shell.user_ns.get(verdict.exercise) is answer:
-        shell.meta.setdefault(METADATA_KEY, {})[verdict.exercise] = (verdict.status, answer)
 
 
 def hint(exercise_id: str) -> None:
@@ -130,16 +129,21 @@ def solution(exercise_id: str) -> None:
     if cell["cell_type"] == "code":
         show_markdown(f"**One solution.** Read it, then write it from memory.\n\n```python\n{cell['source']}\n```")
     else:
-        _show_model_answer(cell["source"], mark_scheme(cells[cells.index(cell) - 1]))
+        _show_model_answer(exercise_id, cell["source"], mark_scheme(cells[cells.index(cell) - 1]))
 
 
-def _show_model_answer(answer: str, points: list[str]) -> None:
-    text = f"**A model answer.**\n\n{answer}"
-    if points:
-        text += "\n\n**Mark your own.** Tick each point that your answer makes, in any words. Each is worth one.\n"
-    boxes = [f'- <label><input type="checkbox"> {point}</label>' for point in points]
-    plain = [f"- [ ] {point}" for point in points]
-    publish({"text/markdown": "\n".join([text, *boxes]), "text/plain": "\n".join([text, *plain])})
+def _show_model_answer(question: str, answer: str, points: list[str]) -> None:
+    show_markdown(f"**A model answer.**\n\n{answer}")
+    if not points:
+        return
+    show_markdown("**Mark your own.** Tick each point that your answer makes, in any words. Each is worth one.")
+    ticks = read_ticks(Path.cwd(), question, dict.fromkeys(points, False))
+    bundle, metadata = still_checklist(question, ticks)
+    if kernel() and not is_unattended():
+        from helpers.labs.tick_boxes import tick_boxes
+
+        bundle |= tick_boxes(ticks, partial(record_tick, Path.cwd(), question))
+    publish(bundle, metadata)
 
 
 def _solved_cells(name: str) -> list[Cell]:

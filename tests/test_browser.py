@@ -80,7 +80,7 @@ def test_a_preset_sets_both_sliders(page, url):
     expect(view.caption).to_contain_text("z = (x − 8) / 47, which is MinMaxScaler")
 
 
-def test_run_all_reaches_the_end_and_the_notebook_reopens_whole(page, tmp_path):
+def test_run_all_goes_past_a_broken_answer_and_the_notebook_reopens_whole(page, tmp_path):
     lesson, solved = "03_distances", "distance_shares"
     copy_lessons(tmp_path)
     path = notebook_path(tmp_path, lesson)
@@ -88,6 +88,8 @@ def test_run_all_reaches_the_end_and_the_notebook_reopens_whole(page, tmp_path):
     for cell in saved["cells"]:
         if cell["id"] == solved:
             cell["source"] = cells_of(lesson, "solutions")[solved]["source"]
+        # As the first release gave it out.
+        cell["metadata"].pop("tags", None)
     slow_audit = "from helpers import audit, auditing, data\nauditing.SECONDS_BEFORE_PROGRESS = 0\n"
     for cell_id, source in {
         "my_audit": slow_audit + "audit(*data.make_t1(60, random_state=0))",
@@ -100,9 +102,14 @@ def test_run_all_reaches_the_end_and_the_notebook_reopens_whole(page, tmp_path):
 
     with jupyter_lab(tmp_path, command=["scaling-course", "start", "."]) as address:
         notebook = NotebookPage(page, address, f"{lesson}/{lesson}.ipynb")
+        notebook.type_into("knn_flip", "def knn_flip(divisor):\n    return divisor *")
         notebook.run_all()
+        expect(notebook.cell("knn_flip")).to_contain_text("SyntaxError")
+        expect(notebook.cell("knn_flip_check")).to_contain_text("knn_flip is not defined yet")
+        notebook.type_into("knn_flip", cells_of(lesson, "release")["knn_flip"]["source"])
         expect(notebook.cell("nearest_label_check")).to_contain_text("Not attempted yet")
         expect(notebook.cell("my_progress").get_by_role("row", name=solved)).to_contain_text("✓ solved")
+        notebook.run("knn_flip", "lab_own_flip")
         for cell_id in lab_cells:
             expect(notebook.cell(cell_id).locator("img")).to_have_count(1)
         notebook.save()
@@ -125,6 +132,36 @@ def test_run_all_reaches_the_end_and_the_notebook_reopens_whole(page, tmp_path):
         expect(notebook.run("setup", f"{solved}_check")).to_contain_text("NameError")
         notebook.save()
         row = notebook.run("my_progress").get_by_role("row", name=solved)
+        expect(row).to_contain_text("✓ solved")
+        notebook.type_into(solved, f"def {solved}(X):\n    return X")
+        notebook.save()
+        row = notebook.run("my_progress").get_by_role("row", name=solved)
         expect(row).to_contain_text("written, needs running")
         notebook.lab(flip).press(0, "ArrowRight")
         expect(notebook.cell(flip)).not_to_contain_text(HOW_TO_WAKE)
+
+
+def test_sliders_fit_a_narrow_window_and_say_when_they_sleep_and_ticks_stay(page, url):
+    page.set_viewport_size({"width": 600, "height": 900})
+    notebook = open_lesson(page, url, "00_start")
+    lab = show(notebook, "yardstick")
+    track, picture = lab.cell.locator(".slider-container").first, lab.picture
+    assert track.bounding_box()["width"] > 0.75 * picture.bounding_box()["width"]
+    notebook.type_into("try_solution", 'solution("explain_yardstick")')
+    notebook.run("try_solution").get_by_role("checkbox").nth(1).check()
+    notebook.run("rescale")  # The kernel takes the tick first.
+    notes = page.get_by_text("To wake them")
+    expect(notes).to_have_count(2)
+    expect(notes.locator("visible=true")).to_have_count(0)
+    notebook.restart()
+    expect(notes.locator("visible=true")).to_have_count(2)
+    notebook.save()
+    notebook.shut_down()
+
+    notebook = NotebookPage(page, url, "00_start/00_start.ipynb")
+    boxes = notebook.cell("try_solution").get_by_role("checkbox")
+    for is_live in (False, True):
+        expect(boxes.nth(1)).to_be_enabled(enabled=is_live)
+        assert [box.is_checked() for box in boxes.all()] == [False, True, False]
+        notebook.run("setup", "try_solution")
+    notebook.shut_down()

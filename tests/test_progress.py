@@ -2,13 +2,9 @@
 
 import json
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
-from IPython.core.interactiveshell import InteractiveShell
-from IPython.utils.capture import capture_output
-from traitlets.config import Config
 
 from helpers import progress
 from helpers.course import BUNDLE, LESSONS, CourseError, notebook_path
@@ -16,6 +12,7 @@ from helpers.learner import states
 from helpers.learner.start import copy_lessons
 from helpers.learner.states import State, read_lesson
 from tests.support.lessons import cells_of
+from tests.support.shell import edit, new_shell
 
 LESSON = "03_distances"
 SAVED_BY_VERSION_1 = Path(__file__).parent / "saved" / "03_distances_v1.json"
@@ -30,27 +27,16 @@ def work(tmp_path):
 
 
 @pytest.fixture
-def run(monkeypatch):
+def run():
     """Runs cells in IPython, and returns what the last one showed."""
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
-    shell = InteractiveShell.instance(config=Config({"HistoryManager": {"enabled": False}}))
 
     def run_cells(*cells):
-        for cell in ("from helpers import check, progress", *cells):
-            with capture_output() as shown:
-                result = shell.run_cell(cell)
-        result.raise_error()
-        return shown.outputs[-1].data["text/plain"]
+        outputs, error = run_in_shell("from helpers import check, progress", *cells)
+        assert error is None
+        return outputs[-1]["data"]["text/plain"]
 
-    yield run_cells
-    shell.cleanup()
-    InteractiveShell.clear_instance()
-
-
-def edit(path, changes):
-    notebook = json.loads(path.read_bytes())
-    notebook["cells"] = [cell | changes.get(cell["id"], {}) for cell in notebook["cells"]]
-    path.write_text(json.dumps(notebook))
+    with new_shell() as run_in_shell:
+        yield run_cells
 
 
 def solve(work, lesson, *names):

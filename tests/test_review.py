@@ -10,6 +10,7 @@ from helpers.learner.practice_log import LOG_FILE, read_log
 from helpers.learner.start import copy_lessons
 from tests.support.lessons import as_learner, cells_of
 from tests.support.running import client_for, complaints
+from tests.support.shell import new_shell
 
 
 @pytest.fixture
@@ -91,3 +92,32 @@ def test_bad_input_is_named_and_loses_nothing(work):
     with pytest.raises(CourseError, match="damaged"):
         review.problem()
     assert (work / REVIEW / LOG_FILE).read_text() == "[{"
+
+
+@pytest.mark.parametrize("first_cell", ["review.problem()", "review.problem(skip=True)"])
+def test_run_all_neither_gives_up_nor_skips_nor_hints_and_a_second_run_of_the_cell_does(work, first_cell):
+    review.problem()
+    review.problem(skip=True)
+    before = turns(work)
+    page = ["from helpers import review", first_cell, "review.check()", "review.hint()", "review.solution()"]
+    with new_shell() as run:
+        for _ in range(3):
+            shown = str([run(cell) for cell in page])
+            assert turns(work) == before and "Hint 1" not in shown and "One solution" not in shown
+        run("review.problem(skip=True)", "review.problem(skip=True)", "review.check()", "review.hint()")
+        assert "Hint 1" in str(run("review.hint()"))
+        assert "One solution" in str(run("review.solution()", "review.solution()"))
+    assert [turn.outcome for turn in turns(work)] == ["skipped", "skipped", "solution shown"]
+
+
+def test_progress_shows_the_practice_record(work, monkeypatch, capsys):
+    progress(lesson=REVIEW)
+    assert "solved: 0. For a problem" in capsys.readouterr().out
+    review.problem(5)
+    answer(work, monkeypatch)
+    review.problem("my_step")
+    monkeypatch.chdir(work / "00_start")
+    capsys.readouterr()
+    progress(lesson=REVIEW)
+    shown = " ".join(capsys.readouterr().out.split())
+    assert "05_gradients 1 1 open" in shown and "solved: 1. Next: `my_step`" in shown

@@ -15,6 +15,8 @@ def configure(c: Config) -> None:
     c.ClearMarkScheme.enforce_metadata = False
 
     c.GenerateAssignment.exporter_class = f"{CONVERTERS}.GenerateAssignmentExporter"
+    # On the exporter, so that it still runs where an instructor sets the converter's own list.
+    c.GenerateAssignment.NotebookExporter.preprocessors = ["helpers.learner.run_all.tag_for_release"]
 
     c.Autograde.exporter_class = f"{CONVERTERS}.AutogradeExporter"
     c.Autograde.sanitize_preprocessors = [f"{OURS}.RebuildFromMaster"]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from helpers.checking.display import publish
 from helpers.course import LESSONS, STILLS_VARIABLE, topic, unknown
-from helpers.labs.stills import CAPTION_KEY, WIDGET_VIEW, still_output, stored_still
+from helpers.labs.stills import CAPTION_KEY, still_output, stored_still, widget_view
 
 if TYPE_CHECKING:
     from helpers.labs.base import Lab
@@ -52,9 +52,7 @@ def show(name: str, own: Callable[..., Any] | None = None) -> None:
         from helpers.labs.panel import Panel
 
         # JupyterLab prefers the widgets; every other viewer falls back to the picture.
-        bundle = {
-            WIDGET_VIEW: {"version_major": 2, "version_minor": 0, "model_id": Panel(frames).view.model_id}
-        } | bundle
+        bundle = widget_view(Panel(frames).view) | bundle
         metadata[CAPTION_KEY] = caption
         run_when_idle(frames.lab.work_ahead())
     publish(bundle, metadata)

@@ -5,6 +5,7 @@ from typing import Any
 import ipywidgets
 from traitlets import Unicode
 
+from helpers.labs.asleep import with_wake_note
 from helpers.labs.base import Frames, Slider
 from helpers.labs.idle import undisturbed
 from helpers.labs.stills import WIDTH
@@ -26,6 +27,17 @@ const describe = lab => lab.querySelectorAll(".widget-slider").forEach(slider =>
     new MutationObserver(() => describe(lab)).observe(lab, changes);
     describe(lab);
 })(300);
+"""
+
+# In a narrow lab, a slider's track takes a line of its own, below its label and value.
+NARROW_LAYOUT = """
+.scaling-lab { container-type: inline-size; }
+@container (max-width: 480px) {
+    .scaling-lab .widget-slider { flex-wrap: wrap; height: auto; }
+    .scaling-lab .widget-slider .widget-label { flex: 1 1 0; text-align: left; }
+    .scaling-lab .widget-slider .widget-readout { flex: none; max-width: none; }
+    .scaling-lab .widget-slider .slider-container { order: 1; flex: 1 0 80%; margin: 0 12px 6px; }
+}
 """
 
 
@@ -73,7 +85,8 @@ class Panel:
         for button in self.buttons:
             button.on_click(self._set_preset)
         buttons = [ipywidgets.HBox(self.buttons, layout={"flex_flow": "row wrap"})] if self.buttons else []
-        self.view = ipywidgets.VBox([*buttons, *self.sliders.values(), self.picture, self.caption, handle_namer()])
+        parts = [*buttons, *self.sliders.values(), self.picture, self.caption, handle_namer()]
+        self.view = with_wake_note(parts, "sliders", NARROW_LAYOUT)
         self.view.add_class("scaling-lab")
         self._redraw()
 

@@ -14,6 +14,11 @@ WIDTH = 760
 Output = tuple[dict[str, Any], dict[str, Any]]
 
 
+def widget_view(widget: Any) -> dict[str, Any]:
+    """The part of a MIME bundle that shows a live widget."""
+    return {WIDGET_VIEW: {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}}
+
+
 def still_output(name: str, alt: str, png: bytes, caption: str = "") -> Output:
     """The MIME bundle and metadata of a picture with its text alternative."""
     text = f"{alt} {re.sub(r'<[^>]+>', '', caption.replace('<br>', ' '))}".strip()

@@ -6,7 +6,9 @@ from itertools import chain
 from pathlib import Path
 
 from helpers.course import LESSONS, CourseError, notebook_path, read_cells
-from helpers.learner.states import checked_in_kernel, kernel, outline, saved_answers
+from helpers.learner.answer_code import saved_answers
+from helpers.learner.passes import checked_in_kernel, kernel
+from helpers.learner.states import outline
 
 
 def find_folder(folder: Path | None) -> Path | None:

@@ -1,21 +1,23 @@
 """Show what is solved and what is next, in one lesson or in the whole course. No answer is run."""
 
 import os
+from collections import Counter
 from pathlib import Path
 
 from helpers.checking.display import publish, show_markdown
 from helpers.course import LESSONS, REVIEW, CourseError, notebook_path, unknown
 from helpers.learner.finding import find_folder, find_notebook, has_solutions, lesson_here
-from helpers.learner.practice_log import Outcome, read_log
-from helpers.learner.states import Item, LessonProgress, State, kernel, read_lesson
+from helpers.learner.passes import kernel, record_saved_verdicts
+from helpers.learner.practice_log import LOG_FILE, Outcome, Turn, read_log
+from helpers.learner.states import Item, LessonProgress, State, read_lesson
 
 HOW_TO_RUN = "Where an answer is written and needs running, run its cell and then its check, or Run ▸ Run All Cells."
 
 
 def progress(folder: str | Path | None = None, *, lesson: str | None = None) -> None:
     """Show every lesson in `folder` (by default `work/`, or the one that you are in), or one `lesson` in full."""
-    if lesson is not None and lesson not in LESSONS:
-        raise unknown("lesson", lesson, LESSONS)
+    if lesson is not None and lesson not in (*LESSONS, REVIEW):
+        raise unknown("lesson", lesson, (*LESSONS, REVIEW))
     if os.environ.get("NBGRADER_EXECUTION"):
         show_markdown("Progress is not shown during grading.")
         return
@@ -26,11 +28,33 @@ def progress(folder: str | Path | None = None, *, lesson: str | None = None) -> 
         )
     if root and not lesson:
         _show_course(root)
+    elif lesson == REVIEW:
+        is_here = not folder and (Path.cwd() / LOG_FILE).exists()
+        _show_review(read_log(root / REVIEW if root and not is_here else Path.cwd()))
     elif lesson := lesson or lesson_here():
         path = notebook_path(root, lesson) if root and folder else find_notebook(lesson)
-        _show_lesson(read_lesson(path, lesson))
+        _show_lesson(_read(path, lesson))
     else:
         show_markdown("There is no saved lesson here yet. Run a check or save this notebook, then run this cell again.")
+
+
+def _read(path: Path, lesson: str) -> LessonProgress:
+    record_saved_verdicts(path)
+    return read_lesson(path, lesson)
+
+
+def _show_review(turns: list[Turn]) -> None:
+    rows = []
+    for lesson in LESSONS[1:]:
+        counts = Counter(turn.outcome for turn in turns if turn.lesson == lesson)
+        solved = counts.pop(Outcome.SOLVED, 0)
+        rows.append([lesson, str(solved), ", ".join(f"{count} {outcome}" for outcome, count in counts.items())])
+    solved = sum(turn.outcome is Outcome.SOLVED for turn in turns)
+    if turns and turns[-1].outcome is Outcome.OPEN:
+        next_step = f"Next: `{turns[-1].problem}`, which is open."
+    else:
+        next_step = f"For a problem, run `review.problem()` in {REVIEW}."
+    _show(["Lesson", "Solved", "Others"], rows, [f"**Practice problems solved: {solved}.** {next_step}"])
 
 
 def _show_lesson(state: LessonProgress) -> None:
@@ -66,7 +90,7 @@ def _is(problem: str) -> str:
 
 
 def _show_course(root: Path) -> None:
-    lessons = [read_lesson(notebook_path(root, lesson), lesson) for lesson in LESSONS]
+    lessons = [_read(notebook_path(root, lesson), lesson) for lesson in LESSONS]
     exercises = [item for state in lessons for item in state.exercises]
     core, further = (
         [f"{item.name} in {state.lesson}" for state in lessons for item in state.to_do(core=is_core)]

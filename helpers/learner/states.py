@@ -1,18 +1,17 @@
-"""Where each exercise and question of a lesson stands, by the saved notebook and the running kernel."""
+"""Where each exercise and question of a lesson stands, by the saved notebook, its record and the running kernel."""
 
-import re
-import sys
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
 
 from helpers.checking import Status
-from helpers.checking.verdict import METADATA_KEY, verdicts_in
-from helpers.course import BUNDLE, Cell, CourseError, answer_cells, notebook_path, read_cells
+from helpers.course import BUNDLE, CourseError, answer_cells, notebook_path, read_cells
+from helpers.learner.answer_code import code_digest, is_written, saved_answers, saved_code
+from helpers.learner.passes import KernelCheck, checked_in_kernel, known_statuses
+from helpers.learner.record import read_record
 
 OPTIONAL_FROM = "going_further"
-BLANK_CODE, BLANK_TEXT = "raise NotImplementedError()", "YOUR ANSWER HERE"
+BLANK_TEXT = "YOUR ANSWER HERE"
 
 
 class State(StrEnum):
@@ -52,16 +51,6 @@ class LessonProgress:
         return [item for item in self.items if item.is_core == core and not item.done]
 
 
-def kernel() -> Any:
-    """The IPython shell that this runs in, or None."""
-    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-
-
-def checked_in_kernel() -> dict[str, tuple[Status, Any]]:
-    """By exercise, the last verdict in this kernel and the answer that got it."""
-    return kernel().meta.get(METADATA_KEY, {}) if kernel() else {}
-
-
 def outline(lesson: str) -> dict[str, tuple[bool, bool]]:
     """For each answer cell of the installed lesson: is it an exercise, and is it on the core path?"""
     cells = read_cells(notebook_path(BUNDLE / "release", lesson))
@@ -70,58 +59,39 @@ def outline(lesson: str) -> dict[str, tuple[bool, bool]]:
     return {name: (cell["cell_type"] == "code", name in core) for name, cell in answer_cells(cells).items()}
 
 
-def saved_answers(cells: list[Cell]) -> dict[str, str]:
-    # Some editors drop nbgrader's metadata but keep the cell ids.
-    return {name: c["source"] for name, c in ({str(c.get("id")): c for c in cells} | answer_cells(cells)).items()}
-
-
 def read_lesson(path: Path, lesson: str) -> LessonProgress:
-    """A check that ran in this kernel overrules the saved one, if the notebook lies where the kernel runs."""
-    cells, problem = [], ""
+    """Read the state of each exercise and question. This kernel's checks count if it runs where the notebook lies."""
+    cells, problem, saved_at = [], "", 0.0
     try:
-        cells = read_cells(path)
+        cells, saved_at = read_cells(path), path.stat().st_mtime
     except CourseError:
         problem = "cannot be read" if path.exists() else "not in this folder"
-    # The lesson's own check cells come last, so they overrule a copy that the learner once ran elsewhere.
-    ranked = sorted(cells, key=lambda cell: str(cell.get("id")).endswith("_check"))
-    statuses = {verdict.exercise: verdict.status for cell in ranked for verdict in verdicts_in(cell["outputs"])}
-    answers, shell = saved_answers(cells), kernel()
+    statuses = known_statuses(cells, read_record(path.parent))
     checked = checked_in_kernel() if path.resolve().parent == Path.cwd().resolve() else {}
 
     items = []
     for name, (is_exercise, is_core) in outline(lesson).items():
-        answer = answers.get(name, "")
-        if not is_exercise and problem and checked:
+        if is_exercise:
+            state = _exercise_state(saved_code(cells, name), saved_at, statuses.get(name, {}), checked.get(name))
+        elif problem and checked:
             state = State.UNSEEN
-        elif not is_exercise:
-            state = State.ANSWERED if answer.replace(BLANK_TEXT, "").strip() else State.UNANSWERED
-        elif name not in checked:
-            state = _exercise_state(statuses.get(name), answer)
-        elif _code(checked[name][1]) != _code(shell.user_ns.get(name)):
-            state = State.NEEDS_RUNNING
         else:
-            state = _exercise_state(checked[name][0], answer)
+            answer = saved_answers(cells).get(name, "")
+            state = State.ANSWERED if answer.replace(BLANK_TEXT, "").strip() else State.UNANSWERED
         items.append(Item(name, is_exercise, is_core, state, from_kernel=name in checked))
     return LessonProgress(lesson, items, problem)
 
 
-def _exercise_state(status: Status | None, answer: str) -> State:
-    if status is Status.RIGHT:
+def _exercise_state(code: str, saved_at: float, statuses: dict[str, str], check: KernelCheck | None) -> State:
+    """The state of the newest answer: the one that this kernel checked, or the one saved since."""
+    key = code_digest(code)
+    status = statuses.get(key)
+    if check and (check.digest in (key, None) or check.first_checked_at > saved_at):
+        if check.is_outdated():
+            return State.NEEDS_RUNNING
+        status = check.status
+    if status == Status.RIGHT:
         return State.SOLVED
     if status in (Status.WRONG, Status.CRASHED):
         return State.NOT_RIGHT
-    return State.NEEDS_RUNNING if _is_written(answer) else State.TO_DO
-
-
-def _is_written(answer: str) -> bool:
-    """Whether no function still stops at the blank's `raise`. One left below a `return` does no harm."""
-    code = re.sub(r"#.*", "", answer)
-    before_blanks = [body.partition(BLANK_CODE)[0] for body in re.split(r"\bdef ", code) if BLANK_CODE in body]
-    return bool(code.strip()) and all(re.search(r"^\s*return\b", body, re.MULTILINE) for body in before_blanks)
-
-
-def _code(answer: Any) -> Any:
-    """What stays equal when an answer's cell is run again unchanged."""
-    if isinstance(answer, type):
-        return [member.__code__ for member in vars(answer).values() if hasattr(member, "__code__")]
-    return getattr(answer, "__code__", id(answer))
+    return State.NEEDS_RUNNING if is_written(code) else State.TO_DO

@@ -73,6 +73,9 @@ class NotebookPage:
             f"async () => JSON.stringify(await window.jupyterapp.serviceManager.contents.get({CURRENT}.context.path))"
         )
 
+    def restart(self):
+        self.page.evaluate(f"{CURRENT}.sessionContext.restartKernel()")
+
     def shut_down(self):
         self.page.evaluate(f"{CURRENT}.sessionContext.shutdown()")
 

@@ -27,6 +27,7 @@ SHAPES_OUTPUTS = (
     "data.py",
     "*.csv",
     "tutor.py",
+    "learner/*.py",
     "reference/*.py",
     "checking/**/*.py",
     "auditing/*.py",

@@ -13,7 +13,7 @@ LEARNERS_PART = (
     "tutor.py",
     "*.csv",
     *(f"{folder}/**/*.py" for folder in ("auditing", "checking", "exercises", "labs", "problems", "reference")),
-    *(f"learner/{module}.py" for module in ("__init__", "finding", "practice_log", "progress", "states")),
+    "learner/*.py",
 )
 WRITTEN_ANSWERS = ("worked", "another_way")
 OUTLINED = ("grade_id", "solution")

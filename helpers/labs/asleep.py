@@ -1,0 +1,24 @@
+"""Widgets that say how to wake them once their kernel is gone."""
+
+import ipywidgets
+
+# The browser alone shows the note. After a restart it marks each widget; after a shutdown only the toolbar tells.
+ASLEEP = """:is(
+    .scaling-widgets.jupyter-widgets-disconnected,
+    .jp-NotebookPanel:has(.jp-Notebook-ExecutionIndicator[data-status="unknown"]) .scaling-widgets
+)"""
+STYLE = f"""
+.scaling-wake-note {{ display: none !important; }}
+.scaling-wake-note p {{ margin: 0; padding: 0.3em 0.9em; border-left: 5px solid #E69F00; line-height: 1.5; }}
+{ASLEEP} > .scaling-wake-note {{ display: flex !important; }}
+{ASLEEP} > .scaling-wake-note ~ * {{ opacity: 0.5; pointer-events: none; }}
+{ASLEEP}::before, {ASLEEP} .jupyter-widgets-disconnected::before {{ display: none; }}
+"""
+
+
+def with_wake_note(parts: list[ipywidgets.Widget], controls: str, style: str = "") -> ipywidgets.VBox:
+    """Stack `parts` below a note that shows only without a kernel. `controls` is its word for them; `style` is CSS."""
+    text = f"These {controls} are asleep, because Python has stopped or restarted. To wake them, choose "
+    note = ipywidgets.HTMLMath(f'<style>{STYLE}{style}</style><p role="status">{text}<b>Run ▸ Run All Cells</b>.</p>')
+    note.add_class("scaling-wake-note")
+    return ipywidgets.VBox([note, *parts]).add_class("scaling-widgets")
