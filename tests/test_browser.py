@@ -18,8 +18,7 @@ pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("browser")]
 @pytest.fixture(scope="module")
 def url(tmp_path_factory):
     folder = tmp_path_factory.mktemp("learner")
-    copy_lessons(folder)
-    with jupyter_lab(folder, theme="JupyterLab Dark") as address:
+    with jupyter_lab(folder, command=["scaling-course", "start", "."], theme="JupyterLab Dark") as address:
         yield address
 
 

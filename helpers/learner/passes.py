@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from helpers.checking import Status, Verdict
-from helpers.checking.verdict import METADATA_KEY, verdicts_in
+from helpers.checking.verdict import verdicts_in
 from helpers.course import Cell, CourseError, read_cells
 from helpers.learner.answer_code import code_digest, is_written, running_code, saved_code
 from helpers.learner.record import Record, add_to_record, read_record
@@ -43,13 +43,13 @@ def kernel() -> Any:
 
 
 def checked_in_kernel() -> dict[str, KernelCheck]:
-    return kernel().meta.setdefault(METADATA_KEY, {}) if kernel() else {}
+    return kernel().meta.setdefault(ANSWER_KEY, {}) if kernel() else {}
 
 
 def remember(verdict: Verdict, answer: Any) -> dict[str, str]:
     """Keep a verdict for `progress`. Returns the metadata that ties the check's output to the answer."""
     name, status = verdict.exercise, verdict.status
-    if verdict.fresh or not hasattr(kernel(), "meta"):
+    if verdict.fresh or not kernel():
         return {}
     if kernel().user_ns.get(name) is not answer:
         return {ANSWER_KEY: NOT_THE_ANSWER}
