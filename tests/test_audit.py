@@ -6,6 +6,7 @@ from scipy import sparse
 from helpers import audit, auditing
 from helpers.auditing.advice import outcome, recommend
 from helpers.auditing.flags import flag_columns
+from helpers.auditing.table import read_table
 from helpers.auditing.wording import AuditError
 from helpers.data import load_real, make_t1, make_t1_regression
 
@@ -43,7 +44,8 @@ def test_a_tree_is_given_a_scaler_when_float32_hides_the_feature():
 
 def test_it_says_when_nothing_beats_guessing_and_when_x_holds_y():
     assert "beat guessing" in audit(X, np.random.default_rng(0).normal(size=120)).advice[-1]
-    assert "a copy of y, which flatters every score: column 3" in repr(audit(np.c_[X, Y], Y))
+    result = audit(np.c_[X, Y], Y)
+    assert result.flags["leak"] == {"column 3": "a copy of y"} and "leaked into column 3" in result.advice[-1]
 
 
 def test_a_steady_difference_too_small_to_matter_gets_no_mark():
@@ -64,6 +66,12 @@ def test_equal_rivals_seldom_unseat_the_default_and_no_choice_is_marked_worse():
     assert np.mean([choice([0.7, 0.8, 0.8, 0.8, 0.8]) != "standard" for _ in range(500)]) < 0.01
     assert np.mean([choice([0.7, 0.8, 0.8, 0.8, 0.9]) == "robust" for _ in range(100)]) > 0.9
     assert "standard" not in {choice([0.9, 0.8, 0.8, 0.8, 0.8]) for _ in range(100)}
+
+
+def test_outliers_do_not_lead_to_a_robust_scaler_that_scores_lower():
+    folds = np.linspace(0.6, 0.9, 10)
+    scores = {"none": folds - 0.3, "standard": folds, "robust": folds[::-1] - 0.03}
+    assert recommend("15-NN", scores, "R²", {}, ["population"]).scaler == "standard"
 
 
 NOISE = np.random.default_rng(0).uniform(1, 9, 100)
@@ -94,6 +102,42 @@ def test_large_regression_data_is_subsampled_and_says_so():
     assert result.metric == "R²" and "300 of the 5,000 rows" in repr(result)
     means = result.table["mean"]["15-NN"]
     assert means["standard"] > means["none"] + 0.3
+    assert "The choice for 15-NN held when it was trained on 2,940 rows" in repr(result)
+
+
+def test_a_sample_that_misleads_is_checked_on_more_rows():
+    features = np.random.default_rng(0).random((5000, 2))
+    squares = np.floor(10 * features).sum(axis=1) % 2
+    result = audit(features * [5, 1], squares, max_rows=500)
+    assert result.recommended["15-NN"] == "standard" and "The sample is too small to tell" in result.advice[0]
+    assert "StandardScaler(), KNeighbors" in result.code
+
+
+def test_a_yes_or_no_column_is_used_and_lets_scaling_win():
+    rng = np.random.default_rng(0)
+    age, smokes = rng.integers(18, 80, 200), rng.choice(["yes", "no"], 200)
+    result = audit(pd.DataFrame({"age": age, "smokes": smokes}), age + 200 * (smokes == "yes") + rng.normal(0, 30, 200))
+    assert result.used == ["age", "smokes"] and result.flags == {} and len(result.advice) == 3
+    assert result.scores["15-NN", "standard"].mean() > 0.85 and "clearly beat no scaling" in result.advice[0]
+
+
+@pytest.mark.parametrize("quantiles", [[0.98], [0.02, 0.98]], ids=["two classes", "three"])
+def test_rare_classes_get_a_score_that_sees_them(quantiles):
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(4000, 2))
+    risk = features.sum(axis=1) + rng.normal(0, 1, 4000)
+    result = audit(features, np.digitize(risk, np.quantile(risk, quantiles)), max_rows=400)
+    assert result.metric == "ROC AUC" and "Mean ROC AUC" in repr(result) and "beat guessing" not in repr(result)
+    assert result.scores["ridge", "standard"].mean() > 0.75 and "at least 50 rows of each class" in repr(result)
+
+
+@pytest.mark.parametrize(
+    ("values", "task"),
+    [(np.arange(120) % 15, "classification"), ([*np.arange(118) % 12, 14, 19], "regression")],
+    ids=["labels", "a count"],
+)
+def test_whole_numbers_are_classes_unless_they_thin_out(values, task):
+    assert read_table(X, values, None).target.task == task
 
 
 def test_each_risky_column_is_flagged_by_name():
@@ -127,7 +171,7 @@ def test_a_messy_frame_is_used_and_each_treatment_is_noted():
     labels = np.where(Y, "yes", "no").astype(object)
     labels[:2] = [None, "maybe"]
     result = audit(frame, labels)
-    for words in ("infinite: 1.", "city (holds 'north')", "empty columns: blank", "median: <b>a, count", "maybe"):
+    for words in ("infinite: 1.", "constant columns: city", "empty columns: blank", "median: <b>a, count", "maybe"):
         assert words in repr(result)
     assert list(result.flags["float32"]) == ["when"] and "<b>a" not in result._repr_html_()
     assert frame.iloc[1, 0] == np.inf
@@ -136,7 +180,7 @@ def test_a_messy_frame_is_used_and_each_treatment_is_noted():
 def test_long_work_shows_progress(monkeypatch, capsys):
     monkeypatch.setattr(auditing, "SECONDS_BEFORE_PROGRESS", 0)
     audit(X, Y)
-    assert "/15" in capsys.readouterr().err
+    assert "/10" in capsys.readouterr().err
 
 
 def test_the_smallest_table_allowed_works_as_lists():
@@ -153,11 +197,12 @@ def test_the_smallest_table_allowed_works_as_lists():
         ((X, X), {}, "one value for each row"),
         (("data.csv", Y), {}, "must be a table"),
         ((sparse.csr_array(X), Y), {}, "sparse"),
-        ((pd.DataFrame({"price": ["1,5"] * 120}), Y), {}, r"price \(holds '1,5'\)"),
+        ((pd.DataFrame({"price": ["$1.50", "€2"] * 60}), Y), {}, r"price \(cannot read '€2'\)"),
+        ((pd.DataFrame({"town": ["a", "b"] * 60}), Y), {}, "needs no scaler"),
         ((X, [f"id{n}" for n in range(120)]), {}, "120 classes"),
         ((X, np.where(Y, "a", "b")), {"task": "regression"}, "needs numbers"),
-        ((X, [*X[20:, 0], *["soon"] * 20]), {}, "mostly numbers.*'soon'"),
-        ((X, [f"{value:.2f}".replace(".", ",") for value in X[:, 0]]), {}, 'y holds numbers.*decimal=","'),
+        ((X, [*X[20:, 0], *["<0.1"] * 20]), {}, "mostly numbers.*'<0.1'"),
+        ((X, np.arange(120) % 6), {"max_rows": 20}, "max_rows must be 30"),
         ((X, Y), {"keep": ["age"]}, "keep names age"),
         ((X, Y), {"task": "clustering"}, "task must be"),
         ((X, Y), {"max_rows": 3}, "max_rows"),

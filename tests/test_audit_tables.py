@@ -1,4 +1,4 @@
-"""`audit` on CSV files as people save them, and the lines that it gives to paste."""
+"""`audit` on CSV files as people save them."""
 
 import io
 import re
@@ -11,31 +11,10 @@ from helpers import audit
 from helpers.auditing.flags import flag_columns
 from helpers.auditing.table import read_table
 from helpers.auditing.wording import AuditError
+from tests.support.tables import CLEAN, DAYS, N, from_csv, read, split
 
 pytestmark = pytest.mark.filterwarnings("error")
-N = 200
-rng = np.random.default_rng(0)
-DAYS = pd.Series(pd.Timestamp("2021-01-01") + pd.to_timedelta(rng.integers(0, 900, N), unit="D"))
-CLEAN = pd.DataFrame(
-    {
-        "age": rng.integers(18, 80, N),
-        "income": rng.lognormal(8, 0.6, N).round(2),
-        "height": rng.normal(1.7, 0.1, N).round(2),
-        "label": np.repeat(["no", "yes"], N // 2),
-    }
-)
-
-
-def split(table):
-    return table.drop(columns="label"), table["label"]
-
-
-def from_csv(table):
-    return split(pd.read_csv(io.StringIO(table.to_csv(index=False))))
-
-
-def read(keep=(), **columns):
-    return read_table(*from_csv(CLEAN.assign(**columns)), None, keep)
+rng = np.random.default_rng(1)
 
 
 def seconds(dates):
@@ -67,7 +46,7 @@ def sparse_numbers():
 def test_an_id_is_left_out_by_name_unless_it_is_kept(name, values):
     table = read(**{name: values})
     assert table.columns.left_out == {name: "id"} and f"row numbers: {name}." in table.notes[0]
-    assert name in read([name], **{name: values}).columns.used
+    assert name in read([name], **{name: values}).used
 
 
 @pytest.mark.parametrize(
@@ -82,6 +61,8 @@ def test_an_id_is_left_out_by_name_unless_it_is_kept(name, values):
         ("price", np.sort(sparse_numbers())),
         *((name, sparse_numbers()) for name in ("paid", "highest_bid", "uric_acid", "price_index", "number_of_views")),
         ("has_id", np.arange(N) % 2),
+        ("phone", rng.integers(0, 9, N)),
+        ("x", 1_700_000_000 + sparse_numbers()),
         ("room_number", rng.integers(1, 9, N)),
     ],
 )
@@ -95,8 +76,8 @@ def test_a_doubtful_id_stays_and_is_flagged():
 
 
 def test_a_lone_column_is_audited_whatever_it_looks_like():
-    assert audit(np.arange(N)[:, None], CLEAN.label).flags == {
-        "possible id": {"column 0": "whole numbers, in the order of the rows"}
+    assert audit(np.arange(N)[:, None], CLEAN.label).flags["possible id"] == {
+        "column 0": "whole numbers, in the order of the rows"
     }
 
 
@@ -130,13 +111,10 @@ def test_ambiguous_dates_are_not_guessed_and_each_fix_works():
 @pytest.mark.parametrize(
     ("values", "reason"),
     [
-        (["March", "May"] * 100, "text"),
-        (["12:30", "9:15"] * 100, "text"),
-        (["1", "2", "three", "four"] * 50, "text"),
-        (["1.2.3", "10.0.1"] * 100, "text"),
+        ([f"Guest {chr(65 + n % 26)}{chr(97 + n // 26)}" for n in range(N)], "text"),
+        ([f"{n % 24}:{n % 60:02}" for n in range(N)], "units"),
         (["25/12/2021", "12/25/2021"] * 100, "mixed dates"),
-        (["$1,200.50", "$3"] * 100, "units"),
-        (["45 %", "3.5 %"] * 100, "units"),
+        (["Oslo"] * N, "constant"),
         (["?", " "] * 100, "empty"),
         ([0.1 + 0.2, 0.3] * 100, "constant"),
     ],
@@ -152,28 +130,117 @@ def test_stray_cells_are_gaps(strays):
     assert f"height ({sum(stray != 'n/a' for stray in strays)}: {strays[0]!r}" in table.notes[0]
 
 
-@pytest.mark.parametrize(("decimal", "thousands"), [(",", ""), (",", "."), (".", ","), (",", " "), (".", "'")])
-def test_punctuated_numbers_get_the_arguments_that_read_them(decimal, thousands):
-    marks = str.maketrans({".": decimal, ",": thousands})
-    saved = CLEAN.assign(**{name: [f"{v:,}".translate(marks) for v in CLEAN[name]] for name in ("income", "height")})
-    saved.loc[0, "income"] = "?"
-    text = saved.assign(when=DAYS.dt.strftime("%d.%m.%Y")).to_csv(index=False)
-    (fix,) = fixes_in(read_table(*split(pd.read_csv(io.StringIO(text))), None).notes[0])
-    features = read_table(*split(pd.read_csv(io.StringIO(text), **fix)), None).features
-    assert features.income[1:].tolist() == CLEAN.income[1:].tolist() and features["when"].tolist() == seconds(DAYS)
+@pytest.mark.parametrize(
+    ("form", "marks"),
+    [
+        *(("{:,.2f}", marks) for marks in (",.", ".,", " ,", "'.")),
+        *((form, ",.") for form in ("${:,.2f}", "USD {:.2f}", "{:.2f} EUR", "R$ {:,.2f}", "₹{:.2f}", "Rs. {:,.2f}")),
+        *((form, ",.") for form in ("{:.2f} km/h", "{:.2f}kg", "{:.2f} m2", "{:.2f} °C", "{:.2f} sq ft", "pH {:.2f}")),
+        *((form, ",.") for form in ("${:.2f}/month", "{:.2f} L/100km", " {:.2f} µg/m³ ", "CHF{:.2f}")),
+        ("{:,.2f} €", ".,"),
+        ("{:,.2f}\u00a0kr", " ,"),
+        ("{:.2f}%", ".,"),
+    ],
+)
+def test_numbers_with_units_and_separators_are_read_in_x_and_in_y(form, marks):
+    written = [form.replace(spec, "{}").format(spec.format(value).translate(str.maketrans(",.", marks)))
+               for spec in re.findall(r"\{.*\}", form) for value in CLEAN.income]  # fmt: skip
+    written[0] = "TBD"
+    table = read_table(CLEAN[["age"]].assign(income=written), written, None)
+    assert table.features.income.tolist() == table.target.values.tolist() == CLEAN.income[1:].tolist()
+    assert "Read text as numbers: income" in table.notes[0] and "'TBD'" in repr(table.notes)
 
 
-@pytest.mark.parametrize("negative", ["−1.5", "(1.5)", "1.5-"])
-def test_an_unusual_minus_sign_is_no_gap_and_its_fix_works(negative):
-    X, y = from_csv(CLEAN.assign(x=[negative, *CLEAN.height[1:]]))
-    exec(re.search(r"X\[name\] = .*\)", read_table(X, y, None).notes[0])[0], {"X": X, "name": "x"})
-    assert read_table(X, y, None).features.x.tolist() == [-1.5, *CLEAN.height[1:]]
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        *(([negative, "2.5"], [-1.5, 2.5]) for negative in ("−1.5", "(1.5)", "1.5-")),
+        *(([negative, "$2"], [-1.5, 2]) for negative in ("-$1.50", "$-1.50", "($1.50)")),
+        (["914 €", "1.234 €"], [914, 1234]),
+        (["0.914 kg", "1.234 kg"], [0.914, 1.234]),
+        (["1,250", "7"], [1250, 7]),
+        (["1,25", "7"], [1.25, 7]),
+        (["₹1,23,456", "₹900"], [123456, 900]),
+        (["1 year", "2 years"], [1, 2]),
+        (["$5", "$7", "0", "on request"], [5, 7, 0, np.nan]),
+    ],
+)
+def test_signs_marks_and_plurals_are_read(cells, numbers):
+    np.testing.assert_array_equal(read(x=cells * (N // len(cells))).features.x[: len(cells)], numbers)
 
 
-def test_a_few_commas_are_no_strays_and_an_unclear_one_gets_both_fixes():
-    table = read(x=["1,250", *[7, 8] * 99, 9])
-    assert table.columns.left_out == {"x": "punctuation"}
-    assert fixes_in(table.notes[0]) == [{"decimal": ","}, {"thousands": ","}]
+@pytest.mark.parametrize("placeholder", ["TBD", "ask seller", "not measured"])
+def test_a_common_placeholder_is_a_gap_and_is_quoted(placeholder):
+    table = read(x=CLEAN.income.astype(object).mask(CLEAN.index % 5 < 3, placeholder))
+    assert table.features.x.count() == 80 and f"x (120: {placeholder!r})" in table.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd", "count"),
+    [
+        ("{} kg", "900 g", 40),
+        ("${}", "€12.5", 40),
+        ("{}", "<0.5", 40),
+        ("{}", "10-20", 40),
+        ("{}K", "950", 1),
+        ("${:,}", "$12,5", 1),
+    ],
+)
+def test_a_cell_that_prevents_reading_is_quoted_and_the_column_is_no_category(usual, odd, count):
+    table = read(x=[*map(usual.format, CLEAN.income[count:]), *[odd] * count])
+    assert table.columns.left_out == {"x": "units"} and f"cannot read {odd!r}" in table.notes[0]
+    assert "hot" not in " ".join(table.notes)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["March", "May"] * 100,
+        ["yes", None] * 100,
+        ["1", "2", "three", "four"] * 50,
+        [*["0", "1", "2"] * 65, *["3+"] * 5],
+        ["1st", "2nd", "3rd", "crew"] * 50,
+        ["18-24", "25-34", "35-64", "65+"] * 50,
+        ["Q1", "Q2"] * 100,
+        ["1Story", "2Story", "1.5Fin", "2.5Unf"] * 50,
+        ["E11.9", "E10.1"] * 100,
+        ["1.2.3", "10.0.1"] * 100,
+        [f"Store {n % 40}" for n in range(N)],
+        pd.Categorical([1, 2, 7, None] * 50),
+        pd.cut(CLEAN.income, 4),
+    ],
+)
+def test_labels_are_categories(values):
+    assert list(read_table(CLEAN[["age"]].assign(x=values), CLEAN.label, None).columns.categories) == ["x"]
+
+
+@pytest.mark.parametrize(
+    ("name", "form", "reason"),
+    [
+        ("Phone", "{}{}", "phone"),
+        ("mobile_no", "7{1}", "phone"),
+        ("x", "({}) 555-{:.4}", "phone"),
+        ("x", "+44 {} {}", "phone"),
+        ("x", "{}-555-{:.4}", "phone"),
+        ("x", "9{}{}", "phone"),
+        ("ZipCode", "{1:.5}", "postcode"),
+        ("PLZ", "{1:.5}", "postcode"),
+        ("x", "{1:.5}-0{0}", "postcode"),
+        ("x", "SW{:.2} {:.1}AA", "postcode"),
+        ("customer_id", "C{1}", "id"),
+    ],
+)
+def test_phone_numbers_and_rare_postcodes_are_left_out(name, form, reason):
+    cells = [form.format(str(a), str(b)) for a, b in zip(rng.integers(200, 999, N), sparse_numbers(), strict=True)]
+    assert read(**{name: cells}).columns.left_out == {name: reason}
+
+
+def test_postcodes_that_repeat_are_categories_or_are_flagged():
+    codes = rng.choice([98101, 98103, 98107, 98112, 98199, 10001], N)
+    table = read(postal_code=codes, where=codes, region=codes % 7, zip_population=codes)
+    assert list(table.columns.categories) == ["postal_code"] and "postcodes" in table.notes[1]
+    assert list(flag_columns(table.features)["possible category"]) == ["where", "region"]
+    assert "postal_code" in read(["postal_code"], postal_code=codes).features
 
 
 @pytest.mark.parametrize(
@@ -195,81 +262,6 @@ def test_a_misread_file_gets_the_arguments_that_read_it(text):
         audit(table.iloc[:, :-1], table.iloc[:, -1])
     (fix,) = fixes_in(str(raised.value))
     pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(text), **fix), CLEAN)
-
-
-NUMBERS = CLEAN.drop(columns="label")
-MESSY = NUMBERS.assign(
-    **{'it\'s "$odd$"\n\\': ["?", "tbc", np.inf, *CLEAN.height[3:]], "id": range(N), "city": "Oslo", "same": 1},
-    when=[" ", *DAYS[1:].dt.strftime("%d/%m/%Y")],
-)
-TYPED = NUMBERS.assign(
-    when=DAYS.dt.tz_localize("Europe/Oslo"),
-    day=DAYS.dt.date,
-    flag=CLEAN.age > 40,
-    visits=pd.array([1, 2, 3, None] * 50, dtype="Int64"),
-    grade=pd.Categorical([1, 2] * 100),
-)
-
-
-@pytest.mark.parametrize(
-    ("X", "y", "options"),
-    [
-        (NUMBERS, CLEAN.label, {}),
-        (NUMBERS.to_numpy(), CLEAN.income.to_numpy() * 2, {}),
-        (*from_csv(MESSY.assign(label=["?", None, " no", *CLEAN.label[3:]])), {}),
-        (TYPED.set_axis(np.arange(N) // 2), ["n/a", "?", "lost", *CLEAN.income[3:]], {}),
-        (MESSY.set_axis(["a", "a", 3, ("b", 1), 2.5, None, "same", DAYS[0]], axis=1), CLEAN[["label"]], {}),
-        (NUMBERS.to_numpy().tolist(), np.array([0, 1] * 100, dtype=object), {}),
-        (CLEAN.age, [0.5, 1.5] * 100, {"task": "classification"}),
-        (np.c_[np.arange(N), rng.normal(size=(N, 40))], CLEAN.age > 40, {}),
-    ],
-    ids=["clean", "array", "messy", "typed", "odd names", "lists", "series", "wide"],
-)
-def test_the_pasted_lines_run_and_do_what_the_audit_did(X, y, options):
-    before, result, names = pd.DataFrame(X).copy(), audit(X, y, **options), {"X": X, "y": y}
-    exec(result.code, names)
-    table = read_table(X, y, options.get("task"))
-    if "prepare" in names:
-        np.testing.assert_array_equal(names["prepare"](X)[table.features.index], table.features)
-    for variable, scaler in zip(("knn", "ridge", "tree"), result.recommended.values(), strict=True):
-        pipeline = names[variable]
-        assert [step for step in pipeline.named_steps if "scaler" in step] == [f"{scaler}scaler"] * (scaler != "none")
-        assert len(pipeline.predict(names["prepare"](X[:3]) if "prepare too" in result.code else X[:3])) == 3
-    assert names["knn"][-1].n_samples_fit_ == len(table.features)
-    if result.task == "classification":
-        assert len(names["knn"].classes_) == 2
-    pd.testing.assert_frame_equal(pd.DataFrame(X), before)
-
-
-def lines_in(message):
-    return re.findall(r"(?:X\['\w+'\]|y) = .*?\.str\.strip\(\)", message)
-
-
-@pytest.mark.parametrize(
-    ("form", "marks"),
-    [("${:,.2f}", ",."), ("{:,.2f} €", ".,"), ("{:,.2f}\u00a0€", " ,"), ("{:.2f} m2", ",."), ("{:.2f}%", ".,")],
-)
-def test_the_line_that_strips_a_unit_gives_the_true_numbers(form, marks):
-    written = CLEAN.income.map(form.format).str.translate(str.maketrans(",.", marks))
-    X, y = from_csv(CLEAN.assign(income=written))
-    (line,) = lines_in(read_table(X, y, None).notes[0])
-    exec(line, {"X": X})
-    assert read_table(X, y, None).features.income.tolist() == CLEAN.income.tolist()
-
-    with pytest.raises(AuditError) as refusal:
-        read_table(X[["age"]], written, None)
-    exec(lines_in(str(refusal.value))[0], names := {"y": written})
-    assert read_table(X[["age"]], names["y"], None).target.values.tolist() == CLEAN.income.tolist()
-
-
-def test_a_mark_beside_a_unit_that_could_mean_either_gets_both_lines():
-    assert len(lines_in(read(fee=["914 €", "1.234 €"] * 100).notes[0])) == 2
-    assert len(lines_in(read(fee=["914 €", "12 €"] * 100).notes[0])) == 1
-
-
-def test_spaces_between_thousands_are_not_called_decimal_commas():
-    (note,) = read(fee=["119 686", "12 000"] * 100).notes
-    assert 'Those are thousands separators: read the file with pd.read_csv(..., thousands=" ")' in note
 
 
 def test_a_code_for_a_gap_is_named_in_a_feature_and_in_y():

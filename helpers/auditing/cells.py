@@ -1,4 +1,4 @@
-"""Read a column's cells as numbers, and tell a few stray cells from a column of text."""
+"""Read a column's cells as text or as plain numbers, and tell a few stray cells from many."""
 
 import numpy as np
 import pandas as pd
@@ -6,14 +6,17 @@ import pandas as pd
 # Cells that say "no value", however many there are: blanks, punctuation, some words, a spreadsheet's errors.
 GAP_MARK = r"(?i)[\s?.*_/–—-]*|n[./]?[ad]\.?|nan|nat|null|none|nil|missing|unknown|#[A-Z/0]+[!?]?"
 STRAY_SHARE, STRAY_COUNT = 0.05, 3
+# A column with more different values than this is no short list of labels.
+FEW_VALUES = 20
 
 
 def as_text(column: pd.Series) -> pd.Series:
-    return column.astype("string").str.strip()
+    # Arrow's strings have other regular expressions than Python's.
+    return column.astype("string[python]").str.strip()
 
 
 def as_numbers(column: pd.Series) -> pd.Series:
-    """NaN for each cell that is not a real number."""
+    """The cells as floats, with NaN for each that is not a real number."""
     if pd.api.types.is_complex_dtype(column):
         return pd.Series(np.nan, column.index)
     if not pd.api.types.is_numeric_dtype(column):
@@ -24,7 +27,8 @@ def as_numbers(column: pd.Series) -> pd.Series:
 def filled(column: pd.Series) -> pd.Series:
     """The cells that hold something, as text."""
     text = as_text(column).dropna()
-    return text[~text.str.fullmatch(GAP_MARK)]
+    distinct = text.drop_duplicates()
+    return text[~text.isin(distinct[distinct.str.fullmatch(GAP_MARK)])]
 
 
 def are_few(strays: int, readable: int) -> bool:

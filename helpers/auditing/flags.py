@@ -1,5 +1,6 @@
 """Warnings about columns, by name."""
 
+import re
 from collections.abc import Collection, Iterator
 
 import numpy as np
@@ -10,8 +11,16 @@ from helpers.reference import Array, risks, scalers, shape
 
 # What each flag means, then what to do next.
 ADVICE = {
+    "leak": (
+        "If it is made from y, or known only once y is, it flatters every score: drop it and audit again. "
+        "If you will have it when you predict, it can stay."
+    ),
     "constant": "It carries no information. Drop it or, if its gaps mean no, fill them with 0.",
     "possible id": "An id flatters the scores. If it is one, drop it and audit again.",
+    "possible category": 'If these are labels, convert the column with astype("category") and audit again.',
+    "zeros": (
+        "If 0 stands for a missing value, run X[name] = X[name].replace(0, np.nan) and audit again. A true 0 can stay."
+    ),
     "gap code": "If that stands for a missing value, name it in read_csv's na_values and audit again.",
     "zero IQR": (
         "RobustScaler leaves it in its raw unit, and StandardScaler magnifies its rare values. "
@@ -33,6 +42,28 @@ ADVICE = {
 FLOAT32_SHARE = 0.1
 SQUEEZE_LIMIT = 3
 NINES = [sign * (10**digits - 1) for digits in range(2, 8) for sign in (1, -1)]
+# Each is searched for in a name in lower-case words.
+NEVER_ZERO = re.compile(
+    r"\b(glucose|glu|insulin|(blood )?pressure|bp|bmi|skin|thickness|chol|cholesterol|height|weight|pulse|heart rate)$"
+)
+OFTEN_ZERO = re.compile(
+    r"\b(n|num|number|count|amount|balance|debt|loan|mortgage|gain|loss|hour|minute|day|fee|tip|bonus|discount|tax|"
+    r"spend|spent|paid|payment|claim|purchase|sale|wage|earning|dose|rain|rainfall|garage|basement|pool)(e?s)?\b"
+)
+
+
+def zeros_as_gaps(name: str, x: Array) -> str | None:
+    """Zeros that stand apart from all other values. Those of a count or of rainfall run on into small values."""
+    rest, words = x[x != 0], identifiers.name_in_words(name)
+    distinct, zeros = np.unique(rest), len(x) - len(rest)
+    if not zeros or len(distinct) <= 10 or distinct[0] <= 3 * np.median(np.diff(distinct)):
+        return None
+    low, middle = np.percentile(rest, [5, 50])
+    nearest = distinct[0] / middle
+    stand_apart = low > 0.45 * middle and nearest > (0.2 if zeros > 2 else 0.45) and zeros < len(rest)
+    if NEVER_ZERO.search(words) or (stand_apart and not OFTEN_ZERO.search(words)):
+        return f"{zeros:,} of {len(x):,} values are 0, and the next is {distinct[0]:g}"
+    return None
 
 
 def gap_code(x: Array) -> str | None:
@@ -75,8 +106,12 @@ def flag_columns(features: pd.DataFrame, no_ids: Collection[str] = ()) -> dict[s
         name, x = str(label), column.dropna().to_numpy()
         for kind, finding in _flags(x):
             flags[kind][name] = finding
+        if zeros := zeros_as_gaps(name, x):
+            flags["zeros"][name] = zeros
         if name not in no_ids and (doubt := identifiers.doubt(name, x)):
             flags["possible id"][name] = doubt
+        if name not in no_ids and (doubt := identifiers.doubt_as_category(name, x)):
+            flags["possible category"][name] = doubt
     return {kind: columns for kind, columns in flags.items() if columns}
 
 

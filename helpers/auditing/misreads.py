@@ -3,15 +3,15 @@
 import re
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from helpers.auditing.cells import are_few, as_numbers, as_text, filled
-from helpers.auditing.wording import AuditError, quoted
+from helpers.auditing.cells import as_numbers, as_text
+from helpers.auditing.wording import AuditError, listed, quoted
 
 SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "bars"}
-# Decimal mark and thousands mark. For each decimal mark, the simplest comes first.
-PUNCTUATION = [(",", ""), (".", ","), (",", "."), *((d, t) for t in " '’\u00a0\u202f" for d in ".,")]
 ROWS_SEARCHED = 20
+ROWS_COMPARED = 1000
 
 
 def _call(**arguments: Any) -> str:
@@ -23,7 +23,7 @@ def _call(**arguments: Any) -> str:
 
 
 def _literal(value: Any) -> str:
-    text = repr(value).replace("<class 'str'>", "str")
+    text = repr(value)
     return text if '"' in text else text.replace("'", '"')
 
 
@@ -74,46 +74,40 @@ def _has_number(row: list[Any]) -> bool:
     return any(re.fullmatch(r"[-+]?[\d.,]+", str(cell).strip()) for cell in row)
 
 
-def number_pattern(decimal: str, thousands: str) -> str:
-    grouped = rf"|[1-9]\d{{0,2}}(?:{re.escape(thousands)}\d{{3}})+" if thousands else ""
-    return rf"[-+]?(?:\d+{grouped})(?:{re.escape(decimal)}\d+)?(?:[eE][-+]?\d+)?"
-
-
-def punctuations(column: pd.Series) -> list[tuple[str, str]]:
-    """The decimal and thousands marks under which a column that is not plain numbers would be."""
-    cells = filled(column)
-    if not cells.str.contains(r"^[-+]?\d+[^\w]\d").any():
+def note_missing_header(frame: pd.DataFrame, y: Any) -> list[str]:
+    """A warning if the column names look like one more row of the table."""
+    columns = [column for _, column in frame.items()]
+    if isinstance(y, pd.Series) and isinstance(y.name, str):
+        columns.append(y)
+    columns = [column for column in columns if isinstance(column.name, str) and not column.name.startswith("Unnamed: ")]
+    names = pd.Series([column.name for column in columns], dtype=object)
+    steps = as_numbers(names).dropna().diff().dropna()
+    # Years, wavelengths and 0, 1, 2 are real names.
+    if len(steps) > 1 and steps.nunique() == 1 and steps.iloc[0] >= 1:
         return []
-    unread = {marks: int((~cells.str.fullmatch(number_pattern(*marks))).sum()) for marks in PUNCTUATION}
-    fewest = min(unread.values())
-    if fewest >= as_numbers(cells).isna().sum() or not are_few(fewest, len(cells) - fewest):
+    votes = [vote for column in columns if (vote := _is_named_by_a_value(column)) is not None]
+    if len(votes) < 2 or sum(votes) < 0.75 * len(votes):
         return []
-    return [marks for marks in PUNCTUATION if unread[marks] == fewest]
+    return [
+        f"The first row of the file seems to have become the column names: {listed(map(quoted, names), 3)}. "
+        "If the file has no header, read it with pd.read_csv(..., header=None)."
+    ]
 
 
-def punctuation_fix(frame: pd.DataFrame, fitting: dict[str, list[tuple[str, str]]]) -> str:
-    """How to read the file again, given the marks that fit each of its punctuated columns."""
-    shared = [marks for marks in PUNCTUATION if all(marks in fits for fits in fitting.values())]
-    if not shared:
-        return (
-            "They do not all use the same marks, so mend each, as in "
-            'X[name] = X[name].str.replace(",", ".") for a decimal comma.'
-        )
-    calls = []
-    for decimal, thousands in shared[:2] if shared[:2] == PUNCTUATION[:2] else shared[:1]:
-        arguments: dict[str, Any] = {"decimal": decimal} if decimal != "." else {}
-        arguments |= {"thousands": thousands} if thousands else {}
-        # One stray cell would keep its whole column as text.
-        cells = pd.concat(frame[name].dropna().astype("string") for name in fitting)
-        if strays := sorted(set(cells[~as_text(cells).str.fullmatch(number_pattern(decimal, thousands))])):
-            arguments["na_values"] = strays
-        # And pandas would take the dots out of 31.12.2024.
-        dotted = [n for n in frame if n not in fitting and as_text(frame[n]).str.fullmatch(r"(\d+\.){2}\d+").any()]
-        if thousands == "." and dotted:
-            arguments["dtype"] = dict.fromkeys(dotted, str)
-        calls.append(_call(**arguments))
-    if len(calls) == 1:
-        cause = " and ".join(["decimal commas"] * (decimal == ",") + ["thousands separators"] * bool(thousands))
-        return f"Those are {cause}: read the file with {calls[0]}."
-    example = quoted(next(cell for cell in cells if "," in cell))
-    return f"If {example} has a decimal comma, read the file with {calls[0]}; if it marks thousands, {calls[1]}."
+def _is_named_by_a_value(column: pd.Series) -> bool | None:
+    """Whether a column's name could be one of its cells. None if its cells are too varied to tell."""
+    if column.dtype.kind in "iuf" and not re.search(r"\d", str(column.name)):
+        return False
+    cells = column.dropna().head(ROWS_COMPARED)
+    # pandas tells equal names apart by adding ".1", ".2" and so on.
+    names = pd.Series([column.name, re.sub(r"\.\d+$", "", str(column.name))], dtype=object).str.strip()
+    numbers = as_numbers(cells).dropna()
+    numbers = numbers[np.isfinite(numbers)]
+    if 2 * len(numbers) > len(cells) and not pd.api.types.is_bool_dtype(cells):
+        margin = (numbers.max() - numbers.min()) / 2
+        return bool(as_numbers(names).between(numbers.min() - margin, numbers.max() + margin).any())
+    text = as_text(cells)
+    shapes = [one.str.replace(r"\d+", "0", regex=True).str.lower() for one in (names, text)]
+    if shapes[0].isin(shapes[1]).any():
+        return True
+    return False if 2 * text.nunique() < len(text) else None

@@ -1,119 +1,150 @@
-"""The scikit-learn lines that do to the user's own X and y what the audit did."""
+"""Write the scikit-learn lines to paste. The audit gets its scores by running these same lines."""
 
-import textwrap
+import ast
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from helpers.auditing.cells import are_whole
+from helpers.auditing.columns import MOST_CATEGORIES
+from helpers.auditing.plan import N_REPEATS, N_SPLITS, Plan
+from helpers.auditing.preparation import has_plain_names, is_ready, wrapped, write_prepare
 from helpers.auditing.table import Table
-from helpers.auditing.target import NO_LABEL
+from helpers.auditing.target import NO_LABEL, SMALLEST_CLASS
 from helpers.reference.scalers import SCALER_NAMES
 
-WIDTH = 88
-MOST_NAMED = 30
+ALIASES = {"np": "numpy", "pd": "pandas"}
+SKLEARN_NAMES = {
+    "compose": ["make_column_selector", "make_column_transformer"],
+    "impute": ["SimpleImputer"],
+    "linear_model": ["Ridge", "RidgeClassifier"],
+    "metrics": ["make_scorer", "roc_auc_score"],
+    "model_selection": ["RepeatedKFold", "RepeatedStratifiedKFold", "cross_val_score"],
+    "neighbors": ["KNeighborsClassifier", "KNeighborsRegressor"],
+    "pipeline": ["make_pipeline"],
+    "preprocessing": ["FunctionTransformer", "OneHotEncoder", *SCALER_NAMES.values(), "label_binarize"],
+    "tree": ["DecisionTreeClassifier", "DecisionTreeRegressor"],
+}
+SCORINGS = {"R²": "r2", "accuracy": "accuracy", "ROC AUC": "roc_auc"}
+IMPUTER = 'SimpleImputer(strategy="median", keep_empty_features=True)'
+SCALE_AND_ENCODE = f"""\
+def scale_and_encode(scaler):
+    fill = {IMPUTER}
+    encode = OneHotEncoder(handle_unknown="ignore", max_categories={MOST_CATEGORIES}, sparse_output=False)
+    return make_column_transformer(
+        (make_pipeline(fill, scaler), make_column_selector(dtype_include="number")),
+        (encode, make_column_selector(dtype_exclude="number")),
+    )"""
+# scikit-learn's own "roc_auc_ovr" needs probabilities, which ridge does not give.
+MEAN_AUC = """\
+def mean_auc(y, scores):
+    return roc_auc_score(label_binarize(y, classes=np.unique(y)), scores)"""
 
 
-def write_recipe(X: Any, table: Table, models: dict[str, Any], scalers: dict[str, str]) -> str:
-    """A fitted pipeline for each model, called `knn`, `ridge` and `tree`, which takes rows like X's."""
-    prepare = [] if _is_ready(X, table) else _prepare(table)
-    cleaning, labels = _target(table)
-    rows, remark = "pd.DataFrame(X)[known]" if cleaning else "X", ""
-    steps = {"FunctionTransformer": "prepare"} if prepare else {}
-    if not _has_plain_names(table):
-        steps, rows, remark = {}, f"prepare({rows})", "  # Pass new rows through prepare too."
-    imports = {"sklearn.pipeline": {"make_pipeline"}, "sklearn.preprocessing": set(steps)}
-    if table.features.isna().any(axis=None):
-        steps["SimpleImputer"] = 'strategy="median"'
-        imports["sklearn.impute"] = {"SimpleImputer"}
+class Recipe:
+    """The lines for one table. `setup` defines `folds`, `scoring` and all that `steps` and `scored` refer to."""
 
-    pipelines, fits = [], []
-    for name, model in models.items():
-        scaler = [SCALER_NAMES[scalers[name]]] if scalers[name] != "none" else []
-        imports["sklearn.preprocessing"].update(scaler)
-        imports[type(model).__module__.partition("._")[0]] = {type(model).__name__}
-        calls = [*(f"{step}({inside})" for step, inside in steps.items()), *(f"{s}()" for s in scaler), repr(model)]
-        variable = "knn" if name.endswith("-NN") else name
-        pipelines.append(_wrapped(f"{variable} = make_pipeline(", calls, ")"))
-        fits.append(variable)
+    def __init__(self, X: Any, table: Table, plan: Plan) -> None:
+        self._table, self._plan = table, plan
+        self.prepares = not is_ready(X, table)
+        self._functions = [write_prepare(table)] if self.prepares else []
+        if table.columns.categories:
+            self._functions.append(SCALE_AND_ENCODE)
 
-    head = ["import numpy as np", "import pandas as pd"] if prepare or cleaning else []
-    head += [f"from {module} import {', '.join(sorted(names))}" for module, names in sorted(imports.items()) if names]
-    fit = [*cleaning, f"for model in ({', '.join(fits)}):", f"    model.fit({rows}, {labels}){remark}"]
-    return "\n\n".join("\n".join(block) for block in (head, prepare, pipelines, fit) if block)
+        self._rows: list[str] = []
+        self._known = self.scored = ("X", "y")
+        if not table.target.as_given:
+            self._rows += [*_known_rows(table), "X_known = pd.DataFrame(X).iloc[y_known.index]"]
+            self._known = self.scored = ("X_known", "y_known")
+        if plan.is_sample or plan.drops_rare_classes:
+            self._rows += [*_scored_rows(table, plan), "X_scored = pd.DataFrame(X).iloc[y_scored.index]"]
+            self.scored = ("X_scored", "y_scored")
 
-
-def _has_plain_names(table: Table) -> bool:
-    """scikit-learn refuses a DataFrame whose names repeat or are of mixed types."""
-    labels = table.labels.values()
-    return {*map(type, labels)} in ({str}, {int}) and len({*labels}) == len(labels)
-
-
-def _is_ready(X: Any, table: Table) -> bool:
-    """Whether scikit-learn reads X, as it is, as the audit did."""
-    frame = pd.DataFrame(X)
-    plain_names = _has_plain_names(table)
-    plain_types = all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in frame.dtypes)
-    is_table = isinstance(X, pd.DataFrame | np.ndarray) and X.ndim == 2
-    return (
-        is_table and plain_names and plain_types and not table.columns.left_out and not np.isinf(frame).any(axis=None)
-    )
-
-
-def _prepare(table: Table) -> list[str]:
-    labels, used = table.labels, table.columns.used
-    by_label = _has_plain_names(table)
-    # `repr` keeps any name a harmless literal.
-    keys = {name: repr(label if by_label else position) for position, (name, label) in enumerate(labels.items())}
-    lines = ["table = pd.DataFrame(X)"]
-    if not by_label:
-        lines.append("table = table.set_axis(range(table.shape[1]), axis=1)  # by position")
-    if len(used) > max(MOST_NAMED, len(labels) / 2):
-        lines.append(_wrapped("table = table.drop(columns=[", [keys[n] for n in table.columns.left_out], "])"))
-    else:
-        lines.append(_wrapped("table = table[[", [keys[name] for name in used], "]].copy()"))
-    for name in (name for name in used if name in table.columns.date_spellings):
-        spelling = table.columns.date_spellings[name]
-        lines += [
-            f'text = table[{keys[name]}].astype("string").str.strip()',
-            f'dates = pd.to_datetime(text, format="{spelling}", errors="coerce", utc=True)',
-            f'table[{keys[name]}] = (dates - pd.Timestamp("1970", tz="UTC")).dt.total_seconds()',
+        splitter = "RepeatedKFold" if table.target.task == "regression" else "RepeatedStratifiedKFold"
+        scoring = f'"{SCORINGS[plan.metric]}"'
+        if plan.metric == "ROC AUC" and plan.y.nunique() > 2:
+            self._functions.append(MEAN_AUC)
+            scoring = 'make_scorer(mean_auc, response_method=("decision_function", "predict_proba"))'
+        self._folds = [
+            f"folds = {splitter}(n_splits={N_SPLITS}, n_repeats={N_REPEATS}, random_state={plan.seed})",
+            f"scoring = {scoring}",
         ]
-    lines += [
-        'numbers = table.astype(object).apply(pd.to_numeric, errors="coerce").astype(float)',
-        "return np.where(np.isfinite(numbers), numbers, np.nan)",
-    ]
-    return ["def prepare(X):", textwrap.indent("\n".join(lines), "    ")]
+
+    @property
+    def setup(self) -> str:
+        return "\n".join([*self._functions, *self._rows, *self._folds])
+
+    def steps(self, scaler: str) -> list[str]:
+        """The steps between `prepare` and the model."""
+        scale = [f"{SCALER_NAMES[scaler]}()"] if scaler != "none" else []
+        if self._table.columns.categories:
+            return [f"scale_and_encode({scale[0] if scale else repr('passthrough')})"]
+        return [IMPUTER, *scale] if self.prepares or self._table.features.isna().any(axis=None) else scale
+
+    def code(self, scalers: dict[str, str]) -> str:
+        """Lines that define, score and fit a pipeline for each model, called `knn`, `ridge` and `tree`."""
+        prepares_inside = self.prepares and has_plain_names(self._table)
+        first = ["FunctionTransformer(prepare)"] if prepares_inside else []
+        pipelines = {
+            "knn" if name.endswith("-NN") else name: [*first, *self.steps(scalers[name]), repr(model)]
+            for name, model in self._plan.models.items()
+        }
+        arguments, remark = "{}, {}", ""
+        if self.prepares and not prepares_inside:
+            arguments, remark = "prepare({}), {}", "  # Pass new rows through prepare too."
+        loop = [
+            f"for model in ({', '.join(pipelines)}):",
+            f"    scores = cross_val_score(model, {arguments.format(*self.scored)}, cv=folds, scoring=scoring)",
+            f'    print(f"{{model[-1]}}: {self._plan.metric} {{scores.mean():.3f}}")',
+            f"    model.fit({arguments.format(*self._known)}){remark}",
+        ]
+        definitions = [wrapped(f"{name} = make_pipeline(", steps, ")") for name, steps in pipelines.items()]
+        blocks = [*self._functions, *map("\n".join, [definitions, self._rows, [*self._folds, *loop]])]
+        body = "\n\n".join(block for block in blocks if block)
+        return f"{imports_for(body)}\n\n{body}"
 
 
-def _target(table: Table) -> tuple[list[str], str]:
-    """The lines that clean y, and what to fit on."""
+def imports_for(source: str) -> str:
+    """The import lines for the names that `source` uses."""
+    used = {node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)}
+    lines = [f"import {module} as {alias}" for alias, module in ALIASES.items() if alias in used]
+    for module, names in SKLEARN_NAMES.items():
+        if needed := sorted(used.intersection(names)):
+            lines.append(f"from sklearn.{module} import {', '.join(needed)}")
+    return "\n".join(lines)
+
+
+def _known_rows(table: Table) -> list[str]:
+    """Lines that make `y_known`: the usable values of y, indexed by position."""
     target = table.target
-    if target.as_given:
-        return [], "y"
-    lines, labels = ["target = pd.Series(np.asarray(y, dtype=object).ravel())"], "target[known]"
-    if pd.api.types.is_numeric_dtype(target.values):
-        lines += [
-            'target = pd.to_numeric(target, errors="coerce").astype(float)',
-            "known = np.isfinite(target).to_numpy()",
+    lines = ["y_known = pd.Series(np.asarray(y, dtype=object).ravel())"]
+    if table.totals:
+        lines.append(f"y_known = y_known.drop({table.totals})  # totals")
+    if target.number_format is None:
+        return [
+            *lines,
+            'y_known = y_known.astype("string").str.strip().fillna("").astype(str)',
+            f"y_known = y_known[~y_known.isin({NO_LABEL})]",
         ]
-        if target.task == "classification" and not are_whole(target.values):
-            labels += ".astype(str)"
-    else:
-        lines += [
-            'target = target.astype("string").str.strip().fillna("").astype(str)',
-            f"known = ~target.isin({NO_LABEL}).to_numpy()",
-        ]
-    return lines, labels
+    if not target.number_format.is_plain:
+        lines.append(f"y_known = {target.number_format.source('y_known')}")
+    as_labels = ".astype(str)" if target.task == "classification" and not are_whole(target.values) else ""
+    return [
+        *lines,
+        'y_known = pd.to_numeric(y_known, errors="coerce").astype(float)',
+        f"y_known = y_known[np.isfinite(y_known)]{as_labels}",
+    ]
 
 
-def _wrapped(opening: str, items: list[str], closing: str) -> str:
-    if len(one_line := f"{opening}{', '.join(items)}{closing}") <= WIDTH:
-        return one_line
-    lines = ["   "]
-    for item in items:
-        if lines[-1].strip() and len(lines[-1]) + len(item) + 2 > WIDTH:
-            lines.append("   ")
-        lines[-1] += f" {item},"
-    return "\n".join([opening, *lines, closing])
+def _scored_rows(table: Table, plan: Plan) -> list[str]:
+    """Lines that make `y_scored`: the part of y that is cross-validated, indexed by position."""
+    lines = [f"y_scored = {'pd.Series(np.asarray(y))' if table.target.as_given else 'y_known'}"]
+    if plan.drops_rare_classes:
+        lines.append(f"y_scored = y_scored[y_scored.map(y_scored.value_counts()) >= {SMALLEST_CLASS}]")
+    if plan.rows_per_class:
+        lines += [
+            f"y_scored = y_scored.sample(frac=1, random_state={plan.seed})",
+            f"spare = y_scored.groupby(y_scored).cumcount() >= {plan.rows_per_class}  # rare classes go first",
+            f"y_scored = pd.concat([y_scored[~spare], y_scored[spare]]).head({plan.n_rows})",
+        ]
+    elif plan.is_sample:
+        lines.append(f"y_scored = y_scored.sample({plan.n_rows}, random_state={plan.seed})")
+    return lines

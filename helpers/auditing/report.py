@@ -16,7 +16,10 @@ from helpers.labs.style import BLUE, INK, SCALER_LABELS
 from helpers.reference import Array
 
 MARKS = {"clearly better": " ▲", "clearly worse": " ▼"}
-PASTE = "These lines run on your X and y. Keep the model that you want, and tune it after scaling."
+PASTE = (
+    "These lines run on your X and y, and print the scores of the chosen scalers. "
+    "Keep the model that you want, and tune it after scaling."
+)
 
 
 @dataclass(repr=False)
@@ -32,10 +35,10 @@ class Audit:
     recommended: dict[str, str] = field(default_factory=dict)
     advice: list[str] = field(default_factory=list)
     code: str = ""
+    metric: str = ""
 
-    @property
-    def metric(self) -> str:
-        return "R²" if self.task == "regression" else "accuracy"
+    def __post_init__(self) -> None:
+        self.metric = self.metric or ("R²" if self.task == "regression" else "accuracy")
 
     @property
     def models(self) -> list[str]:
@@ -72,8 +75,9 @@ class Audit:
             f"Flag, {kind}: {listed(f'{name} ({finding})' for name, finding in columns.items())}. {ADVICE[kind]}"
             for kind, columns in self.flags.items()
         ]
+        notes = [note for note in self.notes if note not in self.advice]
         used = f"Used {len(self.used)} of {len(self.used) + len(self.left_out)} columns: {', '.join(self.used)}."
-        return {"Columns and rows": [used, *self.notes], "Flags": flags or ["No column was flagged."]}
+        return {"Columns and rows": [used, *notes], "Flags": flags or ["No column was flagged."]}
 
     def __repr__(self) -> str:
         scores = [self._key(), self._grid().to_string()]
@@ -87,7 +91,7 @@ class Audit:
             _section("Which scaler?", self.advice),
             f'<p>{PASTE}</p><pre style="{box}">{html.escape(self.code)}</pre>',
             f"<p><b>Scores.</b> {self._key()}</p>{self._grid().to_html(border=0)}",
-            f'<p><img src="data:image/png;base64,{png}" alt="{plot.alt}" width="{WIDTH}"></p>',
+            f'<p><img src="data:image/png;base64,{png}" alt="{plot.alt}" width="{WIDTH}" style="max-width:100%"></p>',
             *(_section(title, remarks) for title, remarks in self._remarks().items()),
         ]
         # Without these classes, two dollar signs among the column names would be set as a formula.

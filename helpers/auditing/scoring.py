@@ -1,83 +1,84 @@
-"""Choose the rows and folds for an audit, and cross-validate one pipeline on them."""
+"""Cross-validate a recipe's pipelines, by running its lines."""
 
 import warnings
-from dataclasses import dataclass
-from itertools import product
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.linalg import LinAlgWarning
-from sklearn.impute import SimpleImputer
-from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold
+from sklearn import clone, config_context
+from sklearn.metrics import get_scorer
 from sklearn.pipeline import make_pipeline
 
-from helpers.auditing.table import Table
-from helpers.auditing.wording import AuditError, listed
+from helpers.auditing.plan import Plan
+from helpers.auditing.recipe import Recipe, imports_for
+from helpers.auditing.waiting import with_progress
 from helpers.reference import Array, comparison
-from helpers.reference.distances import NEIGHBOURS
 
-N_SPLITS, N_REPEATS = 5, 2
-FEWEST_ROWS = 20
+# The check of a sample trains on up to this many times its rows.
+MORE_ROWS = 10
+
+Scores = dict[tuple[str, str], Array]
 
 
-@dataclass
-class Plan:
-    X: Array
-    y: Array
-    folds: list[Any]
-    models: dict[str, Any]
-    guessing: float
-    notes: list[str]
+class Scorer:
+    def __init__(self, X: Any, y: Any, recipe: Recipe, plan: Plan, seconds_before_progress: float) -> None:
+        self._recipe, self._plan, self._patience = recipe, plan, seconds_before_progress
+        self._names: dict[str, Any] = {"X": X, "y": y}
+        # All that comes from the table stands in these lines as a `repr` literal.
+        exec(f"{imports_for(recipe.setup)}\n{recipe.setup}", self._names)
+        self._X, self._y = (self._names[name] for name in recipe.scored)
+        self._folds = list(self._names["folds"].split(self._y, np.asarray(self._y)))
 
-    def pairs(self) -> list[tuple[str, str]]:
-        return list(product(self.models, comparison.scaler_choices()))
+    def compare(self) -> Scores:
+        """Each fold's score, for every model and scaler."""
+        X, y = self._X, np.asarray(self._y)
+        folds = (
+            (self._prepare(_take(X, train)), y[train], self._prepare(_take(X, test)), y[test])
+            for train, test in self._folds
+        )
+        return self._score(folds, self._plan.models, list(comparison.scaler_choices()))
 
-    def score(self, model: str, scaler: str) -> Array:
-        steps = comparison.scaler_choices()[scaler]
-        if np.isnan(self.X).any():
-            steps = make_pipeline(SimpleImputer(strategy="median", keep_empty_features=True), steps)
-        with warnings.catch_warnings():
+    def compare_with_more_rows(self, model: str, scalers: list[str]) -> tuple[Scores, int]:
+        """The scores on the same test rows when rows from outside the sample join the training rows, and how many."""
+        plan = self._plan
+        others = plan.y.drop(self._y.index)
+        others = others.sample(min(len(others), (MORE_ROWS - 1) * plan.n_rows), random_state=plan.seed)
+        rows = self._y.index.append(others.index)
+        X = self._prepare(pd.DataFrame(self._names["X"]).iloc[rows])
+        y = plan.y[rows].to_numpy() if plan.metric == "R²" else pd.factorize(plan.y[rows], sort=True)[0]
+        splits = [(np.r_[train, plan.n_rows : len(rows)], test) for train, test in self._folds]
+        folds = ((_take(X, train), y[train], _take(X, test), y[test]) for train, test in splits)
+        return self._score(folds, [model], scalers), len(splits[0][0])
+
+    def _prepare(self, X: Any) -> Any:
+        return self._names["prepare"](X) if self._recipe.prepares else X
+
+    def _preprocessing(self, scaler: str) -> Any:
+        steps = self._recipe.steps(scaler)
+        exec(imports_for("\n".join(steps)), self._names)
+        return make_pipeline(*(eval(step, self._names) for step in steps), "passthrough")
+
+    def _score(self, folds: Iterable[tuple[Any, ...]], models: Iterable[str], scalers: list[str]) -> Scores:
+        """What `cross_val_score` gives, but with each fold prepared once and scaled once for all models."""
+        score = get_scorer(self._names["scoring"])
+        preprocessing = {scaler: self._preprocessing(scaler) for scaler in scalers}
+        scores = defaultdict(list)
+        with warnings.catch_warnings(), config_context(skip_parameter_validation=True):
             # Unscaled columns are expected to be badly conditioned: that is what is being measured.
             warnings.simplefilter("ignore", LinAlgWarning)
-            return comparison.fold_scores(steps, self.models[model], self.X, self.y, self.folds)
+            for X_train, y_train, X_test, y_test in with_progress(folds, len(self._folds), self._patience):
+                for scaler, steps in preprocessing.items():
+                    train, test = steps.fit_transform(X_train), steps.transform(X_test)
+                    for model in models:
+                        fitted = clone(self._plan.models[model]).fit(train, y_train)
+                        scores[model, scaler].append(score(fitted, test, y_test))
+        return {(model, scaler): np.array(scores[model, scaler]) for model in models for scaler in scalers}
 
 
-def plan_scoring(table: Table, max_rows: int, random_state: int) -> Plan:
-    if not isinstance(max_rows, int | np.integer) or max_rows < FEWEST_ROWS:
-        raise AuditError(f"max_rows must be a whole number of {FEWEST_ROWS} or more, not {max_rows!r}.")
-    too_large = table.features.columns[table.features.abs().max() > np.finfo(np.float32).max]
-    if len(too_large):
-        raise AuditError(f"A tree cannot take values too large for float32. Mend or drop: {listed(too_large)}.")
-    target, notes, regression = table.target.values, [], table.target.task == "regression"
-    if len(target) < FEWEST_ROWS:
-        raise AuditError(f"There are only {len(target)} usable rows, and cross-validation needs {FEWEST_ROWS} or more.")
-    if len(target) > max_rows:
-        notes.append(f"The models saw a random {max_rows:,} of the {len(target):,} rows. Raise max_rows to use more.")
-        target = target.sample(max_rows, random_state=random_state)
-    guessing = 0.0
-    if not regression:
-        target = _without_rare_classes(target.astype(str), notes)
-        guessing = target.value_counts(normalize=True).max()
-        notes.append(f"Always predicting the most common class scores {guessing:.3f}.")
-    X = table.features.loc[target.index].to_numpy()
-    y = target.to_numpy(float) if regression else pd.factorize(target, sort=True)[0]
-    splitter = RepeatedKFold if regression else RepeatedStratifiedKFold
-    folds = list(splitter(n_splits=N_SPLITS, n_repeats=N_REPEATS, random_state=random_state).split(X, y))
-    models = comparison.model_choices(regression=regression, neighbours=min(NEIGHBOURS, len(X) // 6))
-    return Plan(X, y, folds, models, guessing, notes)
-
-
-def _without_rare_classes(target: pd.Series, notes: list[str]) -> pd.Series:
-    counts = target.value_counts()
-    rare = counts.index[counts < N_SPLITS]
-    common = target[~target.isin(rare)]
-    if common.nunique() < 2 or len(common) < max(FEWEST_ROWS, len(target) / 2):
-        raise AuditError(
-            f"Too many of y's {len(counts)} classes have under {N_SPLITS} rows, one for each fold: "
-            f"{listed(map(repr, rare))}. "
-            'If y is a quantity, pass numbers and task="regression". If the data was subsampled, raise max_rows.'
-        )
-    if len(rare):
-        notes.append(f"Left out classes with under {N_SPLITS} rows: {listed(map(repr, rare))}.")
-    return common
+def _take(X: Any, rows: Array) -> Any:
+    if isinstance(X, pd.DataFrame | pd.Series):
+        return X.iloc[rows]
+    return X[rows] if isinstance(X, np.ndarray) else pd.DataFrame(X).iloc[rows]

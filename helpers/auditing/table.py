@@ -1,4 +1,4 @@
-"""Turn what a learner passes in into numeric columns and a target, noting each thing left out."""
+"""Turn what a learner passes in into columns and a target, noting each thing left out."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,8 +9,9 @@ import pandas as pd
 from scipy import sparse
 
 from helpers.auditing.columns import Columns, read_columns
-from helpers.auditing.misreads import refuse_misread_file
+from helpers.auditing.misreads import note_missing_header, refuse_misread_file
 from helpers.auditing.target import Target, as_series, read_target
+from helpers.auditing.totals import find_totals
 from helpers.auditing.wording import AuditError, listed
 
 
@@ -22,11 +23,18 @@ class Table:
     target: Target
     labels: dict[str, Any]
     kept: list[str]
+    totals: list[int]
     notes: list[str]
+    warnings: list[str]  # The notes that belong beside the advice as well.
 
     @cached_property
     def features(self) -> pd.DataFrame:
-        return pd.DataFrame({name: self.columns.values[name] for name in self.columns.used})
+        """The columns to scale."""
+        return pd.DataFrame({name: self.columns.values[name] for name in self.columns.numbers})
+
+    @property
+    def used(self) -> list[str]:
+        return [name for name in self.labels if name not in self.columns.left_out]
 
 
 def read_table(X: Any, y: Any, task: str | None, keep: Any = ()) -> Table:
@@ -36,27 +44,28 @@ def read_table(X: Any, y: Any, task: str | None, keep: Any = ()) -> Table:
         raise AuditError(f"X has {len(frame)} rows but y has {len(as_series(y))}. They need one each per example.")
     if isinstance(X, pd.DataFrame) and isinstance(y, pd.Series) and not X.index.equals(y.index):
         notes.append("X and y have different indexes. Their rows were paired by position.")
-    labels = dict(zip(_names(frame.columns), frame.columns, strict=True))
-    frame.columns = list(labels)
+    warnings = note_missing_header(frame, y)
+    index, labels = frame.index, dict(zip(_names(frame.columns), frame.columns, strict=True))
+    frame = frame.reset_index(drop=True).set_axis(list(labels), axis=1)
     if spaced := [repr(name) for name in labels if name.startswith(" ")]:
         notes.append(f"Names begin with a space: {listed(spaced, 3)}. Read the file with skipinitialspace=True.")
-    target = read_target(y, task)
-    rows = frame.index.to_series().isin(target.values.index)
+
+    totals, about_totals = find_totals(frame, as_series(y), index)
+    warnings += about_totals
+    target = read_target(y, task, totals)
     kept = _kept(keep, labels)
     # A lone column is what the user wants audited, however much it looks like a row number.
-    columns = read_columns(frame, rows, kept if len(labels) > 1 else labels)
-    if not columns.used:
-        raise AuditError(" ".join(["X has no column of numbers to scale.", *columns.notes]))
-    if copies := [name for name in columns.used if columns.values[name].tolist() == target.values.tolist()]:
-        notes.append(f"X holds a copy of y, which flatters every score: {listed(copies)}. Drop it and audit again.")
-    return Table(columns, target, labels, kept, [*columns.notes, *target.notes, *notes])
+    columns = read_columns(frame.drop(totals), target.values.index, kept if len(labels) > 1 else labels)
+    if not columns.numbers:
+        raise AuditError(" ".join(["X has no column of numbers, so it needs no scaler.", *warnings, *columns.notes]))
+    return Table(columns, target, labels, kept, totals, [*warnings, *columns.notes, *target.notes, *notes], warnings)
 
 
 def _as_frame(X: Any) -> pd.DataFrame:
     if sparse.issparse(X):
         raise AuditError("X is sparse, and three of the scalers would fill it in. If it is small, pass X.toarray().")
     try:
-        return pd.DataFrame(X).reset_index(drop=True)
+        return pd.DataFrame(X)
     except (TypeError, ValueError) as error:
         raise AuditError("X must be a table: a 2-D array or a DataFrame, with a row for each example.") from error
 
