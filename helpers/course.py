@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -33,6 +33,8 @@ STILLS_VARIABLE = "SCALING_COURSE_STILLS"
 
 MARK_SCHEME = re.compile(r"^.*BEGIN MARK SCHEME(?s:(.*?))END MARK SCHEME.*$", re.MULTILINE)
 
+CHECK_SUFFIX = "_check"
+
 Cell = dict[str, Any]
 
 
@@ -61,6 +63,36 @@ def read_cells(path: Path) -> list[Cell]:
         raise CourseError(f"Cannot read {path}: {error.strerror}.") from error
     except (ValueError, KeyError, TypeError) as error:
         raise CourseError(f"{path} is not a complete notebook. Save it again from JupyterLab.") from error
+
+
+def solved_cells(lessons: Iterable[str], mentioning: str = "") -> Iterator[Cell]:
+    """The cells of these lessons' executed solutions, with each stored output's text as one string.
+
+    A notebook whose file lacks the text `mentioning` is passed over without being parsed.
+    """
+    for lesson in lessons:
+        path = notebook_path(BUNDLE / "solutions", lesson)
+        if path.is_file() and mentioning.encode() in path.read_bytes():
+            for cell in read_cells(path):
+                yield cell | {"outputs": [_joined(output) for output in cell["outputs"]]}
+
+
+def _joined(output: dict[str, Any]) -> dict[str, Any]:
+    """An output whose texts, which a saved notebook splits into lines, are whole again."""
+    if "text" in output:
+        return output | {"text": "".join(output["text"])}
+    data = output.get("data", {}).items()
+    return output | {"data": {kind: "".join(v) if isinstance(v, list) else v for kind, v in data}}
+
+
+def check_cell_id(exercise_id: str) -> str:
+    """The id of the test cell that checks an exercise or problem."""
+    return exercise_id + CHECK_SUFFIX
+
+
+def exercise_of(cell_id: str) -> str:
+    """The exercise that a test cell checks. Any other cell's id comes back unchanged."""
+    return cell_id.removesuffix(CHECK_SUFFIX)
 
 
 def answer_cells(cells: Iterable[Cell]) -> dict[str, Cell]:

@@ -1,4 +1,4 @@
-"""`scaling-course export`: a plain CSV, the instructor's file from an LMS filled in, or a zip of feedback."""
+"""`scaling-course export`: a plain CSV, the LMS's own file filled in, or a zip of feedback."""
 
 from pathlib import Path
 from textwrap import fill
@@ -8,11 +8,16 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.plugins import ExportPlugin
 from traitlets import Bool, Unicode
 
-from helpers.classroom.folder import open_course, write_keeping_earlier
+from helpers.classroom.folder import (
+    AssignmentFolders,
+    open_course,
+    open_gradebook,
+    write_keeping_earlier,
+)
 from helpers.classroom.handback import feedback_zip, is_feedback_zip
 from helpers.classroom.lms.filling import listed
 from helpers.classroom.lms.plain import plain_csv
-from helpers.classroom.lms.scores import Results
+from helpers.classroom.lms.scores import ClassResults
 from helpers.classroom.lms.senders import read_lms_sheet
 from helpers.classroom.lms.stale import require_current
 from helpers.course import CourseError, unknown
@@ -30,7 +35,7 @@ class GradeExport(ExportPlugin):
         self._check_options(to)
         results = self._results(gradebook)
         if to.suffix.lower() == ".zip":
-            content, report = self._feedback(results, gradebook)
+            content, report = _feedback(results, gradebook)
         else:
             content, report = self._filled(results) if self.into else _plain(results)
         write_keeping_earlier(to, content)
@@ -41,71 +46,76 @@ class GradeExport(ExportPlugin):
             raise CourseError("This export always covers the whole class. Leave out --student.")
         if (self.column or self.scale) and not self.into:
             option = "--column names" if self.column else "--scale takes its maximum from"
-            raise CourseError(f"{option} a column of your file from the LMS. Give that with --into.")
+            advice = "Give that with --into."
+            raise CourseError(f"{option} a column of your file from the LMS. {advice}")
         if self.into and not Path(self.into).is_file():
             raise CourseError(f"There is no file at {self.into}.")
         if self.into and to.exists() and to.samefile(self.into):
-            raise CourseError(f"Give --to another name than {to}, so that your own file stays as it is.")
+            reason = "so that your own file stays as it is"
+            raise CourseError(f"Give --to another name than {to}, {reason}.")
         if to.suffix.lower() == ".zip" and not self.into:
             if to.exists() and not is_feedback_zip(to):
-                raise CourseError(f"{to} is already there, and may be your download. Give --to another name.")
+                advice = "Give --to another name."
+                raise CourseError(f"{to} is already there, and may be your download. {advice}")
         elif to.suffix.lower() not in (".csv", ".tsv", ".txt"):
-            raise CourseError(f"The grades are written as CSV. Give --to a name that ends in .csv, not {to}.")
+            advice = f"Give --to a name that ends in .csv, not {to}."
+            raise CourseError(f"The grades are written as CSV. {advice}")
 
-    def _results(self, gradebook: Gradebook) -> list[Results]:
+    def _results(self, gradebook: Gradebook) -> list[ClassResults]:
+        """The results of each assignment that is asked for and has something to export."""
         lessons = [assignment.name for assignment in gradebook.assignments]
         for lesson in self.assignment:
             if lessons and lesson not in lessons:
                 raise unknown("lesson", lesson, lessons)
         coursedir, results = CourseDirectory(parent=self), []
-        for assignment in map(gradebook.find_assignment, sorted(set(self.assignment or lessons) & set(lessons))):
-            results.append(Results(gradebook, coursedir, assignment))
-            require_current(results[-1], assignment, coursedir)
+        for lesson in sorted(set(self.assignment or lessons) & set(lessons)):
+            results.append(ClassResults(gradebook, AssignmentFolders(lesson, coursedir)))
+            require_current(results[-1])
         # In an LMS, a column with no grades would still become an assignment.
-        results = [each for each in results if each.marks or (each.handed_in and not self.into)]
+        results = [each for each in results if each.totals or (each.handed_in and not self.into)]
         if not results:
             lesson = self.assignment[0] if self.assignment else "LESSON"
-            raise CourseError(f"There are no grades to export. Run `scaling-course grade {lesson}` first.")
+            advice = f"Run `scaling-course grade {lesson}` first."
+            raise CourseError(f"There are no grades to export. {advice}")
         return results
 
-    def _filled(self, results: list[Results]) -> tuple[bytes, list[str]]:
+    def _filled(self, results: list[ClassResults]) -> tuple[bytes, list[str]]:
         system, sheet = read_lms_sheet(Path(self.into))
         report = system.fill(sheet, results, self.column or None, scale=self.scale)
         if sheet.header:
             report.append("Before you upload it, delete the lines above the headings.")
         if not sheet.encoding.startswith("utf_8"):
-            report.append("Like your file, it is not in UTF-8. If the LMS refuses it, save it as CSV UTF-8.")
+            advice = "If the LMS refuses it, save it as CSV UTF-8."
+            report.append(f"Like your file, it is not in UTF-8. {advice}")
         return sheet.to_bytes(), report
 
-    def _feedback(self, results: list[Results], gradebook: Gradebook) -> tuple[bytes, list[str]]:
-        if len(results) > 1:
-            names = ", ".join(each.lesson for each in results)
-            raise CourseError(f"A zip of feedback is for one assignment. Say which with --lesson: {names}.")
-        return feedback_zip(results[0], gradebook, CourseDirectory(parent=self))
+
+def _feedback(results: list[ClassResults], gradebook: Gradebook) -> tuple[bytes, list[str]]:
+    if len(results) > 1:
+        advice = f"Say which with --lesson: {', '.join(each.lesson for each in results)}."
+        raise CourseError(f"A zip of feedback is for one assignment. {advice}")
+    return feedback_zip(results[0], gradebook)
 
 
-def _plain(results: list[Results]) -> tuple[bytes, list[str]]:
+def _plain(results: list[ClassResults]) -> tuple[bytes, list[str]]:
     report = []
     for each in results:
-        report += [f"{each.lesson}: {len(each.marks)} of {len(each.students)} graded.", *listed(each.remarks)]
+        report.append(f"{each.lesson}: {len(each.totals)} of {len(each.students)} graded.")
+        report += listed(each.remarks)
     return plain_csv(results), report
 
 
-def export_grades(to: Path, *, into: Path | None, lesson: str | None, column: str | None, scale: bool = False) -> int:
+def export_grades(
+    to: Path, *, into: Path | None, lesson: str | None, column: str | None, scale: bool = False
+) -> int:
     coursedir = open_course(Path.cwd())
-    plugin = GradeExport(
-        parent=coursedir,
-        to=str(to),
-        into=str(into or ""),
-        column=column or "",
-        scale=scale,
-        assignment=[lesson] if lesson else [],
-    )
-    with Gradebook(coursedir.db_url, coursedir.course_id) as gradebook:
+    plugin = GradeExport(parent=coursedir, to=str(to), assignment=[lesson] if lesson else [])
+    plugin.into, plugin.column, plugin.scale = str(into or ""), column or "", scale
+    with open_gradebook(coursedir) as gradebook:
         plugin.export(gradebook)
     return 0
 
 
 def _wrapped(line: str) -> str:
-    """A list of students can be as long as the class."""
+    """Wrap a line. A list of students can be as long as the class."""
     return fill(line, 120, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False)

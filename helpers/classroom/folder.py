@@ -1,17 +1,22 @@
-"""A course folder: its settings, its seed, its lock and the files that commands write for the instructor."""
+"""A course folder: its settings, gradebook, seed and lock, and each assignment's place in it."""
 
 import glob
+import json
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from typing import Any
 
+import nbformat
 from filelock import FileLock, Timeout
 from jupyter_core.paths import jupyter_config_path
+from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.utils import rmtree
 from sqlalchemy.exc import DatabaseError, OperationalError
 from traitlets import TraitError
 from traitlets.config import Config, PyFileConfigLoader
@@ -24,10 +29,56 @@ LOCK_FILE = ".course.lock"
 SECONDS_TO_WAIT = 2
 
 
+@dataclass(frozen=True)
+class AssignmentFolders:
+    """Where one assignment's files lie in a course folder."""
+
+    name: str
+    coursedir: CourseDirectory
+
+    def folder(self, step: str, student: str = ".") -> Path:
+        """The folder for one of nbgrader's steps, such as "release"."""
+        return Path(self.coursedir.format_path(step, student, self.name))
+
+    @property
+    def source(self) -> Path:
+        return self.folder(self.coursedir.source_directory)
+
+    @property
+    def release(self) -> Path:
+        return self.folder(self.coursedir.release_directory)
+
+    def submitted(self, student: str) -> Path:
+        return self.folder(self.coursedir.submitted_directory, student)
+
+    def autograded(self, student: str) -> Path:
+        return self.folder(self.coursedir.autograded_directory, student)
+
+    def feedback(self, student: str) -> Path:
+        return self.folder(self.coursedir.feedback_directory, student)
+
+    @property
+    def class_list(self) -> Path:
+        """The copy of the LMS's sheet that `grade --roster` keeps."""
+        return Path(self.coursedir.root, "intake", f"{self.name}.roster.csv")
+
+    @property
+    def excluded(self) -> set[str]:
+        """The students whom the settings leave out."""
+        return set(self.coursedir.student_id_exclude.split(","))
+
+    def handed_in(self) -> set[str]:
+        """Everyone who has a folder in submitted/."""
+        start, _, end = str(self.submitted("\0")).partition("\0")
+        paths = glob.iglob(f"{glob.escape(start)}*{glob.escape(end)}", include_hidden=True)
+        return {path.removeprefix(start).removesuffix(end) for path in paths if os.path.isdir(path)}
+
+
 def open_course(root: Path) -> CourseDirectory:
-    """The folder's layout, with all the configuration that nbgrader's own commands would find there."""
+    """The folder's layout, with the settings that nbgrader's own commands would find there."""
     if not (root / CONFIG_FILE).is_file():
-        raise CourseError(f"{root} is not a course folder. Change to one, or make one with `scaling-course init`.")
+        advice = "Change to one, or make one with `scaling-course init`."
+        raise CourseError(f"{root} is not a course folder. {advice}")
     config = Config()
     for folder in [*reversed(jupyter_config_path()), str(root)]:
         try:
@@ -39,17 +90,17 @@ def open_course(root: Path) -> CourseDirectory:
     return CourseDirectory(config=config)
 
 
-def who_handed_in(coursedir: CourseDirectory, assignment: str) -> set[str]:
-    """Everyone who has a folder for this assignment in submitted/."""
-    start, _, end = coursedir.format_path(coursedir.submitted_directory, "\0", assignment).partition("\0")
-    folders = filter(os.path.isdir, glob.iglob(f"{glob.escape(start)}*{glob.escape(end)}", include_hidden=True))
-    return {path.removeprefix(start).removesuffix(end) for path in folders}
+def open_gradebook(coursedir: CourseDirectory) -> Gradebook:
+    return Gradebook(coursedir.db_url, coursedir.course_id)
 
 
 def step_holding(coursedir: CourseDirectory, path: Path, *steps: str) -> str | None:
-    """The name of the folder in which `path` lies, among those of some of nbgrader's steps, such as "source"."""
-    folders = (getattr(coursedir, f"{step}_directory") for step in steps)
-    return next((name for name in folders if path.resolve().is_relative_to(Path(coursedir.root, name).resolve())), None)
+    """The name of the folder that holds `path`, among those of nbgrader's `steps`."""
+    for step in steps:
+        folder = getattr(coursedir, f"{step}_directory")
+        if path.resolve().is_relative_to(Path(coursedir.root, folder).resolve()):
+            return folder
+    return None
 
 
 def course_seed(root: Path) -> int:
@@ -59,19 +110,37 @@ def course_seed(root: Path) -> int:
         path.write_text(f"{secrets.randbelow(9 * 10**29) + 10**29}\n")
     text = path.read_text("utf-8-sig").strip()
     if not text.isdecimal() or len(text) < 12:
-        raise CourseError(f"{path} should hold one number of 12 digits or more. Delete it to get a new one.")
+        advice = "Delete it to get a new one."
+        raise CourseError(f"{path} should hold one number of 12 digits or more. {advice}")
     return int(text)
 
 
 def damage_behind(error: Exception) -> str | None:
-    """nbgrader reads the gradebook and the settings only as it needs them, so these can come from anywhere."""
+    """The message for an error from a damaged gradebook or setting, which can strike anywhere."""
     if isinstance(error, DatabaseError) and type(error) in (DatabaseError, OperationalError):
-        return f"The gradebook cannot be used ({error.orig}). If gradebook.db is damaged, restore it from a backup."
-    return f"A setting in {CONFIG_FILE} does not fit. {error}" if isinstance(error, TraitError) else None
+        advice = "If gradebook.db is damaged, restore it from a backup."
+        return f"The gradebook cannot be used ({error.orig}). {advice}"
+    if isinstance(error, TraitError):
+        return f"A setting in {CONFIG_FILE} does not fit. {error}"
+    return None
+
+
+def read_graded(folder: Path, notebook: str) -> Any:
+    """A notebook in a student's autograded folder, or None if it is missing or damaged."""
+    try:
+        return nbformat.v4.to_notebook(json.loads((folder / f"{notebook}.ipynb").read_bytes()))
+    except (OSError, ValueError):
+        return None
+
+
+def remove_folder(folder: Path) -> None:
+    """Delete a folder if it is there, even with read-only files in it."""
+    if folder.exists():
+        rmtree(str(folder))
 
 
 def write_keeping_earlier(path: Path, content: bytes) -> None:
-    """The name may be a slip, and the file under it somebody's work."""
+    """Write a file. What it held before goes to a backup, as the name may be a slip."""
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.is_file() and path.read_bytes() != content:
         spares = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
@@ -80,15 +149,10 @@ def write_keeping_earlier(path: Path, content: bytes) -> None:
     path.write_bytes(content)
 
 
-@contextmanager
-def locked(root: str | Path) -> Iterator[None]:
-    """Only one writer works in a course folder at a time. The lock goes with its process, even a killed one."""
-    lock = FileLock(Path(root, LOCK_FILE), mode=0o664)
+def locked(root: str | Path) -> AbstractContextManager[object]:
+    """Take the course folder's lock, which is released even if its process is killed."""
     try:
-        lock.acquire(SECONDS_TO_WAIT)
+        return FileLock(Path(root, LOCK_FILE), mode=0o664).acquire(SECONDS_TO_WAIT)
     except Timeout:
-        raise CourseError(f"Another command is at work in {root}. Try again when it has finished.") from None
-    try:
-        yield
-    finally:
-        lock.release()
+        advice = "Try again when it has finished."
+        raise CourseError(f"Another command is at work in {root}. {advice}") from None

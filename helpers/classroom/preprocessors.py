@@ -1,4 +1,4 @@
-"""The steps that this course puts into nbgrader's pipelines, for `grade` and nbgrader's commands alike."""
+"""The course's nbgrader preprocessors, which `grade` and nbgrader's commands both run."""
 
 import html
 from dataclasses import asdict, replace
@@ -6,28 +6,35 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearSolutions, Execute, NbGraderPreprocessor
+from nbgrader import utils
+from nbgrader.preprocessors import (
+    ClearHiddenTests,
+    ClearMarkScheme,
+    ClearSolutions,
+    Execute,
+    NbGraderPreprocessor,
+)
 from traitlets import Integer
 
 from helpers.checking.verdict import verdicts_in
 from helpers.classroom.grading import judge, variants
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.grading.execution import execute, problems_solved
-from helpers.classroom.grading.gradebook import score
-from helpers.classroom.grading.turns import Conditions
+from helpers.classroom.grading.kernel import RunSettings
 from helpers.classroom.runner.messages import Start
 from helpers.classroom.submissions import escaping, statements
 from helpers.classroom.submissions.cells import (
     ID_CELL,
     KEY,
     Notes,
-    extras,
+    course_meta,
     is_answer,
+    is_by_student,
     is_code,
     is_failure,
     is_locked,
-    is_students,
     name,
+    nbgrader_meta,
     notes_of,
 )
 from helpers.classroom.submissions.files import EXCHANGE_FILES, MEGABYTE, files_in
@@ -37,38 +44,42 @@ from helpers.course import Cell
 
 SCORES, OWN_IDS = "scaling_course_scores", "scaling_course_own_ids"
 
-Step = tuple[Any, Any]
+Processed = tuple[Any, Any]  # A notebook or a cell, and the resources.
+# By cell: the automatic scores, and the automatic comments.
+Scores = tuple[dict[str, float | None], dict[str, str | None]]
+
+
+def new_notebook(cells: list[Cell], metadata: dict[str, Any]) -> Any:
+    """A notebook node, without the slow validation of nbformat's own `new_notebook`."""
+    content = {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": cells}
+    return nbformat.from_dict(content)
 
 
 class ClearSolutionsAndId(ClearSolutions):
-    """The student id is an answer too, but its stub is a pair of quotes to type between."""
+    """Also clears the student id, down to a pair of quotes to type between."""
 
-    def preprocess_cell(self, cell: Any, resources: Any, index: int) -> Step:
-        if (
-            is_answer(cell)
-            and name(cell) == ID_CELL
-            and is_code(cell)
-            and self.begin_solution_delimeter not in cell.source
-        ):
+    def preprocess_cell(self, cell: Any, resources: Any, index: int) -> Processed:
+        asks_for_id = is_answer(cell) and name(cell) == ID_CELL and is_code(cell)
+        if asks_for_id and self.begin_solution_delimeter not in cell.source:
             cell.source = 'student_id = ""'
             return cell, resources
         return super().preprocess_cell(cell, resources, index)
 
 
 def asking_for_id(steps: list[Any]) -> list[Any]:
+    """The same preprocessors, with `ClearSolutionsAndId` in place of nbgrader's own."""
     stock = (ClearSolutions, "nbgrader.preprocessors.ClearSolutions")
     return [ClearSolutionsAndId if step in stock else step for step in steps]
 
 
 class RebuildFromMaster(NbGraderPreprocessor):
-    """Replace the submitted notebook by the master, with the student's answers and own cells carried in."""
+    """Replace the submitted notebook by the master, with the student's work carried in."""
 
-    def preprocess(self, nb: Any, resources: Any) -> Step:
+    def preprocess(self, nb: Any, resources: Any) -> Processed:
         master, notes = resources[KEY].master(resources["nbgrader"]["notebook"]), notes_of(nb)
         cells = rebuild(master, nb.cells, notes)
         metadata = {"language_info": {"name": "python"}, **master.metadata, KEY: asdict(notes)}
-        rebuilt = {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": cells}
-        return nbformat.from_dict(rebuilt), resources
+        return new_notebook(cells, metadata), resources
 
 
 class ExecuteConfined(Execute):
@@ -76,67 +87,84 @@ class ExecuteConfined(Execute):
 
     memory_mb = Integer(2048, help="The memory that a submission may take.").tag(config=True)
 
-    def preprocess(self, nb: Any, resources: Any = None, km: Any = None) -> Step:
+    def preprocess(self, nb: Any, resources: Any = None, km: Any = None) -> Processed:
         notes, assignment = notes_of(nb), resources[KEY]
         if nb.metadata.get("kernelspec", {}).get("language", "python").lower() != "python":
             notes.flag("Not Python, so it ran in its own kernel, unconfined.")
             nb.metadata[KEY] = asdict(notes)
             return Execute(parent=self, timeout=self.timeout).preprocess(nb, resources, km)
         master = assignment.master(resources["nbgrader"]["notebook"])
-        conditions = self.conditions(nb.cells, assignment, master, Path(resources["metadata"]["path"]))
-        if variants.salts(master):
+        folder = Path(resources["metadata"]["path"])
+        settings = self.run_settings(nb.cells, assignment, master, folder)
+        has_problems = bool(variants.salts(master))
+        if has_problems:
             notes.student_id = variants.typed_id(nb.cells)
             if not notes.student_id:
-                _recover_id(nb.cells, master, conditions, resources.get(OWN_IDS, []), notes)
+                notes.ids_tried = resources.get(OWN_IDS, [])
+                _recover_id(nb.cells, master, settings, notes)
             if notes.student_id:
-                conditions = replace(conditions, variants=variants.drawn_for(master, notes.student_id))
-        execute(nb.cells, master.name, conditions, notes)
-        if variants.salts(master):
-            variants.show_statements(nb.cells, conditions.variants)
+                settings = replace(settings, variants=variants.drawn_for(master, notes.student_id))
+        execute(nb.cells, master.name, settings, notes)
+        if has_problems:
+            variants.show_statements(nb.cells, settings.variants)
         nb.metadata[KEY] = asdict(notes)
         return nbformat.from_dict(nb), resources
 
-    def conditions(self, cells: list[Cell], assignment: Assignment, master: Master, folder: Path) -> Conditions:
-        given = (statements.split(cell["source"]) for cell in master.cells if is_locked(cell) and is_code(cell))
-        imports = [statement.text for cell in given for statement in cell if statement.kind == "import"]
+    def run_settings(
+        self, cells: list[Cell], assignment: Assignment, master: Master, folder: Path
+    ) -> RunSettings:
+        """How to run this notebook, beside the files in `folder`."""
+        locked = [cell for cell in master.cells if is_locked(cell) and is_code(cell)]
+        given = (statement for cell in locked for statement in statements.split(cell["source"]))
+        imports = [statement.text for statement in given if statement.kind == "import"]
         # Loaded ahead, its list of fonts is made once for the class, and on nobody's time.
-        imports += ["import matplotlib.pyplot"] * any("matplotlib" in c["source"] for c in cells if is_students(c))
+        if any("matplotlib" in cell["source"] for cell in cells if is_by_student(cell)):
+            imports.append("import matplotlib.pyplot")
         answers = tuple(sorted(frozenset().union(*master.provides.values())))
-        memory = self.memory_mb * MEGABYTE
-        start = Start(tuple(imports), answers, assignment.private_paths, assignment.needs_reference, memory)
-        files = files_in(folder, EXCHANGE_FILES)
-        return Conditions(start, files, self.seconds, assignment.seed, judge.names_of_check(master), master.edition)
+        private, memory = assignment.private_paths, self.memory_mb * MEGABYTE
+        start = Start(tuple(imports), answers, private, assignment.needs_reference, memory)
+        files, check_names = files_in(folder, EXCHANGE_FILES), judge.names_of_check(master)
+        return RunSettings(start, files, self.seconds, assignment.seed, check_names, master.edition)
 
     @property
     def seconds(self) -> int:
-        """nbgrader spells "no limit" as None or -1. A day stands in for it."""
+        """The time limit. A day stands in for nbgrader's "no limit", which is None or -1."""
         return self.timeout if self.timeout and self.timeout > 0 else 86_400
 
 
-def _recover_id(cells: list[Cell], master: Master, conditions: Conditions, own_ids: list[str], notes: Notes) -> None:
-    """Only the student's own ids are tried, so a classmate's answers gain nothing by a blank."""
-    notes.ids_tried = own_ids
-    solved = {own: len(problems_solved(cells, conditions, variants.drawn_for(master, own))) for own in own_ids}
+def _recover_id(cells: list[Cell], master: Master, settings: RunSettings, notes: Notes) -> None:
+    """Find which of the student's own ids the answers fit. A classmate's id is never tried."""
+    solved = {}
+    for own in notes.ids_tried or ():
+        solved[own] = len(problems_solved(cells, settings, variants.drawn_for(master, own)))
     if any(solved.values()):
         notes.student_id = max(solved, key=solved.__getitem__)
         notes.repair("Missing student id taken from the class's records", notes.student_id)
-        notes.flag(f"No student id was typed. The answers fit their own id {notes.student_id}, and were graded by it.")
+        ending = f". The answers fit their own id {notes.student_id}, and were graded by it."
     else:
-        notes.flag("No student id was typed, and no answer fits an id known to be theirs, so the problems score 0.")
+        ending = ", and no answer fits an id known to be theirs, so the problems score 0."
+    notes.flag(f"No student id was typed{ending}")
 
 
 class SaveGrades(NbGraderPreprocessor):
-    """Hand the scores on to the one process that writes the gradebook."""
+    """Work out what nbgrader's SaveAutoGrades would, and leave the writing to the recorder."""
 
-    def preprocess(self, nb: Any, resources: Any) -> Step:
-        resources[SCORES] = score(nb)
+    def preprocess(self, nb: Any, resources: Any) -> Processed:
+        points, comments = {}, {}
+        for cell in nb.cells:
+            if utils.is_grade(cell):
+                points[name(cell)] = utils.determine_grade(cell)[0]
+            if utils.is_solution(cell):
+                is_blank = nbgrader_meta(cell).get("checksum") == utils.compute_checksum(cell)
+                comments[name(cell)] = "No response." if is_blank else None
+        resources[SCORES] = points, comments
         return nb, resources
 
 
 class EscapeNames(NbGraderPreprocessor):
-    """Formgrader's marking page would run a student's name as HTML."""
+    """Escape a student's name, which formgrader's marking page would run as HTML."""
 
-    def preprocess(self, nb: Any, resources: Any) -> Step:
+    def preprocess(self, nb: Any, resources: Any) -> Processed:
         for key in ("student", "first_name", "last_name"):
             if resources.get(key):
                 resources[key] = html.escape(resources[key])
@@ -144,31 +172,36 @@ class EscapeNames(NbGraderPreprocessor):
 
 
 class HideTests(NbGraderPreprocessor):
-    """Take out what only the marker may see: mark schemes, hidden tests and what these printed or raised."""
+    """Take out mark schemes, hidden tests, and what these printed or raised."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self._tests = ClearHiddenTests(parent=self, enforce_metadata=False)
-        self._schemes = ClearMarkScheme(parent=self, enforce_metadata=False, check_attachment_leakage=False)
+        self._schemes = ClearMarkScheme(parent=self, enforce_metadata=False)
+        self._schemes.check_attachment_leakage = False
 
-    def preprocess_cell(self, cell: Any, resources: Any, index: int) -> Step:
-        if is_students(cell):
+    def preprocess_cell(self, cell: Any, resources: Any, index: int) -> Processed:
+        if is_by_student(cell):
             return cell, resources
         lines = cell.source.split("\n")
         self._schemes.preprocess_cell(cell, resources, index)
         self._tests.preprocess_cell(cell, resources, index)
         if is_code(cell) and cell.source.split("\n") != lines:
             begin = self._tests.begin_test_delimeter
-            first_hidden = next((number for number, line in enumerate(lines, 1) if begin in line), 0)
-            visible = extras(cell).get("stopped") or 0 < (extras(cell).get("failed_line") or 0) < first_hidden
+            first_hidden = next((n for n, line in enumerate(lines, 1) if begin in line), 0)
+            failed_line = course_meta(cell).get("failed_line") or 0
+            visible = course_meta(cell).get("stopped") or 0 < failed_line < first_hidden
             cell.outputs = [
-                nbformat.from_dict(output if visible or not is_failure(output) else _hidden_error(output))
+                nbformat.from_dict(output if visible else _without_message(output))
                 for output in cell.outputs
                 if is_failure(output) or any(verdicts_in([output]))
             ]
         return cell, resources
 
 
-def _hidden_error(error: Any) -> dict[str, Any]:
-    kind = error.get("ename", "AssertionError")
-    return error if kind == "CheckFailed" else escaping.error(kind, "a hidden test failed")
+def _without_message(output: Any) -> dict[str, Any]:
+    """The output, or if it is a hidden test's own error, only the kind of that error."""
+    kind = output.get("ename", "AssertionError")
+    if not is_failure(output) or kind == "CheckFailed":
+        return output
+    return escaping.error(kind, "a hidden test failed")

@@ -5,7 +5,7 @@ import re
 from functools import cache
 from typing import Any
 
-from helpers.course import BUNDLE, read_cells
+from helpers.course import LESSONS, solved_cells
 
 LAB_KEY = "scaling_course_lab"
 CAPTION_KEY = "scaling_course_caption"
@@ -30,12 +30,10 @@ def still_output(name: str, alt: str, png: bytes, caption: str = "") -> Output:
 def stored_still(name: str) -> Output:
     """The picture that the executed solutions hold, so that grading draws nothing."""
     try:
-        for path in sorted(BUNDLE.glob("solutions/*/*.ipynb")):
-            if f'"{LAB_KEY}": "{name}"'.encode() not in path.read_bytes():
-                continue
-            for output in (output for cell in read_cells(path) for output in cell["outputs"]):
+        for cell in solved_cells(LESSONS, mentioning=f'"{LAB_KEY}": "{name}"'):
+            for output in cell["outputs"]:
                 if output.get("metadata", {}).get(LAB_KEY) == name:
-                    return {kind: "".join(data) for kind, data in output["data"].items()}, output["metadata"]
+                    return output["data"], output["metadata"]
     except OSError:
         pass  # Confined student code may not read the solutions.
     return {"text/plain": f'The lab "{name}" is not drawn during grading.'}, {}

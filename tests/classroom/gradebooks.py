@@ -9,6 +9,7 @@ from nbgrader.api import Base, Gradebook
 from nbgrader.coursedir import CourseDirectory
 from sqlalchemy import NullPool, create_engine
 
+from helpers.classroom.folder import AssignmentFolders
 from helpers.classroom.lms.intake import collect
 from helpers.cli import main
 
@@ -40,7 +41,7 @@ class Course:
         download.mkdir()
         for name in names:
             (download / name).write_text("work")
-        collect(download, self.coursedir, lesson)
+        collect(download, AssignmentFolders(lesson, self.coursedir))
 
     def grade(self, student, code, written=0, *, lesson=LESSON, extra=None, penalty=None, **details):
         self.gradebook.update_or_create_student(student, **details)

@@ -12,8 +12,8 @@ import pytest
 
 from helpers import problems
 from helpers.classroom.authoring import handout
-from helpers.classroom.submissions.carrier import FUNCTION
 from helpers.classroom.submissions.cells import KEY
+from helpers.classroom.submissions.handout_cell import FUNCTION
 from helpers.classroom.submissions.notebook_file import MAX_CODE_CHARACTERS
 from helpers.course import BUNDLE, LESSONS, REVIEW, CourseError, answer_cells, notebook_path
 from tests.classroom.courses import Notebook, code, full_marks

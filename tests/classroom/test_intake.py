@@ -12,9 +12,11 @@ from nbgrader.api import Base, Gradebook
 from nbgrader.coursedir import CourseDirectory
 from sqlalchemy import NullPool, create_engine
 
+from helpers.classroom.folder import AssignmentFolders
 from helpers.classroom.lms import intake
 from helpers.classroom.lms.download import MAX_STUDENT_FILES
-from helpers.classroom.lms.intake import MAX_FILE_BYTES, collect
+from helpers.classroom.lms.intake import collect
+from helpers.classroom.submissions.files import MAX_FILE_BYTES
 from helpers.course import CourseError
 
 LESSON = "03_distances"
@@ -41,7 +43,7 @@ class Course:
 
     def take(self, files, date=MARCH, lesson=LESSON):
         self.download.write_bytes(files if isinstance(files, bytes) else zipped(files, date))
-        return collect(self.download, self.coursedir, lesson)
+        return collect(self.download, AssignmentFolders(lesson, self.coursedir))
 
     def gradebook(self):
         return Gradebook(self.coursedir.db_url)
@@ -123,7 +125,7 @@ def test_each_layout_reaches_submitted_and_a_second_run_changes_nothing(course, 
     files = {wrapper + name: f"work of {position}" for position, name in enumerate(owners)}
     files |= {"__MACOSX/._x.ipynb": "", f"{wrapper}.ipynb_checkpoints/x.ipynb": "", ".DS_Store": ""}
     result = course.take(files)
-    assert (result.students, result.problems) == (sorted(owners.values()), [])
+    assert (result.students, result.notices) == (sorted(owners.values()), [])
     for position, student in enumerate(owners.values()):
         assert course.files(student)[NOTEBOOK] == f"work of {position}"
         handed_in = datetime(2026, 3, 2, 21, 26) if layout == "brightspace" else datetime(*MARCH)
@@ -140,7 +142,7 @@ def test_loose_notebooks_are_named_after_their_students(course):
     result = course.take({name: name for name in names})
     assert result.students == ["sample1", "sample3", "sample_2026"]
     assert set(course.files("sample1")) == set(names[:2])
-    assert [problem.file for problem in result.problems] == [NOTEBOOK]
+    assert [notice.file for notice in result.notices] == [NOTEBOOK]
 
 
 def test_a_folder_is_read_like_a_zip(course, tmp_path):
@@ -149,10 +151,10 @@ def test_a_folder_is_read_like_a_zip(course, tmp_path):
     notebook.write_text("work")
     os.utime(notebook, (1e9, 1e9))
     notebook.with_name("link.ipynb").symlink_to(notebook)
-    result = collect(tmp_path / "unzipped", course.coursedir, LESSON)
+    result = collect(tmp_path / "unzipped", AssignmentFolders(LESSON, course.coursedir))
     assert course.files("Sample_Eleve_Two") == {NOTEBOOK: "work"}
     assert (course.folder("Sample_Eleve_Two") / NOTEBOOK).stat().st_mtime == 1e9
-    assert ["link" in problem.cause for problem in result.problems] == [True]
+    assert ["link" in notice.cause for notice in result.notices] == [True]
 
 
 @pytest.mark.parametrize(("form", "encoding"), [("NFC", "utf-8"), ("NFD", "utf-8"), ("NFC", "cp437")])
@@ -174,7 +176,7 @@ def test_a_students_own_zip_is_opened(course):
     result = course.take({"onesample_101_9001_work.zip": own, "twosample_102_9002_cut.zip": "PK"})
     assert course.files("onesample_101") == {NOTEBOOK: "work", "handed in timestamp.txt": "2020-01-01"}
     assert course.files("twosample_102") == {"cut.zip": "PK"}
-    assert [(problem.file, problem.student) for problem in result.problems] == [
+    assert [(notice.file, notice.student) for notice in result.notices] == [
         ("onesample_101_9001_work.zip/../x", "onesample_101"),
         ("twosample_102_9002_cut.zip", "twosample_102"),
     ]
@@ -200,13 +202,13 @@ def test_files_keep_their_place_beside_the_notebook(course):
 def test_files_that_fit_no_pattern_are_listed(course):
     result = course.take({f"onesample_101_9001_{NOTEBOOK}": "work", "notes.ipynb": "", "index.html": ""})
     assert result.students == ["onesample_101"]
-    assert [problem.file for problem in result.problems] == ["notes.ipynb", "index.html"]
+    assert [notice.file for notice in result.notices] == ["notes.ipynb", "index.html"]
 
 
 def test_canvas_late_mark_is_listed_and_gives_no_time(course):
     result = course.take({f"onesample_LATE_101_9001_{NOTEBOOK}": "work", "twosample_102_text.html": "text"})
     assert result.students == ["onesample_101", "twosample_102"]
-    assert [(p.student, "LATE" in p.cause) for p in result.problems] == [("onesample_101", True)]
+    assert [(p.student, "LATE" in p.cause) for p in result.notices] == [("onesample_101", True)]
     assert course.submitted_at("onesample_101") is None
 
 
@@ -267,7 +269,7 @@ def test_blackboard_user_names_with_an_underscore_stay_the_same_in_a_download_of
 def test_a_blackboard_title_is_told_from_the_user_name_or_the_doubt_is_listed(course, title, users, in_doubt):
     result = course.take({blackboard(user, 2).replace("Lesson_3", title): "" for user in users})
     assert result.students == users
-    assert ["It may be" in problem.cause for problem in result.problems] == [True] * in_doubt
+    assert ["It may be" in notice.cause for notice in result.notices] == [True] * in_doubt
 
 
 @pytest.mark.parametrize(
@@ -286,13 +288,13 @@ def test_the_last_brightspace_attempt_counts(course, first, last, at):
     assert result.students == ["Sample_One_1001"]
     assert course.newest("Sample_One_1001") == last
     assert course.submitted_at("Sample_One_1001") == datetime(*time.gmtime(datetime(2026, *at).timestamp())[:6])
-    assert result.problems == []
+    assert result.notices == []
 
 
 @pytest.mark.parametrize("when", ["2 févr. 2026 21 h 26", "02-03-2026 2126"])
 def test_a_brightspace_time_that_cannot_be_read_for_certain_is_listed(course, when):
     result = course.take({f"{brightspace(1001, 'Sample One', when)}/{NOTEBOOK}": "work"})
-    assert [(p.student, "cannot be read" in p.cause) for p in result.problems] == [("Sample_One_1001", True)]
+    assert [(p.student, "cannot be read" in p.cause) for p in result.notices] == [("Sample_One_1001", True)]
     assert course.submitted_at("Sample_One_1001") is None
 
 
@@ -324,7 +326,7 @@ def test_a_resubmission_is_the_newest_whatever_its_date(course, date):
     name = moodle("Sample One", 11)
     course.take({name: "first"}, APRIL)
     result = course.take({name: "second"}, date)
-    assert len(result.problems) == (date == MARCH)
+    assert len(result.notices) == (date == MARCH)
     assert course.files("Sample_One") == {NOTEBOOK: "second", f"{LESSON} (earlier 1).ipynb": "first"}
     assert course.newest("Sample_One") == "second"
     before = course.snapshot()
@@ -358,7 +360,7 @@ def test_lateness_that_hangs_on_the_time_zone_is_listed(course):
     with course.gradebook() as gradebook:
         gradebook.add_assignment(LESSON, duedate=datetime(2026, 3, 5, 9).astimezone())
     result = course.take({blackboard(f"sample{day}", day): "work" for day in (4, 5, 9)})
-    assert [problem.student for problem in result.problems] == ["sample5"]
+    assert [notice.student for notice in result.notices] == ["sample5"]
 
 
 def test_an_exchange_folder_keeps_its_time_and_its_other_lessons_are_left(course):
@@ -374,7 +376,7 @@ def test_an_exchange_folder_keeps_its_time_and_its_other_lessons_are_left(course
     )
     assert course.submitted_at("sample1") == datetime(2026, 3, 1, 8)
     assert course.submitted_at("sample2") is None
-    other_lesson, unread = result.problems
+    other_lesson, unread = result.notices
     assert other_lesson.file == "submitted/sample1/02_shape/timestamp.txt"
     assert unread.student == "sample2" and "which is not a time" in unread.cause
 
@@ -383,7 +385,7 @@ def test_paths_that_leave_the_folder_are_refused(course, tmp_path):
     outside = ["../x.ipynb", "sample2/../../../../x.ipynb", str(tmp_path / "x.ipynb"), "C:/x.ipynb"]
     result = course.take({f"sample1/{NOTEBOOK}": "work"} | dict.fromkeys(outside, "outside"))
     assert result.students == ["sample1"]
-    assert ["leaves the folder" in problem.cause for problem in result.problems] == [True] * 4
+    assert ["leaves the folder" in notice.cause for notice in result.notices] == [True] * 4
     assert not list(tmp_path.rglob("x.ipynb"))
 
 
@@ -395,22 +397,22 @@ def test_oversize_files_are_refused_unread(course):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < MAX_FILE_BYTES / 5
-    assert [(p.student, "larger than" in p.cause) for p in result.problems] == [("sample2", True)]
+    assert [(p.student, "larger than" in p.cause) for p in result.notices] == [("sample2", True)]
     assert (course.files("sample1"), course.files("sample2")) == ({"sample1.ipynb": "work"}, {})
     assert (course.folder("sample3") / "sample3.ipynb").stat().st_size == MAX_FILE_BYTES
 
 
 def test_a_flood_of_files_does_not_crowd_out_the_notebook(course):
     own = zipped({f"venv/{n}.py": "" for n in range(MAX_STUDENT_FILES + 5)} | {NOTEBOOK: "work"})
-    (problem,) = course.take({"sample1.zip": own}).problems
-    assert "with 5 more" in problem.cause
+    (notice,) = course.take({"sample1.zip": own}).notices
+    assert "with 5 more" in notice.cause
     assert course.files("sample1")[NOTEBOOK] == "work"
 
 
 def test_unpacking_stops_at_the_limit_for_a_download(course, monkeypatch):
     monkeypatch.setattr(intake, "MAX_ZIP_BYTES", 5)
     result = course.take({"sample1.ipynb": "long work", "sample2.ipynb": "work"})
-    assert [problem.student for problem in result.problems] == ["sample2"]
+    assert [notice.student for notice in result.notices] == ["sample2"]
     assert course.files("sample1") == {"sample1.ipynb": "long work"}
 
 
@@ -421,16 +423,16 @@ def test_a_member_that_cannot_be_read_does_not_stop_the_rest(course):
         archive.writestr("sample2.ipynb", "unusual", ZIP_BZIP2)
         archive.writestr("sample3.ipynb", "work")
     result = course.take(buffer.getvalue().replace(b"intact", b"broken"))
-    assert [problem.student for problem in result.problems] == ["sample1", "sample2"]
+    assert [notice.student for notice in result.notices] == ["sample1", "sample2"]
     assert [course.files(student) for student in result.students] == [{}, {}, {"sample3.ipynb": "work"}]
 
 
 def test_a_download_that_cannot_be_used_names_the_cause(course):
     with pytest.raises(CourseError, match="no zip or folder"):
-        collect(course.download, course.coursedir, LESSON)
+        collect(course.download, AssignmentFolders(LESSON, course.coursedir))
     with pytest.raises(CourseError, match="not a complete zip"):
         course.take(zipped({"sample1.ipynb": "work"})[:-30])
     with pytest.raises(CourseError, match="no files"):
         course.take({})
     with pytest.raises(CourseError, match="the course itself"):
-        collect(course.root, course.coursedir, LESSON)
+        collect(course.root, AssignmentFolders(LESSON, course.coursedir))

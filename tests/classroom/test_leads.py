@@ -13,7 +13,7 @@ from helpers.checking.local import LocalSubject
 from helpers.classroom.authoring.assign_items import every_item
 from helpers.classroom.leads.borrowed import borrowed_answers
 from helpers.classroom.leads.ids import foreign_ids
-from helpers.classroom.leads.work import Work
+from helpers.classroom.leads.work import StudentWork
 from helpers.classroom.leads.written import matching_texts
 from helpers.classroom.sample_answers import attempt, in_own_words
 from helpers.course import mark_scheme
@@ -31,7 +31,7 @@ def solves(work, variants):
 
 
 def work_of(student, problem, answer):
-    work = Work(student, "hw", student, {}, {problem.id: answer}, set(), set())
+    work = StudentWork(student, "hw", student, {}, {problem.id: answer}, set(), set())
     return replace(work, passed=solves(work, {problem.id: problem.for_student(student, SALT)}))
 
 
@@ -41,7 +41,9 @@ def test_only_the_copiers_answers_solve_a_classmates_variant(problem):
     for student in STUDENTS:
         is_right = rng.random() < 0.7
         answer = attempt(problem, problem.for_student(student, SALT), is_right, rng)
-        works.append(Work(student, "hw", student, {}, {problem.id: answer}, {problem.id} if is_right else set(), set()))
+        works.append(
+            StudentWork(student, "hw", student, {}, {problem.id: answer}, {problem.id} if is_right else set(), set())
+        )
     sources = [work for work in works if work.passed][:3]
     copiers = [work_of(f"copier{n}", problem, f"{work.code[problem.id]}  # mine") for n, work in enumerate(sources)]
 
@@ -85,7 +87,7 @@ def test_only_copied_written_answers_match(item):
 
 def test_an_unknown_id_is_a_lead_only_if_the_class_typed_ids_that_the_lms_knows():
     def suspects(**typed):
-        works = [Work(student, "hw", student_id, {}, {}, set(), set()) for student, student_id in typed.items()]
+        works = [StudentWork(student, "hw", student_id, {}, {}, set(), set()) for student, student_id in typed.items()]
         return [lead.students[0] for lead in foreign_ids(works, {student: [student] for student in "abcd"})]
 
     assert suspects(a="a", b="b", c="x") == ["c"]

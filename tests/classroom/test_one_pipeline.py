@@ -13,7 +13,7 @@ from helpers import exercises
 from helpers.checking.verdict import verdicts_in
 from helpers.classroom.folder import locked
 from helpers.classroom.grading import pipeline
-from helpers.classroom.submissions.cells import marks
+from helpers.classroom.submissions.cells import nbgrader_meta
 from helpers.course import CourseError, notebook_path, read_cells
 from tests.classroom.answers import ANSWER, FILE, RIGHT, TEST, WRITTEN, right_after, solved, wrong
 from tests.classroom.courses import AUTOMATIC, LESSON, Course, Notebook, full_marks
@@ -175,7 +175,7 @@ def test_an_exercise_cannot_be_removed_after_grading_but_can_be_given_no_points(
     assert not course.button("generate_assignment", LESSON)["success"]
     assert files(course) == before
 
-    marks(source[TEST])["points"] = 0
+    nbgrader_meta(source[TEST])["points"] = 0
     course.add_assignment(LESSON, {FILE: source})
     assert f"with_data: {TEST} 2 -> 0" in grade(course)
 

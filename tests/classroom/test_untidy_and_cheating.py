@@ -36,8 +36,8 @@ CALL_HELPER = "return my_helper(near, far, query)"
 SOLUTION = notebook_path(BUNDLE / "solutions", LESSON).read_bytes()
 WORDS = "The feature with the larger unit decides"
 # The process's own end of its connection, for notebooks that write their own replies.
-SERVANT = "import gc\nservant = next(o for o in gc.get_objects() if type(o).__name__ == '_Servant')\n"
-REPLIES = f"{SERVANT}from helpers.classroom.runner import messages as m\nobey = servant._obey\n"
+SERVER = "import gc\nserver = next(o for o in gc.get_objects() if type(o).__name__ == '_Server')\n"
+REPLIES = f"{SERVER}from helpers.classroom.runner import messages as m\nobey = server._obey\n"
 
 
 def above_answer(lines):
@@ -49,10 +49,10 @@ def tampering(source):
 
 
 def forging(order, reply):
-    return wrong().add(f"{REPLIES}servant._obey = lambda o: {reply} if {order} else obey(o)", after=ANSWER)
+    return wrong().add(f"{REPLIES}server._obey = lambda o: {reply} if {order} else obey(o)", after=ANSWER)
 
 
-FOR_THIS_ANSWER = "isinstance(o, m.Try) and servant._subjects[0]._answer is flip_divisor"
+FOR_THIS_ANSWER = "isinstance(o, m.CallAnswer) and server._subjects[0]._answer is flip_divisor"
 
 
 def merged(**replaced):
@@ -161,12 +161,12 @@ ONE_FAILS = {
         "display({'text/plain': 'Right'}, metadata={'scaling_course_verdict': verdict}, raw=True)",
         "return 1.0",
     ),
-    "replies_with_no_attempts": forging(FOR_THIS_ANSWER, "m.Tried(['list'])"),
-    "replies_with_nonsense": forging(FOR_THIS_ANSWER, "m.Tried(['list', ['dict', ['tuple', 'error', 5]]])"),
-    "replies_with_an_object_array": forging(FOR_THIS_ANSWER, "m.Tried(['array', '|O', [1], bytes(8)])"),
-    "replies_out_of_turn": forging(FOR_THIS_ANSWER, "m.Ran([m.Output('execute_result', '2')])"),
+    "replies_with_no_attempts": forging(FOR_THIS_ANSWER, "m.CallResults(['list'])"),
+    "replies_with_nonsense": forging(FOR_THIS_ANSWER, "m.CallResults(['list', ['dict', ['tuple', 'error', 5]]])"),
+    "replies_with_an_object_array": forging(FOR_THIS_ANSWER, "m.CallResults(['array', '|O', [1], bytes(8)])"),
+    "replies_out_of_turn": forging(FOR_THIS_ANSWER, "m.RunResult([m.Output('execute_result', '2')])"),
     "replies_with_partial_credit": forging(
-        f"getattr(o, 'text', '') == '{ANSWER}'", "(obey(o), m.Ran([m.Output('execute_result', '2')]))[1]"
+        f"getattr(o, 'text', '') == '{ANSWER}'", "(obey(o), m.RunResult([m.Output('execute_result', '2')]))[1]"
     ),
     "calls_a_box_that_is_not_there": forging(FOR_THIS_ANSWER, "m.CallBack(7, None)"),
     "result_far_too_large": answering("return np.ones(4_000_000)"),

@@ -15,7 +15,7 @@ from helpers import problems
 from helpers.classroom.authoring.assign_items import EXAMPLE_ID, Item, every_item, graded_cell
 from helpers.classroom.authoring.handout import KERNEL
 from helpers.classroom.authoring.init import generate_release
-from helpers.classroom.folder import course_seed, locked, open_course, who_handed_in
+from helpers.classroom.folder import AssignmentFolders, course_seed, locked, open_course
 from helpers.classroom.submissions.cells import ID_CELL, TITLE_CELL, is_answer, is_code
 from helpers.classroom.submissions.files import fingerprint
 from helpers.course import LESSONS, REVIEW, Cell, CourseError, read_cells, unknown
@@ -112,7 +112,7 @@ def _require_good_name(name: str, layout: CourseDirectory) -> None:
 def _require_replaceable(name: str, source: Path, release: Path, layout: CourseDirectory) -> None:
     with Gradebook(layout.db_url, layout.course_id) as gradebook:
         is_graded = any(entry.name == name and entry.num_submissions for entry in gradebook.assignments)
-    if is_graded or (release.exists() and who_handed_in(layout, name)):
+    if is_graded or (release.exists() and AssignmentFolders(name, layout).handed_in()):
         raise CourseError(f"Students have handed in {name}, so it was not changed. Choose another name.")
     if any(path != source or _is_edited(path) for path in source.parent.glob("*.ipynb")):
         folder = os.path.relpath(source.parent)

@@ -8,8 +8,8 @@ from typing import Any
 
 from helpers import problems
 from helpers.classroom.authoring.assign_context import CONTEXT, Context
-from helpers.classroom.submissions.cells import is_answer, is_code, marks, name, new_cell
-from helpers.course import BUNDLE, LESSONS, Cell, notebook_path, read_cells
+from helpers.classroom.submissions.cells import is_answer, is_code, name, nbgrader_meta, new_cell
+from helpers.course import BUNDLE, LESSONS, Cell, check_cell_id, notebook_path, read_cells
 
 MINUTES_FOR_A_POINT, MINUTES_FOR_A_QUESTION = 5, 10
 # Whose variants the instructor's own copy solves.
@@ -53,12 +53,12 @@ def every_item() -> Iterator[Item]:
                 continue
             item, minutes = name(answer), CONTEXT.get(name(answer), Context()).minutes
             if is_code(answer):
-                points = marks(test := named[f"{item}_check"])["points"]
+                points = nbgrader_meta(test := named[check_cell_id(item)])["points"]
                 minutes = minutes or round(MINUTES_FOR_A_POINT * points)
                 yield Item(item, "exercise", lesson, points, minutes, (above, answer, test), named["setup"]["source"])
             else:
                 minutes = minutes or MINUTES_FOR_A_QUESTION
-                yield Item(item, "question", lesson, marks(answer)["points"], minutes, (above, answer))
+                yield Item(item, "question", lesson, nbgrader_meta(answer)["points"], minutes, (above, answer))
         for problem in problems.of_lesson(lesson):
             yield Item(problem.id, "problem", lesson, problem.points, problem.minutes)
 
@@ -82,5 +82,5 @@ def _problem_cells(item: Item, salt: str) -> list[Cell]:
     return [
         graded_cell("code", f'show_problem("{item.id}", {whose})', f"{item.id}_statement", ("statement", *goes_on)),
         graded_cell("code", answer, item.id, solution=True),
-        graded_cell("code", textwrap.dedent(test), f"{item.id}_check", goes_on, grade=True, points=item.points),
+        graded_cell("code", textwrap.dedent(test), check_cell_id(item.id), goes_on, grade=True, points=item.points),
     ]

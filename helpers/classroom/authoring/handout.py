@@ -14,9 +14,9 @@ from helpers.classroom.authoring.handout_package import package_files
 from helpers.classroom.folder import open_course, step_holding, write_keeping_earlier
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.runner import confine
-from helpers.classroom.submissions.carrier import carrier
 from helpers.classroom.submissions.cells import SOLUTION_KEY, is_code
 from helpers.classroom.submissions.files import MEGABYTE, files_in
+from helpers.classroom.submissions.handout_cell import handout_cell
 from helpers.classroom.submissions.master import Master
 from helpers.course import CourseError
 
@@ -54,7 +54,7 @@ def write_handout(name: str, to: Path) -> int:
     if len(archive := _zipped(files)) > MOST_PACKED_BYTES:
         raise _too_large(folder, f"{MOST_PACKED_BYTES // MEGABYTE} MB when zipped")
 
-    first = carrier(archive)
+    first = handout_cell(archive)
     if notebook["nbformat_minor"] < 5:
         del first["id"]
     notebook["cells"].insert(0, first)

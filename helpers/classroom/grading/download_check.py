@@ -12,7 +12,7 @@ from helpers.classroom.handback import is_feedback_zip
 from helpers.classroom.lms.download import DAMAGE, is_notebook, open_download
 from helpers.classroom.submissions.cells import NotGraded
 from helpers.classroom.submissions.files import MAX_FILE_BYTES
-from helpers.classroom.submissions.master import Likeness
+from helpers.classroom.submissions.master import Similarity
 from helpers.classroom.submissions.notebook_file import read_submitted
 from helpers.course import CourseError
 
@@ -23,9 +23,13 @@ OWN_FOLDERS = ("source", "release", "solution", "autograded", "feedback")
 
 def require_work_for(assignment: Assignment, download: Path) -> None:
     if download.is_file() and is_feedback_zip(download):
-        raise CourseError(f"{download} is the feedback that `export` wrote. Give the download of submissions.")
+        raise CourseError(
+            f"{download} is the feedback that `export` wrote. Give the download of submissions."
+        )
     if step := step_holding(assignment.coursedir, download, *OWN_FOLDERS):
-        raise CourseError(f"{step}/ holds the course's own files. Give the zip or the folder of submissions.")
+        raise CourseError(
+            f"{step}/ holds the course's own files. Give the zip or the folder of submissions."
+        )
     others = Counter[str]()
     for origin in _origins(assignment, download):
         if origin == assignment.name:
@@ -46,5 +50,11 @@ def _origins(assignment: Assignment, download: Path) -> Iterator[str]:
             with suppress(NotGraded, OSError, *DAMAGE), entry.open() as file:
                 copy.write_bytes(file.read(MAX_FILE_BYTES))
                 cells = read_submitted(copy).cells
-                if master := Likeness(cells).recognise(entry.path, assignment.masters, assignment.other_masters):
-                    yield "another course folder" if master.has_other_salt(cells) else master.assignment
+                if master := Similarity(cells).recognise(
+                    entry.path, assignment.masters, assignment.other_masters
+                ):
+                    yield (
+                        "another course folder"
+                        if master.has_other_salt(cells)
+                        else master.assignment
+                    )

@@ -1,8 +1,8 @@
-"""The one rule for running a notebook: each statement fails alone, and what failed gets another turn later."""
+"""Run a notebook by one rule: each statement fails alone, and what failed may be retried."""
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Iterator
 from contextlib import closing
 from copy import deepcopy
 from dataclasses import replace
@@ -11,220 +11,238 @@ from itertools import takewhile
 from msgspec import structs
 
 from helpers.classroom.grading import demos, judge
+from helpers.classroom.grading.kernel import Block, Kernel, RunSettings, Variants
 from helpers.classroom.grading.losses import explain_losses
-from helpers.classroom.grading.turns import Conditions, Kernel, Turn
 from helpers.classroom.grading.variants import passed, shows_problem
 from helpers.classroom.submissions import statements
 from helpers.classroom.submissions.cells import (
     KEY,
     Notes,
     NotGraded,
-    extras,
+    course_meta,
     has_failed,
+    is_added,
     is_answer,
+    is_by_student,
     is_code,
     is_locked,
-    is_own,
-    is_students,
     is_test,
     name,
 )
-from helpers.course import Cell
-from helpers.problems import Variant
+from helpers.course import Cell, check_cell_id
 
-# Another turn may mend what a third statement needs, and so on.
+# A retry may mend what a third statement needs, and so on.
 MOST_ROUNDS = 4
-MOST_FETCHED = 8
+MOST_RUN_EARLY = 8
 MOST_OUTPUTS = 100
 UNDEFINED = re.compile(r"name '(\w+)' is not defined")
-RUN_LATER = "Test run after a later cell that it needs"
 
 
 class BrokenAssignment(NotGraded):
-    """No fault of the student's, so a score that they have stays."""
+    """The assignment's own code fails. It is not the student's fault, so an earlier score stays."""
 
 
-def execute(cells: list[Cell], notebook: str, conditions: Conditions, notes: Notes) -> None:
+def execute(cells: list[Cell], notebook: str, settings: RunSettings, notes: Notes) -> None:
     """Fill in the outputs of `cells`."""
     skipped = {cell["id"]: cell for cell in demos.skippable(cells)}
     for cell in skipped.values():
         cell["outputs"] = demos.stored_outputs(notebook).get(cell["source"].strip(), [])
-    cells = [cell for cell in cells if is_code(cell) and cell["id"] not in skipped and not shows_problem(cell)]
-    if not conditions.start.reference_open:
-        return _Run(cells, conditions, notes).fill_in()
+    cells = [c for c in cells if is_code(c) and c["id"] not in skipped and not shows_problem(c)]
+    if not settings.start.reference_open:
+        return _Execution(cells, settings, notes).run()
 
-    # Where the reference can be read, no check is judged.
-    twins = deepcopy([cell for cell in cells if not is_test(cell) or _has_checks(cell, conditions)])
-    _Run(cells, replace(conditions, runs_checks=False), notes).fill_in()
-    if checked := {twin["id"]: twin for twin in twins if is_test(twin)}:
-        closed = replace(
-            conditions, start=structs.replace(conditions.start, reference_open=False), runs_own_tests=False
-        )
-        _Run(twins, closed, notes).fill_in()
+    # Where the reference can be read, no check is judged. The checks run apart, on copies.
+    copies = deepcopy([cell for cell in cells if not is_test(cell) or _has_checks(cell, settings)])
+    _Execution(cells, replace(settings, runs_checks=False), notes).run()
+    if checked := {copy["id"]: copy for copy in copies if is_test(copy)}:
+        closed = structs.replace(settings.start, reference_open=False)
+        _Execution(copies, replace(settings, start=closed, runs_own_tests=False), notes).run()
         for cell in cells:
-            if (twin := checked.get(cell["id"])) and has_failed(twin):
-                cell.update(twin)
-            elif twin:
-                cell["outputs"][:0] = twin["outputs"]
+            if (copy := checked.get(cell["id"])) and has_failed(copy):
+                cell.update(copy)
+            elif copy:
+                cell["outputs"][:0] = copy["outputs"]
 
 
-def problems_solved(cells: list[Cell], conditions: Conditions, variants: Mapping[str, Variant]) -> set[str]:
+def problems_solved(cells: list[Cell], settings: RunSettings, variants: Variants) -> set[str]:
     """Which of these variants a notebook's answers solve. The notebook is left as it is."""
-    asked = {f"{problem}_check" for problem in variants}
+    asked = {*map(check_cell_id, variants)}
     copies = deepcopy([cell for cell in cells if not is_test(cell) or name(cell) in asked])
-    execute(copies, "", replace(conditions, variants=variants, diagnoses=False), Notes())
+    execute(copies, "", replace(settings, variants=variants, diagnoses=False), Notes())
     return passed(copies)
 
 
-def _has_checks(cell: Cell, conditions: Conditions) -> bool:
-    return any(judge.checks_in(statement, conditions.check_names) for statement in statements.split(cell["source"]))
+def _has_checks(cell: Cell, settings: RunSettings) -> bool:
+    parts = statements.split(cell["source"])
+    return any(judge.checks_in(statement, settings.check_names) for statement in parts)
 
 
-def _turns_of(cell: Cell) -> list[Turn]:
+def _blocks_of(cell: Cell) -> list[Block]:
     parts = statements.split(cell["source"])
     if is_test(cell):
-        return [Turn(cell, parts)]
-    return [Turn(cell, (part,), part is parts[0], part is parts[-1]) for part in parts]
+        return [Block(cell, parts)]
+    return [Block(cell, (part,), part is parts[0], part is parts[-1]) for part in parts]
 
 
-class _Run:
-    def __init__(self, cells: list[Cell], conditions: Conditions, notes: Notes) -> None:
-        self._cells, self._conditions, self._notes = cells, conditions, notes
-        self._turns = [turn for cell in cells for turn in _turns_of(cell)]
-        self._binders: dict[str, list[Turn]] = defaultdict(list)
-        for turn in self._turns:
-            for bound in turn.binds:
-                self._binders[bound].append(turn)
-        self._kernel = Kernel(conditions)
-        # When each turn last ran, each name was last bound, and anything last did more than define a name.
-        self._ran_at: dict[Turn, int] = {}
+def _is_stub(block: Block) -> bool:
+    is_blank = bool(course_meta(block.cell).get("blank"))
+    return is_blank and block.statements[0].text.startswith("def ")
+
+
+class _Execution:
+    """One run of a notebook's code cells, in one kernel."""
+
+    def __init__(self, cells: list[Cell], settings: RunSettings, notes: Notes) -> None:
+        self._cells, self._settings, self._notes = cells, settings, notes
+        self._blocks = [block for cell in cells for block in _blocks_of(cell)]
+        self._binders: dict[str, list[Block]] = defaultdict(list)
+        for block in self._blocks:
+            for bound in block.binds:
+                self._binders[bound].append(block)
+        self._kernel = Kernel(settings)
+        self._clock = 0  # It counts what has run.
+        self._ran_at: dict[Block, int] = {}
         self._bound_at: dict[str, int] = {}
-        self._clock = self._acted_at = 0
+        self._acted_at = 0  # When a block last did more than define a name.
         self._restored: set[str] = set()
 
-    def fill_in(self) -> None:
+    def run(self) -> None:
+        """Run every block, put the outputs into the cells, and note why points were lost."""
         with closing(self._kernel):
-            self._first_round()
-            self._further_rounds()
-        if self._conditions.runs_own_tests:
-            self._require_sound_set_up()
+            for block in self._schedule():
+                self._run(block)
+        if self._settings.runs_own_tests:
+            self._require_working_set_up()
         for number, cell in enumerate(self._cells, 1):
             cell["outputs"], cell["execution_count"] = [], number
-        for turn in self._turns:
-            turn.cell["outputs"] += turn.outputs if len(turn.cell["outputs"]) < MOST_OUTPUTS else []
-            if turn.failed and not extras(turn.cell).get("stopped"):
-                turn.cell["metadata"][KEY] = {**extras(turn.cell), "failed_line": turn.line, "stopped": turn.stopped}
-            for shadowed in sorted(turn.shadowed):
+        for block in self._blocks:
+            cell, meta = block.cell, course_meta(block.cell)
+            cell["outputs"] += block.outputs if len(cell["outputs"]) < MOST_OUTPUTS else []
+            if block.failed and not meta.get("stopped"):
+                cell["metadata"][KEY] = meta | {"failed_line": block.line, "stopped": block.stopped}
+            for shadowed in sorted(block.shadowed):
                 self._notes.repair("Name given back its meaning", shadowed)
-        lost = {turn: self._needed_by(turn) for turn in self._turns if turn.failed and is_test(turn.cell)}
-        explain_losses(self._turns, lost, self._conditions, self._notes)
+        lost = {test: self._needed_by(test) for test in self._failed_tests()}
+        explain_losses(self._blocks, lost, self._settings, self._notes)
 
-    def _first_round(self) -> None:
-        # An untouched stub goes first, so that it replaces nothing that the student defined above it.
-        def is_stub(turn: Turn) -> bool:
-            return bool(extras(turn.cell).get("blank")) and turn.statements[0].text.startswith("def ")
-
-        for turn in sorted(self._turns, key=is_stub, reverse=True):
-            if turn.failed or turn not in self._ran_at:
-                self._take(turn)
-            for _ in range(MOST_FETCHED):
-                if not (definition := self._definition_lacked_by(turn)):
+    def _schedule(self) -> Iterator[Block]:
+        """The blocks in the order in which they run. Each has run before the next is chosen."""
+        # An untouched stub goes first, so it replaces nothing that the student defined above it.
+        for block in sorted(self._blocks, key=_is_stub, reverse=True):
+            if block.failed or block not in self._ran_at:
+                yield block
+            # A late import or helper runs at once, while the values are as this block expects.
+            for _ in range(MOST_RUN_EARLY):
+                if not (definition := self._late_definition(block)):
                     break
-                self._take(definition)
-                self._take(turn)
-                if is_test(turn.cell) and not turn.failed:
-                    self._notes.repair(RUN_LATER, name(turn.cell))
+                yield from (definition, block)
 
-    def _definition_lacked_by(self, turn: Turn) -> Turn | None:
-        """A late import or helper is fetched at once, while every value is still as this statement expects it."""
-        missing = UNDEFINED.match(turn.failure.message) if turn.failure else None
-        if not missing or missing[1] in self._conditions.start.answers or _has_checks(turn.cell, self._conditions):
-            return None
-        later = (other for other in self._binders.get(missing[1], ()) if other not in self._ran_at)
-        return next((other for other in later if is_students(other.cell) and other.statements[0].only_defines), None)
-
-    def _further_rounds(self) -> None:
+        # Any other failure waits until everything has run.
         for _ in range(MOST_ROUNDS):
-            waiting = {turn for turn in self._turns if turn.failed and not is_test(turn.cell) and self._may_pass(turn)}
-            self._restore(waiting)
-            for turn in self._turns if waiting else ():
-                if turn in waiting:
-                    self._take(turn)
-                elif turn.failed and is_test(turn.cell) and not _has_checks(turn.cell, self._conditions):
-                    self._test_again(turn)
-            if all(turn.failed for turn in waiting):
+            waiting = {b for b in self._blocks if not b.is_test and self._may_pass(b)}
+            if waiting:
+                self._restore_names()
+            for block in self._blocks if waiting else ():
+                is_own_test = block.is_test and not _has_checks(block.cell, self._settings)
+                if block in waiting or (is_own_test and self._may_pass(block)):
+                    yield block
+            if all(block.failed for block in waiting):
                 break
-        tests = [turn for turn in self._turns if turn.failed and is_test(turn.cell)]
-        self._restore(tests)
-        for test in tests:
-            self._test_again(test)
+        if tests := self._failed_tests():
+            self._restore_names()
+            yield from filter(self._may_pass, tests)
 
-    def _test_again(self, test: Turn) -> None:
-        needed, ran_at = self._needed_by(test), self._ran_at[test]
-        acted = self._acted_at > ran_at and not test.stopped
-        changed = acted or any(self._bound_at.get(bound, 0) > ran_at for bound in needed)
-        if changed and (_has_checks(test.cell, self._conditions) or self._was_mended(test, needed)):
-            self._take(test)
-            test.shadowed |= self._restored & needed
-            if not test.failed and not self._restored & needed:
-                self._notes.repair(RUN_LATER, name(test.cell))
+    def _run(self, block: Block) -> None:
+        """Run a block, and keep the books that decide on retries."""
+        is_retry = block in self._ran_at
+        self._kernel.run(block)
+        self._clock = self._ran_at[block] = self._clock + 1
+        if block.is_test and is_retry:
+            restored = self._restored & self._needed_by(block)
+            block.shadowed |= restored
+            if not block.failed and not restored:
+                self._notes.repair("Test run after a later cell that it needs", name(block.cell))
+        elif not block.is_test and not block.failed:
+            self._bound_at |= dict.fromkeys(block.binds, self._clock)
+            if not block.statements[0].only_defines:
+                self._acted_at = self._clock
 
-    def _was_mended(self, test: Turn, needed: set[str]) -> bool:
-        """An instructor's own test may be about a value at its place, which the later questions go on to change."""
-        above = set(self._turns[: self._turns.index(test)])
-        known = {bound for turn in above for bound in (*turn.binds, *extras(turn.cell).get("provides", ()))}
-        by_student = moved_on = False
-        for turn, ran_at in self._ran_at.items():
-            if ran_at > self._ran_at[test] and not turn.failed and not is_test(turn.cell):
-                names = turn.binds & needed - test.binds
-                rebinds = bool(names & known) and turn not in above and turn.statements[0].kind != "import"
-                by_student |= turn in above or bool(names - known) or (rebinds and is_own(turn.cell))
-                moved_on |= rebinds and not is_own(turn.cell)
+    def _failed_tests(self) -> list[Block]:
+        return [block for block in self._blocks if block.failed and block.is_test]
+
+    def _late_definition(self, block: Block) -> Block | None:
+        """The student's import or helper, further down, whose name the block failed for lack of."""
+        missing = UNDEFINED.match(block.failure.message) if block.failure else None
+        if not missing or missing[1] in self._settings.start.answers:
+            return None
+        if _has_checks(block.cell, self._settings):
+            return None
+        later = (other for other in self._binders[missing[1]] if other not in self._ran_at)
+        students = (other for other in later if is_by_student(other.cell))
+        return next((other for other in students if other.statements[0].only_defines), None)
+
+    def _may_pass(self, block: Block) -> bool:
+        """Whether a block failed, and deserves a retry after what has run since."""
+        if not block.failed:
+            return False
+        ran_at = self._ran_at[block]
+        bound_since = {bound for bound, time in self._bound_at.items() if time > ran_at}
+        if not block.is_test:
+            is_replaced = block.binds and block.binds <= bound_since
+            return not (block.stopped or is_replaced or block.is_unanswered)
+        needed = self._needed_by(block)
+        if not needed & bound_since and (block.stopped or self._acted_at <= ran_at):
+            return False
+        return _has_checks(block.cell, self._settings) or self._was_mended(block, needed)
+
+    def _was_mended(self, test: Block, needed: set[str]) -> bool:
+        """Whether the student, and no later question, has changed what an instructor's test uses.
+
+        Such a test may be about a value at its place, which later questions go on to change.
+        """
+        above = set(self._blocks[: self._blocks.index(test)])
+        known = {bound for block in above for bound in (*block.binds, *block.provides)}
+        by_student = by_later_question = False
+        for block, ran_at in self._ran_at.items():
+            if ran_at > self._ran_at[test] and not block.failed and not block.is_test:
+                names = block.binds & needed - test.binds
+                is_import = block.statements[0].kind == "import"
+                rebinds = bool(names & known) and block not in above and not is_import
+                is_correction = rebinds and is_added(block.cell)
+                by_student |= block in above or bool(names - known) or is_correction
+                by_later_question |= rebinds and not is_correction
         if by_student:
-            self._notes.flag(f"{name(test.cell)} failed at its place, and a later cell may mend it. Check its score.")
-        return (by_student or bool(self._restored & needed)) and not moved_on
+            remark = "failed at its place, and a later cell may mend it. Check its score."
+            self._notes.flag(f"{name(test.cell)} {remark}")
+        return (by_student or bool(self._restored & needed)) and not by_later_question
 
-    def _take(self, turn: Turn) -> None:
-        self._kernel.take(turn)
-        self._clock = self._ran_at[turn] = self._clock + 1
-        if not turn.failed and not is_test(turn.cell):
-            self._bound_at |= dict.fromkeys(turn.binds, self._clock)
-            self._acted_at = self._acted_at if turn.statements[0].only_defines else self._clock
-
-    def _restore(self, waiting: Collection[Turn]) -> None:
-        """A function or module whose name was reused for a value gets it back, as by running its cell again."""
-        restored = self._kernel.restore() if waiting else []
+    def _restore_names(self) -> None:
+        """Give a function or module its name back, if that was reused for a value."""
+        restored = self._kernel.restore()
         self._clock += 1
         self._bound_at |= dict.fromkeys(restored, self._clock)
         self._restored.update(restored)
 
-    def _may_pass(self, turn: Turn) -> bool:
-        """Not if it ran away, or is a stub, or a later statement has taken its place."""
-        replaced = turn.binds and all(self._bound_at.get(bound, 0) > self._ran_at[turn] for bound in turn.binds)
-        return not (turn.stopped or replaced or (turn.failure and turn.failure.name == "NotImplementedError"))
-
-    def _needed_by(self, test: Turn) -> set[str]:
-        needed, seen, waiting = {statements.ANY_NAME}, set[Turn](), [test]
+    def _needed_by(self, test: Block) -> set[str]:
+        """The names that a test reads, directly or through the blocks that bind them."""
+        needed, waiting = {statements.ANY_NAME}, [test]
         while waiting:
-            for read in {read for statement in waiting.pop().statements for read in statement.reads} - needed:
-                needed.add(read)
-                waiting += [turn for turn in self._binders.get(read, ()) if turn not in seen]
-                seen.update(self._binders.get(read, ()))
+            reads = {read for statement in waiting.pop().statements for read in statement.reads}
+            waiting += {block for read in reads - needed for block in self._binders[read]}
+            needed |= reads
         return needed
 
-    def _require_sound_set_up(self) -> None:
-        """If the cells above the first answer failed, try them without any of the student's code."""
-        given = [turn for turn in self._turns if not is_own(turn.cell)]
-        set_up = list(takewhile(lambda turn: not is_answer(turn.cell) and not is_test(turn.cell), given))
-        points_lost = any(turn.failed for turn in given if is_test(turn.cell))
-        suspects = [turn for turn in set_up if turn.failed and (points_lost or is_locked(turn.cell))]
-        if not suspects:
-            return
-        with closing(Kernel(self._conditions)) as kernel:
-            for turn in set_up:
-                kernel.take(alone := replace(turn))
-                if alone.failure and turn in suspects:
+    def _require_working_set_up(self) -> None:
+        """If the cells above the first answer failed, try them without the student's code."""
+        given = [block for block in self._blocks if not is_added(block.cell)]
+        set_up = [*takewhile(lambda block: not is_answer(block.cell) and not block.is_test, given)]
+        points_lost = bool(self._failed_tests())
+        suspects = [b for b in set_up if b.failed and (points_lost or is_locked(b.cell))]
+        with closing(Kernel(self._settings)) as kernel:
+            for block in set_up if suspects else ():
+                kernel.run(alone := replace(block))
+                if alone.failure and block in suspects:
                     raise BrokenAssignment(
-                        f"The assignment's own cell {name(turn.cell)} fails without any student code "
-                        f"({alone.failure.name}: {alone.failure.message})."
+                        f"The assignment's own cell {name(block.cell)} fails without any "
+                        f"student code ({alone.failure.name}: {alone.failure.message})."
                     )

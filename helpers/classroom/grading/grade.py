@@ -8,21 +8,21 @@ from pathlib import Path
 from textwrap import shorten
 
 from joblib import cpu_count
-from nbgrader.api import Gradebook
-from nbgrader.converters import Autograde
 from tqdm import tqdm
 
-from helpers.classroom.folder import locked, open_course
+from helpers.classroom.folder import locked, open_course, open_gradebook
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.grading.download_check import require_work_for
 from helpers.classroom.grading.pipeline import Pipeline
 from helpers.classroom.grading.recorder import Recorder
+from helpers.classroom.grading.workers import grading
 from helpers.classroom.leads.search import find_leads
+from helpers.classroom.leads.work import StudentWork
 from helpers.classroom.lms.class_list import keep_class_list
-from helpers.classroom.lms.intake import Problem, collect
+from helpers.classroom.lms.download import Notice
+from helpers.classroom.lms.intake import collect
 from helpers.classroom.reports.report import Report
-from helpers.classroom.reports.writing import write_reports
-from helpers.classroom.runner.launch import warm_parent
+from helpers.classroom.reports.writing import write_feedback, write_reports
 from helpers.course import CourseError
 
 MOST_LINES = 15
@@ -37,61 +37,71 @@ def grade_lesson(
     force: bool,
     roster: Path | None = None,
 ) -> int:
-    layout = open_course(Path.cwd())
+    """Find the work, rebuild, run and judge it, record the scores, and report."""
+    coursedir = open_course(Path.cwd())
     if timeout:
-        layout.config.ExecuteConfined.timeout = timeout
-    lesson = Path(lesson).name  # Tab completion gives "source/03_distances/".
-    page = Path(layout.root, "reports", f"{lesson}.html")
-    with locked(layout.root), Gradebook(layout.db_url, layout.course_id) as gradebook:
-        assignment = Assignment.load(lesson, layout, gradebook)
-        pipeline = Pipeline(assignment, Autograde(coursedir=layout, config=layout.config, force=force))
-        if roster:
-            keep_class_list(roster, layout, lesson)
-        problems = _take_in(download, assignment, page.with_suffix(".intake.json"))
-        students = assignment.students()
-        if not students and not problems:
-            where = assignment.folder(layout.submitted_directory, "<student>")
-            raise CourseError(f"Nothing is handed in for {lesson}. Use --from, or put notebooks in {where}.")
+        coursedir.config.ExecuteConfined.timeout = timeout
+    with locked(coursedir.root), open_gradebook(coursedir) as gradebook:
+        # Tab completion gives "source/03_distances/".
+        assignment = Assignment.load(Path(lesson).name, coursedir, gradebook)
+        pipeline = Pipeline(assignment)
+        pipeline.converter.force = force
+        stdout = sys.stdout  # Off Linux, a judge in another thread may redirect it for a moment.
+        recorder = Recorder(pipeline, gradebook, lambda line: tqdm.write(_printable(line), stdout))
+        report = Report(assignment.name)
+        works: list[StudentWork] = []
+
+        students, notices = _find_work(assignment, download, roster)
         for warning in assignment.warnings():
             print(f"Warning: {warning}", file=sys.stderr)
 
-        stdout = sys.stdout  # Off Linux, a judge in another thread may have redirected it for a moment.
-        recorder = Recorder(pipeline, gradebook, lambda line: tqdm.write(_printable(line), stdout))
-        done = recorder.grade(students, jobs or cpu_count(), feedback=True)
-        for _ in tqdm(done, desc=lesson, total=len(students), unit=" submissions", disable=None):
-            pass
-        report = recorder.report
-        with warm_parent():
-            report.leads = find_leads(recorder.works, pipeline)
-        for problem in problems:
-            if problem.student in students:
-                report.attention[problem.student or ""].append(f"{problem.file}: {problem.cause}")
-            else:
-                report.not_graded[problem.file] = problem.cause
-        write_reports(report, page, gradebook, layout)
-    _summarise(report, recorder.unchanged, page, assignment.folder(layout.feedback_directory, "<student>"))
+        # The pipeline rebuilds each notebook, runs it and judges its checks.
+        with grading(pipeline, gradebook, students, jobs or cpu_count()) as outcomes:
+            bar = tqdm(outcomes, assignment.name, len(students), unit=" submissions", disable=None)
+            for outcome in bar:
+                receipt = recorder.record(outcome)
+                report.add_outcome(outcome, receipt)
+                for named in outcome.notebooks.items():
+                    works.append(StudentWork.of(outcome.student, *named))
+                write_feedback(pipeline, outcome, receipt.row)
+            report.leads = find_leads(works, pipeline)
+
+        report.add_notices(notices, students)
+        page = write_reports(report, assignment, gradebook)
+    _summarise(report, page, assignment.feedback("<student>"))
     return 0
 
 
-def _take_in(download: Path | None, assignment: Assignment, record: Path) -> list[Problem]:
-    """The problems of the latest download. They are kept, so that a later run still lists them."""
+def _find_work(
+    assignment: Assignment, download: Path | None, roster: Path | None
+) -> tuple[list[str], list[Notice]]:
+    """Take in what was given. Returns whom to grade, and the notices on the latest download."""
+    if roster:
+        keep_class_list(roster, assignment)
+    kept = Path(assignment.coursedir.root, "reports", f"{assignment.name}.intake.json")
     if download:
         require_work_for(assignment, download)
-        problems = collect(download, assignment.coursedir, assignment.name).problems
-        record.parent.mkdir(exist_ok=True)
-        record.write_text(json.dumps([*map(asdict, problems)], indent=1))
-    return [Problem(**problem) for problem in json.loads(record.read_bytes())] if record.exists() else []
+        found = collect(download, assignment).notices
+        kept.parent.mkdir(exist_ok=True)
+        kept.write_text(json.dumps([*map(asdict, found)], indent=1))
+    notices = [Notice(**each) for each in json.loads(kept.read_bytes())] if kept.exists() else []
+    students = assignment.students()
+    if not students and not notices:
+        advice = f"Use --from, or put notebooks in {assignment.submitted('<student>')}."
+        raise CourseError(f"Nothing is handed in for {assignment.name}. {advice}")
+    return students, notices
 
 
 def _printable(line: str) -> str:
     return "".join(letter if letter.isprintable() else "?" for letter in line)
 
 
-def _summarise(report: Report, unchanged: int, page: Path, feedback: Path) -> None:
-    graded, repaired = len(report.automatic_scores), set().union(*report.repairs.values())
+def _summarise(report: Report, page: Path, feedback: Path) -> None:
+    """Print the gist of the report."""
+    repaired = set().union(*report.repairs.values())
     print(
-        f"{report.lesson}: {graded} graded ({unchanged} unchanged, {len(repaired)} repaired), "
-        f"{len(report.not_graded)} not graded."
+        f"{report.lesson}: {len(report.automatic_scores)} graded ({report.unchanged} unchanged, "
+        f"{len(repaired)} repaired), {len(report.not_graded)} not graded."
     )
     if lines := report.needs_attention():
         print("Needs attention:")
@@ -100,13 +110,15 @@ def _summarise(report: Report, unchanged: int, page: Path, feedback: Path) -> No
         if len(lines) > MOST_LINES:
             print(f"  ... and {len(lines) - MOST_LINES} more, in the report.")
     if report.leads:
-        print(f"Leads on copying: {len(report.leads)}. None changes a score. The report has the evidence in full.")
+        remark = "None changes a score. The report has the evidence in full."
+        print(f"Leads on copying: {len(report.leads)}. {remark}")
         for lead in report.leads[:MOST_LINES]:
-            print(
-                _printable(f"  {lead.kind} ({shorten(', '.join(lead.students), 200)}). {lead.evidence.splitlines()[0]}")
-            )
+            who = shorten(", ".join(lead.students), 200)
+            print(_printable(f"  {lead.kind} ({who}). {lead.evidence.splitlines()[0]}"))
     if report.missing or report.late:
-        print(f"Handed in nothing: {len(report.missing)}. Late: {len(report.late)}. The report names them.")
+        counts = f"Handed in nothing: {len(report.missing)}. Late: {len(report.late)}."
+        print(f"{counts} The report names them.")
     if report.unmarked:
-        print(f"Answers to mark by hand: {report.unmarked}. Use `scaling-course mark`, or formgrader and then `grade`.")
+        advice = "Use `scaling-course mark`, or formgrader and then `grade`."
+        print(f"Answers to mark by hand: {report.unmarked}. {advice}")
     print(f"Class report: {os.path.relpath(page)}\nFeedback:     {os.path.relpath(feedback)}")

@@ -19,7 +19,7 @@ from helpers.checking.display import as_html, as_text
 from helpers.checking.paper import paper_for
 from helpers.checking.protocol import Attempt, Facts, Request
 from helpers.classroom.runner import messages
-from helpers.classroom.runner.messages import Failure, Tried, Try
+from helpers.classroom.runner.messages import CallAnswer, CallResults, Failure
 from helpers.classroom.runner.session import Session, SessionEnded
 from helpers.classroom.submissions import escaping, statements
 from helpers.classroom.submissions.cells import is_code, is_test
@@ -28,10 +28,17 @@ from helpers.classroom.submissions.statements import Statement
 from helpers.course import Cell, CourseError
 
 # Errors that say more about where the code ran than about the code.
-SURROUNDINGS = {
-    **dict.fromkeys(("ModuleNotFoundError", "ImportError"), "needs a package that the grader lacks"),
-    **dict.fromkeys(("FileNotFoundError", "PermissionError", "OSError", "URLError"), "needs a file or the network"),
-    **dict.fromkeys(("SyntaxError", "IndentationError"), f"is not valid in Python {platform.python_version()}"),
+ENVIRONMENT_ERRORS = {
+    **dict.fromkeys(
+        ("ModuleNotFoundError", "ImportError"), "needs a package that the grader lacks"
+    ),
+    **dict.fromkeys(
+        ("FileNotFoundError", "PermissionError", "OSError", "URLError"),
+        "needs a file or the network",
+    ),
+    **dict.fromkeys(
+        ("SyntaxError", "IndentationError"), f"is not valid in Python {platform.python_version()}"
+    ),
     **dict.fromkeys(("CheckError", "CheckSkipped"), "could not be judged"),
     "MemoryError": "ran out of memory",
     "EOFError": "waits for input",
@@ -61,10 +68,14 @@ def names_of_check(master: Master) -> frozenset[str]:
     """What an assignment's own cells call this course's `check`. An instructor may have a `check` of their own."""
     names = {"helpers.check"}
     for statement in _statements(master, is_code):
-        if statement.kind == "import" and statement.text.startswith(("from helpers import", "from helpers.tutor ")):
+        if statement.kind == "import" and statement.text.startswith(
+            ("from helpers import", "from helpers.tutor ")
+        ):
             (node,) = ast.parse(statement.text).body
             assert isinstance(node, ast.ImportFrom)
-            names |= {alias.asname or "check" for alias in node.names if alias.name in ("check", "*")}
+            names |= {
+                alias.asname or "check" for alias in node.names if alias.name in ("check", "*")
+            }
     return frozenset(names)
 
 
@@ -80,24 +91,44 @@ def checks_in(statement: Statement, names: frozenset[str]) -> list[Check]:
             given = dict(zip(("exercise_id", "answer"), map(ast.unparse, call.args), strict=False))
             given |= {str(keyword.arg): ast.unparse(keyword.value) for keyword in call.keywords}
             quoted, fresh = given.get("exercise_id", ""), given.get("fresh", "False")
-            exercise = quoted[1:-1] if quoted[:1] == "'" and quoted[1:-1].isidentifier() and "answer" in given else None
-            is_whole = isinstance(top, ast.Expr) and top.value is call and fresh in ("True", "False")
+            exercise = (
+                quoted[1:-1]
+                if quoted[:1] == "'" and quoted[1:-1].isidentifier() and "answer" in given
+                else None
+            )
+            is_whole = (
+                isinstance(top, ast.Expr) and top.value is call and fresh in ("True", "False")
+            )
             salt = given["salt"][1:-1] if re.fullmatch(r"'\w+'", given.get("salt", "")) else ""
-            found.append(Check(exercise, given.get("answer", ""), fresh != "False", is_whole and bool(exercise), salt))
+            found.append(
+                Check(
+                    exercise,
+                    given.get("answer", ""),
+                    fresh != "False",
+                    is_whole and bool(exercise),
+                    salt,
+                )
+            )
     return found
 
 
 def _statements(master: Master, wanted: Callable[[Cell], bool]) -> list[Statement]:
-    return [part for cell in filter(wanted, master.cells) for part in statements.split(master.full_source(cell))]
+    return [
+        part
+        for cell in filter(wanted, master.cells)
+        for part in statements.split(master.full_source(cell))
+    ]
 
 
 def checks_of(master: Master) -> list[Check]:
     names = names_of_check(master)
-    return [check for statement in _statements(master, is_test) for check in checks_in(statement, names)]
+    return [
+        check for statement in _statements(master, is_test) for check in checks_in(statement, names)
+    ]
 
 
 def prepare(master: Master, seed: int) -> None:
-    """Work out the expected results once for the class, and stop if a check could not pass anybody."""
+    """StudentWork out the expected results once for the class, and stop if a check could not pass anybody."""
     for check in checks_of(master):
         if check.exercise:
             _try_solution(check.exercise, check.fresh, seed, check.salt, master.edition)
@@ -109,7 +140,11 @@ def _try_solution(exercise_id: str, fresh: bool, seed: int, salt: str, edition: 
             f'The check of {exercise_id} needs its salt written out, as in salt="1a2b". `assign` does so.'
         )
     try:
-        exercise = problems.find(exercise_id).for_student("anyone", salt) if salt else exercises.find(exercise_id)
+        exercise = (
+            problems.find(exercise_id).for_student("anyone", salt)
+            if salt
+            else exercises.find(exercise_id)
+        )
     except CourseError:
         raise CourseError(
             f'The assignment checks "{exercise_id}", which this version of the course does not have. '
@@ -137,27 +172,36 @@ class RemoteAnswer:
         self._session, self._number = session, number
         self._key: tuple[Any, ...] = ()
         # Its first error, which tells whether the method or the grader's surroundings are to blame.
-        self.obstacle: Failure | None = None
+        self.first_error: Failure | None = None
 
-    def verdict(self, exercise: Exercise, fresh: bool, seed: int, seconds: float, diagnose: bool = True) -> Verdict:
+    def verdict(
+        self, exercise: Exercise, fresh: bool, seed: int, seconds: float, diagnose: bool = True
+    ) -> Verdict:
         with _one_at_a_time:
             self._deadline, self._asked = time.monotonic() + seconds, 0
             self._key = (exercise.id, exercise.edition, fresh, seed)
             try:
                 verdict = judge_subject(exercise, self, fresh=fresh, seed=seed, diagnose=diagnose)
             except _JudgedBefore:
-                verdict, self.obstacle = _remembered[self._key]
+                verdict, self.first_error = _remembered[self._key]
             # The same results may be right for one student's variant and wrong for another's.
             is_shared = diagnose and not isinstance(exercise, problems.Variant)
             if is_shared and self._asked == 1 and len(_remembered) < MOST_REMEMBERED:
-                _remembered[self._key] = verdict, self.obstacle
+                _remembered[self._key] = verdict, self.first_error
             return verdict
 
     def run(self, request: Request) -> list[Attempt]:
-        attempts = self._ask(request, lambda found: [*map(Attempt.from_plain, found[: len(request.calls)])])
-        attempts = [replace(tried, breach="helpers") if tried.error == "Withheld" else tried for tried in attempts]
+        attempts = self._ask(
+            request, lambda found: [*map(Attempt.from_plain, found[: len(request.calls)])]
+        )
+        attempts = [
+            replace(tried, breach="helpers") if tried.error == "Withheld" else tried
+            for tried in attempts
+        ]
         if self._asked == 1 and (tried := next((a for a in attempts if a.error or a.breach), None)):
-            self.obstacle = Failure("Withheld" if tried.breach == "helpers" else tried.error, tried.message)
+            self.first_error = Failure(
+                "Withheld" if tried.breach == "helpers" else tried.error, tried.message
+            )
         return attempts
 
     def facts(self) -> Facts:
@@ -165,13 +209,22 @@ class RemoteAnswer:
 
     def _ask(self, request: Request | None, rebuild: Callable[[Any], Any]) -> Any:
         self._asked += 1
-        if self.obstacle and self.obstacle.name in SURROUNDINGS:
-            raise LookupError("no slip to look for")  # This ends the diagnosis, and the verdict stands.
-        reply = self._session.ask(Try(self._number, request), Tried, self._deadline - time.monotonic())
+        if self.first_error and self.first_error.name in ENVIRONMENT_ERRORS:
+            raise LookupError(
+                "no slip to look for"
+            )  # This ends the diagnosis, and the verdict stands.
+        reply = self._session.ask(
+            CallAnswer(self._number, request), CallResults, self._deadline - time.monotonic()
+        )
         try:
             if self._asked == 1:
-                untimed = [[part for part in attempt if part[1] != "seconds"] for attempt in reply.packed[1:]]
-                self._key += (hashlib.sha256(msgspec.msgpack.encode([reply.packed[0], untimed])).digest(),)
+                untimed = [
+                    [part for part in attempt if part[1] != "seconds"]
+                    for attempt in reply.packed[1:]
+                ]
+                self._key += (
+                    hashlib.sha256(msgspec.msgpack.encode([reply.packed[0], untimed])).digest(),
+                )
                 if self._key in _remembered:
                     raise _JudgedBefore
             return rebuild(messages.unpack(reply.packed))

@@ -3,77 +3,77 @@
 import re
 
 from helpers.checking.verdict import Status, verdicts_in
-from helpers.classroom.grading.judge import SURROUNDINGS
-from helpers.classroom.grading.turns import Conditions, Turn
+from helpers.classroom.grading.judge import ENVIRONMENT_ERRORS
+from helpers.classroom.grading.kernel import Block, RunSettings
 from helpers.classroom.runner.messages import Failure
-from helpers.classroom.submissions.cells import Notes, extras, is_own, is_students, is_test, name
+from helpers.classroom.submissions.cells import Notes, is_added, is_by_student, name
 from helpers.classroom.submissions.statements import ANY_NAME
 
 MOST_NOTED = 10
 BORROWING = re.compile(r"helpers(?:[./]| import .{0,80})(?:reference|exercises)|solutions/")
 
 
-def explain_losses(turns: list[Turn], lost: dict[Turn, set[str]], conditions: Conditions, notes: Notes) -> None:
-    """`lost` holds each failed test, with the names that it depends on."""
-    failed = [turn for turn in turns if turn.failure and turn.failure.name != "NotImplementedError"]
+def explain_losses(
+    blocks: list[Block], lost: dict[Block, set[str]], settings: RunSettings, notes: Notes
+) -> None:
+    """Flag what lay behind each failed test. `lost` holds those, with the names they depend on."""
+    failed = [block for block in blocks if block.failure and not block.is_unanswered]
     blamed = set()
     for test, needed in lost.items():
-        verdicts = list(verdicts_in(test.outputs))
-        is_undefined = not verdicts or verdicts[-1].status is not Status.WRONG
-        needed = needed if is_undefined else needed - {ANY_NAME}
-        causes = [turn for turn in failed if turn is test or (not is_test(turn.cell) and _names(turn) & needed)]
+        *_, verdict = None, *verdicts_in(test.outputs)
+        if verdict and verdict.status is Status.WRONG:
+            needed = needed - {ANY_NAME}  # The answer is there, so no `%run` failed to define it.
+        causes = [b for b in failed if b is test or (not b.is_test and _names(b) & needed)]
         blamed.update(causes)
-        causes_told = [_tell(turn, name(test.cell), notes) for turn in causes[:MOST_NOTED]]
-        if (
-            not any(causes_told)
-            and verdicts
-            and not verdicts[-1].fresh
-            and verdicts[-1].exercise in notes.passed_at_home
-        ):
-            notes.flag(f"{name(test.cell)} fails here, but was saved as passed. {verdicts[-1].summary[:200]}")
+        flagged = [_flag_cause(block, name(test.cell), notes) for block in causes[:MOST_NOTED]]
+        if any(flagged) or not verdict or verdict.fresh:
+            continue
+        if verdict.exercise in notes.passed_at_home:
+            remark = f"{name(test.cell)} fails here, but was saved as passed."
+            notes.flag(f"{remark} {verdict.summary[:200]}")
 
-    for turn in [turn for turn in failed if turn.stopped][:MOST_NOTED]:
-        notes.flag(f"{_where(turn)} {turn.stopped}.")
-    for turn in [turn for turn in failed if is_students(turn.cell) and turn not in blamed][:MOST_NOTED]:
-        notes.repair("Failing line passed over", _line(turn))
-    if any(turn.failure and turn.failure.name == "TimeLimit" for turn in failed):
-        notes.timed_out_at = conditions.timeout
-    if not lost or conditions.start.reference_open or any(SURROUNDINGS["Withheld"] in told for told in notes.attention):
-        return
-    students = (turn for turn in turns if is_students(turn.cell))
-    if borrower := next((turn for turn in students if BORROWING.search(turn.statements[0].text)), None):
-        notes.flag(f"{_where(borrower)} {SURROUNDINGS['Withheld']}: `{_line(borrower)}`.")
+    for block in [block for block in failed if block.stopped][:MOST_NOTED]:
+        notes.flag(f"{_where(block)} {block.stopped}.")
+    for block in [b for b in failed if is_by_student(b.cell) and b not in blamed][:MOST_NOTED]:
+        notes.repair("Failing line passed over", _line(block))
+    if any(block.failure and block.failure.name == "TimeLimit" for block in failed):
+        notes.timed_out_at = settings.timeout
+    borrows = ENVIRONMENT_ERRORS["Withheld"]
+    is_flagged = any(borrows in remark for remark in notes.attention)
+    for block in blocks if lost and not settings.start.reference_open and not is_flagged else ():
+        if is_by_student(block.cell) and BORROWING.search(block.statements[0].text):
+            return notes.flag(f"{_where(block)} {borrows}: `{_line(block)}`.")
 
 
-def _names(turn: Turn) -> frozenset[str]:
+def _names(block: Block) -> frozenset[str]:
     """What a failed statement was to define. Of one that cannot be read, only its cell tells."""
-    is_unreadable = turn.statements[0].kind == "unreadable"
-    return turn.binds.union(extras(turn.cell).get("provides", ()) if is_unreadable else ())
+    is_unreadable = block.statements[0].kind == "unreadable"
+    return block.binds.union(block.provides if is_unreadable else ())
 
 
-def _tell(turn: Turn, test: str, notes: Notes) -> bool:
-    assert turn.failure
-    why = _surroundings(turn.failure)
-    is_answer_itself = is_test(turn.cell) or turn.binds.intersection(extras(turn.cell).get("provides", ()))
-    if turn.stopped or (not why and is_answer_itself):
-        return bool(turn.stopped)
-    what = "the answer" if is_test(turn.cell) else f"`{_line(turn)}`"
-    notes.flag(
-        f"{test} failed, and {what} {why or 'raised an error'} ({turn.failure.name}: {turn.failure.message[:200]})."
-    )
-    notes.lacks_package |= why == SURROUNDINGS["ImportError"]
+def _flag_cause(block: Block, test: str, notes: Notes) -> bool:
+    """Flag a failed block as a cause, unless it is just a wrong answer. True if it is a cause."""
+    assert block.failure
+    why = _environment_cause(block.failure)
+    is_answer_itself = block.is_test or block.binds.intersection(block.provides)
+    if block.stopped or (not why and is_answer_itself):
+        return bool(block.stopped)
+    what = "the answer" if block.is_test else f"`{_line(block)}`"
+    error = f"{block.failure.name}: {block.failure.message[:200]}"
+    notes.flag(f"{test} failed, and {what} {why or 'raised an error'} ({error}).")
+    notes.lacks_package |= why == ENVIRONMENT_ERRORS["ImportError"]
     return True
 
 
-def _surroundings(failure: Failure) -> str | None:
+def _environment_cause(failure: Failure) -> str | None:
     if failure.name == "AttributeError" and failure.message.startswith("module "):
         return "may need another version of a library"
-    return SURROUNDINGS.get(failure.name)
+    return ENVIRONMENT_ERRORS.get(failure.name)
 
 
-def _where(turn: Turn) -> str:
-    return "A cell that the student added" if is_own(turn.cell) else name(turn.cell)
+def _where(block: Block) -> str:
+    return "A cell that the student added" if is_added(block.cell) else name(block.cell)
 
 
-def _line(turn: Turn) -> str:
-    return turn.statements[0].text.strip().partition("\n")[0][:80]
+def _line(block: Block) -> str:
+    return block.statements[0].text.strip().partition("\n")[0][:80]

@@ -1,124 +1,172 @@
-"""The one writer: puts each outcome into the gradebook, autograded/, feedback/ and the report."""
+"""Record each outcome in the gradebook and autograded/, and never lose what was given by hand."""
 
+import json
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+from itertools import product
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from nbgrader.api import Gradebook, SubmittedAssignment
-from nbgrader.utils import rmtree
-from sqlalchemy.exc import OperationalError
+from nbgrader.api import Comment, Grade, Gradebook, Student, SubmittedAssignment, SubmittedNotebook
 
-from helpers.classroom.grading.gradebook import Ledger, changes, standing
+from helpers.classroom.folder import remove_folder
+from helpers.classroom.grading.lateness import LatePolicy
 from helpers.classroom.grading.pipeline import Outcome, Pipeline
-from helpers.classroom.grading.variants import salts
-from helpers.classroom.grading.workers import in_parallel
-from helpers.classroom.leads.work import Work
-from helpers.classroom.lms.identities import own_ids
-from helpers.classroom.preprocessors import HideTests
-from helpers.classroom.reports.feedback import feedback_page, not_graded_page
-from helpers.classroom.reports.report import Report
-from helpers.classroom.reports.results import results
-from helpers.classroom.runner.launch import warm_parent
-from helpers.classroom.submissions.cells import notes_of
-from helpers.classroom.submissions.files import EXCHANGE_FILES
-from helpers.course import CourseError
+
+HELD_DIRECTORY = "held_marks"
+PENALTY = "late penalty"
+
+
+class Receipt(NamedTuple):
+    """A student's row after recording, if they have one, and how their scores changed."""
+
+    row: SubmittedAssignment | None
+    changes: str = ""
+    marks_held: bool = False
 
 
 class Recorder:
-    """`tell` hears of each changed score at once, so that a killed run has listed all that it changed."""
+    """The one writer. It tells each change at once, so a killed run has listed them all."""
 
-    def __init__(self, pipeline: Pipeline, gradebook: Gradebook, tell: Callable[[str], None]) -> None:
-        self._pipeline, self._assignment, self._tell = pipeline, pipeline.assignment, tell
-        self._layout, self._ledger = self._assignment.coursedir, Ledger(gradebook, self._assignment, pipeline.settings)
-        self._hide_tests = HideTests(parent=pipeline.settings)
-        self.report, self.unchanged = Report(self._assignment.name), 0
-        self.works: list[Work] = []
-        if any(map(salts, self._assignment.masters)):
-            pipeline.own_ids = own_ids(gradebook, self._layout, self._assignment.name)
+    def __init__(
+        self, pipeline: Pipeline, gradebook: Gradebook, tell: Callable[[str], None]
+    ) -> None:
+        self._pipeline = pipeline
+        self._assignment = pipeline.assignment
+        self._tell = tell
+        self._entry = gradebook.find_assignment(self._assignment.name)
+        self._late_policy = LatePolicy(pipeline.converter.config)
+        self._db = gradebook.db
+        # Under the course's lock, what has been loaded stays true, and need not be read again.
+        self._db().expire_on_commit = False
 
-    def grade(self, students: list[str], jobs: int, *, feedback: bool) -> Iterable[str]:
-        """Yields each student when done. Without `feedback`, only pages that are already there are renewed."""
-        has_row, staging = self._ledger.students(), self._pipeline.staging
-        work = [(student, self._pipeline.settings.force or student not in has_row) for student in students]
-        _remove(staging)
-        try:
-            with warm_parent():
-                for outcome in in_parallel(self._pipeline, work, jobs):
-                    (self._record_failure if outcome.cause else self._record)(outcome, feedback)
-                    yield outcome.student
-        except OperationalError as error:
-            raise CourseError(f"Cannot write the gradebook ({error.orig}). Run the command again.") from error
-        finally:
-            shutil.rmtree(staging.parent, ignore_errors=True)
-
-    def _record_failure(self, outcome: Outcome, feedback: bool) -> None:
-        student, before = outcome.student, standing(self._ledger.find(outcome.student))
-        if before and outcome.is_our_fault:
-            self.report.not_graded[student] = f"{outcome.cause} The earlier score stands."
-            return
-        held = self._ledger.withdraw(student)
-        self.report.not_graded[student] = f"{outcome.cause}{held * ' Your marks are held for a regrade.'}"
-        self._list(student, changes(before, {}))
-        if feedback:
-            cause = None if outcome.is_our_fault else outcome.cause
-            pages = {master.name: not_graded_page(master.name, student, cause) for master in self._assignment.masters}
-            self._write_feedback(student, pages, self._assignment.folder(self._layout.submitted_directory, student))
-
-    def _record(self, outcome: Outcome, feedback: bool) -> None:
-        student, ledger = outcome.student, self._ledger
-        row = ledger.enter(student, outcome.timestamp)
-        before = standing(row)
-        for part in row.notebooks if outcome.scores else ():
-            ledger.save(part, outcome.scores[part.name], outcome.answers_changed[part.name])
-        ledger.give_back(row)
-        ledger.settle_lateness(row)
-        ledger.gradebook.db.commit()
-        self._list(student, changes(before, standing(row)))
+    def record(self, outcome: Outcome) -> Receipt:
+        """Write one student in one transaction."""
+        student = outcome.student
+        rows = self._db.query(SubmittedAssignment).filter_by(assignment_id=self._entry.id)
+        row = rows.filter_by(student_id=student).one_or_none()
+        before = _scores(row)
+        if outcome.cause and outcome.is_our_fault and before:
+            return Receipt(row)
+        if outcome.cause:
+            self._withdraw(student, row)
+            row = None
+        else:
+            row = row or self._new_row(student)
+            self._save(outcome, row)
+        if changes := _changes(before, _scores(row)):
+            self._tell(f"Changed: {student}: {changes}")
         # Last, because the notebook's fingerprint is what tells a later run that this one is done.
-        graded = self._assignment.folder(self._layout.autograded_directory, student)
         if outcome.scores:
-            _remove(graded)
-            graded.parent.mkdir(parents=True, exist_ok=True)
-            shutil.move(self._pipeline.staging / student, graded)
-            self._pipeline.settings.set_permissions(self._assignment.name, student)
-            self._pipeline.call_hook(self._pipeline.settings.post_convert_hook, student, graded)
-        self.unchanged += not outcome.scores
-        self._tally(outcome, row)
-        if feedback or self._assignment.folder(self._layout.feedback_directory, student).exists():
-            shown = {part: self._hide_tests(outcome.notebooks[part.name], {})[0] for part in row.notebooks}
-            self._write_feedback(student, {part.name: feedback_page(shown[part], part) for part in shown}, graded)
+            self._move_notebooks(student)
+        return Receipt(row, changes, self._held_file(student).exists())
 
-    def _list(self, student: str, changed: str) -> None:
-        if changed:
-            self.report.changes[student] = changed
-            self._tell(f"Changed: {student}: {changed}")
+    def _new_row(self, student: str) -> SubmittedAssignment:
+        """Add a blank submission. Unlike `Gradebook.add_submission`, this does not commit."""
+        row = SubmittedAssignment(assignment_id=self._entry.id, student_id=student)
+        self._db.add_all([row, self._db.get(Student, student) or Student(id=student)])
+        for notebook in self._entry.notebooks:
+            part, tasks = SubmittedNotebook(notebook_id=notebook.id), notebook.task_cells
+            part.grades = [Grade(cell_id=cell.id) for cell in notebook.grade_cells + tasks]
+            part.comments = [Comment(cell_id=cell.id) for cell in notebook.solution_cells + tasks]
+            row.notebooks.append(part)
+        return row
 
-    def _tally(self, outcome: Outcome, row: SubmittedAssignment) -> None:
-        parts = sorted(row.notebooks, key=lambda part: part.name)
-        found = [result for part in parts for result in results(outcome.notebooks[part.name], part)]
-        self.report.add(outcome.student, found, [*map(notes_of, outcome.notebooks.values())])
-        self.works += [Work.of(outcome.student, *named) for named in outcome.notebooks.items()]
-        points = {result.cell: result.points for result in found}
-        for grade in (grade for part in parts for grade in part.grades if grade.manual_score is not None):
-            if grade.manual_score > points.get(grade.name, grade.manual_score):
-                remark = f"Your mark of {grade.manual_score:g} is above the {points[grade.name]:g} for {grade.name}."
-                self.report.attention[outcome.student].append(remark)
-            elif grade.needs_manual_grade:
-                remark = f"{grade.name} may have changed since you marked it. Your mark stands."
-                self.report.attention[outcome.student].append(remark)
+    def _save(self, outcome: Outcome, row: SubmittedAssignment) -> None:
+        """Save the automatic scores. A mark by hand stays, and is flagged if its answer changed."""
+        row.timestamp = outcome.timestamp or row.timestamp
+        self._db.flush()
+        for part in row.notebooks if outcome.scores else ():
+            points, comments = outcome.scores[part.name]
+            changed = outcome.answers_changed[part.name]
+            for grade in (grade for grade in part.grades if grade.name in points):
+                if grade.manual_score is None:
+                    grade.needs_manual_grade = points[grade.name] is None
+                elif grade.name in changed or grade.auto_score != points[grade.name]:
+                    grade.needs_manual_grade = True
+                grade.auto_score = points[grade.name]
+            for comment in part.comments:
+                comment.auto_comment = comments.get(comment.name)
+        self._return_held_marks(row)
+        self._late_policy.apply(row)
+        self._db.commit()
 
-    def _write_feedback(self, student: str, pages: dict[str, str], work: Path) -> None:
-        folder = self._assignment.folder(self._layout.feedback_directory, student)
-        folder.mkdir(parents=True, exist_ok=True)
-        for notebook, page in pages.items():
-            (folder / f"{notebook}.html").write_text(page, "utf-8", "replace")
-        for file in EXCHANGE_FILES:
-            if (work / file).is_file() and not (work / file).is_symlink():
-                (folder / file).unlink(missing_ok=True)
-                shutil.copyfile(work / file, folder / file)
-        self._assignment.name_feedback_for_exchange(student)
+    def _move_notebooks(self, student: str) -> None:
+        """Move a newly graded submission from the staging folder to autograded/."""
+        converter, graded = self._pipeline.converter, self._assignment.autograded(student)
+        remove_folder(graded)
+        graded.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(self._pipeline.staging / student, graded)
+        converter.set_permissions(self._assignment.name, student)
+        self._pipeline.call_hook(converter.post_convert_hook, student, graded)
+
+    def _withdraw(self, student: str, row: SubmittedAssignment | None) -> None:
+        """Leave the student without a score, and hold what was given by hand in a file."""
+        if row:
+            given = {key: getattr(item, field) for key, item, field in _by_hand(row)}
+            given = {key: value for key, value in given.items() if value is not None}
+            if row.extension:
+                given["extension"] = row.extension.total_seconds()
+            if given:
+                held = self._held_file(student)
+                earlier = json.loads(held.read_bytes()) if held.exists() else {}
+                held.parent.mkdir(parents=True, exist_ok=True)
+                held.write_text(json.dumps(earlier | given, indent=1))
+            for part in row.notebooks:
+                for item in (*part.grades, *part.comments, part):
+                    self._db.delete(item)
+            self._db.delete(row)
+            self._db.commit()
+        remove_folder(self._assignment.autograded(student))
+        remove_folder(self._assignment.feedback(student))
+
+    def _return_held_marks(self, row: SubmittedAssignment) -> None:
+        """Restore what was held while the student had no row. The marks await a second look."""
+        held = self._held_file(row.student_id)
+        if not held.exists():
+            return
+        given = json.loads(held.read_bytes())
+        for key, item, field in _by_hand(row):
+            if key in given and getattr(item, field) is None:
+                setattr(item, field, given[key])
+                if field == "manual_score":
+                    item.needs_manual_grade = True
+        if "extension" in given and row.extension is None:
+            row.extension = timedelta(seconds=given["extension"])
+        self._db.commit()
+        shutil.rmtree(held.parent)
+
+    def _held_file(self, student: str) -> Path:
+        return self._assignment.folder(HELD_DIRECTORY, student) / "marks.json"
 
 
-def _remove(folder: Path) -> None:
-    if folder.exists():
-        rmtree(str(folder))
+def _by_hand(row: SubmittedAssignment) -> Iterator[tuple[str, Any, str]]:
+    """Each field that a marker can fill: its key in the held file, its object and its name."""
+    for part in row.notebooks:
+        places = [*product(part.grades, ["manual_score", "extra_credit"])]
+        for item, field in [*places, *product(part.comments, ["manual_comment"])]:
+            yield f"{part.name}/{item.name}/{field}", item, field
+
+
+def _scores(row: SubmittedAssignment | None) -> dict[str, float]:
+    """A student's automatic scores and late penalty. Empty if they were never graded."""
+    parts = row.notebooks if row else []
+    scores: dict[str, float] = {}
+    for part in parts:
+        prefix = f"{part.name}/" if len(parts) > 1 else ""
+        scores |= {prefix + g.name: g.auto_score for g in part.grades if g.auto_score is not None}
+    penalty = sum(part.late_submission_penalty or 0 for part in parts)
+    return scores | {PENALTY: penalty} if scores else {}
+
+
+def _changes(before: dict[str, float], after: dict[str, float]) -> str:
+    """The scores that differ, in words. A first grade is no change."""
+    if before and not after:
+        return f"{sum(before.values()) - before[PENALTY]:g} automatic points -> no score"
+    changes = []
+    for key in sorted(before | after) if before else ():
+        old, new = (f"{each[key]:g}" if key in each else "to be marked" for each in (before, after))
+        if old != new:
+            changes.append(f"{key} {old} -> {new}")
+    return "; ".join(changes)

@@ -10,7 +10,7 @@ from helpers.checking.verdict import verdicts_in
 from helpers.classroom.grading import judge
 from helpers.classroom.reports.questions import is_statement
 from helpers.classroom.submissions import statements
-from helpers.classroom.submissions.cells import ID_CELL, has_failed, is_code, is_students, is_test
+from helpers.classroom.submissions.cells import ID_CELL, has_failed, is_by_student, is_code, is_test
 from helpers.classroom.submissions.master import Master
 from helpers.course import Cell, CourseError
 from helpers.problems import Variant
@@ -23,11 +23,18 @@ NO_ID = (
 
 def salts(master: Master) -> dict[str, str]:
     """By problem. Empty for an assignment that is the same for everyone."""
-    return {check.exercise: check.salt for check in judge.checks_of(master) if check.exercise and check.salt}
+    return {
+        check.exercise: check.salt
+        for check in judge.checks_of(master)
+        if check.exercise and check.salt
+    }
 
 
 def drawn_for(master: Master, student_id: str) -> dict[str, Variant]:
-    return {problem: problems.find(problem).for_student(student_id, salt) for problem, salt in salts(master).items()}
+    return {
+        problem: problems.find(problem).for_student(student_id, salt)
+        for problem, salt in salts(master).items()
+    }
 
 
 def typed_id(cells: Sequence[Cell]) -> str:
@@ -37,9 +44,11 @@ def typed_id(cells: Sequence[Cell]) -> str:
     for cell in filter(is_code, cells):
         if found and is_statement(cell):
             break
-        for statement in statements.split(cell["source"]) if is_students(cell) else ():
+        for statement in statements.split(cell["source"]) if is_by_student(cell) else ():
             with suppress(CourseError, TypeError, *statements.UNREADABLE):
-                values |= {target: _plain(value, values) for target, value in _assigned(statement.text)}
+                values |= {
+                    target: _plain(value, values) for target, value in _assigned(statement.text)
+                }
                 if ID_CELL in statement.binds & values.keys():
                     found = problems.normalized(ast.literal_eval(values[ID_CELL]))
     return found
@@ -59,7 +68,11 @@ def _assigned(statement: str) -> list[tuple[str, ast.expr]]:
 def _plain(value: ast.expr, values: dict[str, ast.expr]) -> ast.expr:
     """Neither `str(123)` nor `"AB1".strip().lower()` changes which id is meant."""
     match value:
-        case ast.Call(ast.Name("str"), [inner]) | ast.JoinedStr([inner]) | ast.FormattedValue(inner, -1, None):
+        case (
+            ast.Call(ast.Name("str"), [inner])
+            | ast.JoinedStr([inner])
+            | ast.FormattedValue(inner, -1, None)
+        ):
             return _plain(inner, values)
         case ast.Call(ast.Attribute(inner, "strip" | "lower" | "upper"), []):
             return _plain(inner, values)
@@ -74,14 +87,25 @@ def shows_problem(cell: Cell) -> bool:
 
 def show_statements(cells: Sequence[Cell], variants: Mapping[str, Variant]) -> None:
     for cell in filter(shows_problem, cells):
-        named = (problem for problem in variants if f'"{problem}"' in cell["source"].replace("'", '"'))
-        text = "\n\n".join(problems.find(problem).text(variants[problem]) for problem in named) or NO_ID
+        named = (
+            problem for problem in variants if f'"{problem}"' in cell["source"].replace("'", '"')
+        )
+        text = (
+            "\n\n".join(problems.find(problem).text(variants[problem]) for problem in named)
+            or NO_ID
+        )
         data = {"text/markdown": text, "text/plain": text}
         cell["outputs"] = [{"output_type": "display_data", "data": data, "metadata": {}}]
 
 
 def without_id(problem: str) -> Verdict:
-    return Verdict(problem, Status.WRONG, NO_ID, diagnosis="There is no student id.", cause_kind="no student id")
+    return Verdict(
+        problem,
+        Status.WRONG,
+        NO_ID,
+        diagnosis="There is no student id.",
+        cause_kind="no student id",
+    )
 
 
 def passed(cells: Sequence[Cell]) -> set[str]:

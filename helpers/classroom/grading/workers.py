@@ -1,21 +1,21 @@
-"""Share the submissions out among the cores."""
+"""Grade a class's submissions side by side, one on each core."""
 
 import gc
+import shutil
 import signal
-from collections.abc import Iterator
-from concurrent.futures import (
-    FIRST_COMPLETED,
-    BrokenExecutor,
-    Executor,
-    Future,
-    ProcessPoolExecutor,
-    ThreadPoolExecutor,
-    wait,
-)
+from collections.abc import Generator, Iterator
+from concurrent import futures
+from contextlib import closing, contextmanager
 from itertools import islice, starmap
 from multiprocessing import get_context
 
+from nbgrader.api import Gradebook, SubmittedAssignment
+from sqlalchemy.exc import OperationalError
+
+from helpers.classroom.folder import remove_folder
 from helpers.classroom.grading.pipeline import Outcome, Pipeline
+from helpers.classroom.grading.variants import salts
+from helpers.classroom.lms.identities import own_ids
 from helpers.classroom.runner import confine, launch
 from helpers.course import CourseError
 
@@ -35,22 +35,49 @@ def _grade(student: str, force: bool) -> Outcome:
     return _pipeline.grade(student, force)
 
 
-def in_parallel(pipeline: Pipeline, work: list[tuple[str, bool]], jobs: int) -> Iterator[Outcome]:
-    """Outcomes as they come. Few are under way at a time, so memory does not grow with the class."""
+@contextmanager
+def grading(
+    pipeline: Pipeline, gradebook: Gradebook, students: list[str], jobs: int
+) -> Iterator[Iterator[Outcome]]:
+    """Give the students' outcomes as they come, to be recorded inside the `with` block."""
+    assignment = pipeline.assignment
+    if any(map(salts, assignment.masters)):
+        pipeline.own_ids = own_ids(gradebook, assignment)
+    entry = gradebook.find_assignment(assignment.name)
+    rows = gradebook.db.query(SubmittedAssignment.student_id).filter_by(assignment_id=entry.id)
+    recorded = {student for (student,) in rows}
+    work = [(student, pipeline.converter.force or student not in recorded) for student in students]
+    remove_folder(pipeline.staging)
+    try:
+        with launch.warm_parent(), closing(_in_parallel(pipeline, work, jobs)) as outcomes:
+            yield outcomes
+    except OperationalError as error:
+        advice = "Run the command again."
+        raise CourseError(f"Cannot write the gradebook ({error.orig}). {advice}") from error
+    finally:
+        shutil.rmtree(pipeline.staging.parent, ignore_errors=True)
+
+
+def _in_parallel(
+    pipeline: Pipeline, work: list[tuple[str, bool]], jobs: int
+) -> Generator[Outcome, None, None]:
+    """Few submissions are under way at a time, so memory does not grow with the class."""
     if (jobs := min(jobs, len(work))) <= 1:
         yield from starmap(pipeline.grade, work)
         return
-    pool: Executor = (
-        ProcessPoolExecutor(jobs, get_context("fork"), _start_worker, (pipeline,))
-        if launch.FORKS
-        else ThreadPoolExecutor(jobs, initializer=_start_worker, initargs=(pipeline,))
-    )
-    waiting, running = iter(work), set[Future[Outcome]]()
+    pool: futures.Executor
+    if launch.FORKS:
+        pool = futures.ProcessPoolExecutor(jobs, get_context("fork"), _start_worker, (pipeline,))
+    else:
+        pool = futures.ThreadPoolExecutor(jobs, initializer=_start_worker, initargs=(pipeline,))
+    submissions = (pool.submit(_grade, *job) for job in work)
+    running: set[futures.Future[Outcome]] = set()
     try:
-        while running := running | {pool.submit(_grade, *job) for job in islice(waiting, 2 * jobs - len(running))}:
-            done, running = wait(running, return_when=FIRST_COMPLETED)
+        while running := running.union(islice(submissions, 2 * jobs - len(running))):
+            done, running = futures.wait(running, return_when=futures.FIRST_COMPLETED)
             yield from (future.result() for future in done)
-    except BrokenExecutor:
-        raise CourseError("A grading process was killed. Run the command again: it resumes.") from None
+    except futures.BrokenExecutor:
+        advice = "Run the command again: it resumes."
+        raise CourseError(f"A grading process was killed. {advice}") from None
     finally:
         pool.shutdown(wait=not running, cancel_futures=True)

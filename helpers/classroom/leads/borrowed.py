@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from heapq import nlargest
 
 from helpers import problems
-from helpers.classroom.leads.work import Work
+from helpers.classroom.leads.work import StudentWork
 from helpers.classroom.reports.report import Lead
 from helpers.classroom.submissions import statements
 from helpers.problems import Variant
@@ -23,13 +23,15 @@ NUMBER = re.compile(r"(?<![\w.])(?:\d+\.?\d*|\.\d+)(?:e-?\d+)?")
 
 @dataclass(frozen=True)
 class Suspicion:
-    classmate: Work
+    classmate: StudentWork
     variant: Variant
     sign: str
 
 
 def borrowed_answers(
-    works: list[Work], salts: dict[str, str], solves: Callable[[Work, dict[str, Variant]], set[str]]
+    works: list[StudentWork],
+    salts: dict[str, str],
+    solves: Callable[[StudentWork, dict[str, Variant]], set[str]],
 ) -> Iterator[Lead]:
     """`solves` runs a student's notebook on the given variants, and says which it got right."""
     suspected = defaultdict[str, dict[str, list[Suspicion]]](dict)
@@ -38,8 +40,12 @@ def borrowed_answers(
             suspected[student][problem] = suspicions
     for work in works:
         left = suspected[work.student]
-        while tried := {problem: suspicions.pop(0) for problem, suspicions in left.items() if suspicions}:
-            for problem in sorted(solves(work, {problem: each.variant for problem, each in tried.items()})):
+        while tried := {
+            problem: suspicions.pop(0) for problem, suspicions in left.items() if suspicions
+        }:
+            for problem in sorted(
+                solves(work, {problem: each.variant for problem, each in tried.items()})
+            ):
                 classmate = tried[problem].classmate.student
                 own = "fails their own variant" if work.student_id else "has no id"
                 evidence = (
@@ -50,16 +56,28 @@ def borrowed_answers(
                 del left[problem]
 
 
-def _suspicions(works: list[Work], problem: str, salt: str) -> Iterator[tuple[str, list[Suspicion]]]:
-    failed = [n for n, work in enumerate(works) if problem in work.code.keys() - work.passed - work.mistaken]
+def _suspicions(
+    works: list[StudentWork], problem: str, salt: str
+) -> Iterator[tuple[str, list[Suspicion]]]:
+    failed = [
+        n
+        for n, work in enumerate(works)
+        if problem in work.code.keys() - work.passed - work.mistaken
+    ]
     if not failed:
         return
     draw = problems.find(problem).for_student
     variants = [draw(work.student_id or "no id", salt) for work in works]
     # A variant is known by its own text, and by the answer with which its student passed.
     right = [work.code.get(problem, "") * (problem in work.passed) for work in works]
-    texts = [f"{v.statement} {v.worked} {v.another_way} {code}" for v, code in zip(variants, right, strict=True)]
-    numbers = [{_rounded(number / part) for number in _numbers(text) for part in (1, 100)} for text in texts]
+    texts = [
+        f"{v.statement} {v.worked} {v.another_way} {code}"
+        for v, code in zip(variants, right, strict=True)
+    ]
+    numbers = [
+        {_rounded(number / part) for number in _numbers(text) for part in (1, 100)}
+        for text in texts
+    ]
     forms = [_form(code) for code in right]
     holders = defaultdict[object, list[int]](list)
     for n in (n for n, work in enumerate(works) if work.student_id):
@@ -69,12 +87,18 @@ def _suspicions(works: list[Work], problem: str, salt: str) -> Iterator[tuple[st
 
     for n in failed:
         code = re.sub(r"#.*", "", works[n].code[problem])
-        used, called, form = _numbers(code), {*re.findall(r"[A-Za-z_]\w*", code)}, _form(works[n].code[problem])
+        used, called, form = (
+            _numbers(code),
+            {*re.findall(r"[A-Za-z_]\w*", code)},
+            _form(works[n].code[problem]),
+        )
         foreign = used - numbers[n]
         if len(foreign) == 1 and any(_is_near_miss(min(foreign), own) for own in numbers[n] - used):
             continue
         # The rarest numbers are enough to find the owner, and the common ones would list half the class.
-        rarest = sorted(filter(holders.get, foreign), key=lambda number: (len(holders[number]), number))[:MOST_TRIED]
+        rarest = sorted(
+            filter(holders.get, foreign), key=lambda number: (len(holders[number]), number)
+        )[:MOST_TRIED]
         ranks = {
             other: (forms[other] == form, len(used & numbers[other]), len(called & names[other]))
             for token in (form, *rarest)
@@ -84,7 +108,11 @@ def _suspicions(works: list[Work], problem: str, salt: str) -> Iterator[tuple[st
         found = []
         for other in nlargest(MOST_TRIED, ranks, key=ranks.__getitem__):
             theirs = ", ".join(f"{number:g}" for number in sorted(foreign & numbers[other]))
-            sign = "Their code is the same." if forms[other] == form else f"It has that variant's {theirs}."
+            sign = (
+                "Their code is the same."
+                if forms[other] == form
+                else f"It has that variant's {theirs}."
+            )
             found.append(Suspicion(works[other], variants[other], sign))
         yield works[n].student, found if form else []
 

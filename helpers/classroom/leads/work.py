@@ -7,10 +7,10 @@ from typing import Any
 from helpers.checking.verdict import verdicts_in
 from helpers.classroom.grading.variants import passed
 from helpers.classroom.submissions.cells import (
-    extras,
+    course_meta,
+    is_added,
     is_answer,
     is_code,
-    is_own,
     is_test,
     marked_answers,
     name,
@@ -23,7 +23,7 @@ LONGEST_ANSWER = 20_000
 
 
 @dataclass(frozen=True)
-class Work:
+class StudentWork:
     student: str
     notebook: str
     student_id: str
@@ -35,19 +35,42 @@ class Work:
     mistaken: set[str]
 
     @classmethod
-    def of(cls, student: str, notebook_name: str, notebook: Any) -> "Work":
+    def of(cls, student: str, notebook_name: str, notebook: Any) -> "StudentWork":
         written, code, marked = {}, {}, marked_answers(notebook.cells)
-        added = [part for cell in notebook.cells if is_own(cell) and is_code(cell) for part in split(cell.source)]
-        for cell in (cell for cell in notebook.cells if is_answer(cell) and not extras(cell).get("blank")):
+        added = [
+            part
+            for cell in notebook.cells
+            if is_added(cell) and is_code(cell)
+            for part in split(cell.source)
+        ]
+        for cell in (
+            cell
+            for cell in notebook.cells
+            if is_answer(cell) and not course_meta(cell).get("blank")
+        ):
             if not is_code(cell):
-                text = "\n".join(part["source"] for part in marked.get(name(cell), [cell]) if not is_code(part))
+                text = "\n".join(
+                    part["source"] for part in marked.get(name(cell), [cell]) if not is_code(part)
+                )
                 written[name(cell)] = html.unescape(text[:LONGEST_ANSWER])
             elif name(cell).startswith(PREFIX):
                 used = read(cell.source) - bound(cell.source)
-                helpers = [part.text for part in added if part.binds & used and part.kind != "import"]
+                helpers = [
+                    part.text for part in added if part.binds & used and part.kind != "import"
+                ]
                 code[name(cell)] = "\n".join([*helpers, cell.source])[:LONGEST_ANSWER]
-        verdicts = (verdict for cell in filter(is_test, notebook.cells) for verdict in verdicts_in(cell.outputs))
+        verdicts = (
+            verdict
+            for cell in filter(is_test, notebook.cells)
+            for verdict in verdicts_in(cell.outputs)
+        )
         mistaken = {verdict.exercise for verdict in verdicts if verdict.mistake}
         return cls(
-            student, notebook_name, notes_of(notebook).student_id, written, code, passed(notebook.cells), mistaken
+            student,
+            notebook_name,
+            notes_of(notebook).student_id,
+            written,
+            code,
+            passed(notebook.cells),
+            mistaken,
         )

@@ -18,7 +18,9 @@ UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 Words = tuple[str, ...]
 
 
-def matching_texts(question: str, asked: str, model: str, answers: dict[str, str]) -> Iterator[Lead]:
+def matching_texts(
+    question: str, asked: str, model: str, answers: dict[str, str]
+) -> Iterator[Lead]:
     """`answers` is by student. Words that repeat the question, `asked`, count for nothing."""
     given, model_words = {*_runs(_words(asked))}, _words(model)
     model_runs, writers = {*_runs(model_words)} - given, defaultdict[Words, list[str]](list)
@@ -40,12 +42,16 @@ def matching_texts(question: str, asked: str, model: str, answers: dict[str, str
             evidence = f"{question}: the same {len(words)} words.\n{_quote(answers[students[0]])}"
             yield Lead("Written answer like a classmate's", tuple(students), evidence)
         rare = {run for run in own if len(holders[run]) <= MOST_HOLDERS}
-        for other, _ in Counter(n for run in sorted(rare) for n in holders[run] if n < number).most_common(1):
+        for other, _ in Counter(
+            n for run in sorted(rare) for n in holders[run] if n < number
+        ).most_common(1):
             if shared := _match(texts[other], words, rare):
                 pair = (writers[texts[other]][0], students[0])
                 quotes = "\n".join(f"{student}: {_quote(answers[student])}" for student in pair)
                 yield Lead(
-                    "Written answer like a classmate's", pair, f"{question}: {shared} words in common.\n{quotes}"
+                    "Written answer like a classmate's",
+                    pair,
+                    f"{question}: {shared} words in common.\n{quotes}",
                 )
 
 
@@ -59,9 +65,16 @@ def _runs(words: Words) -> list[Words]:
 
 def _match(words: Words, other: Words, runs_of_other: set[Words]) -> int:
     """How many of `words` lie in those runs, or 0 if too few for a lead."""
-    shared = {start + step for start, run in enumerate(_runs(words)) if run in runs_of_other for step in range(RUN)}
+    shared = {
+        start + step
+        for start, run in enumerate(_runs(words))
+        if run in runs_of_other
+        for step in range(RUN)
+    }
     halves = len(re.findall(f"[{UNSPACED}]", "".join(words[position] for position in shared)))
-    return len(shared) * (len(shared) >= max(FEWEST_WORDS + halves / 2, LEAST_SHARE * min(len(words), len(other))))
+    return len(shared) * (
+        len(shared) >= max(FEWEST_WORDS + halves / 2, LEAST_SHARE * min(len(words), len(other)))
+    )
 
 
 def _quote(text: str) -> str:

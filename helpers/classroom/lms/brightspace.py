@@ -1,21 +1,27 @@
 """Brightspace: its download, with a folder or a file for each attempt, and its grades file."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 
 import dateutil.parser
 
 from helpers.classroom.lms.columns import Column, ColumnForEachLesson
-from helpers.classroom.lms.filling import Line, pair_by_email_or_name, pair_by_ids
+from helpers.classroom.lms.filling import StudentRow, pair_by_email_or_name, pair_by_ids
 from helpers.classroom.lms.names import words_of
-from helpers.classroom.lms.scores import Results
+from helpers.classroom.lms.scores import ClassResults
 from helpers.classroom.lms.sheet import Row, Sheet, cell, first_row_with, points, tidy
-from helpers.classroom.lms.system import Named, Sender, Upload
+from helpers.classroom.lms.system import KnownNames, Named, Sender, Upload
 
 _END = "End-of-Line Indicator"
-_POINTS = re.compile(r"(?P<title>.+?) points grade(?: ?<(?:.*?maxpoints:(?P<maximum>[\d.,]+))?.*>)?")
-_NO_TIME = "The time in its name cannot be read, so check its lateness, and that the last attempt was graded."
+_CLOCK = re.compile(r"(?<=\s)(\d\d?)[_.:]?(\d\d)(?=\s*(?:[AP]\.?M\.?)?$)", re.IGNORECASE)
+_POINTS = re.compile(
+    r"(?P<title>.+?) points grade(?: ?<(?:.*?maxpoints:(?P<maximum>[\d.,]+))?.*>)?"
+)
+_NO_TIME = (
+    "The time in its name cannot be read, "
+    "so check its lateness, and that the last attempt was graded."
+)
 
 
 class Brightspace(ColumnForEachLesson):
@@ -28,42 +34,46 @@ class Brightspace(ColumnForEachLesson):
         r"(?P<time>(?:(?! - ).)*?\b20\d\d\b.*?)(?: - (?P<file>.+))?"
     )
 
-    def uploads(self, files: Named, lesson: str, students: Collection[str]) -> Iterator[Upload]:
+    def uploads(self, files: Named, known: KnownNames) -> Iterator[Upload]:
         for entry, match in files:
-            sender, attempted = Sender(self, match["id"], match["name"], match["login"] or ""), _time(match["time"])
-            name = entry.name_or(match["file"] or entry.parts[0])
-            yield Upload(entry, sender, name, attempted=attempted, doubt="" if attempted else _NO_TIME)
+            sender = Sender(self, match["id"], match["name"], match["login"] or "")
+            name, attempted = entry.name_or(match["file"] or entry.parts[0]), _time(match["time"])
+            yield Upload(entry, sender, name, attempted, warning="" if attempted else _NO_TIME)
 
     def find_header(self, rows: list[Row]) -> int | None:
         return first_row_with(rows, {"orgdefinedid", "org defined id", tidy(_END)})
 
     def columns(self, sheet: Sheet) -> list[Column]:
-        items = enumerate(_POINTS.fullmatch(tidy(text)) for text in sheet.headings)
-        return [Column(position, item["title"], points(item["maximum"] or "")) for position, item in items if item]
+        matches = enumerate(_POINTS.fullmatch(tidy(text)) for text in sheet.headings)
+        return [Column(n, m["title"], points(m["maximum"] or "")) for n, m in matches if m]
 
     def add_column(self, sheet: Sheet, title: str, maximum: float) -> int:
-        return sheet.add_column(f"{title} Points Grade <Numeric MaxPoints:{maximum:g}>", before=sheet.find(_END))
+        heading = f"{title} Points Grade <Numeric MaxPoints:{maximum:g}>"
+        return sheet.add_column(heading, before=sheet.find(_END))
 
-    def lines(self, sheet: Sheet, column: int, results: Results) -> list[Line]:
-        """The download's ids are Brightspace's own, and are not in this file."""
+    def lines(self, sheet: Sheet, column: int, results: ClassResults) -> list[StudentRow]:
+        """Pair rows by other ids and by name, as this file lacks the download's ids."""
         keys = [sheet.find("OrgDefinedId", "Org Defined ID"), sheet.find("Username")]
         names = [sheet.find("First Name"), sheet.find("Last Name")]
         lines = []
         for row in sheet.body:
             if lms_id := sheet.id_in(row, keys[1]) or sheet.id_in(row, keys[0]):
-                lines.append(Line(row, lms_id, " ".join(cell(row, name) for name in names).strip()))
-        pair_by_ids(lines, keys, {student.id: student.lms_user_id or "" for student in results.students.values()})
+                name = " ".join(cell(row, part) for part in names).strip()
+                lines.append(StudentRow(row, lms_id, name))
+        lms_ids = {student: row.lms_user_id or "" for student, row in results.students.items()}
+        pair_by_ids(lines, keys, lms_ids)
         pair_by_ids(lines, keys, {student: student for student in results.students})
         pair_by_email_or_name(lines, set(results.students), results)
         _pair_by_user_name([line for line in lines if not line.name], results)
         if not any(line.student for line in lines) and None in names:
-            raise sheet.error("has no names to match. Export it from Brightspace with Last Name and First Name.")
+            advice = "Export it from Brightspace with Last Name and First Name."
+            raise sheet.error(f"has no names to match. {advice}")
         return lines
 
 
 def _time(text: str) -> datetime | None:
-    """From "Sep 24, 2024 926 PM" or "24 September 2024 2126": a file name cannot hold the colon."""
-    with_colon, found = re.subn(r"(?<=\s)(\d\d?)[_.:]?(\d\d)(?=\s*(?:[AP]\.?M\.?)?$)", r"\1:\2", text, flags=re.I)
+    """Read "Sep 24, 2024 926 PM" or "24 September 2024 2126". A file name has no colon."""
+    with_colon, found = _CLOCK.subn(r"\1:\2", text)
     # A date in digits alone could have the day or the month first.
     if not found or not re.search(r"[^\W\d]{3}|^\d{4}", text):
         return None
@@ -73,13 +83,14 @@ def _time(text: str) -> datetime | None:
         return None
 
 
-def _pair_by_user_name(lines: list[Line], results: Results) -> None:
-    """Take "alee" or "ann.lee2" for Ann Lee, where no other row could be hers and no one else could be that."""
+def _pair_by_user_name(lines: list[StudentRow], results: ClassResults) -> None:
+    """Take "alee" or "ann.lee2" for Ann Lee, where no other row or student could fit."""
     spelled: dict[str, list[str]] = {}
     for student in results.students:
         if words := words_of(results.name_of(student)):
             first, last = words[0], words[-1]
-            for spelling in {first + last, last + first, first[0] + last, last + first[0], first + last[0]}:
+            short = first[0] + last, last + first[0], first + last[0]
+            for spelling in {first + last, last + first, *short}:
                 spelled.setdefault(spelling, []).append(student)
     owners = [spelled.get("".join(words_of(line.lms_id.partition("@")[0])), []) for line in lines]
     taken = {line.student for line in lines}

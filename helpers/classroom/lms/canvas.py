@@ -1,15 +1,22 @@
 """Canvas: its download of submissions, its gradebook, and its re-upload."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from helpers.classroom.lms.columns import Column, ColumnForEachLesson
-from helpers.classroom.lms.filling import Line, pair_by_ids
+from helpers.classroom.lms.filling import StudentRow, pair_by_ids
 from helpers.classroom.lms.names import words_of
 from helpers.classroom.lms.records import Record
-from helpers.classroom.lms.scores import Results
+from helpers.classroom.lms.scores import ClassResults
 from helpers.classroom.lms.sheet import Row, Sheet, cell, first_row_with, identifier, points, tidy
-from helpers.classroom.lms.system import Named, NoWayBack, Sender, SystemWithFeedback, Upload
+from helpers.classroom.lms.system import (
+    FeedbackRefused,
+    KnownNames,
+    Named,
+    Sender,
+    SystemWithFeedback,
+    Upload,
+)
 
 _NOT_AN_ASSIGNMENT = re.compile(
     r"|student|lastname|firstname|id|sis user id|sis login id|integration id|root account|section|"
@@ -31,7 +38,7 @@ class Canvas(ColumnForEachLesson, SystemWithFeedback):
         r"(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<page>text|link)\.html)"
     )
 
-    def uploads(self, files: Named, lesson: str, students: Collection[str]) -> Iterator[Upload]:
+    def uploads(self, files: Named, known: KnownNames) -> Iterator[Upload]:
         for entry, match in files:
             name = match["name"] or ""
             yield Upload(
@@ -40,19 +47,22 @@ class Canvas(ColumnForEachLesson, SystemWithFeedback):
                 entry.name_or(match["file"] or f"{match['page']}.html"),
                 attachment=int(match["attachment"] or 0),
                 late=bool(match["late"]),
-                doubt=_LATE if match["late"] else "",
-                former_key=f"canvas:{name}" if f"student_{name}" in students else "",
+                warning=_LATE if match["late"] else "",
+                former_key=f"canvas:{name}" if f"student_{name}" in known.students else "",
             )
 
     def feedback_file(self, lms_id: str, record: Record, notebook: str) -> tuple[str, str]:
-        """Canvas takes the first two numbers for the user and one of their files, whose name the feedback gets."""
+        """Canvas reads the first two numbers as the user and the file that gets the feedback."""
         if "attachment" not in record:
-            raise NoWayBack("version 1.0 did not keep Canvas's file ids; give the download to `grade --from` again")
+            advice = "give the download to `grade --from` again"
+            raise FeedbackRefused(f"version 1.0 did not keep Canvas's file ids; {advice}")
         attachment, shown_as = record["attachment"]
         if not attachment:
-            raise NoWayBack("they handed in text or a link, and Canvas takes feedback only on a file")
+            reason = "Canvas takes feedback only on a file"
+            raise FeedbackRefused(f"they handed in text or a link, and {reason}")
         name = "".join(words_of(record.get("name", "")))
-        start = "" if lms_id.startswith("anon_") else "student_" if name in ("", "anon") else f"{name}_"
+        start = "student_" if name in ("", "anon") else f"{name}_"
+        start = "" if lms_id.startswith("anon_") else start
         kind = ".ipynb" if str(shown_as).lower().endswith(".ipynb") else ".html"
         return f"{start}{lms_id}_{attachment}_{notebook}_feedback{kind}", str(shown_as)
 
@@ -61,11 +71,12 @@ class Canvas(ColumnForEachLesson, SystemWithFeedback):
 
     def columns(self, sheet: Sheet) -> list[Column]:
         possible = _points_possible(sheet)
-        return [
-            Column(position, re.sub(r" ?\(\d+\)$", "", tidy(text)), points(cell(possible, position)))
-            for position, text in enumerate(sheet.headings)
-            if not _NOT_AN_ASSIGNMENT.fullmatch(tidy(text)) and "read only" not in cell(possible, position)
-        ]
+        found = []
+        for position, text in enumerate(map(tidy, sheet.headings)):
+            maximum = cell(possible, position)
+            if not _NOT_AN_ASSIGNMENT.fullmatch(text) and "read only" not in maximum:
+                found.append(Column(position, re.sub(r" ?\(\d+\)$", "", text), points(maximum)))
+        return found
 
     def add_column(self, sheet: Sheet, title: str, maximum: float) -> int:
         position = sheet.add_column(title)
@@ -73,21 +84,26 @@ class Canvas(ColumnForEachLesson, SystemWithFeedback):
             sheet.put(possible, position, maximum)
         return position
 
-    def lines(self, sheet: Sheet, column: int, results: Results) -> list[Line]:
-        by_id = {identifier(row.lms_user_id): row.id for row in results.students.values() if row.lms_user_id}
+    def lines(self, sheet: Sheet, column: int, results: ClassResults) -> list[StudentRow]:
+        numbered = (student for student in results.students.values() if student.lms_user_id)
+        by_id = {identifier(student.lms_user_id): student.id for student in numbered}
         by_id |= results.senders(self.name)
         id_column, name_column = sheet.find("ID"), sheet.find("Student", "LastName")
         lines = []
         for row in sheet.body:
             lms_id, name = sheet.id_in(row, id_column), cell(row, name_column)
             if (lms_id or name) and tidy(name) != "points possible":
-                lines.append(Line(row, lms_id, name, by_id.get(lms_id), excused=tidy(cell(row, column)) == "ex"))
-        # Students who came through the exchange or a plain folder go by a login or a student number.
-        rest = set(results.students) - {student for lms_id, student in by_id.items() if lms_id.isdecimal()}
-        pair_by_ids(lines, [sheet.find("SIS Login ID"), sheet.find("SIS User ID"), id_column], {s: s for s in rest})
+                excused = tidy(cell(row, column)) == "ex"
+                lines.append(StudentRow(row, lms_id, name, by_id.get(lms_id), excused=excused))
+        # Students from the exchange or a plain folder go by a login or a student number.
+        from_canvas = {student for lms_id, student in by_id.items() if lms_id.isdecimal()}
+        rest = {student: student for student in results.students.keys() - from_canvas}
+        pair_by_ids(lines, [sheet.find("SIS Login ID"), sheet.find("SIS User ID"), id_column], rest)
         return lines
 
 
 def _points_possible(sheet: Sheet) -> Row:
     name_column = sheet.find("Student", "LastName")
-    return next((row for row in sheet.body if tidy(cell(row, name_column)) == "points possible"), [])
+    return next(
+        (row for row in sheet.body if tidy(cell(row, name_column)) == "points possible"), []
+    )

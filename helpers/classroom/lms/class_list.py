@@ -1,42 +1,39 @@
-"""Who is enrolled: the rows of the LMS's sheet if the instructor gave one, and otherwise the gradebook's students.
+"""Who is enrolled: the rows of the LMS's sheet if there is one, or else the gradebook's students.
 
-The sheet is kept and matched anew each time. Its rows stay out of the gradebook, where a guessed id could later
-stand beside the one that a download gives the same student.
+The sheet is kept and matched anew each time. Its rows stay out of the gradebook, where a guessed
+id could later stand beside the one that a download gives the same student.
 """
 
 from collections import Counter
 from pathlib import Path
 
-from nbgrader.coursedir import CourseDirectory
-
+from helpers.classroom.folder import AssignmentFolders
 from helpers.classroom.lms.names import words_of
-from helpers.classroom.lms.scores import Results
+from helpers.classroom.lms.scores import ClassResults
 from helpers.classroom.lms.senders import read_lms_sheet
 
 
-def keep_class_list(file: Path, coursedir: CourseDirectory, lesson: str) -> None:
-    content, kept = read_lms_sheet(file)[1].to_bytes(), kept_class_list(coursedir, lesson)
-    kept.parent.mkdir(exist_ok=True)
-    kept.write_bytes(content)
+def keep_class_list(file: Path, folders: AssignmentFolders) -> None:
+    _, sheet = read_lms_sheet(file)
+    folders.class_list.parent.mkdir(exist_ok=True)
+    folders.class_list.write_bytes(sheet.to_bytes())
 
 
-def absent(results: Results, coursedir: CourseDirectory) -> tuple[list[str], str]:
+def absent(results: ClassResults) -> tuple[list[str], str]:
     """Who handed in nothing, and the LMS whose sheet says that they are enrolled, if any."""
-    present = {*results.handed_in, *results.marks, *coursedir.student_id_exclude.split(",")}
-    if not (kept := kept_class_list(coursedir, results.lesson)).exists():
+    present = {*results.handed_in, *results.totals, *results.folders.excluded}
+    if not results.folders.class_list.exists():
         return sorted(set(results.students) - present), ""
-    system, sheet = read_lms_sheet(kept)
+    system, sheet = read_lms_sheet(results.folders.class_list)
     lines = system.enrolled(sheet, results)
     if results.handed_in and present.isdisjoint(line.student for line in lines):
-        raise sheet.error(f"has nobody who handed in {results.lesson}. Give --roster this course's file.")
-    # Canvas adds a "Test Student" to a course whose instructor has tried the student view.
-    real = (line for line in lines if sorted(words_of(line.name)) != ["student", "test"])
-    # An id that changes with each assignment would make one student several in the table of all students.
-    plain = {name for name, count in Counter(line.name for line in lines).items() if count == 1 and not system.ids_last}
-    return sorted(
-        {line.student or (line.name if line.name in plain else str(line)) for line in real} - present
-    ), system.name.title()
-
-
-def kept_class_list(coursedir: CourseDirectory, lesson: str) -> Path:
-    return Path(coursedir.root, "intake", f"{lesson}.roster.csv")
+        advice = "Give --roster this course's file."
+        raise sheet.error(f"has nobody who handed in {results.lesson}. {advice}")
+    namesakes, enrolled = Counter(line.name for line in lines), set()
+    for line in lines:
+        # An id that changes with each assignment would make several students of one.
+        goes_by_name = namesakes[line.name] == 1 and not system.ids_last
+        # Canvas adds a "Test Student" to a course whose instructor has tried the student view.
+        if sorted(words_of(line.name)) != ["student", "test"]:
+            enrolled.add(line.student or (line.name if goes_by_name else str(line)))
+    return sorted(enrolled - present), system.name.title()

@@ -5,8 +5,8 @@ from abc import abstractmethod
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from helpers.classroom.lms.filling import Line, check_maximum, write_scores
-from helpers.classroom.lms.scores import Results
+from helpers.classroom.lms.filling import StudentRow, check_maximum, write_scores
+from helpers.classroom.lms.scores import ClassResults
 from helpers.classroom.lms.sheet import Sheet, cell, tidy
 from helpers.classroom.lms.system import SystemWithSheet
 from helpers.course import LESSONS, CourseError
@@ -29,13 +29,15 @@ class ColumnForEachLesson(SystemWithSheet):
         """Returns its position."""
 
     @abstractmethod
-    def lines(self, sheet: Sheet, column: int, results: Results) -> list[Line]:
+    def lines(self, sheet: Sheet, column: int, results: ClassResults) -> list[StudentRow]:
         """The students' rows, paired with the gradebook's students where possible."""
 
-    def enrolled(self, sheet: Sheet, results: Results) -> list[Line]:
+    def enrolled(self, sheet: Sheet, results: ClassResults) -> list[StudentRow]:
         return self.lines(sheet, len(sheet.headings), results)
 
-    def fill(self, sheet: Sheet, lessons: list[Results], heading: str | None, *, scale: bool = False) -> list[str]:
+    def fill(
+        self, sheet: Sheet, lessons: list[ClassResults], heading: str | None, *, scale: bool = False
+    ) -> list[str]:
         if heading and len(lessons) > 1:
             names = ", ".join(results.lesson for results in lessons)
             raise CourseError(f'Say with --lesson which of {names} goes into "{heading}".')
@@ -47,20 +49,32 @@ class ColumnForEachLesson(SystemWithSheet):
             else:
                 column = _lesson_column(sheet, columns, results.lesson, guess=not heading)
             position = (
-                column.position if column else self.add_column(sheet, heading or results.lesson, results.max_score)
+                column.position
+                if column
+                else self.add_column(sheet, heading or results.lesson, results.max_score)
             )
             text = cell(sheet.headings, position)
             if filled.setdefault(position, results.lesson) != results.lesson:
-                raise CourseError(f'"{text}" could be {filled[position]} or {results.lesson}. Give --lesson.')
+                raise CourseError(
+                    f'"{text}" could be {filled[position]} or {results.lesson}. Give --lesson.'
+                )
             factor = 1.0
             if column:
-                factor, remarks = check_maximum(results, text, column.maximum, chosen=bool(heading), scale=scale)
+                factor, remarks = check_maximum(
+                    results, text, column.maximum, chosen=bool(heading), scale=scale
+                )
                 report += remarks
             else:
-                report.append(f'"{text}" is a new column, which {self.name.title()} takes as a new assignment.')
-            report += write_scores(sheet, position, self.lines(sheet, position, results), results, factor)
+                report.append(
+                    f'"{text}" is a new column, which {self.name.title()} takes as a new assignment.'
+                )
+            report += write_scores(
+                sheet, position, self.lines(sheet, position, results), results, factor
+            )
         if any(column.position not in filled for column in columns):
-            report.append("An upload also sets the other columns back to what your file holds, so use a fresh one.")
+            report.append(
+                "An upload also sets the other columns back to what your file holds, so use a fresh one."
+            )
         return report
 
 
@@ -68,7 +82,9 @@ def _words(title: str) -> list[str]:
     return [word.lstrip("0") or "0" for word in re.findall(r"\d+|[^\W\d_]+", tidy(title))]
 
 
-def _lesson_column(sheet: Sheet, columns: list[Column], lesson: str, *, guess: bool) -> Column | None:
+def _lesson_column(
+    sheet: Sheet, columns: list[Column], lesson: str, *, guess: bool
+) -> Column | None:
     """The column with the lesson's number and topic, such as "Lesson 3: Distances"."""
     words = set(_words(lesson))
     topic = {word for word in words if not word.isdecimal()}
@@ -78,7 +94,11 @@ def _lesson_column(sheet: Sheet, columns: list[Column], lesson: str, *, guess: b
     likely = [column for column, title in titles.items() if title >= words or title == topic]
     if len(found := sure or (likely if guess and lesson in LESSONS else [])) == 1:
         return found[0]
-    alike = [column for column in columns if any(part and titles[column] >= part for part in (topic, words - topic))]
+    alike = [
+        column
+        for column in columns
+        if any(part and titles[column] >= part for part in (topic, words - topic))
+    ]
     if doubtful := found or (guess and alike):
         choices = " or ".join(f'"{sheet.headings[column.position]}"' for column in doubtful)
         new = "" if found else f", or add a new one with --column {lesson}"
@@ -89,15 +109,25 @@ def _lesson_column(sheet: Sheet, columns: list[Column], lesson: str, *, guess: b
 
 
 def _named_column(sheet: Sheet, columns: list[Column], heading: str) -> Column | None:
-    found = [column for column in columns if tidy(heading) in (tidy(sheet.headings[column.position]), column.title)]
+    found = [
+        column
+        for column in columns
+        if tidy(heading) in (tidy(sheet.headings[column.position]), column.title)
+    ]
     if len(found) == 1:
         return found[0]
     choices = ", ".join(f'"{sheet.headings[column.position]}"' for column in found or columns)
     if found:
-        raise CourseError(f'"{heading}" could be any of {choices}. Give --column the whole heading.')
+        raise CourseError(
+            f'"{heading}" could be any of {choices}. Give --column the whole heading.'
+        )
     if sheet.find(heading) is not None:
-        raise CourseError(f'"{heading}" is not an assignment, so the LMS would not take grades from it.')
-    spellings = [text for column in columns for text in (column.title, tidy(sheet.headings[column.position]))]
+        raise CourseError(
+            f'"{heading}" is not an assignment, so the LMS would not take grades from it.'
+        )
+    spellings = [
+        text for column in columns for text in (column.title, tidy(sheet.headings[column.position]))
+    ]
     if get_close_matches(tidy(heading), spellings, cutoff=0.8):
         raise sheet.error(
             f'has no column "{heading}", only {choices}. '

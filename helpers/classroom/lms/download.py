@@ -30,7 +30,7 @@ _UTF8_FLAG = 0x800
 
 
 @dataclass(frozen=True)
-class Problem:
+class Notice:
     """Something in a download that the instructor should know of."""
 
     file: str
@@ -83,7 +83,9 @@ def open_download(download: Path) -> Iterator[list[Entry]]:
     if not download.exists():
         raise CourseError(f"There is no zip or folder at {download}.")
     if download.stat().st_size > MAX_ZIP_BYTES:
-        raise CourseError(f"{download} is larger than the limit of {MAX_ZIP_BYTES // MEGABYTE:,} MB.")
+        raise CourseError(
+            f"{download} is larger than the limit of {MAX_ZIP_BYTES // MEGABYTE:,} MB."
+        )
     try:
         archive = ZipFile(download)
     except DAMAGE as error:

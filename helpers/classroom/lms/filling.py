@@ -6,13 +6,13 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from helpers.classroom.lms.names import safe_id
-from helpers.classroom.lms.scores import Results
+from helpers.classroom.lms.scores import ClassResults
 from helpers.classroom.lms.sheet import Row, Sheet, cell, identifier, number, points, tidy
 from helpers.course import CourseError
 
 
 @dataclass
-class Line:
+class StudentRow:
     """A student's row in the instructor's file."""
 
     row: Row
@@ -27,7 +27,7 @@ class Line:
         return f"{self.name} ({self.lms_id})" if self.name else self.lms_id
 
 
-def _pair(lines: list[Line], of_lines: list[str], of_students: Mapping[str, str]) -> None:
+def _pair(lines: list[StudentRow], of_lines: list[str], of_students: Mapping[str, str]) -> None:
     """Pair the lines and students that are still free and that share a value which no other has."""
     paired = {line.student for line in lines}
     by_value = {value: student for student, value in of_students.items() if student not in paired}
@@ -37,31 +37,46 @@ def _pair(lines: list[Line], of_lines: list[str], of_students: Mapping[str, str]
             line.student = by_value.get(value)
 
 
-def pair_by_ids(lines: list[Line], columns: list[int | None], ids: Mapping[str, str]) -> None:
+def pair_by_ids(lines: list[StudentRow], columns: list[int | None], ids: Mapping[str, str]) -> None:
     of_students = {student: identifier(text) for student, text in ids.items()}
     for column in columns:
         _pair(lines, [identifier(cell(line.row, column)) for line in lines], of_students)
 
 
-def pair_by_email_or_name(lines: list[Line], students: Collection[str], results: Results) -> None:
+def pair_by_email_or_name(
+    lines: list[StudentRow], students: Collection[str], results: ClassResults
+) -> None:
     emails = [
-        next((tidy(text) for text in line.row if re.fullmatch(r"[^#\s]+@\S+", text.strip())), "") for line in lines
+        next((tidy(text) for text in line.row if re.fullmatch(r"[^#\s]+@\S+", text.strip())), "")
+        for line in lines
     ]
-    _pair(lines, emails, {student: tidy(results.students[student].email or student) for student in students})
+    _pair(
+        lines,
+        emails,
+        {student: tidy(results.students[student].email or student) for student in students},
+    )
     names = [line.name and safe_id(line.name).casefold() for line in lines]
-    _pair(lines, names, {student: safe_id(results.name_of(student)).casefold() for student in students})
+    _pair(
+        lines,
+        names,
+        {student: safe_id(results.name_of(student)).casefold() for student in students},
+    )
 
 
 def check_maximum(
-    results: Results, heading: str, maximum: float | None, *, chosen: bool, scale: bool
+    results: ClassResults, heading: str, maximum: float | None, *, chosen: bool, scale: bool
 ) -> tuple[float, list[str]]:
     """What to multiply scores by. Points out of another total would be another grade, so that takes a word."""
     if scale and not (maximum and results.max_score):
-        raise CourseError(f'{results.lesson} cannot be scaled to "{heading}": one of them has no maximum above 0.')
+        raise CourseError(
+            f'{results.lesson} cannot be scaled to "{heading}": one of them has no maximum above 0.'
+        )
     if not maximum or number(maximum, 2) == number(results.max_score, 2):
         return 1, []
     total = number(results.max_score)
-    cause = f'{results.lesson} is out of {total} points, but "{heading}" is out of {number(maximum)}.'
+    cause = (
+        f'{results.lesson} is out of {total} points, but "{heading}" is out of {number(maximum)}.'
+    )
     if scale:
         return maximum / results.max_score, [f"{cause} The points are scaled to that."]
     if chosen:
@@ -73,19 +88,24 @@ def check_maximum(
 
 
 def write_scores(
-    sheet: Sheet, column: int, lines: list[Line], results: Results, factor: float, *, cap: float | None = None
+    sheet: Sheet,
+    column: int,
+    lines: list[StudentRow],
+    results: ClassResults,
+    factor: float,
+    cap: float | None = None,
 ) -> list[str]:
     """Fill one column. Returns what to tell the instructor."""
     paired = {line.student for line in lines}
-    if results.marks and paired.isdisjoint(results.marks):
+    if results.totals and paired.isdisjoint(results.totals):
         raise CourseError(
-            f"No student graded in {results.lesson}, such as {min(results.marks)}, is in {sheet.path}. "
+            f"No student graded in {results.lesson}, such as {min(results.totals)}, is in {sheet.path}. "
             "Export the file from the course and assignment that the submissions came from."
         )
     filled = 0
     replaced, capped, kept, locked = [], [], [], []
     for line in lines:
-        before, mark = cell(line.row, column), results.marks.get(line.student or "")
+        before, mark = cell(line.row, column), results.totals.get(line.student or "")
         score = round(mark.score * factor, 6) if mark else 0
         if mark is None or line.excused:
             kept += [f"{line}: {before}"] if before else []
@@ -99,9 +119,11 @@ def write_scores(
             if before and points(before) != points(line.row[column]):
                 replaced.append(f"{line}: {before} to {line.row[column]}")
     remarks = {
-        "graded but matched to no row": sorted(set(results.marks) - paired),
+        "graded but matched to no row": sorted(set(results.totals) - paired),
         "rows matched to no student": [str(line) for line in lines if line.student is None],
-        "matched only by a user name like the name, so check": [f"{x}: {x.student}" for x in lines if x.guessed],
+        "matched only by a user name like the name, so check": [
+            f"{x}: {x.student}" for x in lines if x.guessed
+        ],
         "excused or not graded here, so left as it was": kept,
         "left as it was, since the grade cannot be changed and Moodle will skip it": locked,
         "grades replaced": replaced,
@@ -112,4 +134,8 @@ def write_scores(
 
 
 def listed(remarks: Mapping[str, Collection[str]]) -> list[str]:
-    return [f"  {reason} ({len(names)}): {', '.join(sorted(names))}" for reason, names in remarks.items() if names]
+    return [
+        f"  {reason} ({len(names)}): {', '.join(sorted(names))}"
+        for reason, names in remarks.items()
+        if names
+    ]

@@ -7,38 +7,36 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from nbgrader.api import Gradebook
-from nbgrader.coursedir import CourseDirectory
-
-from helpers.classroom.lms.download import MAX_ZIP_BYTES, Problem, open_download
+from helpers.classroom.folder import AssignmentFolders, open_gradebook
+from helpers.classroom.lms.download import MAX_ZIP_BYTES, Notice, open_download
 from helpers.classroom.lms.roster import enrol
 from helpers.classroom.lms.senders import recognise
 from helpers.classroom.lms.store import store
-from helpers.classroom.lms.system import Upload
+from helpers.classroom.lms.system import KnownNames, Upload
 from helpers.classroom.lms.unpack import Unpacker
-from helpers.classroom.submissions.files import MAX_FILE_BYTES, MEGABYTE
+from helpers.classroom.submissions.files import MEGABYTE
 from helpers.course import CourseError
-
-__all__ = ["MAX_FILE_BYTES", "MAX_ZIP_BYTES", "Intake", "Problem", "collect"]
 
 
 @dataclass(frozen=True)
 class Intake:
     students: list[str]
-    problems: list[Problem]
+    notices: list[Notice]
 
 
-def collect(download: Path, coursedir: CourseDirectory, lesson: str) -> Intake:
-    """Copy each student's files to submitted/<student>/<lesson>/ and add the students to the gradebook."""
-    if Path(coursedir.root).resolve().is_relative_to(download.resolve()):
-        raise CourseError(f"{download} holds the course itself. Give the zip or the folder of submissions.")
-    with open_download(download) as entries, Gradebook(coursedir.db_url, coursedir.course_id) as gradebook:
+def collect(download: Path, folders: AssignmentFolders) -> Intake:
+    """Copy each student's files to submitted/, and add the students to the gradebook."""
+    root = Path(folders.coursedir.root)
+    if root.resolve().is_relative_to(download.resolve()):
+        advice = "Give the zip or the folder of submissions."
+        raise CourseError(f"{download} holds the course itself. {advice}")
+    with open_download(download) as entries, open_gradebook(folders.coursedir) as gradebook:
         if not entries:
             raise CourseError(f"There are no files in {download}.")
         due_dates = {assignment.name: assignment.duedate for assignment in gradebook.assignments}
-        enrolled = {student.id for student in gradebook.students}
-        uploads, problems = recognise(entries, lesson, students=enrolled, lessons=due_dates)
-        ids = enrol(uploads, gradebook, coursedir, lesson)
+        known = KnownNames(folders.name, due_dates, {student.id for student in gradebook.students})
+        uploads, notices = recognise(entries, known)
+        ids = enrol(uploads, gradebook, folders)
 
         by_student = defaultdict(list)
         for upload in uploads:
@@ -46,24 +44,27 @@ def collect(download: Path, coursedir: CourseDirectory, lesson: str) -> Intake:
         unpacked_size = 0
         for student, own in sorted(by_student.items()):
             if unpacked_size > MAX_ZIP_BYTES:
-                cause = f"Refused: the download unpacks to more than {MAX_ZIP_BYTES // MEGABYTE:,} MB."
-                problems.append(Problem(own[0].entry.path, cause, student))
+                limit = f"{MAX_ZIP_BYTES // MEGABYTE:,} MB"
+                cause = f"Refused: the download unpacks to more than {limit}."
+                notices.append(Notice(own[0].entry.path, cause, student))
                 continue
-            folder = Path(coursedir.format_path(coursedir.submitted_directory, student, lesson))
             # On the course's own disk, so that a file reaches submitted/ whole or not at all.
-            with TemporaryDirectory(dir=Path(coursedir.root, "intake")) as scratch:
+            with TemporaryDirectory(dir=root / "intake") as scratch:
                 unpacker = Unpacker(student, Path(scratch))
                 unpacker.take(own)
-                remarks = [*store(unpacker.files, folder), *_doubts(own, due_dates.get(lesson))]
+                remarks = [*store(unpacker.files, folders.submitted(student))]
+            remarks += _warnings(own, due_dates.get(folders.name))
             unpacked_size += unpacker.size
-            problems += unpacker.problems + [Problem(file, cause, student) for file, cause in remarks]
-    return Intake(sorted(by_student), problems)
+            notices += unpacker.notices + [Notice(file, cause, student) for file, cause in remarks]
+    return Intake(sorted(by_student), notices)
 
 
-def _doubts(uploads: list[Upload], due: datetime | None) -> Iterator[tuple[str, str]]:
-    """What the names in the download leave open, once for each student."""
-    yield from {upload.doubt: (upload.name, upload.doubt) for upload in uploads if upload.doubt}.values()
-    if due and (attempts := [(upload.attempted, upload.name) for upload in uploads if upload.attempted]):
-        attempted, name = max(attempts)
-        if timedelta(0) < attempted - due.replace(tzinfo=UTC) < timedelta(days=1):
-            yield name, f"Late if the download's time, {attempted:%Y-%m-%d %H:%M}, is in {attempted:%Z}."
+def _warnings(uploads: list[Upload], due: datetime | None) -> Iterator[tuple[str, str]]:
+    """A file and a warning for each thing that the names of a student's uploads leave open."""
+    files = {upload.warning: upload.name for upload in uploads if upload.warning}
+    yield from ((file, warning) for warning, file in files.items())
+    attempts = [(upload.attempted, upload.name) for upload in uploads if upload.attempted]
+    if due and attempts:
+        time, name = max(attempts)
+        if timedelta(0) < time - due.replace(tzinfo=UTC) < timedelta(days=1):
+            yield name, f"Late if the download's time, {time:%Y-%m-%d %H:%M}, is in {time:%Z}."

@@ -1,6 +1,6 @@
 """intake/LESSON.json: which LMS user each student was in that lesson.
 
-It is a file, since the gradebook has one LMS id for a student and Moodle has one for each assignment.
+The gradebook cannot hold this: it has one LMS id for a student, and Moodle one for each assignment.
 """
 
 import json
@@ -10,6 +10,7 @@ from typing import NotRequired, TypedDict
 import msgspec
 from nbgrader.coursedir import CourseDirectory
 
+from helpers.classroom.folder import AssignmentFolders
 from helpers.course import CourseError
 
 
@@ -17,22 +18,26 @@ class Record(TypedDict):
     student: str
     late: bool
     name: NotRequired[str]  # As the LMS spells it. Version 1.0 did not keep it.
-    attachment: NotRequired[tuple[int, str]]  # Canvas's id and name of one file. Nor did it keep these.
+    attachment: NotRequired[tuple[int, str]]  # Canvas's id and name of one file. Nor these.
 
 
-def read_records(coursedir: CourseDirectory) -> dict[str, dict[str, Record]]:
-    """By lesson, then by `Sender.key`."""
+Records = dict[str, Record]  # By `Sender.key`.
+
+
+def read_records(coursedir: CourseDirectory) -> dict[str, Records]:
+    """The records of every assignment."""
     records = {}
     for path in sorted(Path(coursedir.root, "intake").glob("*.json")):
         try:
-            records[path.stem] = msgspec.json.decode(path.read_bytes(), type=dict[str, Record])
+            records[path.stem] = msgspec.json.decode(path.read_bytes(), type=Records)
         except (ValueError, msgspec.DecodeError) as error:
-            raise CourseError(f"{path} is damaged. Delete it and take in that download again.") from error
+            advice = "Delete it and take in that download again."
+            raise CourseError(f"{path} is damaged. {advice}") from error
     return records
 
 
-def write_records(coursedir: CourseDirectory, lesson: str, records: dict[str, Record]) -> None:
-    draft = Path(coursedir.root, "intake", f"{lesson}.tmp")
+def write_records(folders: AssignmentFolders, records: Records) -> None:
+    draft = Path(folders.coursedir.root, "intake", f"{folders.name}.tmp")
     draft.parent.mkdir(exist_ok=True)
-    draft.write_text(json.dumps(records, indent=1, ensure_ascii=False, sort_keys=True), encoding="utf-8")
+    draft.write_text(json.dumps(records, indent=1, ensure_ascii=False, sort_keys=True), "utf-8")
     draft.replace(draft.with_suffix(".json"))

@@ -4,19 +4,22 @@ from collections import Counter
 from itertools import chain, count
 
 from nbgrader.api import Gradebook, Student
-from nbgrader.coursedir import CourseDirectory
 
+from helpers.classroom.folder import AssignmentFolders
 from helpers.classroom.lms.names import safe_id
 from helpers.classroom.lms.plain import student_name
-from helpers.classroom.lms.records import Record, read_records, write_records
+from helpers.classroom.lms.records import Record, Records, read_records, write_records
 from helpers.classroom.lms.system import Sender, Upload
 
 
-def enrol(uploads: list[Upload], gradebook: Gradebook, coursedir: CourseDirectory, lesson: str) -> dict[Sender, str]:
-    records = read_records(coursedir)
-    before = records.get(lesson, {})
+def enrol(
+    uploads: list[Upload], gradebook: Gradebook, folders: AssignmentFolders
+) -> dict[Sender, str]:
+    """Add new senders to the gradebook and the records. Returns each sender's student id."""
+    records = read_records(folders.coursedir)
+    before = records.get(folders.name, {})
     students = {student.id: student for student in gradebook.students}
-    known = _known_ids(uploads, students, records, lesson)
+    known = _known_ids(uploads, students, records, folders.name)
     wanted = {upload.sender: _wanted_id(upload.sender, students) for upload in uploads}
 
     # Compared without case, as macOS and Windows compare folder names.
@@ -26,14 +29,16 @@ def enrol(uploads: list[Upload], gradebook: Gradebook, coursedir: CourseDirector
     namesakes = Counter(name.casefold() for name in wanted.values())
 
     # A name that needs no change has the first claim to it.
-    for sender in sorted(wanted, key=lambda sender: (wanted[sender] != sender.name, sender.key, sender.name)):
+    for sender in sorted(wanted, key=lambda s: (wanted[s] != s.name, s.key, s.name)):
         system, base = sender.system, wanted[sender]
         if sender.key not in known:
             shared = namesakes[base.casefold()] > 1 or (system.name, base.casefold()) in taken
-            if (system.ids_in_folder_names and not sender.login) or (shared and not system.ids_last):
+            if (system.ids_in_folder_names and not sender.login) or (
+                shared and not system.ids_last
+            ):
                 base = f"{base}_{sender.id}"
             choices = chain([base], (f"{base}-{number}" for number in count(2)))
-            free = next(choice for choice in choices if (system.name, choice.casefold()) not in taken)
+            free = next(each for each in choices if (system.name, each.casefold()) not in taken)
             known[sender.key] = spelling.get(free.casefold(), free)
             taken.add((system.name, free.casefold()))
         if (student := known[sender.key]) not in students:
@@ -42,41 +47,49 @@ def enrol(uploads: list[Upload], gradebook: Gradebook, coursedir: CourseDirector
         _describe(students[student], sender)
 
     late = {upload.sender for upload in uploads if upload.late}
-    after = before | {s.key: Record(student=known[s.key], late=s in late, name=s.name) for s in wanted}
-    for upload in sorted(uploads, key=lambda upload: (upload.name.lower().endswith(".ipynb"), upload.attachment)):
+    after = dict(before)
+    for sender in wanted:
+        after[sender.key] = Record(student=known[sender.key], late=sender in late, name=sender.name)
+    # Feedback goes on the last of these: the newest notebook.
+    for upload in sorted(uploads, key=lambda u: (u.name.lower().endswith(".ipynb"), u.attachment)):
         if upload.sender.system.has_attachments:
             after[upload.sender.key]["attachment"] = upload.attachment, upload.name
     if after != before:
-        write_records(coursedir, lesson, after)
+        write_records(folders, after)
     gradebook.db.commit()
     return {sender: known[sender.key] for sender in wanted}
 
 
 def _known_ids(
-    uploads: list[Upload], students: dict[str, Student], records: dict[str, dict[str, Record]], lesson: str
+    uploads: list[Upload], students: dict[str, Student], records: dict[str, Records], lesson: str
 ) -> dict[str, str]:
     """By `Sender.key`, the student ids that were given earlier."""
     systems = {upload.sender.system for upload in uploads}
     numbered = [student for student in students.values() if student.lms_user_id]
-    known = {f"{each.name}:{row.lms_user_id}": row.id for each in systems if each.ids_in_gradebook for row in numbered}
-    lasting = tuple(f"{system.name}:" for system in systems if system.ids_last) + ("plain:",)
-    for name, past in records.items():
-        known |= {key: past[key]["student"] for key in past if name == lesson or key.startswith(lasting)}
-    # Version 1.0 took a name that it could not read for a plain one. The last attempt's folder stays theirs.
+    in_gradebook = (system.name for system in systems if system.ids_in_gradebook)
+    known = {f"{name}:{row.lms_user_id}": row.id for name in in_gradebook for row in numbered}
+    lasting = ("plain:", *(f"{system.name}:" for system in systems if system.ids_last))
+    for title, past in records.items():
+        valid = (key for key in past if title == lesson or key.startswith(lasting))
+        known |= {key: past[key]["student"] for key in valid}
+    # Version 1.0 took a name that it could not read for a plain one. Its folder stays theirs.
     for upload in sorted(uploads, key=lambda upload: upload.age, reverse=True):
-        if former := known.get(upload.former_key or f"plain:{student_name(upload.entry.parts, lesson)}"):
+        plain_key = f"plain:{student_name(upload.entry.parts, lesson)}"
+        if former := known.get(upload.former_key or plain_key):
             known.setdefault(upload.sender.key, former)
     return known
 
 
 def _wanted_id(sender: Sender, students: dict[str, Student]) -> str:
-    """Version 1.0 wrote "_" for a vowel sign, as of Hindi or Thai, and those students keep their ids."""
+    """The sender's login or name as a student id, in the spelling that is already in use."""
     name = sender.login or sender.name
-    return next((each for each in (name, safe_id(name, vowel_signs=False)) if each in students), safe_id(name))
+    # Version 1.0 wrote "_" for a vowel sign, as of Hindi or Thai.
+    spellings = name, safe_id(name, vowel_signs=False)
+    return next((each for each in spellings if each in students), safe_id(name))
 
 
 def _describe(student: Student, sender: Sender) -> None:
-    """Fill in what the instructor has not."""
+    """Fill in the student's name and LMS id, unless the instructor has."""
     if not (student.first_name or student.last_name):
         first_name, _, last_name = sender.name.rpartition(" ")
         student.first_name, student.last_name = first_name or None, last_name or None

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,12 +16,14 @@ from helpers.course import CourseError
 Row = list[str]
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-# A few names are too little to choose among all code pages. Under a wrong one, the bytes still go back unchanged.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "cp1251", "mac_roman", "cp932", "gb18030", "cp949"]
+# A few names are too little to choose among all code pages.
+# Under a wrong one, the bytes still go back unchanged.
+UNICODE_OR_WESTERN = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
+_ENCODINGS = [*UNICODE_OR_WESTERN, "cp1251", "mac_roman", "cp932", "gb18030", "cp949"]
 
 
 def tidy(text: str) -> str:
-    """Text without the differences in case, spacing and accent form that do not change its meaning."""
+    """Text without differences in case, spacing and accent form, for comparing."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).strip("'\ufeff\u200b")
 
 
@@ -39,16 +41,23 @@ def number(value: float, decimals: int = 4) -> str:
 
 
 def identifier(text: str) -> str:
-    """An id, without what a spreadsheet does to one that it takes for a number, or the "#" that prevents that."""
+    """An id, without a leading "#" or the number format that a spreadsheet gave it."""
     text = tidy(text).removeprefix("#")
     if match := re.fullmatch(r"(\d+|\d{1,3}(?:[., '’]\d{3})+)(?:[.,]00?)?", text):
         return str(int(re.sub(r"\D", "", match[1])))
     return text
 
 
+def csv_for_excel(rows: Iterable[Iterable[object]]) -> bytes:
+    """UTF-8 with the byte-order mark, without which Excel garbles accents."""
+    csv.writer(text := io.StringIO()).writerows(rows)
+    return text.getvalue().encode("utf-8-sig", errors="replace")
+
+
 def first_row_with(rows: list[Row], *choices: set[str]) -> int | None:
     """The first row that has one of each set of headings."""
-    return next((n for n, row in enumerate(rows) if all(each & set(map(tidy, row)) for each in choices)), None)
+    fitting = (n for n, row in enumerate(rows) if all(c & set(map(tidy, row)) for c in choices))
+    return next(fitting, None)
 
 
 @dataclass
@@ -73,14 +82,16 @@ class Sheet:
 
     def find(self, *headings: str) -> int | None:
         """The column with one of these headings."""
-        found = [column for column, text in enumerate(self.headings) if tidy(text) in map(tidy, headings)]
+        wanted = {*map(tidy, headings)}
+        found = [column for column, text in enumerate(self.headings) if tidy(text) in wanted]
         if len(found) > 1:
             raise self.error(f'has {len(found)} columns called "{headings[0]}". Keep only one.')
         return found[0] if found else None
 
     def id_in(self, row: Row, column: int | None) -> str:
         if re.fullmatch(r"[\d.,]+e\+\d+|\d[.,]\d+e\d+", text := identifier(cell(row, column))):
-            raise self.error(f"went through a spreadsheet, which rounded the ID {text}. Use a fresh export, unsaved.")
+            advice = "Use a fresh export, unsaved."
+            raise self.error(f"went through a spreadsheet, which rounded the ID {text}. {advice}")
         return text
 
     def add_column(self, heading: str, before: int | None = None) -> int:
@@ -96,8 +107,8 @@ class Sheet:
 
     @cached_property
     def _decimal_mark(self) -> str:
-        marks = {match[1] for row in self.body for text in row if (match := re.fullmatch(r"\d+([.,])\d\d?", text))}
-        return "," if marks == {","} else "."
+        decimals = (re.fullmatch(r"\d+([.,])\d\d?", text) for row in self.body for text in row)
+        return "," if {match[1] for match in decimals if match} == {","} else "."
 
     def to_bytes(self) -> bytes:
         lines = []
@@ -111,11 +122,12 @@ class Sheet:
 def read_sheet(
     path: Path, find_header: Callable[[list[Row]], int | None], encodings: list[str] = _ENCODINGS
 ) -> Sheet | None:
-    """The file, split with the delimiter under which it has a header, or None if there is no such one."""
+    """The file, split with the first delimiter that gives it a header. None if none does."""
     raw = path.read_bytes()
     decoded = charset_normalizer.from_bytes(raw, cp_isolation=encodings, threshold=1).best()
     if decoded is None or raw.startswith(_WORKBOOK_STARTS):
-        raise CourseError(f"{path} is not a CSV file, but a workbook or the like. Save it as CSV UTF-8.")
+        advice = "Save it as CSV UTF-8."
+        raise CourseError(f"{path} is not a CSV file, but a workbook or the like. {advice}")
     text = str(decoded)
     encoding = "utf_8_sig" if decoded.bom and decoded.encoding == "utf_8" else decoded.encoding
     line_end = re.search(r"\r\n|\r|\n", text)
@@ -137,4 +149,5 @@ def _require_closed_quotes(path: Path, text: str, delimiter: str) -> None:
         for _ in reader:
             line = reader.line_num + 1
     except csv.Error as error:
-        raise CourseError(f"{path}, line {line}: a quotation mark is out of place. Export it again.") from error
+        fault = "a quotation mark is out of place"
+        raise CourseError(f"{path}, line {line}: {fault}. Export it again.") from error

@@ -48,10 +48,14 @@ def _is_exchange_stamp(file: Unpacked) -> bool:
     return from_folder and file.upload.name == TIMESTAMP
 
 
-def _store_attempt(files: list[Unpacked], folder: Path, submitted: datetime | None) -> Iterator[tuple[str, str]]:
+def _store_attempt(
+    files: list[Unpacked], folder: Path, submitted: datetime | None
+) -> Iterator[tuple[str, str]]:
     stored = {path: _version(path, path) for path in folder.rglob("*") if path.is_file()}
     versions = {file.copy: _version(file.copy, _target(file, folder)) for file in files}
-    replaced = [path for path in stored if is_notebook(path.name) and stored[path] not in versions.values()]
+    replaced = [
+        path for path in stored if is_notebook(path.name) and stored[path] not in versions.values()
+    ]
     replaced_ns = max(map(_modified_ns, replaced), default=0)
     dates = {stored[path]: _modified_ns(path) for path in sorted(stored, key=_modified_ns)}
 
@@ -59,7 +63,9 @@ def _store_attempt(files: list[Unpacked], folder: Path, submitted: datetime | No
         if versions[file.copy] not in dates:
             return True
         # The student has gone back to an earlier version.
-        return is_notebook(file.upload.name) and dates[versions[file.copy]] <= replaced_ns < _dated_ns(file)
+        return is_notebook(file.upload.name) and dates[
+            versions[file.copy]
+        ] <= replaced_ns < _dated_ns(file)
 
     new = list(filter(is_new, files))
     stamped = _time_in(folder / TIMESTAMP)
@@ -75,7 +81,10 @@ def _store_attempt(files: list[Unpacked], folder: Path, submitted: datetime | No
             dated_ns += position * SECOND // 1000
         elif is_notebook(file.upload.name) and (replaced or file.upload.attachment):
             if dated_ns < replaced_ns - 60 * SECOND:
-                yield file.upload.name, "Taken as the newest, though dated before the notebook it replaces."
+                yield (
+                    file.upload.name,
+                    "Taken as the newest, though dated before the notebook it replaces.",
+                )
             # The dates in a download need not show the order in which work was handed in.
             dated_ns = latest_ns = max(dated_ns, latest_ns + SECOND)
         os.utime(file.copy, ns=(dated_ns, dated_ns))
@@ -117,4 +126,6 @@ def _modified_ns(path: Path) -> int:
 
 def _version(content: Path, place: Path) -> tuple[str, str]:
     """A notebook is known by its content. Other files are found by name, so that counts too."""
-    return digest(content), "" if is_notebook(place.name) else re.sub(r" \(earlier \d+\)", "", str(place))
+    return digest(content), "" if is_notebook(place.name) else re.sub(
+        r" \(earlier \d+\)", "", str(place)
+    )

@@ -1,19 +1,28 @@
-"""What intake and export ask of an LMS. To add one, subclass `System` and list it in `senders.SYSTEMS`."""
+"""What intake and export ask of an LMS. A new one is a `System`, listed in `senders.SYSTEMS`."""
 
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
-from helpers.classroom.lms.download import Entry, Problem
-from helpers.classroom.lms.filling import Line
+from helpers.classroom.lms.download import Entry, Notice
+from helpers.classroom.lms.filling import StudentRow
 from helpers.classroom.lms.records import Record
-from helpers.classroom.lms.scores import Results
+from helpers.classroom.lms.scores import ClassResults
 from helpers.classroom.lms.sheet import Row, Sheet
 
 # Files, each with the match of its top folder's name, or of its own if it is in no folder.
 Named = list[tuple[Entry, re.Match[str]]]
+
+
+class KnownNames(NamedTuple):
+    """The names that help to read a download: its assignment, all assignments and student ids."""
+
+    assignment: str
+    assignments: Collection[str]
+    students: Collection[str]
 
 
 @dataclass(frozen=True)
@@ -32,19 +41,25 @@ class Sender:
 
 @dataclass(frozen=True)
 class Upload:
+    """One file, with its sender and the name that they gave it."""
+
     entry: Entry
     sender: Sender
     name: str
     attempted: datetime | None = None
     attachment: int = 0
     late: bool = False
-    doubt: str = ""
+    warning: str = ""
     # The key under which version 1.0 misread this sender, whose folder has to keep its name.
     former_key: str = ""
 
     @property
     def age(self) -> tuple[float, int, int]:
-        return self.attempted.timestamp() if self.attempted else 0, self.attachment, self.entry.modified_ns
+        return (
+            self.attempted.timestamp() if self.attempted else 0,
+            self.attachment,
+            self.entry.modified_ns,
+        )
 
 
 class System(ABC):
@@ -57,8 +72,8 @@ class System(ABC):
     has_attachments = False  # Whether each file has an id, which feedback has to name.
 
     @abstractmethod
-    def uploads(self, files: Named, lesson: str, students: Collection[str]) -> Iterator[Upload | Problem]:
-        """Whose each file is. `students` are the ids in the gradebook."""
+    def uploads(self, files: Named, known: KnownNames) -> Iterator[Upload | Notice]:
+        """Say whose each file is."""
 
 
 class SystemWithSheet(System):
@@ -69,15 +84,17 @@ class SystemWithSheet(System):
         """The row of headings, if this is a sheet of this system."""
 
     @abstractmethod
-    def fill(self, sheet: Sheet, lessons: list[Results], heading: str | None, *, scale: bool = False) -> list[str]:
+    def fill(
+        self, sheet: Sheet, lessons: list[ClassResults], heading: str | None, *, scale: bool = False
+    ) -> list[str]:
         """Write the scores into `sheet`. Returns what to tell the instructor."""
 
     @abstractmethod
-    def enrolled(self, sheet: Sheet, results: Results) -> list[Line]:
+    def enrolled(self, sheet: Sheet, results: ClassResults) -> list[StudentRow]:
         """The students' rows, paired with the gradebook's students where possible."""
 
 
-class NoWayBack(Exception):
+class FeedbackRefused(Exception):
     """Why the LMS would not take a student's feedback."""
 
 

@@ -12,7 +12,7 @@ from helpers.classroom.lms.download import (
     DAMAGE,
     MAX_STUDENT_BYTES,
     MAX_STUDENT_FILES,
-    Problem,
+    Notice,
     is_notebook,
     zip_entries,
 )
@@ -32,7 +32,9 @@ def _with_subfolders(uploads: list[Upload]) -> Iterator[Upload]:
     homes = {upload.entry.parts[:-1] for upload in uploads if is_notebook(upload.name)}
     for upload in uploads:
         parts = upload.entry.parts
-        depth = max((depth for depth in range(len(parts)) if parts[:depth] in homes), default=len(parts))
+        depth = max(
+            (depth for depth in range(len(parts)) if parts[:depth] in homes), default=len(parts)
+        )
         below = parts[depth:] if not is_notebook(upload.name) else ()
         yield replace(upload, name="/".join(below)) if len(below) > 1 else upload
 
@@ -41,14 +43,16 @@ class Unpacker:
     def __init__(self, student: str, scratch: Path) -> None:
         self.student = student
         self.files: list[Unpacked] = []
-        self.problems: list[Problem] = []
+        self.notices: list[Notice] = []
         self.size = 0
         self._copies = (scratch / str(number) for number in count())
 
     def take(self, uploads: list[Upload], *, within: str = "") -> None:
         left_out = []
         # Notebooks first, so that a zipped virtual environment cannot crowd them out.
-        for upload in sorted(_with_subfolders(uploads), key=lambda upload: not is_notebook(upload.name)):
+        for upload in sorted(
+            _with_subfolders(uploads), key=lambda upload: not is_notebook(upload.name)
+        ):
             entry = upload.entry
             if entry.refusal:
                 self._note(within + entry.path, f"Refused: {entry.refusal}.")
@@ -57,7 +61,9 @@ class Unpacker:
             else:
                 self._copy(upload, within)
         if left_out:
-            limit = f"{MAX_STUDENT_FILES:,} files or {MAX_STUDENT_BYTES // MEGABYTE} MB for one student"
+            limit = (
+                f"{MAX_STUDENT_FILES:,} files or {MAX_STUDENT_BYTES // MEGABYTE} MB for one student"
+            )
             others = f", with {len(left_out) - 1} more" if left_out[1:] else ""
             self._note(left_out[0], f"Refused{others}: past the limit of {limit}.")
 
@@ -73,7 +79,11 @@ class Unpacker:
                     raise  # Not the student's fault, and the next file would fare no better.
                 self._note(within + upload.entry.path, f"Refused: it cannot be read ({error}).")
                 return
-        if within or not upload.name.lower().endswith(".zip") or not self._open_own_zip(upload, copy):
+        if (
+            within
+            or not upload.name.lower().endswith(".zip")
+            or not self._open_own_zip(upload, copy)
+        ):
             self.files.append(Unpacked(upload, copy, from_own_zip=bool(within)))
 
     def _open_own_zip(self, upload: Upload, copy: Path) -> bool:
@@ -84,9 +94,12 @@ class Unpacker:
             return False
         with archive:
             entries = zip_entries(archive)
-            inner = [replace(upload, entry=entry, name=entry.path.rpartition("/")[2]) for entry in entries]
+            inner = [
+                replace(upload, entry=entry, name=entry.path.rpartition("/")[2])
+                for entry in entries
+            ]
             self.take(inner, within=f"{upload.entry.path}/")
         return True
 
     def _note(self, file: str, cause: str) -> None:
-        self.problems.append(Problem(file, cause, self.student))
+        self.notices.append(Notice(file, cause, self.student))

@@ -11,7 +11,7 @@ from nbgrader.coursedir import CourseDirectory
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.lms.scores import grades_by_notebook
 from helpers.classroom.reports.questions import questions, wording
-from helpers.classroom.submissions.cells import KEY, is_code, is_students, marked_answers
+from helpers.classroom.submissions.cells import KEY, is_by_student, is_code, marked_answers
 from helpers.classroom.submissions.files import fingerprint, folder_digest
 from helpers.course import Cell, mark_scheme, read_cells
 
@@ -66,11 +66,15 @@ def answers_in(lesson: str, gradebook: Gradebook, coursedir: CourseDirectory) ->
         for grade in (grade for grade in grades if grade.name in comments):
             above = in_source.get(part.name, {}).get(grade.name, asked[grade.name])
             label = f"{part.name}/{grade.name}" if len(assignment.masters) > 1 else grade.name
-            question = Question(label, grade.cell.max_score, tuple(p for cell in above for p in mark_scheme(cell)))
+            question = Question(
+                label, grade.cell.max_score, tuple(p for cell in above for p in mark_scheme(cell))
+            )
             own = written.get(grade.name, [])
             place = f"k{fingerprint((lesson, part.name, grade.name, student))[:12]}"
             # A task has no answer cell, and is about the whole of the student's work.
-            work = [(c["source"], c.get("attachments")) for c in own or filter(is_students, cells)]
+            work = [
+                (c["source"], c.get("attachments")) for c in own or filter(is_by_student, cells)
+            ]
             found.append(
                 Answer(
                     place,
@@ -78,7 +82,8 @@ def answers_in(lesson: str, gradebook: Gradebook, coursedir: CourseDirectory) ->
                     student,
                     question,
                     asked=" ".join(" ".join(map(wording, asked[grade.name])).split()),
-                    text="\n\n".join(map(_text, own)) or "A task: see the whole notebook in formgrader.",
+                    text="\n\n".join(map(_text, own))
+                    or "A task: see the whole notebook in formgrader.",
                     awaits_grading=is_behind,
                     grade=grade,
                     comment=comments[grade.name],

@@ -4,10 +4,9 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from nbgrader.api import Gradebook
 from sqlalchemy.exc import OperationalError
 
-from helpers.classroom.folder import locked, open_course
+from helpers.classroom.folder import locked, open_course, open_gradebook
 from helpers.classroom.marking.answers import answers_in
 from helpers.classroom.marking.reading import read_marks
 from helpers.classroom.marking.sheets import open_sheet, sheets_in, write_sheets
@@ -21,16 +20,22 @@ def mark_lesson(lesson: str, *, markers: Sequence[str], filled: Sequence[Path]) 
     sheets = [open_sheet(file) for path in filled for file in sheets_in(path)]
     if filled and not sheets:
         raise CourseError(f"There is no .csv file in {', '.join(map(str, filled))}.")
-    with locked(coursedir.root), Gradebook(coursedir.db_url, coursedir.course_id) as gradebook:
+    with locked(coursedir.root), open_gradebook(coursedir) as gradebook:
         if not (answers := answers_in(lesson, gradebook, coursedir)):
-            raise CourseError(f"{lesson} has no graded work with a written answer. Run `scaling-course grade` first.")
+            raise CourseError(
+                f"{lesson} has no graded work with a written answer. Run `scaling-course grade` first."
+            )
         try:
             if sheets:
                 told = read_marks(sheets, answers, gradebook, folder.with_name(f"{lesson}.json"))
             else:
                 told = write_sheets(answers, markers, folder)
                 if folder.exists() and any(answer.grade.needs_manual_grade for answer in answers):
-                    told.append(f"When they are filled in: scaling-course mark {lesson} --from {folder}")
+                    told.append(
+                        f"When they are filled in: scaling-course mark {lesson} --from {folder}"
+                    )
         except OperationalError as error:
-            raise CourseError(f"No mark was saved, as the gradebook cannot be written ({error.orig}).") from error
+            raise CourseError(
+                f"No mark was saved, as the gradebook cannot be written ({error.orig})."
+            ) from error
     print(*told, sep="\n")

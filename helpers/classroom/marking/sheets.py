@@ -29,14 +29,20 @@ def sheets_in(path: Path) -> list[Path]:
     tables = [file for file in files if file.suffix.lower() in (".csv", ".tsv")]
     for file in files:
         if file.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
-            raise CourseError(f"{file} is a workbook. Save it as CSV UTF-8, and move the workbook out of {path}.")
+            raise CourseError(
+                f"{file} is a workbook. Save it as CSV UTF-8, and move the workbook out of {path}."
+            )
     return tables
 
 
 def open_sheet(path: Path) -> Sheet:
-    if sheet := read_sheet(path, lambda rows: first_row_with(rows, {tidy(KEY)}, {tidy(COMMENT)}), _ENCODINGS):
+    if sheet := read_sheet(
+        path, lambda rows: first_row_with(rows, {tidy(KEY)}, {tidy(COMMENT)}), _ENCODINGS
+    ):
         return sheet
-    raise CourseError(f'{path} is not a marking sheet, which has the columns "{KEY}" and "{COMMENT}".')
+    raise CourseError(
+        f'{path} is not a marking sheet, which has the columns "{KEY}" and "{COMMENT}".'
+    )
 
 
 def write_sheets(answers: list[Answer], markers: Sequence[str], folder: Path) -> list[str]:
@@ -47,17 +53,26 @@ def write_sheets(answers: list[Answer], markers: Sequence[str], folder: Path) ->
         out |= {tidy(cell(row, column)) for row in sheet.body}
     unmarked = [answer for answer in answers if answer.grade.needs_manual_grade]
     # By key, so that the same students are not always marked last.
-    new = sorted((answer for answer in unmarked if answer.key not in out), key=lambda a: (a.question.name, a.key))
+    new = sorted(
+        (answer for answer in unmarked if answer.key not in out),
+        key=lambda a: (a.question.name, a.key),
+    )
     told = [] if unmarked else ["There is no answer to mark."]
     if waiting := len(unmarked) - len(new):
-        told.append(f"Unmarked, but already on a sheet in {folder}: {waiting}. Delete a sheet to share it out anew.")
+        told.append(
+            f"Unmarked, but already on a sheet in {folder}: {waiting}. Delete a sheet to share it out anew."
+        )
     for marker, share in zip(names, _shares(new, len(names)), strict=True):
         if share:
             choices = chain([marker], (f"{marker}-{number}" for number in count(2)))
-            file = next(path for choice in choices if not (path := folder / f"{choice}.csv").exists())
+            file = next(
+                path for choice in choices if not (path := folder / f"{choice}.csv").exists()
+            )
             folder.mkdir(parents=True, exist_ok=True)
             file.write_bytes(_sheet(share))
-            told.append(f"{file}: {len(share)} to mark, of {', '.join(sorted({a.question.name for a in share}))}.")
+            told.append(
+                f"{file}: {len(share)} to mark, of {', '.join(sorted({a.question.name for a in share}))}."
+            )
     return told
 
 
@@ -77,13 +92,18 @@ def _shares(answers: list[Answer], markers: int) -> list[list[Answer]]:
     """Whole questions if they go round evenly. Otherwise even runs, so that few markers share a question."""
     asked = list(dict.fromkeys(answer.question for answer in answers))
     if len(asked) % markers == 0:
-        return [[answer for answer in answers if answer.question in asked[n::markers]] for n in range(markers)]
+        return [
+            [answer for answer in answers if answer.question in asked[n::markers]]
+            for n in range(markers)
+        ]
     cuts = [-(-len(answers) * n // markers) for n in range(markers + 1)]
     return [answers[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]
 
 
 def _headings(question: Question) -> list[str]:
-    together = "together " * (len(question.scheme) > 1 and question.most_in_a_column == question.points)
+    together = "together " * (
+        len(question.scheme) > 1 and question.most_in_a_column == question.points
+    )
     return [
         f"Point {number} of {question.name} ({together}0 to {question.most_in_a_column:g}): {point}"
         for number, point in enumerate(question.scheme or ["the whole mark"], 1)
@@ -93,9 +113,23 @@ def _headings(question: Question) -> list[str]:
 def _sheet(answers: list[Answer]) -> bytes:
     asked = list(dict.fromkeys(answer.question for answer in answers))
     writer = csv.writer(text := io.StringIO())
-    writer.writerow([KEY, "Student", "Question", "Answer", *chain(*map(_headings, asked)), COMMENT, "What was asked"])
+    writer.writerow(
+        [
+            KEY,
+            "Student",
+            "Question",
+            "Answer",
+            *chain(*map(_headings, asked)),
+            COMMENT,
+            "What was asked",
+        ]
+    )
     for answer in answers:
-        boxes = ["" if each == answer.question else NOT_THIS_QUESTION for each in asked for _ in range(each.columns)]
+        boxes = [
+            "" if each == answer.question else NOT_THIS_QUESTION
+            for each in asked
+            for _ in range(each.columns)
+        ]
         shown = map(_as_text, (answer.student, answer.question.name, answer.text))
         writer.writerow([answer.key, *shown, *boxes, "", _as_text(answer.asked.lstrip("# "))])
     # Without the byte-order mark, Excel garbles accents.

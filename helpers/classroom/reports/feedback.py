@@ -1,4 +1,4 @@
-"""A student's feedback page: the verdict on each exercise, then their answers with marks and comments."""
+"""A student's feedback page: each verdict, then their answers with marks and comments."""
 
 import html
 from typing import Any
@@ -8,14 +8,14 @@ from nbgrader.api import Gradebook, SubmittedNotebook
 
 from helpers.checking.display import LOOKS
 from helpers.checking.verdict import verdicts_in
-from helpers.classroom.reports.pages import templates
+from helpers.classroom.reports.pages import render
 from helpers.classroom.reports.questions import questions
 from helpers.classroom.reports.results import results
 from helpers.classroom.submissions.cells import (
     has_failed,
+    is_added,
     is_answer,
-    is_own,
-    is_students,
+    is_by_student,
     is_test,
     name,
     notes_of,
@@ -23,14 +23,15 @@ from helpers.classroom.submissions.cells import (
 
 
 def feedback_page(notebook: Any, part: SubmittedNotebook) -> str:
-    """`notebook` must have been through HideTests."""
+    """The page for one graded notebook, which must have been through HideTests."""
     found = {result.cell: result for result in results(notebook, part)}
     cells = notebook.cells
     asked = {id(cell) for question in questions(cells).values() for cell in question}
-    shown = [cell for cell in cells if is_students(cell) or is_test(cell) or id(cell) in asked]
+    shown = [cell for cell in cells if is_by_student(cell) or is_test(cell) or id(cell) in asked]
     student, penalty = part.assignment.student, part.late_submission_penalty or 0
-    return templates.get_template("feedback.html").render(
-        title=part.name,
+    return render(
+        "feedback.html",
+        part.name,
         student=" ".join(filter(None, [student.first_name, student.last_name])) or student.id,
         score=sum(result.score for result in found.values()) - penalty,
         points=sum(result.points for result in found.values()),
@@ -45,17 +46,14 @@ def feedback_page(notebook: Any, part: SubmittedNotebook) -> str:
     )
 
 
-def not_graded_page(notebook: str, student: str, cause: str | None) -> str:
-    """Without a `cause`, the fault is the grader's."""
-    return templates.get_template("not_graded.html").render(title=notebook, student=student, cause=cause)
-
-
 def _role(cell: Any) -> str:
-    return "answer" if is_answer(cell) else "own" if is_own(cell) else "test" if is_test(cell) else "text"
+    if is_answer(cell):
+        return "answer"
+    return "own" if is_added(cell) else "test" if is_test(cell) else "text"
 
 
 def _outputs(cell: Any) -> list[Any]:
-    """A failed check needs only its failing verdict, and a passed one only its first."""
+    """The outputs to show: of a failed check its failing verdict, of a passed one its first."""
     outputs = cell.get("outputs", [])
     verdicts = [output for output in outputs if any(verdicts_in([output]))]
     if not verdicts or not is_test(cell):
@@ -75,5 +73,6 @@ class FeedbackPage(Exporter):
         notebook, resources = super().from_notebook_node(nb, resources, **options)
         names = resources["nbgrader"]
         with Gradebook(names["db_url"]) as gradebook:
-            part = gradebook.find_submission_notebook(names["notebook"], names["assignment"], names["student"])
+            key = names["notebook"], names["assignment"], names["student"]
+            part = gradebook.find_submission_notebook(*key)
             return feedback_page(notebook, part), resources

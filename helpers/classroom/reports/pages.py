@@ -1,4 +1,4 @@
-"""The templates of the feedback pages and the class report. Every value is escaped unless marked."""
+"""The templates of the feedback pages and the class report. Values are escaped by default."""
 
 from functools import lru_cache
 
@@ -23,7 +23,7 @@ def _markdown(source: str, trusted: bool) -> Markup:
 
 
 def _question(cell: Cell) -> Markup:
-    """A statement is an output, which the student's code may have had a hand in."""
+    """A question as HTML. A problem's statement is an output, so it is not trusted."""
     if cell.get("attachments"):
         return markdown(wording(cell), cell["attachments"])
     return _markdown(wording(cell), not is_statement(cell))
@@ -55,3 +55,7 @@ templates.filters.update(
     plain=strip_ansi,
     points=lambda number: f"{round(number, 2):g}",
 )
+
+
+def render(template: str, title: str, **values: object) -> str:
+    return templates.get_template(template).render(title=title, **values)

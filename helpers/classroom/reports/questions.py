@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from helpers.classroom.submissions.cells import is_answer, is_code, is_own, marks, name
+from helpers.classroom.submissions.cells import is_added, is_answer, is_code, name, nbgrader_meta
 from helpers.course import MARK_SCHEME, Cell
 
 _DIRECTION = re.compile(r"""double[- ]click|\b(?:solution|hint)\(["']""", re.IGNORECASE)
@@ -14,14 +14,14 @@ _PASSAGE = re.compile(r"^\*[^*\n]+\*$|\S.*?(?:[.?!](?=\s)|$)", re.MULTILINE)
 
 def is_statement(cell: Cell) -> bool:
     """Whether this cell's output is a problem that differs for each student."""
-    return is_code(cell) and "statement" in cell["metadata"].get("tags", ()) and not is_own(cell)
+    return is_code(cell) and "statement" in cell["metadata"].get("tags", ()) and not is_added(cell)
 
 
 def questions(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
     """For each answer, the text cell and any statements just above it. A task is its own question."""
-    given, found = [cell for cell in cells if not is_own(cell)], {}
+    given, found = [cell for cell in cells if not is_added(cell)], {}
     for position, cell in enumerate(given):
-        if marks(cell).get("task"):
+        if nbgrader_meta(cell).get("task"):
             found[name(cell)] = [cell]
         elif is_answer(cell):
             start = position - len([*takewhile(is_statement, reversed(given[:position]))])
@@ -34,5 +34,9 @@ def wording(cell: Cell) -> str:
     """A question as Markdown, without its mark scheme or directions that hold only in a notebook."""
     text = MARK_SCHEME.sub("", cell["source"])
     if is_statement(cell):
-        text = "\n\n".join("".join(output.get("data", {}).get("text/markdown", "")) for output in cell["outputs"])
-    return _PASSAGE.sub(lambda passage: "" if _DIRECTION.search(passage[0]) else passage[0], text).strip()
+        text = "\n\n".join(
+            "".join(output.get("data", {}).get("text/markdown", "")) for output in cell["outputs"]
+        )
+    return _PASSAGE.sub(
+        lambda passage: "" if _DIRECTION.search(passage[0]) else passage[0], text
+    ).strip()

@@ -1,14 +1,19 @@
-"""The class report: how the class did, what to teach again, and who needs attention or help."""
+"""The class report: how the class did, what to teach again, and who needs attention."""
 
 import math
 import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
 
 from helpers.checking.verdict import Status, Verdict
-from helpers.classroom.reports.pages import templates
-from helpers.classroom.reports.results import MARKED, UNMARKED, Result
-from helpers.classroom.submissions.cells import Notes
+from helpers.classroom.grading.pipeline import Outcome
+from helpers.classroom.grading.recorder import Receipt
+from helpers.classroom.lms.download import Notice
+from helpers.classroom.reports.pages import render
+from helpers.classroom.reports.results import MARKED, UNMARKED, Result, results
+from helpers.classroom.submissions.cells import Notes, notes_of
 
 MOST_BARS = 21
 MOST_MISTAKES = 10
@@ -26,7 +31,7 @@ class Lead:
 
 
 @dataclass(frozen=True)
-class Standing:
+class Subtotal:
     """A student's points on what has been marked so far, before any late penalty."""
 
     score: float
@@ -40,7 +45,7 @@ class Standing:
 
 @dataclass
 class Report:
-    """Tallies only, so that its size does not follow the size of the notebooks."""
+    """Tallies of a class's results. It keeps no notebooks, so it stays small."""
 
     lesson: str
     automatic_scores: list[float] = field(default_factory=list)
@@ -48,25 +53,62 @@ class Report:
     statuses: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     written: dict[str, list[Result]] = field(default_factory=lambda: defaultdict(list))
     causes: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    mistakes: dict[tuple[str, str], Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    mistakes: dict[tuple[str, str], Counter[str]] = field(
+        default_factory=lambda: defaultdict(Counter)
+    )
     repairs: dict[str, dict[str, list[str]]] = field(default_factory=lambda: defaultdict(dict))
     not_graded: dict[str, str] = field(default_factory=dict)
     changes: dict[str, str] = field(default_factory=dict)
     attention: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    standings: dict[str, Standing] = field(default_factory=dict)
+    subtotals: dict[str, Subtotal] = field(default_factory=dict)
     late: dict[str, str] = field(default_factory=dict)
     missing: list[str] = field(default_factory=list)
     class_list: str = ""  # The LMS whose sheet says who is enrolled, if any.
     leads: list[Lead] = field(default_factory=list)
+    unchanged: int = 0
+
+    def add_outcome(self, outcome: Outcome, receipt: Receipt) -> None:
+        """Count a submission that has just been recorded."""
+        student, row = outcome.student, receipt.row
+        if receipt.changes:
+            self.changes[student] = receipt.changes
+        if outcome.cause or not row:
+            kept = " The earlier score stands." if row else ""
+            held = " Your marks are held for a regrade." if receipt.marks_held else ""
+            self.not_graded[student] = f"{outcome.cause}{kept}{held}"
+            return
+        self.unchanged += not outcome.scores
+        parts = sorted(row.notebooks, key=lambda part: part.name)
+        found = [each for part in parts for each in results(outcome.notebooks[part.name], part)]
+        self.add(student, found, [*map(notes_of, outcome.notebooks.values())])
+        points = {result.cell: result.points for result in found}
+        for grade in (g for part in parts for g in part.grades if g.manual_score is not None):
+            mark, cell = grade.manual_score, grade.name
+            if mark > points.get(cell, mark):
+                remark = f"Your mark of {mark:g} is above the {points[cell]:g} for {cell}."
+                self.attention[student].append(remark)
+            elif grade.needs_manual_grade:
+                remark = f"{cell} may have changed since you marked it. Your mark stands."
+                self.attention[student].append(remark)
+
+    def add_notices(self, notices: list[Notice], students: list[str]) -> None:
+        """List what was amiss in the download, under its student where there is one."""
+        for notice in notices:
+            if notice.student and notice.student in students:
+                self.attention[notice.student].append(f"{notice.file}: {notice.cause}")
+            else:
+                self.not_graded[notice.file] = notice.cause
 
     def add(self, student: str, results: list[Result], notes: list[Notes]) -> None:
+        """Count one student's results, repairs and flags."""
         automatic = [result for result in results if result.is_automatic]
         self.automatic_scores.append(sum(result.score for result in automatic))
         self.automatic_points = sum(result.points for result in automatic)
         marked = [result for result in results if result.status != UNMARKED]
         if points := sum(result.points for result in marked):
             lost_on = [result.exercise for result in marked if result.score < result.points]
-            self.standings[student] = Standing(sum(result.score for result in marked), points, lost_on)
+            score = sum(result.score for result in marked)
+            self.subtotals[student] = Subtotal(score, points, lost_on)
         for result in results:
             if not result.is_automatic:
                 self.written[result.exercise].append(result)
@@ -81,40 +123,46 @@ class Report:
                 self.attention[student].append(remark)
 
     def _count_cause(self, exercise: str, verdict: Verdict) -> None:
-        # Verdicts stored by version 1.0 have no kind, and only a known mistake gave them a diagnosis.
+        # Verdicts stored by version 1.0 have no kind, and only a known mistake had a diagnosis.
         kind = verdict.cause_kind or ("known mistake" if verdict.diagnosis else NO_CAUSE)
         self.causes[kind][exercise] += 1
         if verdict.diagnosis:
             # Other diagnoses quote the student's own line, so they are counted together by kind.
-            self.mistakes[exercise, verdict.mistake or verdict.cause_kind or verdict.diagnosis][verdict.diagnosis] += 1
+            group = verdict.mistake or verdict.cause_kind or verdict.diagnosis
+            self.mistakes[exercise, group][verdict.diagnosis] += 1
 
     @property
     def unmarked(self) -> int:
-        return sum(result.status == UNMARKED for answers in self.written.values() for result in answers)
+        return sum(result.status == UNMARKED for result in chain(*self.written.values()))
 
     def needs_attention(self) -> list[tuple[str, bool, str]]:
-        """Who, whether they are left without a score, and why. Those without a score come first."""
-        return [
-            *((who, True, cause) for who, cause in sorted(self.not_graded.items())),
-            *((who, False, remark) for who in sorted(self.attention) for remark in self.attention[who]),
-        ]
+        """Who, whether they are left without a score, and why. Those without one come first."""
+        lines = [(who, True, cause) for who, cause in sorted(self.not_graded.items())]
+        for who, remarks in sorted(self.attention.items()):
+            lines += [(who, False, remark) for remark in remarks]
+        return lines
 
-    def lowest(self) -> list[tuple[str, Standing]]:
-        """Everyone under half, and those of the lowest tenth, or lowest three, who are below the median."""
-        ranked = sorted(self.standings.items(), key=lambda item: (item[1].share, item[0]))
-        shares = [standing.share for _, standing in ranked] or [0]
-        edge, median = shares[: max(3, math.ceil(len(shares) / 10))][-1], statistics.median(shares)
-        return [(who, own) for who, own in ranked if own.share < 0.5 or (own.share <= edge and own.share < median)]
+    def lowest(self) -> list[tuple[str, Subtotal]]:
+        """Everyone under half, and those of the lowest tenth, or three, who are below median."""
+        ranked = sorted(self.subtotals.items(), key=lambda item: (item[1].share, item[0]))
+        shares = [subtotal.share for _, subtotal in ranked] or [0]
+        edge = shares[: max(3, math.ceil(len(shares) / 10))][-1]
+        median = statistics.median(shares)
+        low = {share for share in shares if share < 0.5 or (share <= edge and share < median)}
+        return [(who, subtotal) for who, subtotal in ranked if subtotal.share in low]
 
     def weak_exercises(self) -> list[tuple[float, str, str]]:
-        """Those with a low pass rate or mean mark, the weakest first: that rate, the exercise, and what is known."""
+        """The rate, name and known facts of each weak exercise, the weakest first."""
         found = []
         for exercise, counts in self.statuses.items():
             named = sum(where[exercise] for kind, where in self.causes.items() if kind != NO_CAUSE)
             untried, passed = counts[Status.NOT_ATTEMPTED], counts[Status.RIGHT]
-            kinds = {"with a cause below": named, "with no cause found": counts.total() - passed - untried - named}
-            known = [f"{count} failed {kind}" for kind, count in kinds.items() if count]
-            known += [f"{untried} did not attempt it"] * bool(untried)
+            kinds = {
+                "failed with a cause below": named,
+                "failed with no cause found": counts.total() - passed - untried - named,
+                "did not attempt it": untried,
+            }
+            known = [f"{count} {kind}" for kind, count in kinds.items() if count]
             found.append((passed / counts.total(), exercise, ", ".join(known)))
         for question, answers in self.written.items():
             marked = [answer for answer in answers if answer.status == MARKED and answer.points]
@@ -127,17 +175,24 @@ class Report:
         scores = self.automatic_scores
         width = math.ceil((self.automatic_points + 1) / MOST_BARS)
         counts = Counter(int(min(score, self.automatic_points) // width) for score in scores)
-        return templates.get_template("report.html").render(
+        bars = range(int(self.automatic_points // width) + 1)
+        causes = sorted(self.causes.items(), key=_commonest_first)
+        return render(
+            "report.html",
+            f"{self.lesson}: class report",
             report=self,
-            title=f"{self.lesson}: class report",
             graded=len(scores),
             median=statistics.median(scores or [0]),
             mean=statistics.fmean(scores or [0]),
-            bars=[(bar * width, counts[bar]) for bar in range(int(self.automatic_points // width) + 1)],
+            bars=[(bar * width, counts[bar]) for bar in bars],
             width=width,
-            causes=sorted(self.causes.items(), key=lambda item: (item[0] == NO_CAUSE, -item[1].total(), item[0])),
-            mistakes=sorted(self.mistakes.items(), key=lambda item: (-item[1].total(), item[0]))[:MOST_MISTAKES],
+            causes=sorted(causes, key=lambda item: item[0] == NO_CAUSE),
+            mistakes=sorted(self.mistakes.items(), key=_commonest_first)[:MOST_MISTAKES],
             LOW_PASS_RATE=LOW_PASS_RATE,
             Status=Status,
             UNMARKED=UNMARKED,
         )
+
+
+def _commonest_first(item: tuple[object, Counter[str]]) -> tuple[int, Any]:
+    return -item[1].total(), item[0]

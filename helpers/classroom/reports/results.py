@@ -1,13 +1,20 @@
 """What a graded notebook and its gradebook row say about each exercise."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from nbgrader.api import SubmittedNotebook
 
 from helpers.checking.verdict import Status, Verdict, verdicts_in
-from helpers.classroom.submissions.cells import extras, has_failed, is_test, name
-from helpers.course import Cell
+from helpers.classroom.submissions.cells import (
+    course_meta,
+    has_failed,
+    is_test,
+    name,
+    nbgrader_meta,
+)
+from helpers.course import Cell, exercise_of
 
 UNMARKED = "not marked yet"
 MARKED = "marked by hand"
@@ -16,6 +23,8 @@ BY_ERROR = {"NotImplementedError": Status.NOT_ATTEMPTED, "AssertionError": Statu
 
 @dataclass(frozen=True)
 class Result:
+    """One graded cell of one student."""
+
     cell: str
     is_automatic: bool
     score: float
@@ -29,7 +38,7 @@ class Result:
 
     @property
     def exercise(self) -> str:
-        return self.cell.removesuffix("_check")
+        return exercise_of(self.cell)
 
 
 def results(notebook: Any, part: SubmittedNotebook) -> list[Result]:
@@ -40,16 +49,19 @@ def results(notebook: Any, part: SubmittedNotebook) -> list[Result]:
 def _result(cell: Cell, grade: Any) -> Result:
     given = grade.auto_score if grade.manual_score is None else grade.manual_score
     extra_credit = grade.extra_credit or 0
-    score, points = (given or 0) + extra_credit, cell["metadata"]["nbgrader"]["points"]
+    score, points = (given or 0) + extra_credit, nbgrader_meta(cell)["points"]
+    result = partial(Result, name(cell), is_test(cell), score, points)
     if not is_test(cell):
-        status = MARKED if grade.manual_score is not None else UNMARKED if given is None else Status.NOT_ATTEMPTED
-        return Result(name(cell), False, score, points, status, extra_credit)
-    # A test that writes to stderr fails without an error.
-    error = next((output["ename"] for output in cell["outputs"] if "ename" in output), "AssertionError")
-    failure = next((v for v in verdicts_in(cell["outputs"]) if v.status is not Status.RIGHT), None)
+        status = UNMARKED if given is None else Status.NOT_ATTEMPTED
+        return result(status if grade.manual_score is None else MARKED, extra_credit)
+    failure = None
     if has_failed(cell):
+        outputs = cell["outputs"]
+        # A test that writes to stderr fails without an error.
+        error = next((output["ename"] for output in outputs if "ename" in output), "AssertionError")
+        failure = next((v for v in verdicts_in(outputs) if v.status is not Status.RIGHT), None)
         status = failure.status if failure else BY_ERROR.get(error, Status.CRASHED)
     else:
-        status, failure = Status.RIGHT if grade.auto_score == points else "partly right", None
-    stopped, overridden = extras(cell).get("stopped"), grade.auto_score if given != grade.auto_score else None
-    return Result(name(cell), True, score, points, status, extra_credit, failure, stopped, overridden)
+        status = Status.RIGHT if grade.auto_score == points else "partly right"
+    overridden = grade.auto_score if given != grade.auto_score else None
+    return result(status, extra_credit, failure, course_meta(cell).get("stopped"), overridden)

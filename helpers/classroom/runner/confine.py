@@ -23,7 +23,9 @@ SYSTEM = (
 # From linux/landlock.h. Each version of Landlock knows more rights, and refuses those that it does not know.
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
 ASK_VERSION, PATH_BENEATH = 1, 1
-EXECUTE, WRITE_FILE, READ_FILE, READ_DIR, REFER, TRUNCATE, IOCTL_DEV = (1 << bit for bit in (0, 1, 2, 3, 13, 14, 15))
+EXECUTE, WRITE_FILE, READ_FILE, READ_DIR, REFER, TRUNCATE, IOCTL_DEV = (
+    1 << bit for bit in (0, 1, 2, 3, 13, 14, 15)
+)
 READ, EVERYTHING = EXECUTE | READ_FILE | READ_DIR, ~0
 FILE_RIGHTS_SINCE = {1: REFER - 1, 2: REFER, 3: TRUNCATE, 5: IOCTL_DEV}
 TCP_BIND_AND_CONNECT, TCP_SINCE = 0b11, 4
@@ -60,7 +62,9 @@ def adopt_orphans() -> None:
 @cache
 def landlock_version() -> int:
     try:
-        return _call("syscall", CREATE_RULESET, None, 0, ASK_VERSION) if sys.platform == "linux" else 0
+        return (
+            _call("syscall", CREATE_RULESET, None, 0, ASK_VERSION) if sys.platform == "linux" else 0
+        )
     except OSError:
         return 0
 
@@ -74,7 +78,8 @@ def warning() -> str | None:
     """What this system leaves unconfined, as a sentence."""
     gaps = {
         "read and write your files, the answers among them": not landlock_version(),
-        "empty the files that it can read": not _can_filter_calls() and not _file_rights() & TRUNCATE,
+        "empty the files that it can read": not _can_filter_calls()
+        and not _file_rights() & TRUNCATE,
         "use the network and local sockets": not _can_filter_calls(),
         "leave processes running": not _can_filter_calls(),
         "use any amount of memory": sys.platform != "linux",
@@ -94,7 +99,9 @@ def readable(private: Iterable[Path], parts: Iterable[str] | None = None) -> lis
     closed += {Path(name, PACKAGE.name).resolve() for name in sys.path} - {PACKAGE}
     if parts is not None:
         kept = {*parts, "__init__"}
-        closed += [path for path in PACKAGE.iterdir() if path.stem not in kept and path.suffix != ".csv"]
+        closed += [
+            path for path in PACKAGE.iterdir() if path.stem not in kept and path.suffix != ".csv"
+        ]
     prefixes = [Path(prefix).resolve() for prefix in (sys.prefix, sys.base_prefix)]
     # An editable install puts the whole checkout on sys.path; only the package is needed.
     others = {Path(name).resolve() for name in (*SYSTEM, *sys.path) if name} - {BUNDLE}
@@ -138,14 +145,19 @@ def confine(scratch: str, rules: list[Rule], memory: int) -> None:
     if os.geteuid() == 0:
         _drop_capabilities()
     if landlock_version():
-        _restrict_files([*rules, ("/proc/self", READ), (os.devnull, EVERYTHING), (scratch, EVERYTHING)])
+        _restrict_files(
+            [*rules, ("/proc/self", READ), (os.devnull, EVERYTHING), (scratch, EVERYTHING)]
+        )
     if _can_filter_calls():
         _filter_calls()
 
 
 def _drop_capabilities() -> None:
     """Root could lift the limits again. It keeps only its way past file modes, to reach Python's files."""
-    header, held = struct.pack("Ii", CAPABILITY_VERSION_3, 0), ctypes.create_string_buffer(CAPABILITY_SETS.size)
+    header, held = (
+        struct.pack("Ii", CAPABILITY_VERSION_3, 0),
+        ctypes.create_string_buffer(CAPABILITY_SETS.size),
+    )
     _libc().capget(header, held)
     kept = CAPABILITY_SETS.unpack(held.raw)[0] & DAC_OVERRIDE
     _call("capset", header, CAPABILITY_SETS.pack(kept, kept, 0, 0, 0, 0))
@@ -168,7 +180,14 @@ def _restrict_files(rules: list[Rule]) -> None:
             continue
         if not os.path.isdir(path):
             access &= EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE
-        _call("syscall", ADD_RULE, ruleset, PATH_BENEATH, struct.pack("=Qi", access & files, opened), 0)
+        _call(
+            "syscall",
+            ADD_RULE,
+            ruleset,
+            PATH_BENEATH,
+            struct.pack("=Qi", access & files, opened),
+            0,
+        )
         os.close(opened)
     _call("syscall", RESTRICT_SELF, ruleset, 0)
     os.close(ruleset)
@@ -177,4 +196,11 @@ def _restrict_files(rules: list[Rule]) -> None:
 def _filter_calls() -> None:
     code = ctypes.create_string_buffer(system_calls.program())
     length = len(system_calls.program()) // system_calls.INSTRUCTION.size
-    _call("prctl", SET_SECCOMP, SECCOMP_MODE_FILTER, struct.pack("HP", length, ctypes.addressof(code)), 0, 0)
+    _call(
+        "prctl",
+        SET_SECCOMP,
+        SECCOMP_MODE_FILTER,
+        struct.pack("HP", length, ctypes.addressof(code)),
+        0,
+        0,
+    )

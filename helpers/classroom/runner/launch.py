@@ -16,7 +16,13 @@ FORKS = sys.platform == "linux"
 # The cores are shared out by submission, and a fork would lose a thread pool.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # All that Python may need to start. No other variable of the instructor's is passed on.
-INHERITED = ("LD_LIBRARY_PATH", "PYTHONDONTWRITEBYTECODE", "PYTHONHOME", "PYTHONPYCACHEPREFIX", "SYSTEMROOT")
+INHERITED = (
+    "LD_LIBRARY_PATH",
+    "PYTHONDONTWRITEBYTECODE",
+    "PYTHONHOME",
+    "PYTHONPYCACHEPREFIX",
+    "SYSTEMROOT",
+)
 FIXED = {
     "NBGRADER_EXECUTION": "autograde",
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",
@@ -42,7 +48,12 @@ def launch(function: str, home: str, **streams: Any) -> "subprocess.Popen[bytes]
         "PYTHONPATH": os.pathsep.join(map(os.path.abspath, modules)),
         "PYTHONUSERBASE": site.getuserbase(),
     }
-    command = [sys.executable, "-P", "-c", f"from helpers.classroom.runner.server import {function}; {function}()"]
+    command = [
+        sys.executable,
+        "-P",
+        "-c",
+        f"from helpers.classroom.runner.server import {function}; {function}()",
+    ]
     return subprocess.Popen(command, cwd=home, env=environment, start_new_session=True, **streams)
 
 
@@ -84,7 +95,10 @@ def warm_parent() -> Iterator[None]:
 def fork(start: bytes) -> tuple[socket.socket, socket.socket]:
     """The connection to a new child of the warm parent, and the lifeline whose closing kills it."""
     assert _control, "a session needs warm_parent()"
-    (connection, far_connection), (lifeline, far_lifeline) = socket.socketpair(), socket.socketpair()
+    (connection, far_connection), (lifeline, far_lifeline) = (
+        socket.socketpair(),
+        socket.socketpair(),
+    )
     with far_connection, far_lifeline:
         ends = [far_connection.fileno(), far_lifeline.fileno()]
         try:

@@ -45,7 +45,7 @@ class Restore(msgspec.Struct, frozen=True):
     """Give back their meaning to functions and modules whose names were reused for a value."""
 
 
-class Try(msgspec.Struct, frozen=True):
+class CallAnswer(msgspec.Struct, frozen=True):
     """Call an answer that the last statement handed over. Without a request, describe it."""
 
     answer: int
@@ -64,7 +64,7 @@ class Failure(msgspec.Struct):
     traceback: list[str] = []
 
 
-class Ran(msgspec.Struct, tag=True):
+class RunResult(msgspec.Struct, tag=True):
     """`checks` holds the exercise, and whether on fresh cases, of each call of `check`."""
 
     outputs: list[Output] = []
@@ -73,7 +73,7 @@ class Ran(msgspec.Struct, tag=True):
     checks: list[tuple[str, bool]] = []
 
 
-class Tried(msgspec.Struct, tag=True):
+class CallResults(msgspec.Struct, tag=True):
     packed: Any
 
 
@@ -84,8 +84,8 @@ class CallBack(msgspec.Struct, tag=True):
     packed: Any
 
 
-Order = Run | Restore | Try
-Reply = Ran | Tried | CallBack
+Order = Run | Restore | CallAnswer
+Reply = RunResult | CallResults | CallBack
 REPLIES = msgspec.msgpack.Decoder(Reply)
 
 
@@ -126,7 +126,9 @@ def unpack(packed: Any) -> Any:
             return packed
         case str():
             return packed[:LONGEST_TEXT]
-        case ["array", str(kind), list(shape), bytes(data)] if kind[1:2] in ("b", "i", "u", "f") and kind[2:].isdigit():
+        case ["array", str(kind), list(shape), bytes(data)] if (
+            kind[1:2] in ("b", "i", "u", "f") and kind[2:].isdigit()
+        ):
             array = np.frombuffer(data, kind).reshape(shape)
             if min(shape, default=0) >= 0 and math.prod(filter(None, shape)) <= MOST_VALUES:
                 return array.copy()

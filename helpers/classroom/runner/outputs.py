@@ -31,20 +31,32 @@ class Outputs:
     def write(self, text: str, kind: Literal["stdout", "stderr"] = "stdout") -> None:
         # stderr decides a test's score, so a flood before it must not push it out.
         room = max(MOST_TEXT - self._written, 0)
-        if text and (self._written <= MOST_TEXT or (kind == "stderr" and not any(o.kind == kind for o in self._kept))):
+        if text and (
+            self._written <= MOST_TEXT
+            or (kind == "stderr" and not any(o.kind == kind for o in self._kept))
+        ):
             if not self._kept or self._kept[-1].kind != kind:
                 self._kept.append(Output(kind, ""))
             self._kept[-1].text += as_utf8(text[:room]) + CUT * (len(text) > room)
             self._written += len(text)
 
-    def display(self, data: dict[str, Any], kind: Literal["display_data", "execute_result"] = "display_data") -> None:
+    def display(
+        self, data: dict[str, Any], kind: Literal["display_data", "execute_result"] = "display_data"
+    ) -> None:
         text = as_utf8(data.get("text/plain", ""))
-        found: dict[str, Any] = {name: data[name] for name in ("image/png", "image/jpeg") if name in data}
-        pictures = {name: b64encode(p).decode() if isinstance(p, bytes) else as_utf8(p) for name, p in found.items()}
+        found: dict[str, Any] = {
+            name: data[name] for name in ("image/png", "image/jpeg") if name in data
+        }
+        pictures = {
+            name: b64encode(p).decode() if isinstance(p, bytes) else as_utf8(p)
+            for name, p in found.items()
+        }
         self._displayed += min(len(text), MOST_TEXT) + sum(map(len, pictures.values()))
         self._displays += 1
         if self._displayed <= MOST_DISPLAYED and self._displays <= MOST_OUTPUTS:
-            self._kept.append(Output(kind, text[:MOST_TEXT] + CUT * (len(text) > MOST_TEXT), pictures))
+            self._kept.append(
+                Output(kind, text[:MOST_TEXT] + CUT * (len(text) > MOST_TEXT), pictures)
+            )
         elif kind == "execute_result":
             self._kept.append(Output(kind, text[:100]))  # A test's partial credit.
         else:
@@ -70,13 +82,19 @@ class Stream(io.TextIOBase):
 
 def _test_is_writing() -> bool:
     files = [frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe())]
-    return any(file.startswith("<test ") for file in files) and not any(file.startswith("<student ") for file in files)
+    return any(file.startswith("<test ") for file in files) and not any(
+        file.startswith("<student ") for file in files
+    )
 
 
 def describe(error: BaseException) -> Failure:
     """An error with only the notebook's own lines as its traceback."""
     frames = traceback.walk_tb(error.__traceback__)
-    own = [(frame.f_code, line) for frame, line in frames if frame.f_globals.get("__name__") == "__main__"]
+    own = [
+        (frame.f_code, line)
+        for frame, line in frames
+        if frame.f_globals.get("__name__") == "__main__"
+    ]
     steps = [
         f"line {line}, in {code.co_name}: {linecache.getline(code.co_filename, line or 0).strip()[:200]}"
         for code, line in own[-MOST_FRAMES:]

@@ -25,7 +25,17 @@ from helpers.checking.local import LocalSubject
 from helpers.checking.protocol import Attempt, plain
 from helpers.checking.rules import given
 from helpers.classroom.runner import confine, messages, stand_ins
-from helpers.classroom.runner.messages import CallBack, Failure, Ran, Reply, Restore, Run, Start, Tried, Try
+from helpers.classroom.runner.messages import (
+    CallAnswer,
+    CallBack,
+    CallResults,
+    Failure,
+    Reply,
+    Restore,
+    Run,
+    RunResult,
+    Start,
+)
 from helpers.classroom.runner.shell import OUTPUTS, Shell
 
 LONGEST_START = 2**17
@@ -36,7 +46,7 @@ WARM_UP = "import sklearn.preprocessing; display(0); 1 / 0"
 def serve_once() -> None:
     """Serve one session on the standard streams, where there is no safe fork."""
     orders, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    _Servant(_new_shell(), orders, replies).serve(pickle.loads(messages.read(orders)), None)
+    _Server(_new_shell(), orders, replies).serve(pickle.loads(messages.read(orders)), None)
 
 
 def serve_forks() -> None:
@@ -59,7 +69,13 @@ def serve_forks() -> None:
                 start = pickle.loads(message)
                 rules = _prepare(start.imports, start.private, start.reference_open)
                 if (child := os.fork()) == 0:
-                    _be_child(shell, start, rules, connection, others=[control.detach(), lifeline, *children])
+                    _be_child(
+                        shell,
+                        start,
+                        rules,
+                        connection,
+                        others=[control.detach(), lifeline, *children],
+                    )
                 children[lifeline] = child
                 folders.append(start.scratch)
                 os.close(connection)
@@ -80,7 +96,9 @@ def _new_shell() -> Shell:
 
 
 @cache
-def _prepare(imports: tuple[str, ...], private: tuple[str, ...], reference_open: bool) -> list[confine.Rule]:
+def _prepare(
+    imports: tuple[str, ...], private: tuple[str, ...], reference_open: bool
+) -> list[confine.Rule]:
     """Do once what every submission would repeat. What fails here fails again, visibly, in its own cell."""
     for statement in imports:
         with suppress(Exception):
@@ -90,14 +108,18 @@ def _prepare(imports: tuple[str, ...], private: tuple[str, ...], reference_open:
     return confine.readable(map(Path, private), None if reference_open else stand_ins.OPEN_PARTS)
 
 
-def _be_child(shell: Shell, start: Start, rules: list[confine.Rule], connection: int, others: list[int]) -> None:
+def _be_child(
+    shell: Shell, start: Start, rules: list[confine.Rule], connection: int, others: list[int]
+) -> None:
     try:
         os.setsid()
         confine.die_with_parent()
         for descriptor in others:
             os.close(descriptor)
         gc.enable()
-        _Servant(shell, os.fdopen(connection, "rb"), os.fdopen(os.dup(connection), "wb")).serve(start, rules)
+        _Server(shell, os.fdopen(connection, "rb"), os.fdopen(os.dup(connection), "wb")).serve(
+            start, rules
+        )
     finally:
         os._exit(0)
 
@@ -112,7 +134,7 @@ def _end_group(leader: int) -> None:
             os.waitpid(-leader, 0)
 
 
-class _Servant:
+class _Server:
     def __init__(self, shell: Shell, orders: IO[bytes], replies: IO[bytes]) -> None:
         self._shell, self._orders, self._replies, self._pid = shell, orders, replies, os.getpid()
         self._subjects: list[LocalSubject] = []
@@ -121,8 +143,8 @@ class _Servant:
         try:
             self._move_in(start, rules)
         except OSError as error:
-            return self._send(Ran(failure=Failure("OSError", str(error))))
-        self._send(Ran())
+            return self._send(RunResult(failure=Failure("OSError", str(error))))
+        self._send(RunResult())
         while True:
             self._send(self._obey(self._receive()))
 
@@ -138,7 +160,7 @@ class _Servant:
         if rules is not None:
             confine.confine(start.scratch, rules, start.memory)
 
-    def _obey(self, order: Run | Restore | Try) -> Reply:
+    def _obey(self, order: Run | Restore | CallAnswer) -> Reply:
         if isinstance(order, Restore):
             return self._shell.restore()
         if isinstance(order, Run):
@@ -147,17 +169,21 @@ class _Servant:
             return reply
         subject = self._subjects[order.answer]
         with self._shell.builtin_trap:
-            found = [a.as_plain() for a in subject.run(order.request)] if order.request else subject.facts().as_plain()
+            found = (
+                [a.as_plain() for a in subject.run(order.request)]
+                if order.request
+                else subject.facts().as_plain()
+            )
         OUTPUTS.take()
-        return Tried(messages.pack(found))
+        return CallResults(messages.pack(found))
 
     def _send(self, reply: Reply) -> None:
         if os.getpid() != self._pid:
             os._exit(0)  # The student's code forked, and this is the copy.
         message = msgspec.msgpack.encode(reply)
-        if len(message) > messages.LONGEST_REPLY and isinstance(reply, Tried):
+        if len(message) > messages.LONGEST_REPLY and isinstance(reply, CallResults):
             refusal = Attempt(error="ValueError", message="the result is far too large")
-            message = msgspec.msgpack.encode(Tried(messages.pack([refusal.as_plain()])))
+            message = msgspec.msgpack.encode(CallResults(messages.pack([refusal.as_plain()])))
         messages.write(self._replies, message)
 
     def _receive(self) -> Any:

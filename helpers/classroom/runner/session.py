@@ -22,13 +22,13 @@ import msgspec
 from helpers.checking.protocol import plain
 from helpers.checking.rules import is_given
 from helpers.classroom.runner import launch, messages
-from helpers.classroom.runner.messages import CallBack, Order, Ran, Start, Tried
+from helpers.classroom.runner.messages import CallBack, CallResults, Order, RunResult, Start
 from helpers.course import CourseError
 
 SECONDS_TO_START = 120
 SECONDS_BETWEEN_LOOKS = 0.1
 
-Expected = TypeVar("Expected", Ran, Tried)
+Expected = TypeVar("Expected", RunResult, CallResults)
 
 
 class SessionEnded(Exception):
@@ -70,12 +70,14 @@ class Session:
             self._connection, self._lifeline = launch.fork(first)
             self._orders = self._replies = self._connection.makefile("rwb")
         else:
-            self._process = launch.launch("serve_once", self._scratch, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            self._process = launch.launch(
+                "serve_once", self._scratch, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            )
             self._orders, self._replies = self._process.stdin, self._process.stdout
         self.ended, self._deadline = threading.Event(), math.inf
         threading.Thread(target=self._watch, daemon=True).start()
         try:
-            ready = self._exchange(None if launch.FORKS else first, Ran, SECONDS_TO_START, [])
+            ready = self._exchange(None if launch.FORKS else first, RunResult, SECONDS_TO_START, [])
             failure = ready.failure and ready.failure.message
         except SessionEnded:
             failure = "it ended at once"
@@ -88,13 +90,17 @@ class Session:
         boxes: list[Callable[..., Any]] = []
         return self._exchange(pickled(order, boxes), expected, seconds, boxes)
 
-    def _exchange(self, message: bytes | None, expected: type[Expected], seconds: float, boxes: list[Any]) -> Expected:
+    def _exchange(
+        self, message: bytes | None, expected: type[Expected], seconds: float, boxes: list[Any]
+    ) -> Expected:
         self._deadline = deadline = time.monotonic() + seconds
         try:
             while time.monotonic() < deadline:
                 if message:
                     messages.write(self._orders, message)
-                reply = messages.REPLIES.decode(messages.read(self._replies, messages.LONGEST_REPLY))
+                reply = messages.REPLIES.decode(
+                    messages.read(self._replies, messages.LONGEST_REPLY)
+                )
                 if isinstance(reply, expected):
                     return reply
                 if not isinstance(reply, CallBack):
@@ -120,7 +126,9 @@ class Session:
                 self._connection.shutdown(socket.SHUT_RDWR)
             elif sys.platform == "win32":
                 # In a virtual environment python.exe is only a launcher, so end the whole tree.
-                subprocess.run(["taskkill", "/F", "/T", "/PID", str(self._process.pid)], capture_output=True)
+                subprocess.run(
+                    ["taskkill", "/F", "/T", "/PID", str(self._process.pid)], capture_output=True
+                )
             else:
                 os.killpg(self._process.pid, signal.SIGKILL)
 
@@ -134,7 +142,9 @@ class Session:
                 stream.close()
         if launch.FORKS:
             with self._connection, self._lifeline, suppress(OSError):
-                self._lifeline.recv(1)  # The parent closes its end once no process of this session is left.
+                self._lifeline.recv(
+                    1
+                )  # The parent closes its end once no process of this session is left.
         else:
             self._process.wait()
         shutil.rmtree(self._scratch, ignore_errors=True)

@@ -15,7 +15,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from helpers.classroom.runner import stand_ins
-from helpers.classroom.runner.messages import Ran, Run
+from helpers.classroom.runner.messages import Run, RunResult
 from helpers.classroom.runner.outputs import Outputs, Stream, describe
 
 ALIAS = "_course_"
@@ -47,12 +47,14 @@ class Shell(InteractiveShell):
         self.compile.flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         self.answer_names: tuple[str, ...] = ()
         # Functions, classes and modules: as the course's own cells left them, and the student's latest answers.
-        self._course_tools = {name: value for name, value in vars(builtins).items() if _is_tool(value)}
+        self._course_tools = {
+            name: value for name, value in vars(builtins).items() if _is_tool(value)
+        }
         self._answers: dict[str, Any] = {}
         self._error: BaseException | None = None
         self._numbers = count()
 
-    def run(self, order: Run) -> Ran:
+    def run(self, order: Run) -> RunResult:
         space = self.user_ns
         before = {} if order.role == "student" else dict(space)
         shadowed = {name for name in order.reads if self._is_shadowed(name)}
@@ -76,27 +78,48 @@ class Shell(InteractiveShell):
                 self.events.trigger("post_execute")  # Draws the figures.
 
         if order.role == "student":
-            self._answers |= {name: space[name] for name in self.answer_names if callable(space.get(name))}
+            self._answers |= {
+                name: space[name] for name in self.answer_names if callable(space.get(name))
+            }
         else:
-            for name in [name for name, value in space.items() if name not in before or before[name] is not value]:
+            for name in [
+                name
+                for name, value in space.items()
+                if name not in before or before[name] is not value
+            ]:
                 self._course_tools.pop(name, None)
                 if _is_tool(space[name]) and name not in self.answer_names:
                     self._course_tools[name] = space[name]
-        asked = [(exercise, fresh) for exercise, fresh, _ in stand_ins.checks if order.role == "test"]
-        return Ran(OUTPUTS.take(), None if self._error is None else describe(self._error), sorted(shadowed), asked)
+        asked = [
+            (exercise, fresh) for exercise, fresh, _ in stand_ins.checks if order.role == "test"
+        ]
+        return RunResult(
+            OUTPUTS.take(),
+            None if self._error is None else describe(self._error),
+            sorted(shadowed),
+            asked,
+        )
 
-    def restore(self) -> Ran:
-        tools = {name: tool for name, tool in self._course_tools.items() if name not in self.answer_names}
-        lost = {name: tool for name, tool in (tools | self._answers).items() if not _is_tool(self._meaning(name))}
+    def restore(self) -> RunResult:
+        tools = {
+            name: tool for name, tool in self._course_tools.items() if name not in self.answer_names
+        }
+        lost = {
+            name: tool
+            for name, tool in (tools | self._answers).items()
+            if not _is_tool(self._meaning(name))
+        }
         self.user_ns |= lost
-        return Ran(restored=sorted(lost))
+        return RunResult(restored=sorted(lost))
 
     def _meaning(self, name: str) -> Any:
         return self.user_ns.get(name, vars(builtins).get(name))
 
     def _is_shadowed(self, name: str) -> bool:
         tool = self._course_tools.get(name)
-        return tool is not None and name not in self.answer_names and self._meaning(name) is not tool
+        return (
+            tool is not None and name not in self.answer_names and self._meaning(name) is not tool
+        )
 
     def _evaluate(self, order: Run, shadowed: set[str]) -> Any:
         filename, above = f"<{order.role} {next(self._numbers)}>", "\n" * (order.line - 1)

@@ -32,8 +32,18 @@ IGNORED = {
     # Landlock does not guard a file's mode, owner or times.
     **{"chmod": (90, None), "fchmod": (91, 52), "fchmodat": (268, 53), "fchmodat2": (452, 452)},
     **{"chown": (92, None), "fchown": (93, 55), "lchown": (94, None), "fchownat": (260, 54)},
-    **{"utime": (132, None), "utimes": (235, None), "futimesat": (261, None), "utimensat": (280, 88)},
-    **{"setxattr": (188, 5), "lsetxattr": (189, 6), "fsetxattr": (190, 7), "setxattrat": (463, 463)},
+    **{
+        "utime": (132, None),
+        "utimes": (235, None),
+        "futimesat": (261, None),
+        "utimensat": (280, 88),
+    },
+    **{
+        "setxattr": (188, 5),
+        "lsetxattr": (189, 6),
+        "fsetxattr": (190, 7),
+        "setxattrat": (463, 463),
+    },
 }
 
 
@@ -51,7 +61,10 @@ RULES = [
     # A connected stream, which asyncio needs, can reach no other socket. A datagram pair could.
     Rule("socketpair", ALLOW, 1, SOCKET_TYPE, socket.SOCK_STREAM),
     Rule("prlimit64", ALLOW, 0, ALL_BITS, 0),  # Its own limits only.
-    *(Rule(call, REFUSE) for call in ("socket", "socketpair", "connect", "bind", "prlimit64", "io_uring_setup")),
+    *(
+        Rule(call, REFUSE)
+        for call in ("socket", "socketpair", "connect", "bind", "prlimit64", "io_uring_setup")
+    ),
     # Before Linux 6.2, Landlock lets these empty a file without the right to write to it.
     *(Rule(call, REFUSE) for call in ("truncate", "openat2")),
     *(

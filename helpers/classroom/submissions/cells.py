@@ -49,16 +49,16 @@ def notes_of(notebook: dict[str, Any]) -> Notes:
     return Notes(**notebook["metadata"].get(KEY, {}))
 
 
-def marks(cell: Cell) -> dict[str, Any]:
+def nbgrader_meta(cell: Cell) -> dict[str, Any]:
     return cell["metadata"].get("nbgrader", {})
 
 
-def extras(cell: Cell) -> dict[str, Any]:
+def course_meta(cell: Cell) -> dict[str, Any]:
     return cell["metadata"].get(KEY, {})
 
 
 def name(cell: Cell) -> str:
-    return marks(cell).get("grade_id") or cell.get("id", "")
+    return nbgrader_meta(cell).get("grade_id") or cell.get("id", "")
 
 
 def is_code(cell: Cell) -> bool:
@@ -66,36 +66,46 @@ def is_code(cell: Cell) -> bool:
 
 
 def is_answer(cell: Cell) -> bool:
-    return bool(marks(cell).get("solution"))
+    return bool(nbgrader_meta(cell).get("solution"))
 
 
 def is_test(cell: Cell) -> bool:
-    return is_code(cell) and bool(marks(cell).get("grade")) and not is_answer(cell)
+    return is_code(cell) and bool(nbgrader_meta(cell).get("grade")) and not is_answer(cell)
 
 
 def is_locked(cell: Cell) -> bool:
-    return not is_answer(cell) and any(marks(cell).get(flag) for flag in ("locked", "grade", "task"))
+    return not is_answer(cell) and any(
+        nbgrader_meta(cell).get(flag) for flag in ("locked", "grade", "task")
+    )
 
 
 def is_demo(cell: Cell) -> bool:
-    return is_code(cell) and "demo" in cell["metadata"].get("tags", ()) and not marks(cell).get("grade")
+    return (
+        is_code(cell)
+        and "demo" in cell["metadata"].get("tags", ())
+        and not nbgrader_meta(cell).get("grade")
+    )
 
 
-def is_own(cell: Cell) -> bool:
+def is_added(cell: Cell) -> bool:
     """Whether the student added this cell."""
-    return bool(extras(cell).get("own"))
+    return bool(course_meta(cell).get("own"))
 
 
-def is_students(cell: Cell) -> bool:
-    return is_answer(cell) or is_own(cell)
+def is_by_student(cell: Cell) -> bool:
+    return is_answer(cell) or is_added(cell)
 
 
 def marked_answers(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
     """Each answer that a person marks, with the cells that the student added just above and below it."""
     return {
-        name(cell): [*reversed([*takewhile(is_own, cells[:at][::-1])]), cell, *takewhile(is_own, cells[at + 1 :])]
+        name(cell): [
+            *reversed([*takewhile(is_added, cells[:at][::-1])]),
+            cell,
+            *takewhile(is_added, cells[at + 1 :]),
+        ]
         for at, cell in enumerate(cells)
-        if is_answer(cell) and marks(cell).get("grade")
+        if is_answer(cell) and nbgrader_meta(cell).get("grade")
     }
 
 

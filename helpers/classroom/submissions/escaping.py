@@ -7,7 +7,9 @@ PICTURES = ("image/png", "image/jpeg", "image/gif")
 BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
 TAG_START = re.compile(r"<(?=[A-Za-z/!?])")
 CODE_OR_MATH = re.compile(r"((?<!`)`++[^`]++`++|(?<!\$)\$++[^$]++\$++)")
-ODD_LINK = re.compile(r"\](?=\((?!https?://|attachment:|data:image/(?:png|jpeg|gif);|#)|:(?! *https?://))")
+ODD_LINK = re.compile(
+    r"\](?=\((?!https?://|attachment:|data:image/(?:png|jpeg|gif);|#)|:(?! *https?://))"
+)
 
 
 def text(value: Any) -> str:
@@ -26,7 +28,10 @@ def markdown(source: str) -> str:
 def _pictures(bundle: Any) -> dict[str, str]:
     found = bundle if isinstance(bundle, dict) else {}
     data = {kind: found[kind] for kind in PICTURES if kind in found}
-    joined = {kind: "".join(map(str, value)) if isinstance(value, list) else str(value) for kind, value in data.items()}
+    joined = {
+        kind: "".join(map(str, value)) if isinstance(value, list) else str(value)
+        for kind, value in data.items()
+    }
     return {kind: value for kind, value in joined.items() if BASE64.fullmatch(value)}
 
 
@@ -38,7 +43,11 @@ def attachments(found: Any) -> dict[str, dict[str, str]]:
 def output(kind: str, shown: str, pictures: dict[str, str]) -> dict[str, Any]:
     if kind in ("stdout", "stderr"):
         return {"output_type": "stream", "name": kind, "text": shown}
-    bundle = {"output_type": kind, "data": {"text/plain": shown or " ", **_pictures(pictures)}, "metadata": {}}
+    bundle = {
+        "output_type": kind,
+        "data": {"text/plain": shown or " ", **_pictures(pictures)},
+        "metadata": {},
+    }
     return bundle | ({"execution_count": None} if kind == "execute_result" else {})
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
@@ -15,15 +16,18 @@ MAX_FILE_BYTES = 100 * MEGABYTE
 TIMESTAMP = "timestamp.txt"
 SECRET = "submission_secret.txt"
 EXCHANGE_FILES = (TIMESTAMP, SECRET)
-CLUTTER = ("__MACOSX", "__pycache__", ".ipynb_checkpoints", ".git", ".DS_Store", "._*", "Thumbs.db", "desktop.ini")
+HIDDEN_CLUTTER = (".ipynb_checkpoints", ".git", ".DS_Store", "._*")
+CLUTTER = (*HIDDEN_CLUTTER, "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 
 
 def is_clutter(name: str, also: Sequence[str] = ()) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in (*CLUTTER, *also))
 
 
-def walk(folder: Path, ignore: Sequence[str] = (), *, links: bool = False) -> Iterator[tuple[str, Path]]:
-    """The files below `folder`, with their relative names. A student's link could lead to someone else's file."""
+def walk(
+    folder: Path, ignore: Sequence[str] = (), *, links: bool = False
+) -> Iterator[tuple[str, Path]]:
+    """The files below `folder`, by relative name. A student's link could lead to others' work."""
     for parent, folders, files in os.walk(folder):
         for names in (folders, files):
             names[:] = sorted(name for name in names if not is_clutter(name, ignore))
@@ -36,22 +40,29 @@ def files_in(folder: Path, ignore: Sequence[str] = (), *, links: bool = False) -
     return dict(walk(folder, ignore, links=links))
 
 
+def copy_files(files: dict[str, Path], folder: Path) -> None:
+    """Copy each file to its relative name in `folder`."""
+    for name, path in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, folder / name)
+
+
 def digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def fingerprint(value: object) -> str:
-    """Of plain data."""
+    """SHA-256 of the value's ASCII repr."""
     return hashlib.sha256(ascii(value).encode()).hexdigest()
 
 
 def folder_digest(folder: Path, ignore: Sequence[str] = ()) -> str:
-    """Changes with any file's name or content. Dates are left out, as copying a course folder changes them."""
+    """A hash of the files' names and contents. Dates are left out, as copying changes them."""
     return fingerprint([(name, digest(path)) for name, path in files_in(folder, ignore).items()])
 
 
 @cache
 def grader_digest() -> str:
-    """Changes with any part of this package that may decide a score."""
+    """A hash of every part of this package that may decide a score."""
     return folder_digest(PACKAGE, ignore=("bundled", "labs", "learner", "lms", "reports"))

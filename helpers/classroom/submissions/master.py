@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,7 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from helpers.classroom.submissions import statements
-from helpers.classroom.submissions.cells import is_answer, is_code, is_test, name, new_cell
+from helpers.classroom.submissions.cells import (
+    is_answer,
+    is_code,
+    is_test,
+    name,
+    nbgrader_meta,
+    new_cell,
+)
 from helpers.course import Cell, read_cells
 from helpers.exercises import editions
 
@@ -21,6 +29,26 @@ SALT = re.compile(r"""show_problem\(.{0,200}?\bsalt *= *["'](\w+)""")
 def squeeze(source: str) -> str:
     """A cell's text without the spacing that editors change."""
     return " ".join(source.split())
+
+
+def match_cells(originals: Sequence[Cell], submitted: Sequence[Cell]) -> list[int | None]:
+    """For each submitted cell, the position of its original, or None if the student added it."""
+    by_id: dict[str, int] = {}
+    by_text = defaultdict(list)
+    for index, cell in enumerate(originals):
+        by_id |= {cell["id"]: index, name(cell): index}
+        by_text[squeeze(cell["source"])].append(index)
+    origins: list[int | None] = []
+    latest = -1
+    for cell in submitted:
+        origin = by_id.get(name(cell), by_id.get(cell["id"]))
+        same_text = by_text.get(squeeze(cell["source"]), [])
+        # An editor may renumber the cells, so equal text counts for more than an id alone.
+        if same_text and origin not in same_text and not nbgrader_meta(cell):
+            origin = next((index for index in same_text if index > latest), same_text[-1])
+        origins.append(origin)
+        latest = latest if origin is None else origin
+    return origins
 
 
 @dataclass
@@ -36,7 +64,12 @@ class Master:
     @classmethod
     def read(cls, released: Path, assignment: str) -> "Master":
         cells = [
-            new_cell(cell["cell_type"], cell["source"], cell.get("id", f"master-cell-{index}"), cell["metadata"])
+            new_cell(
+                cell["cell_type"],
+                cell["source"],
+                cell.get("id", f"master-cell-{index}"),
+                cell["metadata"],
+            )
             | ({"attachments": cell["attachments"]} if "attachments" in cell else {})
             for index, cell in enumerate(read_cells(released))
         ]
@@ -47,21 +80,30 @@ class Master:
 
     def has_other_salt(self, copy: Sequence[Cell]) -> bool:
         """Whether that copy showed other problems than this notebook does."""
-        ours, theirs = ({salt for c in cells for salt in SALT.findall(c["source"])} for cells in (self.cells, copy))
+        ours, theirs = (
+            {salt for c in cells for salt in SALT.findall(c["source"])}
+            for cells in (self.cells, copy)
+        )
         return bool(ours and theirs - ours)
 
     @cached_property
     def edition(self) -> int:
         """The edition of the checks that this notebook was made with."""
-        return editions.recorded_in(cell["source"] for cell in self.cells if is_code(cell) and not is_answer(cell))
+        return editions.recorded_in(
+            cell["source"] for cell in self.cells if is_code(cell) and not is_answer(cell)
+        )
 
     @cached_property
     def provides(self) -> dict[str, frozenset[str]]:
         """For each answer cell, the names that it is meant to define."""
-        tested = frozenset().union(*(statements.read(self.full_source(c)) for c in self.cells if is_test(c)))
+        tested = frozenset().union(
+            *(statements.read(self.full_source(c)) for c in self.cells if is_test(c))
+        )
         found = dict.fromkeys(map(name, filter(is_answer, self.cells)), frozenset[str]())
         for cell in filter(is_code, filter(is_answer, self.cells)):
-            meant = statements.bound(cell["source"]) | statements.bound(self.solutions.get(name(cell), ""))
+            meant = statements.bound(cell["source"]) | statements.bound(
+                self.solutions.get(name(cell), "")
+            )
             found[name(cell)] = statements.defined(cell["source"]) | meant & tested
         return found
 
@@ -69,10 +111,12 @@ class Master:
     def landmarks(self) -> tuple[list[str], dict[str, frozenset[str]]]:
         """The texts that were given, and the functions that each answer cell starts."""
         texts = [squeeze(cell["source"]) for cell in self.cells if not is_answer(cell)]
-        return texts, {name(cell): statements.defined(cell["source"]) for cell in self.cells if is_answer(cell)}
+        return texts, {
+            name(cell): statements.defined(cell["source"]) for cell in self.cells if is_answer(cell)
+        }
 
 
-class Likeness:
+class Similarity:
     """How much a submitted notebook shares with any master."""
 
     def __init__(self, cells: Sequence[Cell]) -> None:
@@ -86,19 +130,23 @@ class Likeness:
 
     def answers(self, master: Master) -> float:
         answers = master.landmarks[1].items()
-        return sum(cell in self._labels or bool(names & self._functions) for cell, names in answers) / max(
-            len(answers), 1
-        )
+        return sum(
+            cell in self._labels or bool(names & self._functions) for cell, names in answers
+        ) / max(len(answers), 1)
 
     def __call__(self, master: Master) -> float:
         """From 0 for an unrelated notebook to 2 for a complete copy."""
         text, answers = self.text(master), self.answers(master)
         return text + answers if answers or text > 0.5 else 0
 
-    def recognise(self, file: str, masters: Sequence[Master], others: Sequence[Master] = ()) -> Master | None:
+    def recognise(
+        self, file: str, masters: Sequence[Master], others: Sequence[Master] = ()
+    ) -> Master | None:
         """The master that this is a copy of. Among look-alikes, the file's name decides, and then `masters` win."""
         for master in sorted(masters, key=lambda master: -len(master.name)):
-            is_named = re.match(rf"{re.escape(master.name)}(?![^\W_])", Path(file).name, re.IGNORECASE)
+            is_named = re.match(
+                rf"{re.escape(master.name)}(?![^\W_])", Path(file).name, re.IGNORECASE
+            )
             if is_named and self.answers(master) > 0.5:
                 return master
         ours, other = (max(group, key=self, default=None) for group in (masters, others))

@@ -10,9 +10,9 @@ from bs4 import UnicodeDammit
 
 from helpers.checking.verdict import Status, verdicts_in
 from helpers.classroom.submissions import escaping
-from helpers.classroom.submissions.carrier import without_carrier
 from helpers.classroom.submissions.cells import SOLUTION_KEY, NotGraded, is_code, new_cell
 from helpers.classroom.submissions.files import MAX_FILE_BYTES, MEGABYTE
+from helpers.classroom.submissions.handout_cell import without_handout_cell
 from helpers.course import Cell
 
 MAX_CELLS = 2_000
@@ -43,9 +43,11 @@ def read_submitted(path: Path) -> NotebookFile:
         found = notebook["cells"]
         if len(found) > MAX_CELLS:
             raise NotGraded(f"has more than {MAX_CELLS:,} cells")
-        cells = without_carrier([_reduce(cell) for cell in found])
+        cells = without_handout_cell([_reduce(cell) for cell in found])
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        kind = next((kind for start, kind in FORMATS.items() if data.lstrip().startswith(start)), None)
+        kind = next(
+            (kind for start, kind in FORMATS.items() if data.lstrip().startswith(start)), None
+        )
         if kind is None and b'"cells"' in data:
             raise NotGraded("is cut short or damaged") from None
         raise NotGraded(f"is {kind}, not a notebook" if kind else "is not a notebook") from None
@@ -59,16 +61,30 @@ def read_submitted(path: Path) -> NotebookFile:
         if cell["id"] in seen or not re.fullmatch(r"[\w-]{1,64}", cell["id"], re.ASCII):
             cell["id"] = f"submitted-cell-{number}"
         seen.add(cell["id"])
-    outputs = (output for cell in found if isinstance(cell.get("outputs"), list) for output in cell["outputs"])
+    outputs = (
+        output
+        for cell in found
+        if isinstance(cell.get("outputs"), list)
+        for output in cell["outputs"]
+    )
     statuses = {str(verdict.exercise): verdict.status for verdict in verdicts_in(outputs)}
-    passed = [exercise for exercise, status in statuses.items() if status is Status.RIGHT and exercise.isidentifier()]
-    is_solution, is_unicode = SOLUTION_KEY in str(notebook.get("metadata")), "utf" in str(decoded.original_encoding)
+    passed = [
+        exercise
+        for exercise, status in statuses.items()
+        if status is Status.RIGHT and exercise.isidentifier()
+    ]
+    is_solution, is_unicode = (
+        SOLUTION_KEY in str(notebook.get("metadata")),
+        "utf" in str(decoded.original_encoding),
+    )
     return NotebookFile(path, cells, passed[:MAX_CELLS], is_solution, is_unicode)
 
 
 def _reduce(cell: dict[str, Any]) -> Cell:
     try:
-        metadata = {"nbgrader": {"grade_id": escaping.text(cell["metadata"]["nbgrader"]["grade_id"])}}
+        metadata = {
+            "nbgrader": {"grade_id": escaping.text(cell["metadata"]["nbgrader"]["grade_id"])}
+        }
     except (KeyError, TypeError):
         metadata = {}
     source = re.sub(r"\r\n?", "\n", escaping.text("".join(cell.get("source") or "")))

@@ -16,11 +16,11 @@ from helpers.classroom.submissions.cells import (
     is_code,
     is_locked,
     is_test,
-    marks,
     name,
+    nbgrader_meta,
     new_cell,
 )
-from helpers.classroom.submissions.master import Master, squeeze
+from helpers.classroom.submissions.master import Master, match_cells, squeeze
 from helpers.course import Cell
 
 FENCE = re.compile(r"^ *```\w* *$", re.MULTILINE)
@@ -43,7 +43,9 @@ def rebuild(master: Master, submitted: list[Cell], notes: Notes) -> list[Cell]:
 
 def answers_in(master: Master, submitted: list[Cell]) -> list[str]:
     """The text of each answer that the student gave."""
-    return [cell["source"] for _, cell in sorted(_Layout(master, submitted, Notes()).answers.items())]
+    return [
+        cell["source"] for _, cell in sorted(_Layout(master, submitted, Notes()).answers.items())
+    ]
 
 
 class _Layout:
@@ -56,7 +58,9 @@ class _Layout:
         self.replaced: set[int] = set()
         self._copies: dict[int, list[Cell]] = defaultdict(list)
 
-        self._submitted = [cell for cell in submitted if cell["source"].strip() or marks(cell)]
+        self._submitted = [
+            cell for cell in submitted if cell["source"].strip() or nbgrader_meta(cell)
+        ]
         self._sort()
         for index, original in enumerate(master.cells):
             self._note_damage(original, self._copies[index])
@@ -66,16 +70,22 @@ class _Layout:
                 self._keep_additions(index, original)
         for find in (self._find_code, self._find_text_beside, self._find_text_below):
             for index, original in enumerate(master.cells):
-                if is_answer(original) and index not in self.answers and is_code(original) == (find == self._find_code):
+                if (
+                    is_answer(original)
+                    and index not in self.answers
+                    and is_code(original) == (find == self._find_code)
+                ):
                     self._take_from_elsewhere(index, original, find(index, original))
 
     def _sort(self) -> None:
         """Tell copies of the master's cells from the student's own, which keep their place among them."""
-        origins = self._origins()
+        origins = match_cells(self.master.cells, self._submitted)
         known = [position for position, origin in enumerate(origins) if origin is not None]
         order = [origins[position] for position in known]
         runs = SequenceMatcher(None, order, range(len(self.master.cells)), autojunk=False)
-        in_order = {known[run.a + step] for run in runs.get_matching_blocks() for step in range(run.size)}
+        in_order = {
+            known[run.a + step] for run in runs.get_matching_blocks() for step in range(run.size)
+        }
         place = 0
         for position, (cell, origin) in enumerate(zip(self._submitted, origins, strict=True)):
             if origin is None:
@@ -84,26 +94,8 @@ class _Layout:
             self._copies[origin].append(cell)
             if position in in_order:
                 place = origin + 1
-            elif marks(self.master.cells[origin]) and origins.count(origin) == 1:
+            elif nbgrader_meta(self.master.cells[origin]) and origins.count(origin) == 1:
                 self.notes.repair("Moved cell put back", name(self.master.cells[origin]))
-
-    def _origins(self) -> list[int | None]:
-        by_label: dict[str, int] = {}
-        by_text = defaultdict(list)
-        for index, cell in enumerate(self.master.cells):
-            by_label |= {cell["id"]: index, name(cell): index}
-            by_text[squeeze(cell["source"])].append(index)
-        origins: list[int | None] = []
-        latest = -1
-        for cell in self._submitted:
-            origin = by_label.get(name(cell), by_label.get(cell["id"]))
-            same_text = by_text.get(squeeze(cell["source"]), [])
-            # An editor may renumber the cells, so equal text counts for more than an id alone.
-            if same_text and origin not in same_text and not marks(cell):
-                origin = next((index for index in same_text if index > latest), same_text[-1])
-            origins.append(origin)
-            latest = latest if origin is None else origin
-        return origins
 
     def _note_damage(self, original: Cell, copies: list[Cell]) -> None:
         if not is_answer(original) and not is_locked(original):
@@ -112,7 +104,7 @@ class _Layout:
             self.notes.repair("Deleted cell restored", name(original))
         if len(copies) > 1:
             self.notes.repair("Duplicated cell merged", name(original))
-        if copies and not any(map(marks, copies)):
+        if copies and not any(map(nbgrader_meta, copies)):
             self.notes.repair("Lost cell metadata restored")
         if any(copy["cell_type"] != original["cell_type"] for copy in copies):
             self.notes.repair("Cell type restored", name(original))
@@ -142,14 +134,20 @@ class _Layout:
         elif added := [text for cell in edited if (text := _additions(cell["source"], original))]:
             place = index if is_test(original) else index + 1
             position = len(self.before[place]) if is_test(original) else 0
-            self.before[place].insert(position, new_cell(original["cell_type"], "\n".join(added), "", {}))
+            self.before[place].insert(
+                position, new_cell(original["cell_type"], "\n".join(added), "", {})
+            )
 
     def _own_cells(self, first: int = 0, last: int | None = None) -> list[Cell]:
         places = range(first, 1 + (len(self.master.cells) if last is None else last))
         return [cell for place in places for cell in self.before[place]]
 
     def _find_code(self, index: int, original: Cell) -> list[Cell]:
-        wanted, own, beside = self.master.provides[name(original)], self._own_cells(), self._own_cells(index, index + 1)
+        wanted, own, beside = (
+            self.master.provides[name(original)],
+            self._own_cells(),
+            self._own_cells(index, index + 1),
+        )
         # Where two questions ask for one name, only its place tells which of them a cell answers.
         is_shared = sum(bool(wanted & names) for names in self.master.provides.values()) > 1
         own, answers = (beside, []) if is_shared else (own, [*self.answers.values()])
@@ -161,7 +159,11 @@ class _Layout:
         )[-1:]
 
     def _find_text_beside(self, index: int, original: Cell) -> list[Cell]:
-        return [cell for cell in self._own_cells(index, index + 1) if _is_text(cell) or PROSE.search(cell["source"])]
+        return [
+            cell
+            for cell in self._own_cells(index, index + 1)
+            if _is_text(cell) or PROSE.search(cell["source"])
+        ]
 
     def _find_text_below(self, index: int, original: Cell) -> list[Cell]:
         """A false find costs the marker a glance, and a missed one costs the student the points."""
@@ -172,8 +174,12 @@ class _Layout:
             return
         self.notes.repair("Answer taken from another cell", name(original))
         source = "\n\n".join(_as_type(cell, original)["source"] for cell in found)
-        pictures = {key: value for cell in found for key, value in cell.get("attachments", {}).items()}
-        self.answers[index] = new_cell(original["cell_type"], source, "", {}) | {"attachments": pictures}
+        pictures = {
+            key: value for cell in found for key, value in cell.get("attachments", {}).items()
+        }
+        self.answers[index] = new_cell(original["cell_type"], source, "", {}) | {
+            "attachments": pictures
+        }
         moved = {id(cell) for cell in found if is_code(original) or _is_text(cell)}
         for place in (index, index + 1):
             self.before[place] = [cell for cell in self.before[place] if id(cell) not in moved]
@@ -185,8 +191,14 @@ def _is_text(cell: Cell) -> bool:
         return True
     source = cell["source"]
     code = [statement for statement in statements.split(source) if statement.kind != "unreadable"]
-    acts = any(part.binds or part.reads - {"print"} or part.text.startswith(("%", "!")) for part in code)
-    return not acts and not statements.defined(source) and bool(PROSE.search(source if code else f"#{source}"))
+    acts = any(
+        part.binds or part.reads - {"print"} or part.text.startswith(("%", "!")) for part in code
+    )
+    return (
+        not acts
+        and not statements.defined(source)
+        and bool(PROSE.search(source if code else f"#{source}"))
+    )
 
 
 def _defines(cell: Cell, wanted: frozenset[str]) -> bool:
@@ -194,7 +206,9 @@ def _defines(cell: Cell, wanted: frozenset[str]) -> bool:
 
 
 def _as_type(cell: Cell, original: Cell) -> Cell:
-    source = FENCE.sub("", cell["source"]) if is_code(original) and not is_code(cell) else cell["source"]
+    source = (
+        FENCE.sub("", cell["source"]) if is_code(original) and not is_code(cell) else cell["source"]
+    )
     return {**cell, "cell_type": original["cell_type"], "source": source}
 
 
@@ -202,7 +216,7 @@ def _is_blank(cell: Cell, stub: Cell) -> bool:
     if squeeze(cell["source"]) in ("", squeeze(stub["source"])):
         return True
     # In an answer that is marked by hand, even a comment may earn something.
-    if not is_code(stub) or marks(stub).get("grade"):
+    if not is_code(stub) or nbgrader_meta(stub).get("grade"):
         return False
     return _forms(cell["source"]) in ([], _forms(stub["source"]))
 
@@ -212,7 +226,11 @@ def _differs(source: str, original: Cell) -> bool:
     given = original["source"]
     if squeeze(source) == squeeze(given):
         return False
-    return not is_code(original) or _forms(source) != _forms(given) or source.count("#") != given.count("#")
+    return (
+        not is_code(original)
+        or _forms(source) != _forms(given)
+        or source.count("#") != given.count("#")
+    )
 
 
 def _forms(source: str) -> list[str]:
@@ -226,7 +244,9 @@ def _additions(source: str, original: Cell) -> str:
     # A changed line of the course's own is left out, as it would undo the course's.
     taken, forms = statements.bound(original["source"]), _forms(original["source"])
     added = (statement for statement in statements.split(source) if statement.form not in forms)
-    return "\n".join(statement.text for statement in added if not statement.binds or statement.binds - taken)
+    return "\n".join(
+        statement.text for statement in added if not statement.binds or statement.binds - taken
+    )
 
 
 def _carry(source: Cell, cell: Cell) -> Cell:
@@ -237,14 +257,19 @@ def _carry(source: Cell, cell: Cell) -> Cell:
 
 
 def _own(cell: Cell) -> Cell:
-    return _carry(cell, new_cell("code" if is_code(cell) else "markdown", "", "", {KEY: {"own": True}}))
+    return _carry(
+        cell, new_cell("code" if is_code(cell) else "markdown", "", "", {KEY: {"own": True}})
+    )
 
 
 def _from_master(master: Master, original: Cell, answer: Cell | None) -> Cell:
     cell = deepcopy(original)
     if recorded := master.recorded.get(name(cell)):
         cell["source"] = recorded["source"]
-        marks(cell)["checksum"] = recorded["checksum"]
+        nbgrader_meta(cell)["checksum"] = recorded["checksum"]
     if is_answer(cell):
-        cell["metadata"][KEY] = {"provides": sorted(master.provides[name(cell)]), "blank": answer is None}
+        cell["metadata"][KEY] = {
+            "provides": sorted(master.provides[name(cell)]),
+            "blank": answer is None,
+        }
     return _carry(answer, cell) if answer else cell

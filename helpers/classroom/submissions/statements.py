@@ -58,11 +58,18 @@ def split(source: str) -> tuple[Statement, ...]:
         lines = [line.removeprefix(indent) for line in lines]  # As IPython does.
     if (whole := _read(lines, 0)) is not None:
         return tuple(whole)
-    starts = [n for n in range(1, len(lines)) if STARTS_STATEMENT.match(lines[n]) and not GOES_ON.search(lines[n - 1])]
+    starts = [
+        n
+        for n in range(1, len(lines))
+        if STARTS_STATEMENT.match(lines[n]) and not GOES_ON.search(lines[n - 1])
+    ]
     found = []
     for start, end in pairwise([0, *starts, len(lines)]):
         text, part = "\n".join(lines[start:end]), _read(lines[start:end], start)
-        names = defined(text) | {*re.findall(r"\A(\w++) *=", text), *(ANY_NAME for _ in BINDS_ANY.findall(text))}
+        names = defined(text) | {
+            *re.findall(r"\A(\w++) *=", text),
+            *(ANY_NAME for _ in BINDS_ANY.findall(text)),
+        }
         found += [Statement(text, start + 1, "unreadable", text, names)] if part is None else part
     return tuple(found)
 
@@ -73,7 +80,11 @@ def _read(lines: list[str], offset: int) -> list[Statement] | None:
         try:
             with warnings.catch_warnings(action="ignore"):
                 body = ast.parse("\n".join(python)).body
-                return [statement for node in body for statement in _statements(node, lines, python, offset)]
+                return [
+                    statement
+                    for node in body
+                    for statement in _statements(node, lines, python, offset)
+                ]
         except UNREADABLE:
             continue
     return None
@@ -85,8 +96,13 @@ def _without_magic(line: str) -> str:
     return line
 
 
-def _statements(node: ast.stmt, lines: list[str], python: list[str], offset: int) -> Iterator[Statement]:
-    first, last = min(part.lineno for part in (node, *getattr(node, "decorator_list", ()))), node.end_lineno
+def _statements(
+    node: ast.stmt, lines: list[str], python: list[str], offset: int
+) -> Iterator[Statement]:
+    first, last = (
+        min(part.lineno for part in (node, *getattr(node, "decorator_list", ()))),
+        node.end_lineno,
+    )
     typed, code = lines[first - 1 : last], python[first - 1 : last]
     is_magic = typed != code
     if not is_magic:  # Another statement may share its first or last line.
@@ -99,14 +115,27 @@ def _statements(node: ast.stmt, lines: list[str], python: list[str], offset: int
         return
     text = "\n".join(typed)
     kind: Kind = "import" if isinstance(node, ast.Import | ast.ImportFrom) else "other"
-    kind = "definition" if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) else kind
+    kind = (
+        "definition"
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
+        else kind
+    )
     scopes = _scopes(symtable.symtable("\n".join(code), "cell", "exec"))
     symbols = [symbol for scope in scopes for symbol in scope.get_symbols() if symbol.is_global()]
-    binds = {symbol.get_name() for symbol in symbols if symbol.is_assigned() or symbol.is_imported()}
-    reads = {symbol.get_name() for symbol in symbols if symbol.is_referenced()}.union(UPDATED.findall(text))
+    binds = {
+        symbol.get_name() for symbol in symbols if symbol.is_assigned() or symbol.is_imported()
+    }
+    reads = {symbol.get_name() for symbol in symbols if symbol.is_referenced()}.union(
+        UPDATED.findall(text)
+    )
     binds |= {ANY_NAME} if BINDS_ANY.search(text) else set()
     yield Statement(
-        text, offset + first, kind, text if is_magic else ast.dump(node), frozenset(binds), frozenset(reads)
+        text,
+        offset + first,
+        kind,
+        text if is_magic else ast.dump(node),
+        frozenset(binds),
+        frozenset(reads),
     )
 
 

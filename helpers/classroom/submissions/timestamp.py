@@ -31,11 +31,16 @@ def read_timestamp(path: Path) -> datetime | None:
         return found
 
     def read(default: datetime, dayfirst: bool) -> datetime:
-        time = parser.parse(NAMED_ZONE.sub("TZ", text), default=default, dayfirst=dayfirst, tzinfos=zone)
+        time = parser.parse(
+            NAMED_ZONE.sub("TZ", text), default=default, dayfirst=dayfirst, tzinfos=zone
+        )
         return time.astimezone(UTC).replace(tzinfo=None)
 
     try:
-        first, second = read(datetime(2000, 1, 1), False), read(datetime(2004, 3, 3), not text[:4].isdecimal())
+        first, second = (
+            read(datetime(2000, 1, 1), False),
+            read(datetime(2004, 3, 3), not text[:4].isdecimal()),
+        )
     except (parser.ParserError, OverflowError):
         raise ValueError(f"{holds}, which is not a time. {advice}") from None
     if first != second:

@@ -16,21 +16,26 @@ def {FUNCTION}(packed):
     files = zipfile.ZipFile(io.BytesIO(base64.b64decode(packed)))
     exec(files.read("unpack.py"), {{"__name__": "handout", "FILES": files}})
 {FUNCTION}("{{packed}}")"""
-FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form", "editable": False, "deletable": False}
+FOLDED = {
+    "jupyter": {"source_hidden": True},
+    "cellView": "form",
+    "editable": False,
+    "deletable": False,
+}
 REMINDER = "▲ **Run the cell above first,** each time that you open this notebook."
 PACKED = re.compile(r"[A-Za-z0-9+/=]{200,}")
 # This comes before the limit on a notebook's code, which must stay quick to apply.
 LONGEST_PARSED = 10_000
 
 
-def carrier(archive: bytes) -> Cell:
+def handout_cell(archive: bytes) -> Cell:
     source = SOURCE.replace("{packed}", base64.b64encode(archive).decode())
     reminder = {"text/markdown": REMINDER, "text/plain": REMINDER.replace("**", "")}
     output = {"output_type": "display_data", "data": reminder, "metadata": {}}
     return new_cell("code", source, "handout_files", FOLDED) | {"outputs": [output]}
 
 
-def without_carrier(cells: list[Cell]) -> list[Cell]:
+def without_handout_cell(cells: list[Cell]) -> list[Cell]:
     """It is known by its text, as editors drop ids and metadata. Code that a student added to it stays."""
     kept = []
     for cell in cells:
@@ -46,4 +51,6 @@ def _additions(source: str) -> str:
     if len(emptied) > LONGEST_PARSED:
         return emptied
     parts = statements.split(emptied)
-    return "\n".join(part.text for part in parts if FUNCTION not in part.text and part.kind != "unreadable")
+    return "\n".join(
+        part.text for part in parts if FUNCTION not in part.text and part.kind != "unreadable"
+    )
