@@ -9,7 +9,7 @@ from typing import Any
 
 from helpers.checking import Status, Verdict
 from helpers.checking.verdict import verdicts_in
-from helpers.course import Cell, CourseError, read_cells
+from helpers.course import CHECK_SUFFIX, Cell, CourseError, read_cells
 from helpers.learner.answer_code import code_digest, is_written, running_code, saved_code
 from helpers.learner.record import Record, add_to_record, read_record
 
@@ -90,7 +90,7 @@ def known_statuses(cells: list[Cell], record: Record) -> Record:
 
 
 def _is_check_cell(cell: Cell) -> bool:
-    return str(cell.get("id")).endswith("_check")
+    return str(cell.get("id")).endswith(CHECK_SUFFIX)
 
 
 def _shown_verdicts(cell: Cell) -> Iterator[tuple[Verdict, str | None]]:
