@@ -6,15 +6,21 @@ import pickle
 import numpy as np
 import pytest
 
-from helpers import check, exercises
+from helpers import check, exercises, tutor
 from helpers.checking import CheckFailed, Status, judge, judge_subject, seeds
 from helpers.checking.describe import describe_arguments
 from helpers.checking.exercise import arguments
 from helpers.checking.local import LocalSubject
+from helpers.exercises import editions
 from tests.support.lessons import answer_in, as_learner, learner_twin
 
 EXERCISES = list(exercises.every())
 every_exercise = pytest.mark.parametrize("exercise", EXERCISES, ids=lambda exercise: exercise.id)
+
+
+@pytest.fixture(autouse=True)
+def newest_edition(monkeypatch):
+    monkeypatch.setattr(tutor, "_edition", editions.NEWEST)
 
 
 def failure(exercise, answer, **options):

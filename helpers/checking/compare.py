@@ -40,6 +40,23 @@ def as_numbers(
     return numbers
 
 
+def has_shape(value: Any, shape: tuple[int | None, ...]) -> bool:
+    """Whether `value` is finite numbers of this shape (None: any length)."""
+    try:
+        as_numbers(value, shape)
+    except Wrong:
+        return False
+    return True
+
+
+def tie_tolerance(factor: float) -> float:
+    """The relative difference under which two distances tie, when a feature is rescaled by `factor`.
+
+    For a factor of 1 + 1e-12 it leaves room for a construction that follows the factor, and for no fixed one.
+    """
+    return min(1e-12, (factor - 1) / 1000)
+
+
 def as_parts(value: Any, count: int, what: str = "The result") -> list[Any]:
     """The `count` things that an answer returned together."""
     if not isinstance(value, tuple | list | np.ndarray) or not np.iterable(value) or len(value) != count:

@@ -5,36 +5,70 @@ from typing import Any
 import numpy as np
 
 LONGEST = 500
+MOST_VALUES = 24
+# Significant digits. A value that needs more than EXACT_DIGITS was drawn or computed, and not typed.
+EXACT_DIGITS, DIGITS_ALONE, DIGITS_IN_ARRAY, ROUND_DIGITS = 13, 8, 6, 3
 
 
-def describe(value: Any, indent: int = 0) -> str:
-    if isinstance(value, np.ndarray) and value.ndim:
-        text = np.array2string(
-            value,
-            precision=4,
-            suppress_small=True,
-            threshold=24,
+def _rounded(value: float, digits: int) -> float:
+    return float(f"{value:.{digits}g}")
+
+
+def _number(value: float, digits: int) -> str:
+    """Round a long value to `digits`. One that is short, or that would then look like a round number, stays whole."""
+    is_short = _rounded(value, 15) == _rounded(value, EXACT_DIGITS)
+    looks_round = _rounded(value, digits) == _rounded(value, ROUND_DIGITS)
+    return f"{value:.{15 if is_short or looks_round else digits}g}"
+
+
+def _array(array: np.ndarray, indent: int, is_input: bool) -> str:
+    shown: dict[float, str] = {}
+
+    def cell(value: Any) -> str:
+        return shown.setdefault(value, _number(value, DIGITS_IN_ARRAY)).rjust(width)
+
+    def layout() -> str:
+        return np.array2string(
+            array,
+            threshold=MOST_VALUES,
             edgeitems=2,
             separator=", ",
             prefix=" " * indent,
+            formatter={"float_kind": cell},
         )
-        return f"{text}  (shape {value.shape})" if value.size > 24 else text
-    if isinstance(value, float | np.floating):
-        return f"{value:.8g}"
-    if isinstance(value, np.generic):
-        return repr(value.item())
+
+    width = 0
+    text = layout()
+    if array.ndim > 1:
+        width = max(map(len, shown.values()), default=0)
+        text = layout()
+    notes = [f"shape {array.shape}"] * (array.size > MOST_VALUES)
+    if is_input and any(abs(float(short) - value) > 1e-14 * abs(value) for value, short in shown.items()):
+        notes.append(f"rounded to {DIGITS_IN_ARRAY} digits")
+    return f"{text}  ({', '.join(notes)})" if notes else text
+
+
+def describe(value: Any, indent: int = 0, *, is_input: bool = False) -> str:
+    """A value as text. A number that is an input is shown exactly, and an input array says if it is rounded."""
+    if isinstance(value, np.ndarray) and value.ndim:
+        return _array(value, indent, is_input)
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.item()
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0") if is_input else _number(value, DIGITS_ALONE)
     if isinstance(value, tuple):
-        parts = [describe(part, indent + 1) for part in value[:8]]
+        parts = [describe(part, indent + 1, is_input=is_input) for part in value[:8]]
         return "(" + (",\n " if any("\n" in part for part in parts) else ", ").join(parts) + ")"
     if isinstance(value, dict):
         # What a driver saw on the side is not something that the learner returned.
         shown = {key: part for key, part in value.items() if not str(key).startswith("_")}
         if len(shown) < len(value):
             return describe(next(iter(shown.values())) if len(shown) == 1 else shown, indent)
-        return "{" + ",\n ".join(f"{key!r}: {describe(part)}" for key, part in list(value.items())[:8]) + "}"
+        entries = (f"{key!r}: {describe(part, is_input=is_input)}" for key, part in list(value.items())[:8])
+        return "{" + ",\n ".join(entries) + "}"
     if hasattr(value, "__wrapped__"):
         return f"<{value.__doc__ or value.__name__}>"
-    if isinstance(value, list) and len(value) > 24:
+    if isinstance(value, list) and len(value) > MOST_VALUES:
         return f"[{describe(value[0])}, {describe(value[1])}, ..., {describe(value[-1])}]  ({len(value)} items)"
     return shorten(repr(value)).replace("\n", "\n" + " " * indent)
 
@@ -45,4 +79,4 @@ def shorten(text: str) -> str:
 
 
 def describe_arguments(arguments: dict[str, Any]) -> str:
-    return "\n".join(f"{name} = {describe(value, len(name) + 3)}" for name, value in arguments.items())
+    return "\n".join(f"{name} = {describe(value, len(name) + 3, is_input=True)}" for name, value in arguments.items())

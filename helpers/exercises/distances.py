@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from helpers.checking import NUMPY_ONLY, Cases, Rng, Wrong, as_numbers, exercise
-from helpers.checking.compare import as_parts
+from helpers.checking.compare import as_parts, has_shape, tie_tolerance
+from helpers.checking.describe import describe
 from helpers.data import make_t1
 from helpers.exercises.awkward import TENTHS, whole_numbers
 from helpers.reference import Array, distances, scalers
@@ -39,9 +40,34 @@ def knn_flip(rng: Rng) -> Cases:
         yield {"divisor": divisor}
 
 
+@knn_flip.cases_added_in(2)
+def _nearest_to_one_and_huge(rng: Rng) -> Cases:
+    for divisor in (1 + 1e-12, 1e9):
+        yield {"divisor": divisor}
+
+
 @knn_flip.judged_by
 def _flips(result: Any, divisor: float) -> None:
-    points, labels, query = as_parts(result, 3)
+    points, labels, query = parts = as_parts(result, 3)
+    if not has_shape(points, (None, 2)) and any(has_shape(part, (None, 2)) for part in parts):
+        raise Wrong("The first thing that you return is not the table of points.", another_order)
+    try:
+        _require_flip(points, labels, query, divisor)
+    except Wrong as wrong:
+        if _is_flip(points, query, labels, divisor):
+            raise Wrong("With the last two things that you return swapped, the label flips.", another_order) from wrong
+        raise
+
+
+def _is_flip(points: Any, labels: Any, query: Any, divisor: float) -> bool:
+    try:
+        _require_flip(points, labels, query, divisor)
+    except Wrong:
+        return False
+    return True
+
+
+def _require_flip(points: Any, labels: Any, query: Any, divisor: float) -> None:
     X, query = as_numbers(points, (None, 2), "`X`"), as_numbers(query, (2,), "`query`")
     y = np.array(labels, dtype=object)
     if y.shape != (len(X),) or any(
@@ -53,8 +79,8 @@ def _flips(result: Any, divisor: float) -> None:
     winners = []
     for moment, b in (("Before", 1.0), ("After", divisor)):
         gaps = distances.distances(X, query, [1.0, b])
-        if len(set(y[np.isclose(gaps, gaps.min(), rtol=1e-12, atol=0)])) > 1:
-            reason = f"{moment} the division, two classes are equally near, at distance {gaps.min():.6g}."
+        if len(set(y[np.isclose(gaps, gaps.min(), rtol=tie_tolerance(divisor), atol=0)])) > 1:
+            reason = f"{moment} the division, two classes are equally near, at distance {describe(gaps.min())}."
             overtaken = len(set(np.abs(X - query)[gaps == gaps.min(), 1])) > 1
             raise Wrong(reason, starts_too_close if moment == "Before" and overtaken else tie)
         winners.append(int(gaps.argmin()))
@@ -62,7 +88,7 @@ def _flips(result: Any, divisor: float) -> None:
     if y[before] == y[after]:
         if before != after:
             raise Wrong(f"The nearest point changes from row {before} to row {after}, but not its label.", one_class)
-        reason = f"Row {before} is nearest both before and after the second feature is divided by {divisor:.10g}."
+        reason = f"Row {before} is nearest both before and after the second feature is divided by {divisor}."
         raise Wrong(reason, _why_it_stays(np.abs(X - query)[before], np.abs(X - query)[y != y[before]]))
 
 
@@ -122,6 +148,11 @@ def out_of_reach(divisor: float) -> Construction:
     return [[1, 0], [0, 10]], [0, 1], [0, 0]
 
 
+@knn_flip.mistake("You return the things in another order. It has to be `X, y, query`.")
+def another_order(divisor: float) -> Construction:
+    return [[1, 0], [0, divisor**0.5]], [0, 0], [0, 1]
+
+
 @exercise(
     solution=distances.distance_shares,
     rules_out=NUMPY_ONLY,
@@ -140,6 +171,12 @@ def distance_shares(rng: Rng) -> Cases:
     yield {"X": np.column_stack([rng.normal(0, 0.01, 7), TENTHS, rng.normal(0, 0.02, 7)])}
     yield {"X": rng.normal(0, 3, (4, 2)).round(1)[[0, 1, 1, 2, 3]]}
     yield {"X": whole_numbers(rng, 5, 3)}
+
+
+@distance_shares.cases_added_in(2)
+def _rows_nearly_the_same(rng: Rng) -> Cases:
+    yield {"X": 1e-7 * rng.normal(10, 3, (3, 5)).round(2)}
+    yield {"X": rng.normal(10, 3, (4, 1)).round(2)}
 
 
 @distance_shares.also_right
@@ -199,6 +236,15 @@ def nearest_label(rng: Rng) -> Cases:
             yield {"X": points[1:], "y": rng.permutation(8), "query": points[0], "b": b}
 
 
+@nearest_label.cases_added_in(2)
+def _one_point_and_many_features(rng: Rng) -> Cases:
+    yield {"X": rng.normal(0, 9, (1, 1)).round(1), "y": np.array([5]), "query": np.zeros(1), "b": np.ones(1)}
+    # Only the last feature tells the points apart, and only just.
+    X = np.tile(rng.normal(0, 1, 6).round(1), (3, 1))
+    X[:, -1] = [1.0001, 1, -1.0002]
+    yield {"X": X, "y": np.array([3, 8, 6]), "query": np.zeros(6), "b": np.ones(6)}
+
+
 @nearest_label.also_right
 def with_a_loop(X: Array, y: Array, query: Array, b: Array) -> int:
     return min((np.linalg.norm(row / b - query / b), label) for row, label in zip(X, y, strict=True))[1]
@@ -243,6 +289,12 @@ def flip_divisor(rng: Rng) -> Cases:
     yield {"near": np.array([0.3, 0.1]), "far": np.array([0.2, 0.5]), "query": np.array([0.05, -0.1])}
     query = whole_numbers(rng, 2)
     yield {"near": query + [5, -2], "far": query + [-1, 9], "query": query}
+
+
+@flip_divisor.cases_added_in(2)
+def _barely_above_one_and_large(rng: Rng) -> Cases:
+    for height in (1.0001, round(rng.uniform(2e5, 9e5))):
+        yield {"near": np.array([1.0, 0.0]), "far": np.array([0.0, height]), "query": np.zeros(2)}
 
 
 @flip_divisor.also_right
@@ -292,6 +344,12 @@ def square_of_difference(near: Array, far: Array, query: Array) -> float:
 @flip_divisor.mistake("You measured from the origin. Subtract `query` from both points first.")
 def query_ignored(near: Array, far: Array, query: Array) -> float:
     return np.sqrt((far[1] ** 2 - near[1] ** 2) / (near[0] ** 2 - far[0] ** 2))
+
+
+@flip_divisor.mistake("You left out how far `near` lies along the second feature. That part is divided too.")
+def near_on_the_axis(near: Array, far: Array, query: Array) -> float:
+    n, f = (near - query) ** 2, (far - query) ** 2
+    return np.sqrt(f[1] / (n[0] - f[0]))
 
 
 ACCURACY_SLACK = 0.04
@@ -370,6 +428,16 @@ def multipliers_for_divisors(X_train: Array) -> Array:
 @restoring_divisors.mistake("The largest absolute value measures a feature's distance from zero as much as its spread.")
 def max_abs_as_divisor(X_train: Array) -> Array:
     return np.abs(X_train).max(axis=0)
+
+
+@restoring_divisors.mistake("You measured each column's size from zero. A spread is measured from the column's mean.")
+def root_mean_square(X_train: Array) -> Array:
+    return np.sqrt(np.mean(X_train**2, axis=0))
+
+
+@restoring_divisors.mistake("Your divisors come back sorted. Each has to stay in the position of its own column.")
+def divisors_sorted(X_train: Array) -> Array:
+    return np.sort(X_train.std(axis=0))
 
 
 @restoring_divisors.mistake(

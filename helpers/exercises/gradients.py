@@ -36,6 +36,13 @@ def gradient_descent(rng: Rng) -> Cases:
     yield {"X": whole_numbers(rng, 5, 2), "y": whole_numbers(rng, 5), "step": 0.001, "n_steps": 4}
 
 
+@gradient_descent.cases_added_in(2)
+def _no_step_and_many(rng: Rng) -> Cases:
+    X, y = np.array([[-1.0], [1.0]]), rng.normal(2, 1, 2).round(2)
+    for n_steps in (0, 80):
+        yield {"X": X, "y": y, "step": 0.5, "n_steps": n_steps}
+
+
 def _descend(D: Array, y: Array, step: float, n_steps: int) -> Array:
     path = [np.zeros(D.shape[1])]
     for _ in range(n_steps):
@@ -73,6 +80,19 @@ def start_left_out(X: Array, y: Array, step: float, n_steps: int) -> Array:
 )
 def updated_in_place(X: Array, y: Array, step: float, n_steps: int) -> Array:
     return np.tile(averaging_over_rows(X, y, step, n_steps)[-1], (n_steps + 1, 1))
+
+
+@gradient_descent.mistake(
+    "You update the parameters one after another, so the later ones see a θ that has already moved. Work out the "
+    "whole gradient first, and then step."
+)
+def one_parameter_at_a_time(X: Array, y: Array, step: float, n_steps: int) -> Array:
+    D, path = _with_ones(X), np.zeros((n_steps + 1, X.shape[1] + 1))
+    for t in range(1, n_steps + 1):
+        path[t] = path[t - 1]
+        for j, column in enumerate(D.T):
+            path[t, j] -= step * np.mean(column * (D @ path[t] - y))
+    return path
 
 
 @exercise(
@@ -187,6 +207,13 @@ def steps_needed(rng: Rng) -> Cases:
     yield {"kappa": 3, "shrink": 0.25}
 
 
+@steps_needed.cases_added_in(2)
+def _near_the_open_limits(rng: Rng) -> Cases:
+    yield {"kappa": 1.000001, "shrink": 0.5}
+    yield {"kappa": 3.0, "shrink": 0.999999}
+    yield {"kappa": 3.0, "shrink": 1e-30}
+
+
 def _exact_steps(kappa: float, shrink: float) -> float:
     return -math.log(shrink) / math.log1p(2 / (kappa - 1))
 
@@ -240,6 +267,12 @@ def offset_for(rng: Rng) -> Cases:
     yield {"kappa": 5}
 
 
+@offset_for.cases_added_in(2)
+def _near_one_and_huge(rng: Rng) -> Cases:
+    for kappa in (1.001, 1e10):
+        yield {"kappa": kappa}
+
+
 @offset_for.also_right
 def from_the_trace(kappa: float) -> float:
     return math.sqrt(math.sqrt(kappa) + 1 / math.sqrt(kappa) - 2)
@@ -260,3 +293,8 @@ def kappa_for_eigenvalue(kappa: float) -> float:
 )
 def diagonal_for_eigenvalues(kappa: float) -> float:
     return math.sqrt(kappa - 1)
+
+
+@offset_for.mistake("You set the trace equal to the larger eigenvalue alone. It is the sum of both, λ + 1/λ.")
+def smaller_eigenvalue_dropped(kappa: float) -> float:
+    return math.sqrt(max(math.sqrt(kappa) - 2, 0))

@@ -43,6 +43,13 @@ def scaler_constants(rng: Rng) -> Cases:
             yield {"X": X, "kind": kind}
 
 
+@scaler_constants.cases_added_in(2)
+def _wide_and_nearly_constant(rng: Rng) -> Cases:
+    X = _table(rng, 3, 4) * [1, 1, 1, 1e-7]
+    for kind in scalers.SCALER_NAMES:
+        yield {"X": X, "kind": kind}
+
+
 @scaler_constants.also_right
 def from_quantiles(X: Array, kind: str) -> Pair:
     least, low, middle, high, most = np.quantile(X, [0, 0.25, 0.5, 0.75, 1], axis=0)
@@ -112,6 +119,12 @@ def standardize_test(rng: Rng) -> Cases:
     yield {"X_train": _table(rng, 6, 2), "X_test": _table(rng, 1, 2)}
     yield {"X_train": _table(rng, 3, 3) / 100, "X_test": _table(rng, 3, 3) / 100}
     yield {"X_train": whole_numbers(rng, 5, 2), "X_test": whole_numbers(rng, 3, 2)}
+
+
+@standardize_test.cases_added_in(2)
+def _nearly_constant_with_far_rows(rng: Rng) -> Cases:
+    X = _table(rng, 3, 4) * [1, 1, 1, 1e-10]
+    yield {"X_train": X, "X_test": np.outer([1000, -1000], np.ptp(X, axis=0))}
 
 
 @standardize_test.also_right
@@ -212,6 +225,12 @@ def recover_constants(rng: Rng) -> Cases:
     yield {"transform": _scaler(np.array([0.0, -4.0]), np.array([0.25, 3.0])), "n_features": 2}
 
 
+@recover_constants.cases_added_in(2)
+def _many_features_far_from_zero(rng: Rng) -> Cases:
+    a, b = rng.uniform(-1e4, 1e4, 7).round(), np.array([0.001, 0.1, 1, 7, 30, 400, 5000])
+    yield {"transform": _scaler(a, b), "n_features": 7}
+
+
 @recover_constants.also_right
 def fit_a_line(transform: Transform, n_features: int) -> Pair:
     x = np.arange(5.0)
@@ -290,6 +309,14 @@ def is_scaling(rng: Rng) -> Cases:
     yield {"X": whole, "Z": (whole - 3) / 7}
     yield {"X": 3 * whole + 1, "Z": whole}
     yield {"X": whole, "Z": whole**3}
+
+
+@is_scaling.cases_added_in(2)
+def _steep_flat_and_two_rows(rng: Rng) -> Cases:
+    X = rng.permutation(np.geomspace([1, 2], [30, 90], 6)).round(1)
+    yield {"X": X, "Z": X / [1e-6, 1e7]}
+    yield {"X": X[:2], "Z": (X[:2] - 3) / 7}
+    yield {"X": X[:2], "Z": X[:2] * [1, -1]}
 
 
 def _correlations(X: Array, Z: Array) -> Array:

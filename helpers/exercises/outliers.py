@@ -86,6 +86,12 @@ def iqr_constant(rng: Rng) -> Cases:
     yield {}
 
 
+@iqr_constant.cases_added_in(2)
+def _ranges_in_one_tail(rng: Rng) -> Cases:
+    yield {"low": 0.01, "high": 0.9}
+    yield {"low": 99, "high": 99.99}
+
+
 @iqr_constant.also_right
 def with_the_inverse_error_function(low: float = 25, high: float = 75) -> float:
     from scipy.special import erfinv
@@ -132,6 +138,11 @@ def symmetry_assumed(low: float = 25, high: float = 75) -> float:
     return 1 / (2 * _quantile(high / 100))
 
 
+@iqr_constant.mistake("You moved the range so that it is centred on 50. It runs from `low` to `high`, as they are.")
+def range_centred(low: float = 25, high: float = 75) -> float:
+    return 1 / (2 * _quantile(0.5 + (high - low) / 200))
+
+
 @exercise(
     solution=lambda X: scalers.scale(X, kind="robust"),
     rules_out=NUMPY_ONLY,
@@ -150,6 +161,11 @@ def robust_scale(rng: Rng) -> Cases:
         yield {"X": rng.permutation(X[:, rng.permutation(4)])}
     yield {"X": np.column_stack([-TENTHS, rng.normal(0, 3, 7), [0, 0, 5, 0, 0, 0, -2]])}
     yield {"X": np.column_stack([whole_numbers(rng, 6, 2), [4, 4, -9, 4, 4, 4]])}
+
+
+@robust_scale.cases_added_in(2)
+def _tiny_iqr_that_is_not_zero(rng: Rng) -> Cases:
+    yield {"X": np.column_stack([rng.normal(10, 4, 6).round(2), 2e-11 * rng.permutation(6)])}
 
 
 def _centred_and_iqr(X: Array) -> tuple[Array, Array]:
@@ -207,6 +223,11 @@ def mixture_std(rng: Rng) -> Cases:
     yield {"share": 0.5, "place": -3}
 
 
+@mixture_std.cases_added_in(2)
+def _every_value_moved(rng: Rng) -> Cases:
+    yield {"share": 1.0, "place": round(rng.uniform(3, 300), 1)}
+
+
 @mixture_std.also_right
 def from_raw_moments(share: float, place: float) -> float:
     return ((1 - share) + share * (1 + place**2) - (share * place) ** 2) ** 0.5
@@ -247,8 +268,14 @@ def bulk_left_out(share: float, place: float) -> float:
     ],
 )
 def inlier_spread(rng: Rng) -> Cases:
-    for share in (0.1, 0.0, *rng.uniform(0.005, 0.24, 3).round(4), 0.249):
+    # 0 comes late, so that a failure shows the value of `iqr_constant()` only to someone who has the formula.
+    for share in (0.1, *rng.uniform(0.005, 0.24, 3).round(4), 0.249, 0.0):
         yield {"share": float(share)}
+
+
+@inlier_spread.cases_added_in(2)
+def _just_under_a_quarter(rng: Rng) -> Cases:
+    yield {"share": 0.24999}
 
 
 @inlier_spread.also_right
@@ -286,6 +313,11 @@ def one_quartile_moved(share: float) -> float:
     return 1 / (_quantile(0.75 / (1 - share)) - _quantile(0.25))
 
 
+@inlier_spread.mistake("You put half of the outliers on each side. Here they all lie above the rest.")
+def outliers_on_both_sides(share: float) -> float:
+    return 1 / (2 * _quantile((0.75 - share / 2) / (1 - share)))
+
+
 BROKEN_FACTOR = 100
 
 
@@ -312,6 +344,11 @@ def break_robust(rng: Rng) -> Cases:
     yield {"x": whole_numbers(rng, 9)}
 
 
+@break_robust.cases_added_in(2)
+def _long_and_none_above_zero(rng: Rng) -> Cases:
+    yield {"x": rng.permutation(np.linspace(-100, 0, 201))}
+
+
 @break_robust.judged_by
 def _breaks_with_fewest(result: Any, x: Array) -> None:
     if np.isinf(np.asarray(result if isinstance(result, np.ndarray) else 0.0)).any():
@@ -324,7 +361,7 @@ def _breaks_with_fewest(result: Any, x: Array) -> None:
     if changed == len(x):
         raise Wrong(f"You changed all {len(x)} values. Far fewer will do.", all_changed)
     if growth < BROKEN_FACTOR:
-        reason = f"You changed {changed} of {len(x)} values, and the IQR is {growth:.3g} times what it was, not 100."
+        reason = f"You changed {changed} of {len(x)} values, and the IQR is {growth:.6g} times what it was, not 100."
         split = broken.min() < x.min() and broken.max() > x.max()
         raise Wrong(reason, both_ends if split else too_few if changed < fewest else not_far_enough)
     if changed > fewest:

@@ -117,6 +117,12 @@ def ridge(rng: Rng) -> Cases:
     yield {"X": whole_numbers(rng, 7, 4), "y": whole_numbers(rng, 7), "alpha": 30}
 
 
+@ridge.cases_added_in(2)
+def _more_features_than_rows(rng: Rng) -> Cases:
+    X = np.column_stack([rng.normal(5, 3, (3, 4)).round(1), np.full(3, 2.0)])
+    yield {"X": X, "y": rng.normal(0, 5, 3).round(1), "alpha": 1.5}
+
+
 def _solve_with_ones(X: Array, y: Array, prices: Array) -> Model:
     D = np.column_stack([np.ones(len(X)), X])
     theta = np.linalg.solve(D.T @ D + np.diag(prices), D.T @ y)
@@ -133,7 +139,10 @@ def intercept_penalized(X: Array, y: Array, alpha: float) -> Model:
     return _solve_with_ones(X, y, np.full(X.shape[1] + 1, alpha))
 
 
-@ridge.mistake("The mean of y is the intercept for the centred X. For the original X, subtract (means of X) @ coef.")
+@ridge.mistake(
+    "Your intercept is the mean of y, which suits the centred X. Subtract (means of X) @ coef, with the means "
+    "that X had before you centred it."
+)
 def intercept_of_centred_data(X: Array, y: Array, alpha: float) -> Model:
     return with_a_free_column_of_ones(X, y, alpha)[0], y.mean()
 
@@ -151,6 +160,14 @@ def alpha_everywhere(X: Array, y: Array, alpha: float) -> Model:
     return coef, y.mean() - X.mean(axis=0) @ coef
 
 
+@ridge.mistake(
+    "Your intercept is 0, which suits the centred data. It needs the means that `X` and `y` had before you centred "
+    "them, so keep those."
+)
+def intercept_zero(X: Array, y: Array, alpha: float) -> Model:
+    return with_a_free_column_of_ones(X, y, alpha)[0], 0.0
+
+
 BEST_FEATURE_ADDS = 0.69
 
 
@@ -160,6 +177,13 @@ def _shrink_one(X: Array, feature: Any, divisor: float) -> Array:
 
 def _effects(X: Array, y: Array) -> Array:
     return np.linalg.lstsq(X - X.mean(axis=0), y, rcond=None)[0]
+
+
+def _t1_with_fixed_effect(rng: Rng) -> tuple[Array, Array]:
+    """What the best feature adds to the others is the same in every draw, and so is the divisor that drops it."""
+    X, y = make_t1_regression(400, random_state=rng)
+    others = X[:, 1:] - X[:, 1:].mean(axis=0)
+    return X, y * (BEST_FEATURE_ADDS / np.cov(X[:, 0] / X[:, 0].std(), y - others @ _effects(others, y))[0, 1])
 
 
 @exercise(
@@ -173,12 +197,15 @@ def _effects(X: Array, y: Array) -> Array:
 )
 def lasso_drops_best(rng: Rng) -> Cases:
     for turn, (shift, sign) in enumerate(zip(rng.permutation(3), (1, -1, rng.choice([-1, 1])), strict=True)):
-        X, y = make_t1_regression(400, random_state=rng)
-        # What the best feature adds to the others is the same in every draw, and so is the divisor that drops it.
-        others = X[:, 1:] - X[:, 1:].mean(axis=0)
-        y *= BEST_FEATURE_ADDS / np.cov(X[:, 0] / X[:, 0].std(), y - others @ _effects(others, y))[0, 1]
+        X, y = _t1_with_fixed_effect(rng)
         X = X * np.roll(rng.uniform([20, 0.5, 0.005], [50, 2, 0.01]), turn) * [sign, 1, 1]
         yield {"X": np.roll(X, shift, axis=1), "y": y}
+
+
+@lasso_drops_best.cases_added_in(2)
+def _extreme_units_and_every_sign(rng: Rng) -> Cases:
+    X, y = _t1_with_fixed_effect(rng)
+    yield {"X": (X * [-1e5, -1e-3, -1e3])[:, rng.permutation(3)], "y": y}
 
 
 @lasso_drops_best.judged_by

@@ -1,7 +1,7 @@
 """The exercises of 08_practice."""
 
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
@@ -154,6 +154,11 @@ def scale_sparse(rng: Rng) -> Cases:
     yield {"columns": np.array([3, 0, 3, 0, 3]), "values": np.array([2, 5, -rng.integers(8, 20), 7, 3])}
 
 
+@scale_sparse.cases_added_in(2)
+def _tiny_values_in_a_far_column(rng: Rng) -> Cases:
+    yield {"columns": np.array([5000, 2, 5000]), "values": rng.uniform(1, 9, 3).round(2) * [1e-10, 1, -1e-10]}
+
+
 @scale_sparse.also_right
 def value_by_value(columns: Array, values: Array) -> list[float]:
     return [value / max(abs(values[columns == column])) for column, value in zip(columns, values, strict=True)]
@@ -175,6 +180,16 @@ def one_divisor(columns: Array, values: Array) -> Array:
 @scale_sparse.mistake("You divided by the largest value. It is the largest absolute value that counts.")
 def largest_signed_value(columns: Array, values: Array) -> Array:
     return values / np.array([values[columns == column].max() for column in columns])
+
+
+@scale_sparse.mistake(
+    "You divide by each column's last stored value, and not by its largest. An assignment to `b[columns]` keeps only "
+    "the last value for a column that repeats."
+)
+def last_value_kept(columns: Array, values: Array) -> Array:
+    b = np.zeros(columns.max() + 1)
+    b[columns] = np.abs(values)
+    return values / b[columns]
 
 
 Prepare = Callable[[Array, Array], tuple[Array, Array]]
@@ -209,6 +224,13 @@ def name_failure(rng: Rng) -> Cases:
         factor = round(rng.uniform(1.5, 3) if index % 2 else rng.uniform(0.3, 0.7), 2)
         failure, kind = suspects[index // 2]
         yield {"prepare": _suspect(failure, kind, factor)}
+
+
+@name_failure.cases_added_in(2)
+def _any_multiplier(rng: Rng) -> Cases:
+    for index in rng.permutation(8):
+        failure, factor = ("none", "leak", "refit", "zero")[index // 2], (-1000, 0.001)[index % 2]
+        yield {"prepare": _suspect(failure, "standard" if index % 3 else "minmax", factor)}
 
 
 _PROBE = np.array([[1.0], [2.0], [7.0]])
@@ -275,6 +297,14 @@ def MeanDeviationScaler(rng: Rng) -> Cases:
     yield {"X_train": whole_numbers(rng, 7, 2), "X_test": whole_numbers(rng, 2, 2)}
 
 
+@MeanDeviationScaler.cases_added_in(2)
+def _fitted_twice_and_barely_varying(rng: Rng) -> Cases:
+    X_train, X_test, other = rng.normal([[[10]], [[10]], [[-40]]], [1, 5], (3, 4, 2)).round(1)
+    yield {"X_train": X_train, "X_test": X_test, "fitted_earlier_on": other}
+    yield {"X_train": X_train, "X_test": X_test, "fitted_earlier_on": None, "another_scaler_fitted_on": other}
+    yield {"X_train": np.array([[1000.001], [1000.002], [1000.006]]), "X_test": np.array([[1000.007]])}
+
+
 MeanDeviationScaler.driven_by(in_a_pipeline)
 
 
@@ -337,6 +367,38 @@ class SpreadsNan(WithMasks):
 class FitReturnsNothing(WithMasks):
     def fit(self, X: Array, y: Any = None) -> Any:
         super().fit(X)
+
+
+@MeanDeviationScaler.mistake(
+    "A second `fit` leaves the constants of the first in place. Each `fit` has to work out a and b afresh."
+)
+class KeepsItsFirstFit(WithMasks):
+    def fit(self, X: Array, y: Any = None) -> Self:
+        return self if hasattr(self, "centre_") else super().fit(X)
+
+
+@MeanDeviationScaler.mistake(
+    "Fitting one of your scalers changes another: they share their constants, through the class or a global. "
+    "In `fit`, assign new values to attributes of `self`."
+)
+class SharesItsConstants(WithMasks):
+    shared: ClassVar[dict[str, WithMasks]] = {}
+
+    def fit(self, X: Array, y: Any = None) -> Self:
+        self.shared["latest"] = WithMasks().fit(X)
+        return super().fit(X)
+
+    def transform(self, X: Array) -> Array:
+        return self.shared["latest"].transform(X)
+
+
+@MeanDeviationScaler.mistake("Your b counts each gap as a row. Average |x − a| over the values that are there.")
+class CountsTheGaps(WithMasks):
+    def fit(self, X: Array, y: Any = None) -> Self:
+        super().fit(X)
+        varies = np.nanmin(X, axis=0) < np.nanmax(X, axis=0)
+        self.width_ = np.where(varies, np.nansum(np.abs(X - self.centre_), axis=0) / len(X), 1)
+        return self
 
 
 @exercise(

@@ -144,6 +144,20 @@ def tuned_model(rng: Rng) -> Cases:
         }
 
 
+@tuned_model.cases_added_in(2)
+def _best_only_on_average(rng: Rng) -> Cases:
+    # On these rows the last candidate has the best mean, but not the best first, last, highest or lowest score.
+    X, y = make_t1(60, random_state=np.random.default_rng(235))
+    yield {
+        "preprocessor": WatchedScaler(),
+        "model": SVC(gamma=0.1),
+        "X": X.round(2),
+        "y": y,
+        "candidates": [30.0, 0.3, 3.0],
+        "folds": KFold(3),
+    }
+
+
 tuned_model.driven_by(with_its_fits)
 
 
@@ -158,19 +172,24 @@ def _tunes_inside_the_folds(
     if not in_folds:
         raise Wrong("The preprocessor was only ever fitted on all of the rows.", prepared_outside_the_folds)
     if not all(any(np.array_equal(rows, training) for training in training_sets) for rows in in_folds):
-        raise Wrong("The preprocessor was fitted on rows that are not the training rows of one of the given folds.")
+        reason = "The preprocessor was fitted on rows that are not the training rows of one of the given folds."
+        raise Wrong(reason, other_folds)
     got = as_numbers(result["decision_function(X)"], (len(X),), "Your model's `decision_function(X)`")
     search = project.tuned_model(StandardScaler(), model, X, y, candidates, folds)
     means = dict(zip(candidates, search.cv_results_["mean_test_score"], strict=True))
     fits = {C: clone(search.estimator).set_params(model__C=C).fit(X, y) for C in [*candidates, model.C]}
     used = next((C for C, fit in fits.items() if alike(got, fit.decision_function(X))), None)
     if used is None:
+        anew = (make_pipeline(StandardScaler(), type(model)(C=C)).fit(X, y) for C in candidates)
+        if any(alike(got, fit.decision_function(X)) for fit in anew):
+            raise Wrong(f"Your model is a default `{type(model).__name__}`, apart from its `C`.", settings_lost)
         raise Wrong("What you returned is not the preprocessor and the model together, fitted on all of the rows.")
     if used not in means:
         raise Wrong(f"Your model has C = {used:g}, which is not one of the candidates.", c_not_retuned)
     if not np.isclose(means[used], search.best_score_):
         best = search.best_params_["model__C"]
-        raise Wrong(f"Your model has C = {used:g}, which scores {means[used]:.3f}. {best:g} scores {means[best]:.3f}.")
+        reason = f"Your model has C = {used:g}, whose mean score is {means[used]:.3f}. {best:g} has {means[best]:.3f}."
+        raise Wrong(reason, not_the_best_mean)
 
 
 @tuned_model.also_right
@@ -202,6 +221,24 @@ def c_not_retuned(preprocessor: Any, model: Any, X: Array, y: Array, candidates:
     return make_pipeline(preprocessor, model).fit(X, y)
 
 
+@tuned_model.mistake("Your search splits the rows in its own way. Use the given folds, with `cv=folds`.")
+def other_folds(preprocessor: Any, model: Any, X: Array, y: Array, candidates: list[float], folds: KFold) -> Any:
+    return with_a_loop(preprocessor, model, X, y, candidates, KFold(folds.n_splits + 1))
+
+
+@tuned_model.mistake("You built a new model, which lacks the given one's other settings. Change only its `C`.")
+def settings_lost(preprocessor: Any, model: Any, X: Array, y: Array, candidates: list[float], folds: KFold) -> Any:
+    return with_a_loop(preprocessor, type(model)(), X, y, candidates, folds)
+
+
+@tuned_model.mistake(
+    "The `C` that you return is not the one with the highest mean over the folds. Look at how you compare the "
+    "candidates, and at whether a later candidate overwrites the `C` of the model that you keep."
+)
+def not_the_best_mean(preprocessor: Any, model: Any, X: Array, y: Array, candidates: list[float], folds: KFold) -> Any:
+    return with_a_loop(preprocessor, model, X, y, candidates[:1], folds)
+
+
 @exercise(
     solution=project.save_pipeline,
     takeaway="Those bytes hold every a and b beside the model that learnt from them, so they can be given raw rows.",
@@ -229,8 +266,8 @@ def with_joblib(preprocessor: Any, model: Any, X: Array, y: Array) -> bytes:
 
 
 @save_pipeline.mistake(
-    "You saved the model without its preprocessor. It learnt on scaled rows and is now given raw ones, "
-    "so it answers wrongly, and raises no error."
+    "Your model learnt on scaled rows, but raw rows reach it unscaled, so it answers wrongly and raises no error. "
+    "Save the preprocessor with it, fitted on the raw `X` and not on rows that it has already scaled."
 )
 def model_alone(preprocessor: Any, model: Any, X: Array, y: Array) -> bytes:
     return pickle.dumps(model.fit(preprocessor.fit_transform(X), y))
@@ -267,6 +304,13 @@ def component_shares(rng: Rng) -> Cases:
         yield {"X": _some_penguins(rng, 20)[list(PENGUIN_MEASUREMENTS[-columns:])].to_numpy()}
 
 
+@component_shares.cases_added_in(2)
+def _unrelated_first_and_one_row_to_spare(rng: Rng) -> Cases:
+    # The first column is unrelated to the others, so an eigenvalue routine finds its middling share first.
+    yield {"X": np.array([[1, 1, 2], [-1, 1, 2], [0, -2, -1], [0, 0, -3]]) * rng.integers(1, 9, 3)}
+    yield {"X": rng.normal(10, 3, (7, 6)).round(1) * [1, 1, 1, 1, 100, 1e-7]}
+
+
 @component_shares.also_right
 def from_the_correlations(X: Array) -> Array:
     return np.linalg.eigvalsh(np.corrcoef(X.T))[::-1] / X.shape[1]
@@ -292,6 +336,11 @@ def variances_for_shares(X: Array) -> Array:
     return PCA().fit(StandardScaler().fit_transform(X)).explained_variance_
 
 
+@component_shares.mistake("Your shares are right, but not in order. Sort them, largest first: `eig` does not.")
+def shares_not_sorted(X: Array) -> Array:
+    return np.linalg.eig(np.corrcoef(X.T))[0] / X.shape[1]
+
+
 GRAMS_ALLOWED = 2
 
 
@@ -312,13 +361,19 @@ def predict_mass(rng: Rng) -> Cases:
         yield {"X_train": table[:count, :3], "y_train": table[:count, 3].astype(int), "X_new": table[count:, :3]}
 
 
+@predict_mass.cases_added_in(2)
+def _one_new_bird(rng: Rng) -> Cases:
+    table = _some_penguins(rng, 11)[list(PENGUIN_MEASUREMENTS)].to_numpy()
+    yield {"X_train": table[:10, :3], "y_train": table[:10, 3], "X_new": table[10:, :3]}
+
+
 @predict_mass.judged_by
 def _is_right_to_the_gram(result: Any, X_train: Array, y_train: Array, X_new: Array) -> None:
     # SVR stops near its best fit, so two right methods can differ by a gram.
     got, expected = as_numbers(result, (len(X_new),)), project.predict_mass(X_train, y_train, X_new)
     worst = np.abs(got - expected).argmax()
     if abs(got[worst] - expected[worst]) > GRAMS_ALLOWED:
-        raise Wrong(f"The prediction for row {worst} is {got[worst]:.5g}, and should be {expected[worst]:.0f} grams.")
+        raise Wrong(f"The prediction for row {worst} is {got[worst]:.6g}, and should be {expected[worst]:.0f} grams.")
 
 
 def _with_scaled_target(*steps: Any) -> TransformedTargetRegressor:
@@ -330,7 +385,10 @@ def with_a_wrapper(X_train: Array, y_train: Array, X_new: Array) -> Array:
     return _with_scaled_target(StandardScaler()).fit(X_train, y_train).predict(X_new)
 
 
-@predict_mass.mistake("Your predictions are still in scaled units. Multiply by the target's b, and add its a.")
+@predict_mass.mistake(
+    "Your predictions are still in scaled units. The way back needs the mean and the standard deviation that "
+    "`y_train` had before you scaled it."
+)
 def left_in_scaled_units(X_train: Array, y_train: Array, X_new: Array) -> Array:
     z = (y_train - y_train.mean()) / y_train.std()
     return make_pipeline(StandardScaler(), SVR()).fit(X_train, z).predict(X_new)
@@ -352,6 +410,12 @@ def refitted_on_new_rows(X_train: Array, y_train: Array, X_new: Array) -> Array:
 @predict_mass.mistake("You standardized the target but not the features. The kernel needs them on one yardstick.")
 def features_left_raw(X_train: Array, y_train: Array, X_new: Array) -> Array:
     return _with_scaled_target().fit(X_train, y_train).predict(X_new)
+
+
+@predict_mass.mistake("You scaled the target to run from 0 to 1. Standardize it: `SVR`'s settings depend on its unit.")
+def min_max_target(X_train: Array, y_train: Array, X_new: Array) -> Array:
+    model = _with_scaled_target(StandardScaler()).set_params(transformer=MinMaxScaler())
+    return model.fit(X_train, y_train).predict(X_new)
 
 
 @exercise(
@@ -388,3 +452,13 @@ def fitted_on_everything(model: Any, X: Array, y: Array, time: Array, cutoff: in
 @score_by_time.mistake("You scored the training rows. Score the rows from `cutoff` on.")
 def scored_on_the_past(model: Any, X: Array, y: Array, time: Array, cutoff: int) -> float:
     return model.fit(X[time < cutoff], y[time < cutoff]).score(X[time < cutoff], y[time < cutoff])
+
+
+@score_by_time.mistake("You scored only the rows recorded exactly at `cutoff`. Score the later ones too.")
+def only_the_cutoff_scored(model: Any, X: Array, y: Array, time: Array, cutoff: int) -> float:
+    return model.fit(X[time < cutoff], y[time < cutoff]).score(X[time == cutoff], y[time == cutoff])
+
+
+@score_by_time.mistake("You work out an accuracy, which suits only a classifier. Return the model's own `score`.")
+def accuracy_for_any_model(model: Any, X: Array, y: Array, time: Array, cutoff: int) -> float:
+    return np.mean(model.fit(X[time < cutoff], y[time < cutoff]).predict(X[time >= cutoff]) == y[time >= cutoff])

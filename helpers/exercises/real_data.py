@@ -66,6 +66,18 @@ def folds_ignored(scalers: dict[str, Any], model: Any, X: Array, y: Array, folds
     return with_cross_validate(scalers, model, X, y, 5)
 
 
+@compare_scalers.mistake(
+    "Each pipeline still holds the scalers from the rounds before. Build it from the given `model`, and do not store "
+    "it under that name."
+)
+def scalers_piled_up(scalers: dict[str, Any], model: Any, X: Array, y: Array, folds: Any) -> Scores:
+    scores = {}
+    for name, scaler in scalers.items():
+        model = Pipeline([("scale", scaler), ("model", model)])
+        scores[name] = cross_val_score(model, X, y, cv=folds)
+    return scores
+
+
 @exercise(
     solution=comparison.choose_scaler,
     rules_out=NUMPY_ONLY,
@@ -108,6 +120,12 @@ def choose_scaler(rng: Rng) -> Cases:
     # A lead of exactly its own deviation, in numbers that floats hold exactly.
     yield {"scores": {"robust": np.array([0.5, 0.75]), "standard": np.array([0.5, 0.5])}, "default": "standard"}
     yield {"scores": {"robust": np.array([0.5, 0.75]), "none": np.array([0.5, 0.75])}, "default": "none"}
+
+
+@choose_scaler.cases_added_in(2)
+def _no_rival_and_a_lead_barely_clear(rng: Rng) -> Cases:
+    yield {"scores": {"none": rng.uniform(0.6, 0.85, 4).round(2)}, "default": "none"}
+    yield {"scores": {"none": np.array([0.5, 0.5]), "robust": np.array([0.500001, 0.75])}, "default": "none"}
 
 
 @choose_scaler.also_right
@@ -161,6 +179,22 @@ def first_winner(scores: Scores, default: str) -> str:
     return next((name for name in outcomes if name != default), default)
 
 
+@choose_scaler.mistake("You compare each scaler with the best so far. Each has to be compared with the default.")
+def compared_with_the_leader(scores: Scores, default: str) -> str:
+    leader = default
+    for name in scores:
+        leader = best_first({name: scores[name], leader: scores[leader]}, leader)
+    return leader
+
+
+@choose_scaler.mistake(
+    "Of the scalers that are clearly better, you take the one whose lead is safest. Take the highest mean."
+)
+def safest_lead(scores: Scores, default: str) -> str:
+    margins = {name: np.mean(each - scores[default]) - np.std(each - scores[default]) for name, each in scores.items()}
+    return max([default, *scores], key=margins.__getitem__)
+
+
 @exercise(
     solution=risks.scale_risk,
     rules_out=NUMPY_ONLY,
@@ -183,6 +217,14 @@ def scale_risk(rng: Rng) -> Cases:
     # The quartiles are 2 and 4, so the limits are -4 and 10.
     for least, most in ((-4, 10), (-5, 5), (1, 11)):
         yield {"x": rng.permutation([least, 2, 3, 4, most])}
+
+
+@scale_risk.cases_added_in(2)
+def _barely_past_each_limit(rng: Rng) -> Cases:
+    # The quartiles are 2 and 4, and the median lies close to one of them.
+    for least, middle, most in ((1, 3.9, 10.000001), (-4.000001, 2.1, 5), (-4, 2.1, 10), (-4, 3.9, 10)):
+        yield {"x": rng.permutation([least, 2, middle, 4, most])}
+    yield {"x": 1e-10 * rng.permutation([1, 2, 3, 4, 5])}
 
 
 def _risk(x: Array, reach: float) -> str:
@@ -222,3 +264,12 @@ def measured_from_the_median(x: Array) -> str:
 def three_deviations(x: Array) -> str:
     far = np.abs(x - x.mean()).max() > 3 * x.std()
     return _risk(x, 3) if _risk(x, 3) in ("constant", "zero IQR") else "outliers" if far else "fine"
+
+
+@scale_risk.mistake(
+    "Your limits lie equally far from the median, which is right only when it is halfway between the quartiles. "
+    "Measure 3 IQRs from each quartile."
+)
+def limits_round_the_median(x: Array) -> str:
+    low, middle, high = np.percentile(x, [25, 50, 75])
+    return _risk(x, 3) if low == high else "outliers" if np.abs(x - middle).max() > 3.5 * (high - low) else "fine"

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from helpers.checking import NUMPY_ONLY, Cases, Rng, Wrong, as_numbers, exercise
+from helpers.checking.describe import describe
 from helpers.exercises.awkward import whole_numbers
 from helpers.reference import Array, shape
 
@@ -25,6 +26,12 @@ def standardized_moment(rng: Rng) -> Cases:
         yield {"x": (40 - rng.lognormal(2, 0.6, 12)).round(2), "k": k}
     yield {"x": -rng.lognormal(-3, 0.6, 9), "k": 7}
     yield {"x": whole_numbers(rng, 7), "k": 3}
+
+
+@standardized_moment.cases_added_in(2)
+def _high_power_and_nearly_equal(rng: Rng) -> Cases:
+    yield {"x": rng.lognormal(2, 0.6, 8).round(2), "k": 12}
+    yield {"x": 1e-10 * rng.lognormal(2, 0.6, 8).round(2), "k": 4}
 
 
 @standardized_moment.also_right
@@ -82,6 +89,12 @@ def moment_after(rng: Rng) -> Cases:
     yield {"moment": 40.5, "k": 7, "a": 5, "b": -1}
 
 
+@moment_after.cases_added_in(2)
+def _barely_negative_scale(rng: Rng) -> Cases:
+    for k in (9, 10):
+        yield {"moment": round(rng.uniform(200, 900), 1), "k": k, "a": 0.0, "b": -1e-9}
+
+
 @moment_after.also_right
 def by_cases(moment: float, k: int, a: float, b: float) -> float:
     return -moment if b < 0 and k % 2 == 1 else moment
@@ -105,6 +118,11 @@ def scale_kept(moment: float, k: int, a: float, b: float) -> float:
 @moment_after.mistake("That is the moment of a normal curve. Scaling does not make a feature normal.")
 def made_normal(moment: float, k: int, a: float, b: float) -> float:
     return {4: 3.0, 6: 15.0}.get(k, 0.0)
+
+
+@moment_after.mistake("You flip the sign for k = 3 alone. A negative b flips every odd moment.")
+def only_the_skewness_flipped(moment: float, k: int, a: float, b: float) -> float:
+    return -moment if b < 0 and k == 3 else moment
 
 
 def _one_apart(n: int) -> Array:
@@ -136,14 +154,14 @@ def _is_standard_and_skewed(result: Any, target: float) -> None:
     if len(x) < 2:
         raise Wrong("A sample needs at least two values to have a spread.")
     if abs(x.mean()) > 1e-6 or abs(x.std() - 1) > 1e-6:
-        reason = f"Your values have mean {x.mean():.6g} and standard deviation {x.std():.6g}, not 0 and 1."
+        reason = f"Your values have mean {describe(x.mean())} and standard deviation {describe(x.std())}, not 0 and 1."
         raise Wrong(reason, standardized_with_ddof if np.isclose(x.std(ddof=1), 1) else not_standardized)
     skewness = shape.standardized_moment(x, 3)
     if skewness < target - 1e-9:
         reachable = (len(x) - 2) / np.sqrt(len(x) - 1) >= target
         named = too_few_values if not reachable else not_lopsided_enough
         raise Wrong(
-            f"The skewness is {skewness:.6g}, below {target:g}.", tail_on_the_left if skewness < -0.5 else named
+            f"The skewness is {skewness:.10g}, below {target:g}.", tail_on_the_left if skewness < -0.5 else named
         )
 
 
@@ -196,6 +214,14 @@ def not_lopsided_enough(target: float) -> Array:
 SKEW_ALLOWED = 0.2
 
 
+def _skewed_by(rng: Rng, power: float, reach: float) -> Array:
+    """Positive values that this power makes symmetric."""
+    # Evenly spread, so that every draw has nearly the same shape and no two values nearly tie.
+    half = ((np.arange(150) + rng.uniform(0.3, 0.7, 150)) / 150) ** 1.5 * reach
+    symmetric = rng.permutation(np.r_[half, -half])
+    return np.exp(symmetric) if power == 0 else (1 + power * symmetric) ** (1 / power)
+
+
 @exercise(
     solution=shape.remove_skew,
     takeaway="It took a curve. The order of the values is the same, and the gaps between them are not.",
@@ -208,11 +234,14 @@ SKEW_ALLOWED = 0.2
 def remove_skew(rng: Rng) -> Cases:
     yield {"x": np.array([1.0, 100.0, 10.0, 10000.0, 1000.0])}
     for power, reach in ((0, 1.9), (0.5, 1.9), (-0.5, 1.9), (0.27, 1.9), (-0.8, 1.1)):
-        # Evenly spread, so that every draw has nearly the same shape and no two values nearly tie.
-        half = ((np.arange(150) + rng.uniform(0.3, 0.7, 150)) / 150) ** 1.5 * reach
-        symmetric = rng.permutation(np.r_[half, -half])
-        yield {"x": 20 * (np.exp(symmetric) if power == 0 else (1 + power * symmetric) ** (1 / power))}
+        yield {"x": 20 * _skewed_by(rng, power, reach)}
     yield {"x": rng.permutation([1, 10, 10, 100, 100, 100, 1000, 1000, 10000])}
+
+
+@remove_skew.cases_added_in(2)
+def _powers_near_both_ends(rng: Rng) -> Cases:
+    for power, reach, unit in ((0.75, 1.3, 0.01), (-1, 0.95, 0.01)):
+        yield {"x": unit * _skewed_by(rng, power, reach)}
 
 
 def _order_lost_by(z: Array, x: Array) -> Any:
@@ -245,7 +274,7 @@ def _is_symmetric_in_the_same_order(result: Any, x: Array) -> None:
         raise Wrong("A larger value has not stayed larger.", _order_lost_by(z, x))
     before, after = shape.standardized_moment(x, 3), shape.standardized_moment(z, 3)
     if not abs(after) < SKEW_ALLOWED:
-        reason = f"The skewness was {before:.3f} and is now {after:.3f}, not within {SKEW_ALLOWED} of 0."
+        reason = f"The skewness was {before:.6g} and is now {after:.6g}, not within {SKEW_ALLOWED} of 0."
         raise Wrong(reason, _skew_left_by(before, after, shape.standardized_moment(-1 / x, 3)))
 
 
@@ -255,8 +284,8 @@ def ranks(x: Array) -> Array:
 
 
 @remove_skew.mistake(
-    "Scaling does not make a feature normal: the skewness is exactly what it was. You need a curve. If you search "
-    "over powers, the one that you return is p = 1, a straight line, and not the best."
+    "The skewness is exactly what it was, so what you return is a straight line of `x`. No scaler can do it: you need "
+    "a curve. If you search over powers, p = 1 wins here: try finer steps, and keep the skewness nearest to 0."
 )
 def only_scaled(x: Array) -> Array:
     return _standardized(x)
@@ -267,6 +296,21 @@ def only_scaled(x: Array) -> Array:
 )
 def always_the_logarithm(x: Array) -> Array:
     return np.log(x)
+
+
+def _best_of(x: Array, powers: list[float]) -> Array:
+    candidates = [np.log(x) if power == 0 else (x**power - 1) / power for power in powers]
+    return min(candidates, key=lambda z: abs(np.mean(_standardized(z) ** 3)))
+
+
+@remove_skew.mistake("You try only the powers −1, 0 and 1. Some samples need one in between, so use small steps.")
+def whole_powers_only(x: Array) -> Array:
+    return _best_of(x, [-1, 0, 1])
+
+
+@remove_skew.mistake("Your powers are 0.5 apart. Some samples need one in between, so use smaller steps.")
+def half_powers_only(x: Array) -> Array:
+    return _best_of(x, [-1, -0.5, 0, 0.5, 1])
 
 
 @remove_skew.mistake("A negative power reverses the order. `(x**p - 1) / p` turns it back.")

@@ -24,6 +24,11 @@ def rescale(rng: Rng) -> Cases:
     yield {"x": whole_numbers(rng, 5), "a": 3, "b": 7}
 
 
+@rescale.cases_added_in(2)
+def _one_value_and_a_negative_scale(rng: Rng) -> Cases:
+    yield {"x": rng.normal(0, 50, 1).round(1), "a": 4.0, "b": -0.002}
+
+
 @rescale.also_right
 def one_by_one(x: Array, a: float, b: float) -> list[float]:
     return [value / b - a / b for value in x]

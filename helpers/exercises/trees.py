@@ -7,6 +7,7 @@ from scipy.optimize import brentq
 from sklearn.tree import DecisionTreeClassifier
 
 from helpers.checking import NUMPY_ONLY, Cases, Rng, Wrong, as_numbers, exercise
+from helpers.checking.describe import describe
 from helpers.data import make_t1
 from helpers.exercises.awkward import whole_numbers
 from helpers.reference import Array, trees
@@ -29,6 +30,11 @@ def candidate_thresholds(rng: Rng) -> Cases:
     yield {"x": 3 + rng.permutation([0, 1e-7, 3e-7, 1])}
     yield {"x": np.array([2.5, -2.5])}
     yield {"x": np.append(whole_numbers(rng, 5), [2, 3, 2])}
+
+
+@candidate_thresholds.cases_added_in(2)
+def _no_gap_at_all(rng: Rng) -> Cases:
+    yield {"x": np.full(3, round(rng.normal(0, 5), 1))}
 
 
 @candidate_thresholds.also_right
@@ -79,17 +85,23 @@ def best_split(rng: Rng) -> Cases:
     yield {"x": np.array([-4, 1, 1, 2, 5, 9])[order], "y": np.array([1, 1, 1, 0, 1, 0])[order]}
 
 
+@best_split.cases_added_in(2)
+def _one_candidate_and_one_class(rng: Rng) -> Cases:
+    yield {"x": rng.permutation([-1.5, 4.0]), "y": np.array([0, 1])}
+    yield {"x": rng.permutation([3.0, 4.0, 8.0]), "y": np.ones(3, dtype=int)}
+
+
 @best_split.judged_by
 def _is_a_best_threshold(result: Any, x: Array, y: Array) -> None:
     threshold, best = float(as_numbers(result, ())), trees.best_split(x, y)
     if not np.isclose(trees.candidate_thresholds(x), threshold).any():
-        reason = f"{threshold:.6g} is not halfway between two neighbouring distinct values."
+        reason = f"{describe(threshold)} is not halfway between two neighbouring distinct values."
         # A position or a score can equal one of the values by chance, but hardly one beside the best split.
         beside = threshold in (x[x < best].max(), x[x > best].min())
         raise Wrong(reason, value_for_midpoint if beside else not_a_candidate)
     score, lowest = trees.split_impurity(x, y, threshold), trees.split_impurity(x, y, best)
     if score > lowest + 1e-12:
-        raise Wrong(f"The split at {threshold:g} scores {score:.4f}, but the one at {best:g} scores {lowest:.4f}.")
+        raise Wrong(f"The split at {threshold:g} scores {score:.6g}, but the one at {best:g} scores {lowest:.6g}.")
 
 
 @best_split.also_right
@@ -128,6 +140,11 @@ def sides_not_weighted(x: Array, y: Array) -> float:
     return min(with_a_set(x), key=lambda t: y[x < t].var() + y[x > t].var())
 
 
+@best_split.mistake("You count the rows that a split gets wrong. This exercise scores each side by 2s(1 − s).")
+def errors_counted(x: Array, y: Array) -> float:
+    return min(with_a_set(x), key=lambda t: sum(min(side.sum(), np.sum(1 - side)) for side in (y[x < t], y[x > t])))
+
+
 @exercise(
     solution=lambda low, high, transform: np.median(trees.switching_points(low, high, transform)),
     takeaway="Such a point lies only in the gap between a node's two sides, which is why there are usually few.",
@@ -147,24 +164,34 @@ def switching_point(rng: Rng) -> Cases:
     yield {"low": 200, "high": 500, "transform": np.square}
 
 
+@switching_point.cases_added_in(2)
+def _tiny_and_wide_gaps(rng: Rng) -> Cases:
+    yield {"low": 1e-6, "high": 2e-6, "transform": np.sqrt}
+    yield {"low": 0.5, "high": 1e4, "transform": np.log}
+
+
 @switching_point.judged_by
 def _switches(result: Any, low: float, high: float, transform: Transform) -> None:
     if isinstance(result, list | np.ndarray) and len(result) > 1:
         raise Wrong(f"The result should be a single number, but it holds {len(result)}.", several_points)
     x = as_numbers(result, ())
     if not low < x < high:
-        raise Wrong(f"{x:.6g} is outside the gap, where the two splits always agree.")
+        overshoots = trees.goes_left(x, low, high) == (
+            trees.switching_points(low, high, transform)[0] < (low + high) / 2
+        )
+        reason = f"{describe(x)} is outside the gap, where the two splits always agree."
+        raise Wrong(reason, beyond_both if overshoots else None)
     if np.isclose(x, (low + high) / 2, rtol=1e-12, atol=0):
-        raise Wrong(f"{x:.6g} lies exactly on the first tree's threshold.", on_the_threshold)
+        raise Wrong(f"{describe(x)} lies exactly on the first tree's threshold.", on_the_threshold)
     threshold = transform(np.array([low, high])).mean()
     if np.isclose(transform(x), threshold, rtol=1e-12, atol=0):
-        raise Wrong(f"{x:.6g} lies exactly on the second tree's threshold.", on_the_moved_threshold)
+        raise Wrong(f"{describe(x)} lies exactly on the second tree's threshold.", on_the_moved_threshold)
     left = trees.goes_left(x, low, high)
     if left == trees.goes_left(x, low, high, transform):
         raise Wrong(
-            f"Both trees send {x:.6g} {'left' if left else 'right'}. "
-            f"The first compares it with {(low + high) / 2:.6g}; "
-            f"the second compares {transform(x):.6g} with {threshold:.6g}.",
+            f"Both trees send {describe(x)} {'left' if left else 'right'}. "
+            f"The first compares it with {describe((low + high) / 2)}; "
+            f"the second compares {describe(transform(x))} with {describe(threshold)}.",
             wrong_side if left == (transform(np.array((low + high) / 2)) < threshold) else beyond_both,
         )
 
@@ -172,7 +199,7 @@ def _switches(result: Any, low: float, high: float, transform: Transform) -> Non
 @switching_point.also_right
 def just_beside_the_middle(low: float, high: float, transform: Transform) -> float:
     middle = (low + high) / 2
-    return middle + 1e-4 * np.sign(transform(np.array([low, middle, high])) @ [1, -2, 1])
+    return middle + 1e-4 * middle * np.sign(transform(np.array([low, middle, high])) @ [1, -2, 1])
 
 
 @switching_point.mistake(
@@ -193,7 +220,7 @@ def on_the_moved_threshold(low: float, high: float, transform: Transform) -> flo
     "for others."
 )
 def wrong_side(low: float, high: float, transform: Transform) -> float:
-    return (low + high) / 2 - 1e-4
+    return 0.9999 * (low + high) / 2
 
 
 @switching_point.mistake(

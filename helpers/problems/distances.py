@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from helpers.checking import NUMPY_ONLY, Cases, Rng, Wrong, as_numbers
-from helpers.checking.compare import as_parts
-from helpers.problems.pieces import table
+from helpers.checking.compare import as_parts, has_shape, tie_tolerance
+from helpers.checking.describe import describe
+from helpers.problems.pieces import SPREADS, table
 from helpers.problems.problem import Variant, pick, problem
 from helpers.reference import Array, distances
 
@@ -17,10 +18,10 @@ METRICS = {
 MOST_POINTS = 1000
 
 
-def _vote(gaps: Array, y: Array, k: int) -> int | None:
+def _vote(gaps: Array, y: Array, k: int, tolerance: float) -> int | None:
     """The majority among the k nearest, or None if it depends on how a tie is broken."""
     edge = np.sort(gaps)[k - 1]
-    tied = np.isclose(gaps, edge, rtol=1e-12, atol=0)
+    tied = np.isclose(gaps, edge, rtol=tolerance, atol=0)
     sure, open_seats = y[(gaps < edge) & ~tied], np.sort(y[tied])
     seats = k - len(sure)
     outcomes = {int(sure.sum() + chosen.sum() > k / 2) for chosen in (open_seats[:seats], open_seats[-seats:])}
@@ -79,8 +80,8 @@ def my_flip(rng: Rng) -> Variant:
     )
 
     @variant.cases_added_in(2)
-    def barely_above_one(rng: Rng) -> Cases:
-        for factor in (1.0001, 1 + 1e-9):
+    def barely_above_one_and_huge(rng: Rng) -> Cases:
+        for factor in (1.0001, 1 + 1e-9, 1 + 1e-12, 1e9):
             yield {"factor": factor}
 
     @variant.mistake(
@@ -95,7 +96,7 @@ def my_flip(rng: Rng) -> Variant:
     def other_way_round(factor: float) -> tuple[Array, Array]:
         return points(factor**0.5, (far, near))
 
-    @variant.mistake("You measured from the origin. Add the given query to every one of them.")
+    @variant.mistake("You measured from the origin. Add the given query to every one of your points.")
     def built_round_the_origin(factor: float) -> tuple[Array, Array]:
         return points(factor**0.5)[0] - query, np.array([0, 0, 1, 1])
 
@@ -105,32 +106,75 @@ def my_flip(rng: Rng) -> Variant:
     if k == 3:
         variant.mistake("The nearest point changes class, but three points vote, and their majority stays.")(outvoted)
 
+    @variant.mistake(
+        f"Your prediction flips, but before the change the nearest point is not {radius} away from the query. "
+        f"Put one point exactly that far away, and no point nearer. {METRICS[order]}."
+    )
+    def wrong_distance(factor: float) -> tuple[Array, Array]:
+        return query + 1.3 * (points(factor**0.5)[0] - query), np.array([0, 0, 1, 1])
+
+    @variant.mistake(
+        "The class that should take over starts too far away: a larger factor would bring it in, but this one does "
+        "not. Its distance has to follow from `factor`, which may be barely above 1."
+    )
+    def out_of_reach(factor: float) -> tuple[Array, Array]:
+        return points(1.5 * factor)
+
+    @variant.mistake(
+        f"Even a huge factor on column {column} (counting from 0) leaves your prediction as it was. The class that "
+        f"{'takes over' if divided else 'is nearer at first'} has to lie away from the query along that column, and "
+        "the other class along another."
+    )
+    def never_flips(factor: float) -> tuple[Array, Array]:
+        return points(2, (other, other))
+
+    @variant.mistake("Your labels are not a mix of 0s and 1s. Give one class the label 0, and the other the label 1.")
+    def wrong_labels(factor: float) -> tuple[Array, Array]:
+        return points(factor**0.5)[0], np.array([1, 1, 2, 2])
+
+    def too_few_points(factor: float) -> tuple[Array, Array]:
+        return points(factor**0.5)[0][1:3], np.array([0, 1])
+
+    if k == 3:
+        variant.mistake("Three points vote, so you need at least three.")(too_few_points)
+
+    @variant.mistake("You return the labels first. The order is `X, y`.")
+    def labels_first(factor: float) -> tuple[Array, Array]:
+        return points(factor**0.5)[::-1]
+
     @variant.judged_by
     def _flips(result: Any, factor: float) -> None:
         rows, labels = as_parts(result, 2)
+        if has_shape(labels, (None, d)) and has_shape(rows, (len(labels),)):
+            raise Wrong("The second thing that you return is the table of points.", labels_first)
         X = as_numbers(rows, (None, d), "`X`")
         y = as_numbers(labels, (len(X),), "`y`")
         if not k <= len(X) <= MOST_POINTS or set(y) != {0, 1}:
-            raise Wrong(f"You need from {max(k, 2)} to {MOST_POINTS:,} points, some with the label 0 and the rest 1.")
+            reason = f"You need from {max(k, 2)} to {MOST_POINTS:,} points, some with the label 0 and the rest 1."
+            raise Wrong(reason, too_few_points if len(X) < k else wrong_labels if set(y) != {0, 1} else None)
         change = 1 / factor if divided else factor
 
         def vote(weight: float, k: int = k) -> int | None:
-            return _vote(np.linalg.norm((X - query) * np.where(np.arange(d) == column, weight, 1), order, 1), y, k)
+            gaps = np.linalg.norm((X - query) * np.where(np.arange(d) == column, weight, 1), order, 1)
+            return _vote(gaps, y, k, tie_tolerance(factor))
 
         before, after = vote(1), vote(change)
         nearest, from_origin = (np.linalg.norm(X - centre, order, axis=1).min() for centre in (query, 0))
         if not np.isclose(nearest, radius, rtol=1e-9):
-            cause = built_round_the_origin if np.isclose(from_origin, radius) else None
-            raise Wrong(
-                f"Before the change, the nearest point is at a distance of {nearest:.10g}, not {radius}.", cause
-            )
+            reason = f"Before the change, the nearest point is at a distance of {describe(nearest)}, not {radius}."
+            if np.isclose(from_origin, radius):
+                raise Wrong(reason, built_round_the_origin)
+            raise Wrong(reason, wrong_distance if {before, after} == {0, 1} else None)
         if before is None or after is None:
             raise Wrong(f"{'Before' if before is None else 'After'} the change, the vote hangs on a tie.", tie)
         if before == after:
-            reason = f"The prediction is {before} both before and after column {column} is {verb} by {factor:.6g}."
+            reason = f"The prediction is {before} both before and after column {column} is {verb} by {factor}."
             if vote(1 / change) == 1 - before:
                 raise Wrong(reason, other_way_round)
-            raise Wrong(reason, outvoted if {vote(1, 1), vote(change, 1)} == {0, 1} else None)
+            if {vote(1, 1), vote(change, 1)} == {0, 1}:
+                raise Wrong(reason, outvoted)
+            larger = change * np.geomspace(1, 1e-30 if divided else 1e30, 8)
+            raise Wrong(reason, out_of_reach if 1 - before in map(vote, larger) else never_flips)
 
     return variant
 
@@ -142,8 +186,8 @@ def my_weights(rng: Rng) -> Variant:
     percents[:2] += [1, -1] if np.ptp(percents) == 0 else [0, 0]
     noun, operator = ("divisors", "/") if divided else ("multipliers", "*")
 
-    def numbers(X: Array, power: float = 0.5) -> Array:
-        return (X.std(axis=0) / percents**power) ** (1 if divided else -1)
+    def numbers(X: Array, power: float = 0.5, spread: Any = SPREADS["standard deviation"]) -> Array:
+        return (spread(X) / percents**power) ** (1 if divided else -1)
 
     def cases(rng: Rng) -> Cases:
         yield {"X": np.array([np.zeros(d, dtype=int), 10 ** np.arange(d)])}
@@ -183,14 +227,55 @@ def my_weights(rng: Rng) -> Variant:
     def upside_down(X: Array) -> Array:
         return 1 / numbers(X)
 
+    for name, message, changes in (
+        ("equal_shares", "Your features all get the same share. Weight each by the root of its own.", {"power": 0}),
+        (
+            "shares_inverted",
+            "Your weights are upside down: a feature that should count more counts less.",
+            {"power": -0.5},
+        ),
+        (
+            "spreads_ignored",
+            "Your numbers would suit a standardized table. Each has to allow for its column's own spread too.",
+            {"spread": lambda X: 1},
+        ),
+        (
+            "root_of_neither",
+            "Your numbers are the squares of what is needed, since rescaling a column acts twice on its variance. "
+            "Take the square root.",
+            {"power": 1, "spread": lambda X: X.var(axis=0)},
+        ),
+        (
+            "variance_for_spread",
+            "You even out the columns by their variances. Use their standard deviations.",
+            {"spread": lambda X: X.var(axis=0)},
+        ),
+        (
+            "range_for_spread",
+            "You even out the columns by their ranges. A share of the squared distance follows the standard deviation.",
+            {"spread": SPREADS["range"]},
+        ),
+        (
+            "neighbouring_rows_only",
+            "You compare each row with the next one only. Every pair of rows counts.",
+            {"spread": lambda X: np.linalg.norm(np.diff(X, axis=0), axis=0)},
+        ),
+    ):
+        variant.mistake_from(numbers, name, message, **changes)
+
+    @variant.cases_added_in(2)
+    def nearly_constant_column(rng: Rng) -> Cases:
+        yield {"X": table(rng, 5, d) * np.geomspace(1e3, 1e-7, d)}
+
     @variant.judged_by
     def _gives_those_shares(result: Any, X: Array) -> None:
         w = as_numbers(result, (d,))
         if (w <= 0).any():
             raise Wrong(f"All the {noun} must be positive.")
         if not np.allclose(w / w[0], numbers(X) / numbers(X)[0], rtol=1e-6, atol=0):
-            shares = ", ".join(f"{share:.2%}" for share in distances.distance_shares(X / w if divided else X * w))
-            like = (m for m in (root_forgotten, upside_down) if np.allclose(w / w[0], m(X) / m(X)[0], atol=0))
-            raise Wrong(f"With your {noun}, the shares are {shares}.", next(like, None))
+            shares = distances.distance_shares(X / w if divided else X * w)
+            reason = f"With your {noun}, the shares are {', '.join(f'{100 * share:.8g}%' for share in shares)}."
+            wrong = ((mistake.answer, mistake.answer(X)) for mistake in variant.mistakes)
+            raise Wrong(reason, next((m for m, its in wrong if np.allclose(w / w[0], its / its[0], atol=0)), None))
 
     return variant

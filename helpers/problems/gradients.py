@@ -1,21 +1,37 @@
 """The problems on 05_gradients."""
 
+from typing import Any
+
 import numpy as np
 
 from helpers.checking import NUMPY_ONLY, Cases, Rng
-from helpers.problems.pieces import SCALERS, table
+from helpers.problems.pieces import SCALERS, Constants, table
 from helpers.problems.problem import Variant, number, pick, problem
 from helpers.reference import Array, gradients, scalers
+
+
+def _read_off(H: Array) -> tuple[float, float]:
+    """The largest stable step size and the condition number, for this Hessian."""
+    curvatures = np.linalg.eigvalsh(H)
+    return 2 / curvatures[-1], curvatures[-1] / curvatures[0]
 
 
 @problem(like="condition_number", parameters="X", points=3, minutes=15)
 def my_step(rng: Rng) -> Variant:
     scaler, stretch, price = pick(rng, SCALERS), number(rng, 1.5, 6, 1), number(rng, 0.05, 0.9, 2)
 
-    def limit_and_kappa(X: Array, intercept_price: float = 0, price: float = price) -> tuple[float, float]:
-        H = gradients.hessian(stretch * scalers.scale(X, kind=scaler.kind))
-        curvatures = np.linalg.eigvalsh(H + np.diag([intercept_price, *[price] * X.shape[1]]))
-        return 2 / curvatures[-1], curvatures[-1] / curvatures[0]
+    def hessian(
+        X: Array,
+        intercept_price: float = 0,
+        price: float = price,
+        stretch: float = stretch,
+        fit: Constants = scaler.constants,
+    ) -> Array:
+        H = gradients.hessian(stretch * scalers.apply(X, *fit(X)))
+        return H + np.diag([intercept_price, *[price] * X.shape[1]])
+
+    def limit_and_kappa(X: Array, **changes: Any) -> tuple[float, float]:
+        return _read_off(hessian(X, **changes))
 
     def cases(rng: Rng) -> Cases:
         yield {"X": np.array([[1], [2], [6]])}
@@ -62,10 +78,58 @@ def my_step(rng: Rng) -> Variant:
 
     @variant.mistake("You charged the intercept too. Its entry on the diagonal stays as it is.")
     def intercept_penalized(X: Array) -> tuple[float, float]:
-        return limit_and_kappa(X, price)
+        return limit_and_kappa(X, intercept_price=price)
 
     @variant.mistake("The ridge penalty is missing. It adds to the Hessian's diagonal, at each coefficient.")
     def penalty_left_out(X: Array) -> tuple[float, float]:
-        return limit_and_kappa(X, 0, 0)
+        return limit_and_kappa(X, price=0)
+
+    @variant.mistake("The column of ones is missing. The intercept is one of the directions in the valley.")
+    def ones_left_out(X: Array) -> tuple[float, float]:
+        return _read_off(hessian(X)[1:, 1:])
+
+    @variant.mistake(f"You multiplied the column of ones by {stretch} too. Multiply the table, and then add the ones.")
+    def ones_stretched(X: Array) -> tuple[float, float]:
+        by = np.r_[stretch, np.ones(X.shape[1])]
+        return _read_off(hessian(X) * np.outer(by, by))
+
+    @variant.mistake(f"You add {price} to the entries between two coefficients too. It belongs on the diagonal alone.")
+    def penalty_off_the_diagonal(X: Array) -> tuple[float, float]:
+        return _read_off(hessian(X, price=0) + np.pad(np.full((X.shape[1],) * 2, price), (1, 0)))
+
+    @variant.mistake(f"You add {price} to every entry of the Hessian. It belongs on the coefficients' diagonal alone.")
+    def penalty_everywhere(X: Array) -> tuple[float, float]:
+        return _read_off(hessian(X, price=0) + price)
+
+    @variant.mistake("Your DᵀD is not divided by n. The loss is a mean over the rows, and so is its curvature.")
+    def summed_over_rows(X: Array) -> tuple[float, float]:
+        return _read_off(len(X) * hessian(X, price=price / len(X)))
+
+    @variant.mistake(f"Your penalty is divided by n. Divide DᵀD by n first, and then add {price}.")
+    def penalty_averaged(X: Array) -> tuple[float, float]:
+        return limit_and_kappa(X, price=price / len(X))
+
+    @variant.mistake("You used the entries on the Hessian's diagonal. The curvatures are its eigenvalues.")
+    def diagonal_for_eigenvalues(X: Array) -> tuple[float, float]:
+        return _read_off(np.diag(np.diag(hessian(X))))
+
+    adds = f"It adds {price} to each coefficient's curvature."
+    for name, message, changes in (
+        ("penalty_halved", f"Your penalty is half as large as it should be. {adds}", {"price": price / 2}),
+        ("penalty_doubled", f"Your penalty is twice as large as it should be. {adds}", {"price": 2 * price}),
+        (
+            "stretch_lost",
+            f"The factor of {stretch} is missing. If you multiplied before scaling, the scaler divided it out again.",
+            {"stretch": 1},
+        ),
+        ("not_scaled", f"Your table never goes through `{scaler.name}`.", {"fit": lambda X: (0, 1)}),
+    ):
+        variant.mistake_from(limit_and_kappa, name, message, **changes)
+    for name, message, fit in scaler.mistakes():
+        variant.mistake_from(limit_and_kappa, name, message, fit=fit)
+
+    @variant.cases_added_in(2)
+    def wide_with_a_tiny_scale(rng: Rng) -> Cases:
+        yield {"X": table(rng, 4, 5) * [1, 1, 1, 1, 1e-7]}
 
     return variant

@@ -65,9 +65,11 @@ def my_constant(rng: Rng) -> Variant:
     centre, scale = number(rng, 10, 90), number(rng, 1.5, 20, 1)
     imports = "from scipy.stats import norm" if family.name == "normal" else ""
 
-    def constants(high: float, low: float = low, scale: float = scale) -> tuple[float, float, float]:
-        b = scale * (family.quantile(high / 100) - family.quantile(low / 100))
-        return centre + scale * family.quantile(0.5), b, scale * family.spread[2] / b
+    def constants(
+        high: float, low: float = low, quantile: Callable[[float], float] = family.quantile
+    ) -> tuple[float, float, float]:
+        b = scale * (quantile(high / 100) - quantile(low / 100))
+        return centre + scale * quantile(0.5), b, scale * family.spread[2] / b
 
     def cases(rng: Rng) -> Cases:
         for high in (99, *rng.uniform(51, 59, 1).round(1), *rng.uniform(60, 98, 2).round(1)):
@@ -113,6 +115,57 @@ def my_constant(rng: Rng) -> Variant:
     @variant.mistake("1/b is right only for a feature whose spread starts at 1. Divide this feature's own spread by b.")
     def spread_of_one(high: float) -> tuple[float, float, float]:
         return *constants(high)[:2], 1 / constants(high)[1]
+
+    @variant.mistake(f"Your b is a distance between quantiles of u. Those of x lie {scale} times as far apart.")
+    def b_in_units_of_u(high: float) -> tuple[float, float, float]:
+        a, b, spread = constants(high)
+        return a, b / scale, spread
+
+    if family.spread[2] != 1:
+
+        @variant.mistake(f"You divide the standard deviation of u by b. That of x is {scale} times as large.")
+        def spread_of_u(high: float) -> tuple[float, float, float]:
+            a, b, spread = constants(high)
+            return a, b, spread / scale
+
+        @variant.mistake(f"Your third number leaves out the standard deviation of u. That of x is {scale} times it.")
+        def scale_for_spread(high: float) -> tuple[float, float, float]:
+            a, b, _ = constants(high)
+            return a, b, scale / b
+
+    def with_centre(high: float, a: float) -> tuple[float, float, float]:
+        return a, *constants(high)[1:]
+
+    @variant.mistake("Your a lies halfway between the two quantiles. The scaler centres on the median.")
+    def midpoint_for_median(high: float) -> tuple[float, float, float]:
+        return with_centre(high, centre + scale * (family.quantile(low / 100) + family.quantile(high / 100)) / 2)
+
+    message = f"Your a is the median of u. The scaler sees x, which is {centre} + {scale}u."
+    variant.mistake_from(with_centre, "median_of_u", message, a=family.quantile(0.5))
+    if low != 25:
+        message = f"Your range starts at the lower quartile. This scaler's starts at the percentage {low}."
+        variant.mistake_from(constants, "lower_quartile_assumed", message, low=25)
+    message = f"Your range starts at the median. It runs from the percentage {low} up to `high`."
+    variant.mistake_from(constants, "half_the_range", message, low=50)
+    if family.name != "normal":
+        message = f"You use the quantiles of a normal distribution. Here u is {family.name}."
+        variant.mistake_from(constants, "normal_assumed", message, quantile=outliers.normal_quantile)
+    if family.name == "exponential":
+        median = "The scaler centres on the median, the value with half of the data below it."
+        variant.mistake_from(with_centre, "mean_for_median", f"Your a is the mean of x. {median}", a=centre + scale)
+        variant.mistake_from(with_centre, "start_for_median", f"Your a is the least value of x. {median}", a=centre)
+    if family.name == "Laplace":
+        message = "You use one formula for both quantiles. There is one below the median, and another above."
+        variant.mistake_from(constants, "one_branch", message, quantile=lambda p: -math.log(2 - 2 * p))
+        variant.mistake_from(constants, "one_branch", message, quantile=lambda p: math.log(2 * p))
+    if family.name == "uniform":
+        message = "Your quantiles are those of a u that runs from 0 to 1. Here it runs from −1 to 1."
+        variant.mistake_from(constants, "unit_interval", message, quantile=lambda p: p)
+
+    @variant.cases_added_in(2)
+    def near_both_ends(rng: Rng) -> Cases:
+        for high in (50.001, 99.9999):
+            yield {"high": high}
 
     return variant
 
@@ -184,5 +237,34 @@ def my_glitch(rng: Rng) -> Variant:
     @variant.mistake("You centred on the good readings' mean. The bad ones pull a towards themselves.")
     def centre_not_moved(share: float) -> tuple[float, float]:
         return after(share, mean_moves=False)
+
+    @variant.mistake(f"In your variance the {jump} is not squared. It multiplies the coin's variance by its square.")
+    def jump_not_squared(share: float) -> tuple[float, float]:
+        return divided_by(math.sqrt(spread**2 + share * (1 - share) * jump), share)
+
+    @variant.mistake(f"You add {spread}, a standard deviation, to a variance. Square it first.")
+    def spread_not_squared(share: float) -> tuple[float, float]:
+        return divided_by(math.sqrt(spread + share * (1 - share) * jump**2), share)
+
+    @variant.mistake("The coin's variance is ε(1 − ε), and you used ε², the square of its mean.")
+    def mean_squared_for_variance(share: float) -> tuple[float, float]:
+        return divided_by(math.hypot(spread, share * jump), share)
+
+    @variant.mistake("Your b is the good readings' spread alone. The scaler is fitted on the bad ones too.")
+    def fitted_on_the_good(share: float) -> tuple[float, float]:
+        return divided_by(spread, share)
+
+    @variant.mistake(f"Your second number has the wrong sign. A bad reading is too {words}.")
+    def wrong_side(share: float) -> tuple[float, float]:
+        return after(share)[0], -after(share)[1]
+
+    @variant.mistake(f"Your bad readings lie at {sign * jump}. They lie that far from the good ones' mean of {mean}.")
+    def jump_for_place(share: float) -> tuple[float, float]:
+        return after(share)[0], after(share)[1] - mean * after(share)[0] / spread
+
+    @variant.cases_added_in(2)
+    def near_both_ends(rng: Rng) -> Cases:
+        for share in (1e-6, round(rng.uniform(0.6, 0.9), 2), 0.9999):
+            yield {"share": share}
 
     return variant

@@ -23,7 +23,15 @@ def my_units(rng: Rng) -> Variant:
     )
     changed = np.arange(3) == column
 
-    def converted(coef: Array, intercept: float, a: Array, b: Array, centre: float = centre) -> Model:
+    def converted(
+        coef: Array,
+        intercept: float,
+        a: Array,
+        b: Array,
+        centre: float = centre,
+        scale: float = scale,
+        changed: Array = changed,
+    ) -> Model:
         on_x = penalties.original_units(coef, intercept, a, b)
         return penalties.original_units(*on_x, centre * changed, np.where(changed, scale, 1))
 
@@ -71,6 +79,38 @@ def my_units(rng: Rng) -> Variant:
     @variant.mistake("The new instrument has another zero as well as another unit. The intercept has to absorb it.")
     def zero_left_out(coef: Array, intercept: float, a: Array, b: Array) -> Model:
         return converted(coef, intercept, a, b, 0)
+
+    @variant.mistake("Your coefficients are right, but the intercept is as it was. It has to absorb both shifts.")
+    def intercept_unchanged(coef: Array, intercept: float, a: Array, b: Array) -> Model:
+        return converted(coef, intercept, a, b)[0], intercept
+
+    @variant.mistake("Your intercept absorbs the centres with `coef * a`. They enter as (x − a)/b, so divide by `b`.")
+    def centres_not_divided(coef: Array, intercept: float, a: Array, b: Array) -> Model:
+        return converted(coef, intercept, a * b, b)
+
+    @variant.mistake("Your intercept absorbs the new instrument's zero, but not the scaler's centres `a`.")
+    def centres_left_out(coef: Array, intercept: float, a: Array, b: Array) -> Model:
+        return converted(coef, intercept, 0 * a, b)
+
+    @variant.mistake("You converted for the new instrument alone. The model also expects z = (x − a)/b in each column.")
+    def scaler_left_out(coef: Array, intercept: float, a: Array, b: Array) -> Model:
+        return converted(coef, intercept, 0 * a, b**0)
+
+    only = f"Only column {column}, counting from 0, has a new instrument."
+    variant.mistake_from(converted, "every_column", f"You converted every column. {only}", changed=np.ones(3))
+    for other in sorted({0, 1, 2} - {column}):
+        message = f"You converted column {other}. {only}"
+        variant.mistake_from(converted, "another_column", message, changed=np.arange(3) == other)
+    message = f"You converted the wrong way. The model is given u and needs x, so solve u = {formula} for x."
+    variant.mistake_from(converted, "converted_backwards", message, centre=-centre / scale, scale=1 / scale)
+    message = f"Your model allows for the new instrument's zero, but not for its factor of {gain}."
+    variant.mistake_from(converted, "gain_left_out", message, centre=np.sign(centre) * zero, scale=1)
+    message = (
+        f"Your coefficients are right, but your intercept's term for the {zero} is out by the factor {gain}. Solve "
+        f"u = {formula} for x, and see whether that term needs the coefficient on x or the one on u."
+    )
+    misread = np.sign(centre) * zero * (scale if abs(centre) == zero else 1)
+    variant.mistake_from(converted, "steps_swapped", message, centre=misread)
 
     return variant
 
@@ -148,5 +188,35 @@ def my_price(rng: Rng) -> Variant:
     def in_the_old_unit(x: Array, y: Array) -> tuple[float, float]:
         factor, theta = factor_and_coefficient(x, y)
         return factor, theta / factor if divided else theta * factor
+
+    def with_theta(x: Array, y: Array, c_power: int, v_power: int, price: float = alpha) -> tuple[float, float]:
+        """The right factor, and the θ of a c and a v that are divided by these powers of it."""
+        factor = factor_and_coefficient(x, y)[0]
+        b = factor if divided else 1 / factor
+        c, v = np.cov(x, y, bias=True)[0, 1] / b**c_power, x.var() / b**v_power
+        return factor, c / (v + price / len(x)) if is_ridge else (c - price) / v
+
+    for name, message, c_power, v_power, price in (
+        ("least_squares_theta", f"Your θ is that of least squares. The model keeps {percent}% of it.", 1, 2, 0),
+        ("raw_least_squares_theta", "Your θ is that of least squares on the original `x`.", 0, 0, 0),
+        ("raw_theta", "Your θ is the model's on the original `x`. It is fitted in the new unit.", 0, 0, alpha),
+        ("old_variance", "Your θ uses the new c with the old v. The change of unit alters both.", 1, 0, alpha),
+        ("old_covariance", "Your θ uses the new v with the old c. The change of unit alters both.", 0, 2, alpha),
+    ):
+        variant.mistake_from(with_theta, name, message, c_power=c_power, v_power=v_power, price=price)
+
+    if is_ridge:
+        message = "In your θ, v changes by the factor. It changes by its square."
+        variant.mistake_from(with_theta, "variance_scaled_once", message, c_power=1, v_power=1)
+
+        @variant.mistake("Your number solves the formula with α where it has α/n. Divide the price by the row count.")
+        def rows_left_out(x: Array, y: Array) -> tuple[float, float]:
+            factor, theta = factor_and_coefficient(x, y)
+            return factor * len(x) ** (-0.5 if divided else 0.5), theta / len(x) ** 0.5
+
+    @variant.cases_added_in(2)
+    def barely_positive_covariance(rng: Rng) -> Cases:
+        x = rng.normal(-5, 1, 6).round(2)
+        yield {"x": x, "y": 1e-4 * x - 2}
 
     return variant

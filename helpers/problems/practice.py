@@ -1,9 +1,11 @@
 """The problems on 08_practice."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from helpers.checking import NUMPY_ONLY, Cases, Rng
-from helpers.problems.pieces import SCALERS
+from helpers.problems.pieces import SCALERS, Constants
 from helpers.problems.problem import Variant, ordinal, pick, problem
 from helpers.reference import Array, scalers
 
@@ -64,6 +66,43 @@ def my_range(rng: Rng) -> Variant:
     def one_place_short(n: int) -> tuple[float, float]:
         return chances(n - 1)
 
+    total = below + above
+    for places in sorted({below, above, 2 * below, 2 * above, total - 1, total + 1, total + 2} - {2, total - 2, total}):
+        message = (
+            f"You count {places} of the n + 1 places as outside. Add those below the {ordinal(below)} smallest value "
+            f"to those above the {ordinal(above)} largest. Plain min-max, with the 1st at each end, has 1 + 1."
+        )
+        variant.mistake_from(chances, "places_miscounted", message, places=places)
+
+    def with_second(n: int, all_inside: Callable[[float], float]) -> tuple[float, float]:
+        one = chances(n)[0]
+        return one, all_inside(one) if fits else 1 - all_inside(one)
+
+    for name, message, all_inside in (
+        (
+            "other_event",
+            f"Your second number is 1 minus the chance that the row has {event}.",
+            lambda p: 1 - (1 - p) ** d,
+        ),
+        ("chances_added", "You add the features' chances. The chances to be inside multiply.", lambda p: 1 - d * p),
+        (
+            "approximated",
+            "Your second number is an approximation with `exp`. Multiply the features' chances to be inside exactly.",
+            lambda p: np.exp(-d * p),
+        ),
+        (
+            "outside_multiplied",
+            "You multiply the features' chances to be outside. It is those to be inside that you need.",
+            lambda p: 1 - p**d,
+        ),
+    ):
+        variant.mistake_from(with_second, name, message, all_inside=all_inside)
+
+    @variant.cases_added_in(2)
+    def fewest_and_many_rows(rng: Rng) -> Cases:
+        for n in (100, 10**6):
+            yield {"n": n}
+
     return variant
 
 
@@ -72,11 +111,10 @@ def my_window(rng: Rng) -> Variant:
     scaler, width, delay = pick(rng, SCALERS), int(rng.integers(5, 40)), int(rng.integers(2, 15))
     first = width + delay - 1
 
-    def scaled(x: Array, late: int = 0) -> Array:
-        windows = (x[t - first + late :][:width] for t in range(first, len(x)))
-        return np.array(
-            [scalers.scale(w, value, kind=scaler.kind) for w, value in zip(windows, x[first:], strict=True)]
-        )
+    def scaled(
+        x: Array, delay: int = delay, width: int = width, start: int = first, fit: Constants = scaler.constants
+    ) -> Array:
+        return np.array([scalers.apply(x[t], *fit(x[: t - delay + 1][-width:])) for t in range(start, len(x))])
 
     def cases(rng: Rng) -> Cases:
         yield {"x": np.arange(first + 2) ** 2}
@@ -117,13 +155,23 @@ def my_window(rng: Rng) -> Variant:
             return (x[{first}:] - a) / b""",
     )
 
-    @variant.mistake("Your scaler sees the value that it is scaling, and others that are not yet in the archive.")
-    def sees_today(x: Array) -> Array:
-        return scaled(x, delay)
-
-    @variant.mistake("Your window is one day too late: its newest value has not yet reached the archive.")
-    def one_day_late(x: Array) -> Array:
-        return scaled(x, 1)
+    # By how many days the window ends before the day that is scaled.
+    other_delays = {
+        1: (
+            "delay_ignored",
+            f"Your window ends on day t − 1. The newest value in the archive is from day t − {delay}.",
+        ),
+        0: ("sees_today", "Your scaler sees the value that it is scaling, and others that are not yet in the archive."),
+        delay - 1: (
+            "one_day_late",
+            "Your window is one day too late: its newest value has not yet reached the archive.",
+        ),
+        delay + 1: ("one_day_early", f"Your window ends one day too early. It has to include day t − {delay}."),
+    }
+    for other, (name, message) in other_delays.items():
+        variant.mistake_from(scaled, name, message, delay=other, start=width + other - 1)
+        if other < delay:
+            variant.mistake_from(scaled, name, message, delay=other)
 
     @variant.mistake(f"Your scaler is fitted on the whole archive. It may use only the newest {width} values there.")
     def whole_archive(x: Array) -> Array:
@@ -136,5 +184,22 @@ def my_window(rng: Rng) -> Variant:
     @variant.mistake("You fit one scaler on the whole series, so each day is scaled with values from its future.")
     def fitted_on_all(x: Array) -> Array:
         return scalers.scale(x, x[first:], kind=scaler.kind)
+
+    @variant.mistake(f"You scale the newest value in the archive, that of day t − {delay}. Scale the value of day t.")
+    def scales_the_archive(x: Array) -> Array:
+        return scaled(x[:-delay], delay=0, start=width - 1)
+
+    message = f"You start one day late. The archive first holds {width} values when `x[{first}]` is scaled."
+    variant.mistake_from(scaled, "first_day_missed", message, start=first + 1)
+    for other, start in ((width - 1, first), (width - 1, first - 1), (width + 1, first), (width + 1, first + 1)):
+        message = f"Your window holds {other} values. It should hold the newest {width} in the archive."
+        variant.mistake_from(scaled, "another_width", message, width=other, start=start)
+    for name, message, fit in scaler.mistakes():
+        variant.mistake_from(scaled, name, message, fit=fit)
+
+    @variant.cases_added_in(2)
+    def one_day_and_a_tiny_unit(rng: Rng) -> Cases:
+        yield {"x": rng.normal(0, 5, first + 1).round(2)}
+        yield {"x": 1e-7 * rng.normal(-20, 5, first + 3).round(2)}
 
     return variant

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from helpers.checking import Exercise, Rng
-from helpers.checking.exercise import arguments
+from helpers.checking.exercise import Answer, arguments
 from helpers.course import LESSONS, CourseError, topic
 
 PREFIX = "my_"
@@ -29,6 +29,15 @@ class Variant(Exercise):
     # By default, the first case with its right result.
     example: str = ""
     is_practice: bool = False
+
+    def mistake_from(self, function: Answer, name: str, message: str, **changes: Any) -> None:
+        """Register as a mistake what `function` gives with these keyword arguments changed."""
+
+        def answer(*given: Any) -> Any:
+            return function(*given, **changes)
+
+        answer.__name__ = name
+        self.mistake(message)(answer)
 
 
 @dataclass(frozen=True)

@@ -1,27 +1,39 @@
 """The problems on 10_project."""
 
+from typing import Any
+
 import numpy as np
 
 from helpers.checking import Cases, Rng
-from helpers.problems.pieces import SCALERS, table
+from helpers.problems.pieces import ROBUST, SCALERS, STANDARD, Constants, table
 from helpers.problems.problem import Variant, number, pick, problem
 from helpers.reference import Array, scalers
 
 CODES = np.array([10, 20, 30, 40, 50])
+FILLERS: list[tuple[str, Any]] = [("mean", np.nanmean), ("median", np.nanmedian)]
 
 
 @problem(like="make_preprocessor", parameters="train, new", points=3, minutes=20)
 def my_columns(rng: Rng) -> Variant:
     scaler, weight = pick(rng, SCALERS), number(rng, 1.2, 4, 1)
     plain, weighted, category, row_number = rng.permutation(4).tolist()
-    filler, fill = pick(rng, [("mean", np.nanmean), ("median", np.nanmedian)])
+    filler, fill = pick(rng, FILLERS)
     measured = [plain, weighted]
 
-    def prepared(train: Array, new: Array, weight: float = weight) -> Array:
-        values = fill(train[:, measured], axis=0)
-        old, fresh = (np.where(np.isnan(rows[:, measured]), values, rows[:, measured]) for rows in (train, new))
-        one_hot = new[:, [category]] == np.unique(train[:, category])
-        return np.column_stack([scalers.scale(old, fresh, kind=scaler.kind) * [1, weight], one_hot])
+    def filled(rows: Array, source: Array, fill: Any = fill) -> Array:
+        return np.where(np.isnan(rows[:, measured]), fill(source[:, measured], axis=0), rows[:, measured])
+
+    def prepared(
+        train: Array,
+        new: Array,
+        weights: tuple[float, float] = (1, weight),
+        fill: Any = fill,
+        fit: Constants = scaler.constants,
+        sites: Any = None,
+    ) -> Array:
+        numbers = scalers.apply(filled(new, train, fill), *fit(filled(train, train, fill)))
+        one_hot = new[:, [category]] == (np.unique(train[:, category]) if sites is None else sites)
+        return np.column_stack([numbers * weights, one_hot])
 
     def in_place(rows: Array) -> Array:
         return np.asarray(rows, dtype=float)[:, np.argsort([plain, weighted, category, row_number])]
@@ -80,6 +92,80 @@ def my_columns(rng: Rng) -> Variant:
         "The weight is missing. If you multiplied before scaling, the scaler divided it straight out again."
     )
     def weight_lost(train: Array, new: Array) -> Array:
-        return prepared(train, new, weight=1)
+        return prepared(train, new, weights=(1, 1))
+
+    @variant.mistake("Your scaler is fitted on the new rows. Its a and b must come from `train`.")
+    def scaler_fitted_on_new(train: Array, new: Array) -> Array:
+        return prepared(train, new, fit=lambda _: scaler.constants(filled(new, train)))
+
+    @variant.mistake("The new rows are filled and scaled by their own values. Learn both from `train`.")
+    def all_fitted_on_new(train: Array, new: Array) -> Array:
+        return prepared(new, new, sites=np.unique(train[:, category]))
+
+    @variant.mistake("Your scaler is fitted on both tables together. The new rows get no say.")
+    def scaler_fitted_on_both(train: Array, new: Array) -> Array:
+        return prepared(train, new, fit=lambda old: scaler.constants(np.vstack([old, filled(new, train)])))
+
+    @variant.mistake(f"The gaps in `new` are filled with its own {filler}. Use that of `train`.")
+    def filled_from_new(train: Array, new: Array) -> Array:
+        complete = new.copy()
+        complete[:, measured] = filled(new, new)
+        return prepared(train, complete)
+
+    @variant.mistake("Your 0/1 columns are those of the sites in `new`. There is one for each site in `train`.")
+    def sites_of_new(train: Array, new: Array) -> Array:
+        return prepared(train, new, sites=np.unique(new[:, category]))
+
+    @variant.mistake("A site that only `new` has gets a column too. There is one for each site in `train`, no more.")
+    def sites_of_both(train: Array, new: Array) -> Array:
+        return prepared(train, new, sites=np.union1d(train[:, category], new[:, category]))
+
+    @variant.mistake("Your 0/1 columns are in the order in which the sites first appear. Sort the codes.")
+    def sites_not_sorted(train: Array, new: Array) -> Array:
+        return prepared(train, new, sites=list(dict.fromkeys(train[:, category])))
+
+    @variant.mistake("The site is still a code number. Turn it into one 0/1 column for each site in `train`.")
+    def site_not_encoded(train: Array, new: Array) -> Array:
+        return np.column_stack([prepared(train, new)[:, :2], new[:, category]])
+
+    @variant.mistake("The row number is still in your result. It says nothing about a row, so leave it out.")
+    def row_number_kept(train: Array, new: Array) -> Array:
+        return np.column_stack([prepared(train, new), new[:, row_number]])
+
+    @variant.mistake("An unknown site gets a 1 in the first site's column. Its row should be all zeros there.")
+    def unknown_as_first(train: Array, new: Array) -> Array:
+        rows = prepared(train, new)
+        rows[:, 2] += 1 - rows[:, 2:].sum(axis=1)
+        return rows
+
+    @variant.mistake(f"The gaps in `new` are still NaN. Fill them with the training {filler} before you scale.")
+    def gaps_left(train: Array, new: Array) -> Array:
+        rows = prepared(train, new)
+        rows[:, :2][np.isnan(new[:, measured])] = np.nan
+        return rows
+
+    if scaler in (STANDARD, ROBUST):
+
+        @variant.mistake(
+            "Your scaler's a and b skip the gaps. Fill the training rows first, and fit the scaler on the filled ones."
+        )
+        def fitted_before_filling(train: Array, new: Array) -> Array:
+            return prepared(train, new, fit=lambda _: scaler.constants(train[:, measured]))
+
+    for name, other in {**dict(FILLERS), "value 0": lambda rows, axis: 0}.items():
+        if name != filler:
+            message = f"You fill the gaps with the {name}. Use the training {filler}."
+            variant.mistake_from(prepared, "another_filler", message, fill=other)
+    only = f"It belongs on column {weighted} alone."
+    variant.mistake_from(prepared, "both_weighted", f"Both measurements have the weight. {only}", weights=(weight,) * 2)
+    variant.mistake_from(prepared, "other_weighted", f"Column {plain} has the weight. {only}", weights=(weight, 1))
+    for name, message, fit in scaler.mistakes():
+        variant.mistake_from(prepared, name, message, fit=fit)
+
+    @variant.cases_added_in(2)
+    def other_codes_and_a_tiny_scale(rng: Rng) -> Cases:
+        for codes in ([100, 7, 0, 100, 7, 100, 100, 55], [7] * 8):
+            rows = np.column_stack([table(rng, 8, 2) * [1, 1e-7], codes, np.arange(8)])
+            yield {"train": in_place(rows[:6]), "new": in_place(rows[6:])}
 
     return variant

@@ -1,8 +1,11 @@
 """The problems on 09_real_data."""
 
+from typing import Any
+
 import numpy as np
 
 from helpers.checking import NUMPY_ONLY, Cases, Rng
+from helpers.problems.pieces import SPREADS
 from helpers.problems.problem import Variant, number, pick, problem
 from helpers.reference import Array, scalers
 
@@ -23,7 +26,7 @@ def my_margin(rng: Rng) -> Variant:
     )
     lead_code = "rival - default" if sign > 0 else "default - rival"
 
-    def margins(default: Array, rivals: Array, sign: int = sign, paired: bool = True) -> Array:
+    def margins(default: Array, rivals: Array, sign: int = sign, paired: bool = True, measure: Any = measure) -> Array:
         leads = sign * (rivals - default)
         return leads.mean(axis=1) - times * np.array([measure(row) for row in (leads if paired else rivals)])
 
@@ -64,5 +67,30 @@ def my_margin(rng: Rng) -> Variant:
     @variant.mistake("You used the spread of the rival's scores. Hard folds are hard for all: use that of its leads.")
     def not_paired(default: Array, rivals: Array) -> Array:
         return margins(default, rivals, paired=False)
+
+    @variant.mistake("You used the spread of the default's scores. Each rival needs the spread of its own leads.")
+    def spread_of_the_default(default: Array, rivals: Array) -> Array:
+        return margins(default, rivals, measure=lambda _: measure(default))
+
+    @variant.mistake("You used one spread, that of all the rivals' leads together. Each rival needs its own.")
+    def spread_pooled(default: Array, rivals: Array) -> Array:
+        return margins(default, rivals, measure=lambda _: measure((rivals - default).ravel()))
+
+    @variant.mistake(
+        "You subtracted the two scalers' spreads. Subtract fold by fold first, and take the spread of that."
+    )
+    def spreads_subtracted(default: Array, rivals: Array) -> Array:
+        return margins(default, rivals, paired=False, measure=lambda rival: measure(rival) - measure(default))
+
+    for name, spread in {**SPREADS, "variance": np.var}.items():
+        if not words.startswith(name):
+            message = f"You used the {name} of the leads. This team uses their {words}."
+            variant.mistake_from(margins, "another_spread", message, measure=spread)
+
+    @variant.cases_added_in(2)
+    def one_rival_and_two_folds(rng: Rng) -> Cases:
+        for count, folds in ((1, 6), (5, 2)):
+            default = rng.uniform(30, 70, folds).round(1)
+            yield {"default": default, "rivals": (default + rng.normal(0, 3, (count, folds))).round(1)}
 
     return variant

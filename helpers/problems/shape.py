@@ -1,8 +1,11 @@
 """The problems on 02_shape."""
 
+from typing import Any
+
 import numpy as np
 
 from helpers.checking import NUMPY_ONLY, Cases, Rng
+from helpers.problems.pieces import SPREADS
 from helpers.problems.problem import Variant, number, ordinal, pick, problem
 from helpers.reference import Array, scalers, shape
 
@@ -68,6 +71,37 @@ def my_moment(rng: Rng) -> Variant:
     def still_standardized(mean: float, spread: float, moment: float) -> tuple[float, float, float]:
         return *summary(mean, spread, moment)[:2], -moment
 
+    def with_third(mean: float, spread: float, moment: float, power: int, old: bool = False) -> tuple[float, ...]:
+        new_mean, new_spread, _ = summary(mean, spread, moment)
+        return new_mean, new_spread, -moment * (spread if old else new_spread) ** power
+
+    for power in sorted({1, 2, 3, 4, 5} - {k}):
+        message = f"Your third number has the spread to the power {power}. For this moment, the power is {k}."
+        variant.mistake_from(with_third, "another_power", message, power=power)
+    message = "Your third number has the size that it had for x. The map changes the size of every deviation too."
+    variant.mistake_from(with_third, "old_spread", message, power=k, old=True)
+
+    @variant.mistake(
+        f"You rescaled `moment` as it stands, but it is standardized. First multiply it by `spread` to the power {k}."
+    )
+    def not_unstandardized(mean: float, spread: float, moment: float) -> tuple[float, float, float]:
+        return summary(mean, spread, moment / spread**k)
+
+    @variant.mistake(
+        f"Your third number takes the map's slope only once. Each deviation is multiplied by it before the power {k}."
+    )
+    def slope_not_raised(mean: float, spread: float, moment: float) -> tuple[float, float, float]:
+        return *summary(mean, spread, moment)[:2], moment * spread**k / b
+
+    @variant.mistake("You put the spread through the whole formula. A shift moves the values, and leaves their spread.")
+    def spread_shifted(mean: float, spread: float, moment: float) -> tuple[float, float, float]:
+        new_mean, _, new_moment = summary(mean, spread, moment)
+        return new_mean, (spread - a) / b, new_moment
+
+    @variant.cases_added_in(2)
+    def narrow_and_symmetric(rng: Rng) -> Cases:
+        yield {"mean": -number(rng, 1, 9, 1), "spread": 0.001, "moment": 0.0}
+
     return variant
 
 
@@ -83,8 +117,9 @@ def my_tail(rng: Rng) -> Variant:
         ],
     )
 
-    def tail(x: Array, exponent: float = power / degree) -> float:
-        return float(np.mean(np.abs(x - np.percentile(x, percent)) ** power) / measure(x) ** exponent)
+    def tail(x: Array, exponent: float = power / degree, measure: Any = measure, centre: Any = None) -> float:
+        c = centre(x) if centre else np.percentile(x, percent)
+        return float(np.mean(np.abs(x - c) ** power) / measure(x) ** exponent)
 
     def cases(rng: Rng) -> Cases:
         yield {"x": np.array([0, 2, 4, 6, 30])}
@@ -126,10 +161,24 @@ def my_tail(rng: Rng) -> Variant:
     def wrong_power(x: Array) -> float:
         return tail(x, power / (3 - degree))
 
-    def power_left_out(x: Array) -> float:
-        return tail(x, 1)
+    guesses = {0, 0.5, 1, 2, 3, 4, power - 1, power + 1, 2 * power, 1 / power} - {power, power / 2}
+    for q in {round(guess, 9): guess for guess in sorted(guesses) if not np.isclose(guess, power / degree)}.values():
+        if not np.isclose(q, power / (3 - degree)):
+            message = (
+                f"Your result fits q = {q:.3g}, with which the units do not cancel. Dividing x by b divides the top "
+                f"by b to the power {power}, and your bottom by b to the power {q * degree:.3g}."
+            )
+            variant.mistake_from(tail, "another_power", message, exponent=q)
+    for name, centre in (("mean", np.mean), ("median", np.median))[: 1 if percent == 50 else 2]:
+        message = f"Your c is the {name}. It should be the {ordinal(percent)} percentile."
+        variant.mistake_from(tail, "another_centre", message, centre=centre)
+    for name, spread in SPREADS.items():
+        if not words.startswith("variance" if name == "standard deviation" else name):
+            message = f"You divide by a power of the {name}. Here s is the {words}."
+            variant.mistake_from(tail, "another_spread", message, exponent=power, measure=spread)
 
-    if power != 2:
-        variant.mistake(f"With q = 1 the units do not cancel: the top has them to the power {power}.")(power_left_out)
+    @variant.cases_added_in(2)
+    def tiny_unit(rng: Rng) -> Cases:
+        yield {"x": 1e-7 * rng.lognormal(2, 0.6, 8).round(2)}
 
     return variant

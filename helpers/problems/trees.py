@@ -74,4 +74,36 @@ def my_strip(rng: Rng) -> Variant:
     def not_converted_back(low: float, high: float) -> tuple[float, ...]:
         return tuple(sorted([(low + high) / 2, bent_threshold(low, high)]))
 
+    def with_end(low: float, high: float, added: float = shift, taken_off: float = shift) -> list[float]:
+        return sorted([(low + high) / 2, inverse((curve(low + added) + curve(high + added)) / 2) - taken_off])
+
+    message = f"Your second tree's curve lacks the + {shift}. It sees the whole formula."
+    variant.mistake_from(with_end, "shift_left_out", message, added=0, taken_off=0)
+    message = f"One end is a value of x + {shift}. Subtract {shift} to get back to x."
+    variant.mistake_from(with_end, "shift_not_undone", message, taken_off=0)
+    message = f"On the way back to x you add {shift}. To undo the formula, subtract it."
+    variant.mistake_from(with_end, "shift_added_again", message, taken_off=-shift)
+
+    @variant.mistake("Both ends are in the second tree's unit. They are asked for in the original unit of x.")
+    def both_transformed(low: float, high: float) -> list[float]:
+        return sorted([curve((low + high) / 2 + shift), bent_threshold(low, high)])
+
+    @variant.mistake(
+        "Both of your ends are the first tree's threshold. The second tree transforms `low` and `high` first, and "
+        "then takes the midpoint."
+    )
+    def midpoint_twice(low: float, high: float) -> list[float]:
+        return [(low + high) / 2] * 2
+
+    if curve is not np.log:
+
+        @variant.mistake("One end is a geometric mean, which is the threshold for a logarithm. Your curve is another.")
+        def logarithm_assumed(low: float, high: float) -> list[float]:
+            return [np.sqrt(low * high), (low + high) / 2]
+
+    @variant.cases_added_in(2)
+    def widest_and_narrow_gaps(rng: Rng) -> Cases:
+        yield {"low": 1e-6, "high": number(rng, 2e4, 9e4)}
+        yield {"low": 0.1, "high": 0.6}
+
     return variant

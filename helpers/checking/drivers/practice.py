@@ -35,13 +35,21 @@ def with_the_rows_seen(answer: Any, scaler: WatchedScaler, *others: Any) -> dict
     return None if scores is None else {"scores": scores, "_seen": scaler.fitted_on}
 
 
-def in_a_pipeline(answer: Any, X_train: Any, X_test: Any) -> Any:
+def in_a_pipeline(
+    answer: Any, X_train: Any, X_test: Any, fitted_earlier_on: Any = None, another_scaler_fitted_on: Any = None
+) -> Any:
+    """Fit a scaler class on `X_train` and transform `X_test`. No other fit may leave a trace in the result."""
     scaler = answer()
     if not hasattr(scaler, "get_params"):
         raise TypeError("your class must inherit from TransformerMixin and BaseEstimator")
     if scaler.fit(X_train.copy(), None) is not scaler:
         raise TypeError("`fit` must end with `return self`")
-    pipeline = make_pipeline(clone(scaler)).fit(X_train)
+    pipeline = make_pipeline(clone(scaler))
+    if fitted_earlier_on is not None:
+        pipeline.fit(fitted_earlier_on)
+    pipeline.fit(X_train)
+    if another_scaler_fitted_on is not None:
+        answer().fit(another_scaler_fitted_on, None)
     # Older pipelines only warn, and an answer must not pass on Colab that then fails under the grader.
     check_is_fitted(pipeline)
     return pipeline.transform(X_test)
