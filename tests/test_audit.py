@@ -48,6 +48,11 @@ def test_it_says_when_nothing_beats_guessing_and_when_x_holds_y():
     assert result.flags["leak"] == {"column 3": "a copy of y"} and "leaked into column 3" in result.advice[-1]
 
 
+def test_it_says_when_y_is_a_sum_of_columns_or_has_an_extreme_value():
+    assert "R² is nearly 1" in audit(X, X.sum(axis=1)).advice[-1]
+    assert "extreme values of y, such as 900" in read_table(X, [900, *X[1:, 0]], None).notes[0]
+
+
 def test_a_steady_difference_too_small_to_matter_gets_no_mark():
     scores = np.linspace(0.9994, 0.9996, 10)
     assert outcome(scores + 0.00002, scores) == outcome(scores, scores + 0.00002) == "no clear difference"
@@ -133,8 +138,12 @@ def test_rare_classes_get_a_score_that_sees_them(quantiles):
 
 @pytest.mark.parametrize(
     ("values", "task"),
-    [(np.arange(120) % 15, "classification"), ([*np.arange(118) % 12, 14, 19], "regression")],
-    ids=["labels", "a count"],
+    [
+        (np.arange(120) % 15, "classification"),
+        ([*np.arange(118) % 12, 12, 13], "classification"),
+        (np.repeat(range(8), [50, 30, 15, 10, 7, 4, 3, 1]), "regression"),
+    ],
+    ids=["labels", "rare labels", "a count"],
 )
 def test_whole_numbers_are_classes_unless_they_thin_out(values, task):
     assert read_table(X, values, None).target.task == task
@@ -193,6 +202,7 @@ def test_the_smallest_table_allowed_works_as_lists():
         ((X[:9], Y[:9]), {}, "only 9 usable rows"),
         ((X, Y[:50]), {}, "120 rows but y has 50"),
         ((X, np.zeros(120)), {}, "nothing to predict"),
+        ((X, np.full(120, np.nan)), {}, "y is empty"),
         ((X, "label"), {}, "one value for each row"),
         ((X, X), {}, "one value for each row"),
         (("data.csv", Y), {}, "must be a table"),

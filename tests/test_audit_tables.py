@@ -99,6 +99,10 @@ def test_unambiguous_dates_are_read(spelling):
     assert table.features["when"][2:].tolist() == seconds(DAYS[2:]) and table.features["when"][:2].isna().all()
 
 
+def test_days_of_one_month_are_dates_and_have_no_unit():
+    assert list(read(when=[f"{n % 28 + 1} May 2020" for n in range(N)]).columns.date_spellings) == ["when"]
+
+
 def test_ambiguous_dates_are_not_guessed_and_each_fix_works():
     days = DAYS.map(lambda date: date.replace(day=date.day % 12 + 1))
     X, y = from_csv(CLEAN.assign(when=days.dt.strftime("%d/%m/%Y")))
@@ -161,6 +165,10 @@ def test_numbers_with_units_and_separators_are_read_in_x_and_in_y(form, marks):
         (["1,250", "7"], [1250, 7]),
         (["1,25", "7"], [1.25, 7]),
         (["₹1,23,456", "₹900"], [123456, 900]),
+        (["30 km/h", "50 km/h", "TBD", "TBD"], [30, 50, np.nan, np.nan]),
+        (["4", "5", "6", "$7"], [4, 5, 6, 7]),
+        (["THB12.50", "THB3"], [12.5, 3]),
+        (["IDR 5000", "IDR 700"], [5000, 700]),
         (["1 year", "2 years"], [1, 2]),
         (["$5", "$7", "0", "on request"], [5, 7, 0, np.nan]),
     ],
@@ -228,11 +236,17 @@ def test_labels_are_categories(values):
         ("x", "{1:.5}-0{0}", "postcode"),
         ("x", "SW{:.2} {:.1}AA", "postcode"),
         ("customer_id", "C{1}", "id"),
+        ("invoice_id", "INV {1}", "id"),
     ],
 )
 def test_phone_numbers_and_rare_postcodes_are_left_out(name, form, reason):
     cells = [form.format(str(a), str(b)) for a, b in zip(rng.integers(200, 999, N), sparse_numbers(), strict=True)]
     assert read(**{name: cells}).columns.left_out == {name: reason}
+
+
+def test_categories_that_look_alike_are_quoted():
+    assert "x ('Oslo' and 'oslo.')" in read(x=["Oslo", "Bergen", "oslo.", "Oslo"] * 50).notes[-1]
+    assert len(read(x=["A", "A+", "A-", "B"] * 50).notes) == 1
 
 
 def test_postcodes_that_repeat_are_categories_or_are_flagged():

@@ -16,6 +16,7 @@ from helpers.auditing.wording import listed
 from helpers.reference import Array
 
 SECONDS_BEFORE_PROGRESS = 2
+NEARLY_PERFECT = 0.999
 
 
 def audit(
@@ -77,11 +78,13 @@ def _cautions(result: Audit, table: Table, plan: Plan) -> list[str]:
     cautions = list(table.warnings)
     if leaks := result.flags.get("leak"):
         cautions.append(f"Trust these scores only if y has not leaked into {listed(leaks)}. See the flags below.")
+    elif plan.metric == "R²" and max(folds.mean() for folds in result.scores.values()) > NEARLY_PERFECT:
+        cautions.append("R² is nearly 1. If y is computed from columns of X, such as a sum of them, drop those.")
     if zeros := result.flags.get("zeros"):
         cautions.append(f"Zeros may stand for missing values in {listed(zeros)}. See the flags below.")
     if mendable := table.columns.mendable:
         cautions.append(f"Left out until mended: {listed(mendable)}. See how below, and audit again.")
     if max(folds.mean() - folds.std() for folds in result.scores.values()) < plan.guessing + SMALLEST_LEAD:
-        where = "on this sample" if plan.is_sample else "here"
-        cautions.append(f"No model clearly beat guessing {where}, so these scores say little about scalers.")
+        where = "on the sample" if plan.is_sample else "here"
+        cautions.append(f"No model clearly beat guessing {where}, so the scores below say little about scalers.")
     return cautions

@@ -134,8 +134,9 @@ class _Reader:
             self._strays[name] = f"{name} ({len(strays)}: {listed(map(quoted, strays.unique()), 3)})"
         values = values.where(np.isfinite(values))
         kept = values[self._rows]
-        # Neither a date nor a number with a unit is an id.
-        may_be_id = name not in {*self._keep, *self.columns.date_spellings, *self.columns.number_formats}
+        # A number with a unit is an id only if its name says so, as with "INV 1042" in invoice_id.
+        has_unit = name in self.columns.number_formats and not identifiers.is_text_id(name, values.dropna())
+        may_be_id = not has_unit and name not in {*self._keep, *self.columns.date_spellings}
         if kept.isna().all():
             self._leave_out(name, "empty")
         elif may_be_id and identifiers.is_id(name, values.dropna().to_numpy()):
@@ -182,8 +183,15 @@ class _Reader:
             notes.append(f"Took postcodes as categories, since they are no quantities: {listed(postcodes)}.")
         if pooled := [name for name, distinct in levels.items() if len(distinct) > MOST_CATEGORIES]:
             notes.append(f"All but the {MOST_CATEGORIES - 1} most common categories share a column: {listed(pooled)}.")
-        if cased := [name for name, distinct in levels.items() if not distinct.str.casefold().is_unique]:
-            notes.append(f"Some categories differ only in capitals: {listed(cased)}. To join them, use str.lower().")
+        if alike := [f"{name} ({pair})" for name, distinct in levels.items() if (pair := _spelled_alike(distinct))]:
+            notes.append(f"Some categories look alike: {listed(alike)}. If they are one, spell them one way.")
+
+
+def _spelled_alike(labels: pd.Series) -> str:
+    """Two labels that differ only in capitals, a final full stop or the form of a letter, if there are any."""
+    plain = labels.str.normalize("NFKC").str.casefold().str.rstrip(".")
+    repeated = plain[plain.duplicated()]
+    return " and ".join(map(quoted, labels[plain == repeated.iloc[0]][:2])) if len(repeated) else ""
 
 
 def _is_declared_category(column: pd.Series) -> bool:

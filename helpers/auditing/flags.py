@@ -13,7 +13,8 @@ from helpers.reference import Array, risks, scalers, shape
 ADVICE = {
     "leak": (
         "If it is made from y, or known only once y is, it flatters every score: drop it and audit again. "
-        "If you will have it when you predict, it can stay."
+        "If it marks a time or a group, shuffled folds let a model look y up, so split the rows by it. "
+        "Otherwise it can stay."
     ),
     "constant": "It carries no information. Drop it or, if its gaps mean no, fill them with 0.",
     "possible id": "An id flatters the scores. If it is one, drop it and audit again.",
@@ -117,5 +118,8 @@ def flag_columns(features: pd.DataFrame, no_ids: Collection[str] = ()) -> dict[s
 
 def squeezed(features: pd.DataFrame, flags: dict[str, dict[str, str]]) -> list[str]:
     """The columns in which outliers, and not the other values, set the standard deviation."""
-    columns = {name: features[name].dropna().to_numpy() for name in flags.get("outliers", {})}
-    return [name for name, x in columns.items() if x.std() > SQUEEZE_LIMIT * x[~risks.far_out(x)].std()]
+    return [name for name in flags.get("outliers", {}) if is_squeezed(features[name].dropna().to_numpy())]
+
+
+def is_squeezed(x: Array) -> bool:
+    return bool(x.std() > SQUEEZE_LIMIT * x[~risks.far_out(x)].std() > 0)

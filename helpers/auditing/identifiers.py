@@ -22,11 +22,11 @@ LIKELY_ID_NAME = re.compile(
 QUANTITY_NAME = re.compile(
     r"\b(age|year|month|week|day|hour|minute|second|date|time|timestamp|duration|count|total|amount|price|cost|income|"
     r"salary|sale|revenue|population|size|area|length|width|height|depth|weight|mass|distance|speed|temperature|dose|"
-    r"score|rank|quantity|number of)s?\b"
+    r"gdp|budget|value|asset|volume|byte|score|rank|quantity|number of)s?\b"
 )
 CATEGORY_NAME = re.compile(
-    r"(.* )?(region|state|country|county|district|city|site|store|branch|department|race|ethnicity|religion|"
-    r"occupation|industry|sector|brand|colou?r|species|origin|type|kind|category|sub ?class|code)"
+    r"region|state|country|county|district|city|site|store|branch|department|race|ethnicity|religion|occupation|"
+    r"industry|sector|brand|colou?r|species|origin|(.* )?(type|kind|category|sub ?class|code)"
 )
 POSTCODE_NAME = re.compile(
     r"(.* )?((zip|post|postal|pin) ?(code|cd)|zip|postal|plz|postleitzahl|cep|code postal|c[oó]digo postal)s?( \d)?"
@@ -101,7 +101,7 @@ def doubt_as_category(name: str, x: Array) -> str | None:
     words, distinct = name_in_words(name), np.unique(x)
     if not are_whole(x) or not 2 < len(distinct) <= len(x) / 3 or QUANTITY_NAME.search(words):
         return None
-    if CATEGORY_NAME.fullmatch(words) and not re.search(r"\b(in|at|per|of|n|num)\b", words):
+    if CATEGORY_NAME.fullmatch(words) and " of " not in words:
         return f"{len(distinct)} whole numbers, under a name for categories"
     if distinct[0] >= 10_000 and distinct[-1] < 100_000 and len(distinct) >= 5 and np.mean(distinct % 5 == 0) < 0.5:
         return "five digits that repeat, as postcodes do"

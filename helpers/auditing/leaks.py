@@ -10,6 +10,7 @@ from helpers.auditing.table import Table
 LEFT_IN_CLASSES, LEFT_IN_RANKS = 0.05, 0.01
 # An honest column of two values seldom comes this close, though an honest measurement may.
 LEFT_BY_TWO_VALUES = 0.12
+OVERLAP = 0.1
 FEWEST_ROWS = 10
 MOST_ROWS = 20_000
 
@@ -26,15 +27,17 @@ def find_leaks(table: Table) -> dict[str, str]:
         is_category = name in table.columns.categories
         column = (table.columns.categories if is_category else table.columns.values)[name][y.index]
         known = column.dropna()
+        # A date predicts any smooth series, and has its own note.
+        is_judged = 2 * len(known) >= len(y) and name not in table.columns.date_spellings
         if column.tolist() == y.tolist():
             leaks[name] = "a copy of y"
-        elif 2 * len(known) >= len(y) and _predicts(known, codes[known.index], regression, is_category):
+        elif is_judged and _predicts(known, codes[known.index], regression, is_category):
             leaks[name] = "it alone predicts y almost perfectly"
         elif column.hasnans and _predicts(column.isna(), codes, regression, is_category=True):
             leaks[name] = "its gaps alone predict y almost perfectly"
         elif _predicts(column == 0, codes, regression, is_category=True):
             leaks[name] = "its zeros alone predict y almost perfectly"
-        elif pd.api.types.is_numeric_dtype(y) and _is_band(known, y[known.index]):
+        elif is_judged and pd.api.types.is_numeric_dtype(y) and _is_band(known, y[known.index]):
             leaks[name] = "each of its values marks one range of y"
     return leaks
 
@@ -61,9 +64,25 @@ def _predicts(column: pd.Series, y: pd.Series, regression: bool, is_category: bo
 
 
 def _is_band(column: pd.Series, y: pd.Series) -> bool:
-    """Whether the column is y cut into ranges that do not overlap."""
+    """Whether the column is y cut into ranges that hardly overlap."""
     counts = column.value_counts()
-    if not 1 < len(counts) <= FEW_VALUES or len(column) - counts.max() < FEWEST_ROWS:
+    outside_largest = len(column) - counts.max()
+    if not 1 < len(counts) <= FEW_VALUES or outside_largest < FEWEST_ROWS:
         return False
-    ranges = y.groupby(column).agg(["min", "max"]).sort_values("min").to_numpy()
-    return bool((ranges[1:, 0] > ranges[:-1, 1]).all())
+    middles = y.groupby(column).transform("median").to_numpy()
+    if len(np.unique(middles)) < len(counts):
+        return False
+    overlap = np.count_nonzero(middles[np.argsort(y.to_numpy(), kind="stable")] != np.sort(middles))
+    if y.nunique() <= FEW_VALUES:
+        return bool(overlap == 0)
+    borders = (np.flatnonzero(np.diff(np.sort(middles))) + 1).tolist()
+    in_order = np.sort(y.to_numpy())
+    return bool(overlap <= OVERLAP * outside_largest) and not all(_thins_out(in_order, border) for border in borders)
+
+
+def _thins_out(y: np.ndarray, border: int) -> bool:
+    """Whether sorted values are sparser at `border` than on both sides. A strong cause does that; a cut does not."""
+    reach = max(1, min(border, len(y) - 1 - border) // 5)
+    places = np.clip(border + reach * np.array([-3, -1, 1, 3]), 0, len(y) - 1)
+    below, at_border, above = np.diff(y[places])
+    return bool(at_border > 2 * max(below, above))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from helpers.auditing.cells import FEW_VALUES, STRAY_COUNT, are_few, as_numbers, as_text, filled
+from helpers.auditing.dates import MONTH
 from helpers.auditing.wording import quoted
 
 SIGNS = "$¢£¤¥֏؋৳฿៛₠-⃀﷼＄￥"
@@ -13,6 +14,8 @@ CURRENCY = re.compile(
     rf"(?i)[a-z]{{0,3}} ?[{SIGNS}]|(usd|eur|gbp|jpy|cny|rmb|chf|[acn][uaz]d|[dns][eko]k|inr|brl|mxn|zar|pln|czk|huf|"
     r"krw|rub|sgd|hkd|aed|rs|rp|rm|kr|s?fr|zł|kč)\.?"
 )
+BEFORE_AN_AMOUNT = re.compile(r"[A-Z]{3}\s+|(?i:about|approx|ca|circa)\.?\s*")
+MONTH_NAME = re.compile(rf"(?i)\s*(?:{MONTH})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b")
 MINUS = r"[-+−–(]"
 NUMBER = r"\.?\d(?:[\d.,'’\s]*\d)?(?:[eE][-+]?\d+)?"
 UNIT_START = rf"(?:[^\W\d]|[%‰°\"{SIGNS}]|/[^\W\d])"
@@ -75,7 +78,7 @@ class Quantity:
 
 
 def read_quantity(column: pd.Series) -> Quantity | None:
-    """Read a column as numbers in the one format that fits it. None if it holds labels or prose."""
+    """Read a column as numbers in the one format that fits it. None if it holds labels, dates or prose."""
     plain = as_numbers(column)
     if not plain.hasnans or (words := filled(column[plain.isna()])).empty:
         return Quantity(plain)
@@ -83,27 +86,23 @@ def read_quantity(column: pd.Series) -> Quantity | None:
         return None
 
     cells = filled(column)
-    parts = cells.str.extract(CELL).dropna(subset="number").fillna("")
-    units = (
-        parts.before.str.strip() + " " + parts.after.str.strip().str.lower().str.replace(r"(?<=..)s$", "", regex=True)
-    )
-    usual = parts[units == units.mode()[0]] if len(parts) else parts
+    parts = _split(cells)
+    usual, bare = _with_usual_unit(parts), parts[parts.unit == ""]
     is_money = any(CURRENCY.fullmatch(unit.strip()) for unit in [*usual.before[:1], *usual.after[:1]])
     if len(usual) and not is_money and _is_label(usual):
         return None
 
-    bare = parts[units == " "]
     number_format, misread = _format(cells, usual, pd.concat([usual, bare]).number)
     values = number_format.read(column)
     if len(usual) and MULTIPLIER.fullmatch(usual.after.iloc[0].strip()):
         misread = misread.union(bare.index[values[bare.index] != 0])
     misread = misread.intersection(values.dropna().index)
     strays = cells[values[cells.index].isna()]
-    if misread.empty and _are_gaps(strays, values.dropna(), is_money):
+    if misread.empty and _are_gaps(strays, values.dropna(), has_unit=not usual.empty):
         return Quantity(values, number_format)
 
     # Labels such as "1.5Fin" and "2Story" have about as many endings as numbers.
-    has_measures = _have_fractions(parts.number) and parts.number.nunique() > 2 * units.nunique()
+    has_measures = _have_fractions(parts.number) and parts.number.nunique() > 2 * parts.unit.nunique()
     is_measured = is_money or has_measures or cells.nunique() > FEW_VALUES
     if is_measured and cells.str.fullmatch(NUMBER_LIKE).mean() > 0.5:
         with_digits = strays[strays.str.contains(r"\d")]
@@ -111,13 +110,30 @@ def read_quantity(column: pd.Series) -> Quantity | None:
     return None
 
 
+def _split(cells: pd.Series) -> pd.DataFrame:
+    """For each cell with a number: the text `before` it, the `number`, the text `after` it, and their `unit`."""
+    parts = cells.str.extract(CELL).dropna(subset="number").fillna("")
+    singular = parts.after.str.strip().str.lower().str.replace(r"(?<=..)s$", "", regex=True)
+    return parts.assign(unit=parts.before.str.strip() + singular)
+
+
+def _with_usual_unit(parts: pd.DataFrame) -> pd.DataFrame:
+    """The rows with the most common unit, or with the only currency among bare numbers. Empty if most are bare."""
+    marked = parts[parts.unit != ""]
+    if marked.empty or (marked.unit.nunique() == 1 and CURRENCY.fullmatch(marked.unit.iloc[0])):
+        return marked
+    return marked[marked.unit == parts.unit.mode()[0]]
+
+
 def _is_label(parts: pd.DataFrame) -> bool:
-    """Whether the text before the numbers makes labels of them, as in "Q1", "E11.9" and "Store 12"."""
-    before = parts.before.iloc[0]
-    if not before[-1:].isspace():
-        return bool(before)
-    may_be_currency = len(before.strip()) <= 3 and parts.number.nunique() > FEW_VALUES
-    return not (may_be_currency or _have_fractions(parts.number))
+    """Whether the text beside the numbers makes labels or dates of them, as in "Q1", "Store 12" and "3 May"."""
+    before, after = parts.before.iloc[0], parts.after.iloc[0]
+    if MONTH_NAME.match(after):
+        return True
+    if not before or BEFORE_AN_AMOUNT.fullmatch(before):
+        return False
+    # "pH 7.2" and "THB12.50" are amounts, but "E11.9" is a code.
+    return not (len(before) >= 3 and _have_fractions(parts.number))
 
 
 def _have_fractions(numbers: pd.Series) -> bool:
@@ -151,13 +167,13 @@ def _pattern(decimal: str, thousands: str) -> str:
     return rf"(?:\d*{grouped})(?:{decimal}\d+)?(?:[eE][-+]?\d+)?"
 
 
-def _are_gaps(strays: pd.Series, values: pd.Series, is_money: bool) -> bool:
+def _are_gaps(strays: pd.Series, values: pd.Series, has_unit: bool) -> bool:
     """Whether the unread cells are slips or placeholders, and not values such as "3+" or "four"."""
     with_digits = strays[strays.str.contains(r"\d")]
-    if len(with_digits) > STRAY_COUNT and values.nunique() <= FEW_VALUES and not is_money:
+    if len(with_digits) > STRAY_COUNT and values.nunique() <= FEW_VALUES and not has_unit:
         return False
     if are_few(len(strays), len(values)):
         return True
     placeholders = strays.drop(with_digits.index).str.lower().nunique()
-    needed = 1 if is_money else VALUES_PER_PLACEHOLDER
+    needed = 2 if has_unit else VALUES_PER_PLACEHOLDER
     return are_few(len(with_digits), len(values)) and values.nunique() >= needed * placeholders

@@ -15,6 +15,7 @@ TASKS = ("classification", "regression")
 # "none" or "unknown" may well be a class, so among labels only these are gaps.
 NO_LABEL = ["", "?"]
 SMALLEST_CLASS = 5
+FEWEST_COUNTS = 8
 
 
 @dataclass
@@ -47,6 +48,8 @@ def read_target(y: Any, task: str | None, totals: list[int]) -> Target:
         values = values[np.isfinite(values)]
     else:
         values = labels[~labels.isin(NO_LABEL)].astype(str)
+    if len(cells) and labels.empty:
+        raise AuditError("y is empty. If the file's lines end in a comma, its last column is blank: choose another.")
     if values.nunique() < 2:
         raise AuditError(f"y takes fewer than two different values in {len(values)} rows: there is nothing to predict.")
 
@@ -68,6 +71,12 @@ def read_target(y: Any, task: str | None, totals: list[int]) -> Target:
         numbers = values.to_numpy()
         if code := flags.gap_code(numbers) or flags.zeros_as_gaps(str(getattr(y, "name", "")), numbers):
             notes.append(f"In y, {code}. If that stands for a missing value, drop those rows and audit again.")
+        elif flags.is_squeezed(numbers):
+            extreme = numbers[np.abs(numbers - np.median(numbers)).argmax()]
+            notes.append(
+                f"A few extreme values of y, such as {extreme:g}, decide R², and no scaler of X helps with that. "
+                "Correct any errors or, if y is positive, try its logarithm."
+            )
 
     if number_format:
         usable = np.asarray(y).dtype.kind in "biuf" and (whole or task == "regression")
@@ -99,6 +108,9 @@ def _number_format(cells: pd.Series, task: str | None) -> NumberFormat | None:
 
 
 def _are_classes(values: pd.Series) -> bool:
-    """Whether whole numbers are labels. A count thins out into values that hardly occur."""
+    """Whether whole numbers are labels. A count thins out steadily, into values that hardly occur."""
     counts = values.value_counts()
-    return len(counts) <= FEW_VALUES and not (len(counts) > FEW_VALUES / 2 and counts.min() < SMALLEST_CLASS)
+    if len(counts) < FEWEST_COUNTS or counts.min() >= SMALLEST_CLASS or counts.nunique() == 1:
+        return len(counts) <= FEW_VALUES
+    from_most_common = (counts.index.to_series() - counts.idxmax()).abs()
+    return len(counts) <= FEW_VALUES and counts.corr(from_most_common, method="spearman") > -0.8

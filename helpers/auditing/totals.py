@@ -40,7 +40,7 @@ def find_totals(frame: pd.DataFrame, y: pd.Series, index: pd.Index) -> tuple[lis
     notes = []
     if found:
         rows = listed(f"X.iloc[{row}] ({why})" for row, why in sorted(found.items()))
-        notes.append(f"Left out what looks like a total or summary row, and is no example: {rows}.")
+        notes.append(f"Left out rows that look like totals or summaries: {rows}.")
     if subtotals:
         notes.append(
             f"{len(subtotals):,} rows, such as {quoted(subtotals[0])}, may be totals of other rows. "
