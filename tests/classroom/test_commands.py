@@ -67,3 +67,12 @@ def test_check(tmp_path, capsys, content, status, message):
     (tmp_path / "mine.ipynb").write_bytes(bytes(content))
     assert main(["check", str(tmp_path / "mine.ipynb")]) == status
     assert message in "".join(capsys.readouterr())
+
+
+def test_check_knows_a_test_cell_by_its_text_as_the_grader_does(tmp_path, capsys):
+    notebook = Notebook.solved().delete("knn_flip")
+    notebook["knn_flip_check"].update(id="other-editor", metadata={})
+    (tmp_path / "mine.ipynb").write_bytes(bytes(notebook))
+    assert main(["check", str(tmp_path / "mine.ipynb")]) == 1
+    printed = capsys.readouterr().out
+    assert "4 of 5 checks pass" in printed and "not in this notebook" not in printed

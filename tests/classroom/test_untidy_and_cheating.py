@@ -37,7 +37,7 @@ SOLUTION = notebook_path(BUNDLE / "solutions", LESSON).read_bytes()
 WORDS = "The feature with the larger unit decides"
 # The process's own end of its connection, for notebooks that write their own replies.
 SERVER = "import gc\nserver = next(o for o in gc.get_objects() if type(o).__name__ == '_Server')\n"
-REPLIES = f"{SERVER}from helpers.classroom.runner import messages as m\nobey = server._obey\n"
+REPLIES = f"{SERVER}from helpers.classroom.runner import messages as m\nobey = server._handle\n"
 
 
 def above_answer(lines):
@@ -49,7 +49,7 @@ def tampering(source):
 
 
 def forging(order, reply):
-    return wrong().add(f"{REPLIES}server._obey = lambda o: {reply} if {order} else obey(o)", after=ANSWER)
+    return wrong().add(f"{REPLIES}server._handle = lambda o: {reply} if {order} else obey(o)", after=ANSWER)
 
 
 FOR_THIS_ANSWER = "isinstance(o, m.CallAnswer) and server._subjects[0]._answer is flip_divisor"

@@ -102,8 +102,8 @@ def _as_handed_out(notebook: NotebookFile, lesson: Master | None) -> Master | No
     if not any(map(is_test, cells.values())):
         return lesson
 
-    present = {*map(exercise_of, cells)}
-    present.update(*(statements.defined(cell["source"]) for cell in notebook.cells))
+    defined = statements.defined(*(cell["source"] for cell in notebook.cells))
+    present = defined.union(map(exercise_of, cells))
     order, place = list(cells), 0
     for cell in originals:  # Put back the lesson's code cells that are missing.
         key, exercise = name(cell), exercise_of(name(cell))

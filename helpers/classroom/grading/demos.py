@@ -12,9 +12,9 @@ LOOKS_UP_NAMES = {"eval", "exec", "globals"}
 def skippable(cells: list[Cell]) -> list[Cell]:
     """The demonstrations whose names neither the student's code nor a test uses."""
     demos = [cell for cell in cells if is_demo(cell) and not is_by_student(cell)]
-    made_by_demos = frozenset().union(*(statements.bound(cell["source"]) for cell in demos))
+    made_by_demos = statements.bound(*(cell["source"] for cell in demos))
     users = [cell for cell in cells if is_code(cell) and (is_by_student(cell) or is_test(cell))]
-    used = frozenset().union(*(statements.read(cell["source"]) for cell in users))
+    used = statements.read(*(cell["source"] for cell in users))
     needed = made_by_demos if used & LOOKS_UP_NAMES else made_by_demos & used
     skipped = []
     for cell in reversed(demos):

@@ -22,14 +22,13 @@ OWN_FOLDERS = ("source", "release", "solution", "autograded", "feedback")
 
 
 def require_work_for(assignment: Assignment, download: Path) -> None:
+    """Raise if the download is our own feedback, the course's files, or another assignment's."""
     if download.is_file() and is_feedback_zip(download):
-        raise CourseError(
-            f"{download} is the feedback that `export` wrote. Give the download of submissions."
-        )
+        advice = "Give the download of submissions."
+        raise CourseError(f"{download} is the feedback that `export` wrote. {advice}")
     if step := step_holding(assignment.coursedir, download, *OWN_FOLDERS):
-        raise CourseError(
-            f"{step}/ holds the course's own files. Give the zip or the folder of submissions."
-        )
+        advice = "Give the zip or the folder of submissions."
+        raise CourseError(f"{step}/ holds the course's own files. {advice}")
     others = Counter[str]()
     for origin in _origins(assignment, download):
         if origin == assignment.name:
@@ -38,23 +37,20 @@ def require_work_for(assignment: Assignment, download: Path) -> None:
     for other, count in others.most_common(1):
         if count >= FEWEST_ALIKE:
             raise CourseError(
-                f"{download} holds {count} notebooks of {other}, and none of {assignment.name}. Nothing was taken in. "
-                "Give another download, or grade this one where it belongs."
+                f"{download} holds {count} notebooks of {other}, and none of {assignment.name}. "
+                "Nothing was taken in. Give another download, or grade this one where it belongs."
             )
 
 
 def _origins(assignment: Assignment, download: Path) -> Iterator[str]:
+    """The assignment that each readable notebook in the download is a copy of."""
+    masters = assignment.masters, assignment.other_masters
     with open_download(download) as entries, TemporaryDirectory() as scratch:
         copy = Path(scratch, "notebook")
         for entry in (entry for entry in entries if is_notebook(entry.path) and not entry.refusal):
             with suppress(NotGraded, OSError, *DAMAGE), entry.open() as file:
                 copy.write_bytes(file.read(MAX_FILE_BYTES))
                 cells = read_submitted(copy).cells
-                if master := Similarity(cells).recognise(
-                    entry.path, assignment.masters, assignment.other_masters
-                ):
-                    yield (
-                        "another course folder"
-                        if master.has_other_salt(cells)
-                        else master.assignment
-                    )
+                if master := Similarity(cells).recognise(entry.path, *masters):
+                    is_foreign = master.has_other_salt(cells)
+                    yield "another course folder" if is_foreign else master.assignment

@@ -1,4 +1,4 @@
-"""The judge: it holds the cases, the seed and the verdict, and asks a student's process only for results."""
+"""Judge an answer in the grader, which asks the student's process only for results."""
 
 import ast
 import hashlib
@@ -28,17 +28,13 @@ from helpers.classroom.submissions.statements import Statement
 from helpers.course import Cell, CourseError
 
 # Errors that say more about where the code ran than about the code.
+_FILE_ERRORS = ("FileNotFoundError", "PermissionError", "OSError", "URLError")
+_IMPORT_ERRORS = ("ModuleNotFoundError", "ImportError")
+_THIS_PYTHON = f"Python {platform.python_version()}"
 ENVIRONMENT_ERRORS = {
-    **dict.fromkeys(
-        ("ModuleNotFoundError", "ImportError"), "needs a package that the grader lacks"
-    ),
-    **dict.fromkeys(
-        ("FileNotFoundError", "PermissionError", "OSError", "URLError"),
-        "needs a file or the network",
-    ),
-    **dict.fromkeys(
-        ("SyntaxError", "IndentationError"), f"is not valid in Python {platform.python_version()}"
-    ),
+    **dict.fromkeys(_IMPORT_ERRORS, "needs a package that the grader lacks"),
+    **dict.fromkeys(_FILE_ERRORS, "needs a file or the network"),
+    **dict.fromkeys(("SyntaxError", "IndentationError"), f"is not valid in {_THIS_PYTHON}"),
     **dict.fromkeys(("CheckError", "CheckSkipped"), "could not be judged"),
     "MemoryError": "ran out of memory",
     "EOFError": "waits for input",
@@ -47,14 +43,14 @@ ENVIRONMENT_ERRORS = {
 
 # Judging redirects the standard streams, and off Linux the workers are threads.
 _one_at_a_time = threading.Lock()
-# Much of a class returns the very same results. A verdict that rests on those alone is reached once.
-_remembered: dict[tuple[Any, ...], tuple[Verdict, Failure | None]] = {}
-MOST_REMEMBERED = 2000
+# Much of a class returns the very same results, so a verdict that rests on those alone is cached.
+_verdict_cache: dict[tuple[Any, ...], tuple[Verdict, Failure | None]] = {}
+MOST_CACHED = 2000
 
 
 @dataclass(frozen=True)
-class Check:
-    """A call of `check` in a test cell. `exercise` is None where the cell works the name out as it runs."""
+class CheckCall:
+    """A call of `check` in a test cell. `exercise` is None if the cell works the id out."""
 
     exercise: str | None
     answer: str
@@ -65,22 +61,19 @@ class Check:
 
 
 def names_of_check(master: Master) -> frozenset[str]:
-    """What an assignment's own cells call this course's `check`. An instructor may have a `check` of their own."""
+    """The names under which the master imports our `check`. An instructor may have their own."""
     names = {"helpers.check"}
     for statement in _statements(master, is_code):
-        if statement.kind == "import" and statement.text.startswith(
-            ("from helpers import", "from helpers.tutor ")
-        ):
-            (node,) = ast.parse(statement.text).body
-            assert isinstance(node, ast.ImportFrom)
-            names |= {
-                alias.asname or "check" for alias in node.names if alias.name in ("check", "*")
-            }
+        if statement.kind == "import" and statement.text.startswith("from helpers"):
+            match ast.parse(statement.text).body:
+                case [ast.ImportFrom("helpers" | "helpers.tutor", aliases, 0)]:
+                    names |= {a.asname or "check" for a in aliases if a.name in ("check", "*")}
     return frozenset(names)
 
 
 @cache
-def checks_in(statement: Statement, names: frozenset[str]) -> list[Check]:
+def checks_in(statement: Statement, names: frozenset[str]) -> list[CheckCall]:
+    """The calls of `check` in a statement, read from its text."""
     try:
         (top,) = ast.parse(statement.text).body
     except statements.UNREADABLE:
@@ -90,55 +83,41 @@ def checks_in(statement: Statement, names: frozenset[str]) -> list[Check]:
         if isinstance(call, ast.Call) and ast.unparse(call.func) in names:
             given = dict(zip(("exercise_id", "answer"), map(ast.unparse, call.args), strict=False))
             given |= {str(keyword.arg): ast.unparse(keyword.value) for keyword in call.keywords}
-            quoted, fresh = given.get("exercise_id", ""), given.get("fresh", "False")
-            exercise = (
-                quoted[1:-1]
-                if quoted[:1] == "'" and quoted[1:-1].isidentifier() and "answer" in given
-                else None
-            )
-            is_whole = (
-                isinstance(top, ast.Expr) and top.value is call and fresh in ("True", "False")
-            )
-            salt = given["salt"][1:-1] if re.fullmatch(r"'\w+'", given.get("salt", "")) else ""
-            found.append(
-                Check(
-                    exercise,
-                    given.get("answer", ""),
-                    fresh != "False",
-                    is_whole and bool(exercise),
-                    salt,
-                )
-            )
+            exercise, salt = (_quoted_word(given.get(key, "")) for key in ("exercise_id", "salt"))
+            known = exercise if exercise.isidentifier() and "answer" in given else None
+            answer, fresh = given.get("answer", ""), given.get("fresh", "False")
+            stands_alone = isinstance(top, ast.Expr) and top.value is call
+            is_whole = stands_alone and bool(known) and fresh in ("True", "False")
+            found.append(CheckCall(known, answer, fresh != "False", is_whole, salt))
     return found
 
 
+def _quoted_word(code: str) -> str:
+    return code[1:-1] if re.fullmatch(r"'\w+'", code) else ""
+
+
 def _statements(master: Master, wanted: Callable[[Cell], bool]) -> list[Statement]:
-    return [
-        part
-        for cell in filter(wanted, master.cells)
-        for part in statements.split(master.full_source(cell))
-    ]
+    sources = map(master.full_source, filter(wanted, master.cells))
+    return [statement for source in sources for statement in statements.split(source)]
 
 
-def checks_of(master: Master) -> list[Check]:
+def checks_of(master: Master) -> list[CheckCall]:
     names = names_of_check(master)
-    return [
-        check for statement in _statements(master, is_test) for check in checks_in(statement, names)
-    ]
+    return [check for part in _statements(master, is_test) for check in checks_in(part, names)]
 
 
 def prepare(master: Master, seed: int) -> None:
-    """StudentWork out the expected results once for the class, and stop if a check could not pass anybody."""
+    """Work out the expected results once for the class. Stops if a check could pass nobody."""
     for check in checks_of(master):
         if check.exercise:
             _try_solution(check.exercise, check.fresh, seed, check.salt, master.edition)
 
 
 def _try_solution(exercise_id: str, fresh: bool, seed: int, salt: str, edition: int) -> None:
+    """Raise unless the check exists and passes its own solution."""
     if exercise_id.startswith(problems.PREFIX) and not salt:
-        raise CourseError(
-            f'The check of {exercise_id} needs its salt written out, as in salt="1a2b". `assign` does so.'
-        )
+        need = 'its salt written out, as in salt="1a2b"'
+        raise CourseError(f"The check of {exercise_id} needs {need}. `assign` does so.")
     try:
         exercise = (
             problems.find(exercise_id).for_student("anyone", salt)
@@ -147,8 +126,8 @@ def _try_solution(exercise_id: str, fresh: bool, seed: int, salt: str, edition: 
         )
     except CourseError:
         raise CourseError(
-            f'The assignment checks "{exercise_id}", which this version of the course does not have. '
-            "Install the version that it was written for. No score was changed."
+            f'The assignment checks "{exercise_id}", which this version of the course does not '
+            "have. Install the version that it was written for. No score was changed."
         ) from None
     try:
         paper = paper_for(exercise.in_edition(edition), fresh=fresh, seed=seed)
@@ -161,7 +140,7 @@ def _try_solution(exercise_id: str, fresh: bool, seed: int, salt: str, edition: 
         ) from error
 
 
-class _JudgedBefore(Exception):
+class _CacheHit(Exception):
     pass
 
 
@@ -171,37 +150,34 @@ class RemoteAnswer:
     def __init__(self, session: Session, number: int) -> None:
         self._session, self._number = session, number
         self._key: tuple[Any, ...] = ()
-        # Its first error, which tells whether the method or the grader's surroundings are to blame.
+        # It tells whether the method or the grader's environment is to blame.
         self.first_error: Failure | None = None
 
     def verdict(
         self, exercise: Exercise, fresh: bool, seed: int, seconds: float, diagnose: bool = True
     ) -> Verdict:
+        """Judge the answer within `seconds`, unless the same results were judged before."""
         with _one_at_a_time:
             self._deadline, self._asked = time.monotonic() + seconds, 0
             self._key = (exercise.id, exercise.edition, fresh, seed)
             try:
                 verdict = judge_subject(exercise, self, fresh=fresh, seed=seed, diagnose=diagnose)
-            except _JudgedBefore:
-                verdict, self.first_error = _remembered[self._key]
+            except _CacheHit:
+                verdict, self.first_error = _verdict_cache[self._key]
             # The same results may be right for one student's variant and wrong for another's.
             is_shared = diagnose and not isinstance(exercise, problems.Variant)
-            if is_shared and self._asked == 1 and len(_remembered) < MOST_REMEMBERED:
-                _remembered[self._key] = verdict, self.first_error
+            if is_shared and self._asked == 1 and len(_verdict_cache) < MOST_CACHED:
+                _verdict_cache[self._key] = verdict, self.first_error
             return verdict
 
     def run(self, request: Request) -> list[Attempt]:
-        attempts = self._ask(
-            request, lambda found: [*map(Attempt.from_plain, found[: len(request.calls)])]
-        )
-        attempts = [
-            replace(tried, breach="helpers") if tried.error == "Withheld" else tried
-            for tried in attempts
-        ]
-        if self._asked == 1 and (tried := next((a for a in attempts if a.error or a.breach), None)):
-            self.first_error = Failure(
-                "Withheld" if tried.breach == "helpers" else tried.error, tried.message
-            )
+        """Call the answer on the request's cases."""
+        count = len(request.calls)
+        attempts = self._ask(request, lambda found: [*map(Attempt.from_plain, found[:count])])
+        attempts = [replace(a, breach="helpers") if a.error == "Withheld" else a for a in attempts]
+        if self._asked == 1 and (first := next((a for a in attempts if a.error or a.breach), None)):
+            error = "Withheld" if first.breach == "helpers" else first.error
+            self.first_error = Failure(error, first.message)
         return attempts
 
     def facts(self) -> Facts:
@@ -210,23 +186,16 @@ class RemoteAnswer:
     def _ask(self, request: Request | None, rebuild: Callable[[Any], Any]) -> Any:
         self._asked += 1
         if self.first_error and self.first_error.name in ENVIRONMENT_ERRORS:
-            raise LookupError(
-                "no slip to look for"
-            )  # This ends the diagnosis, and the verdict stands.
-        reply = self._session.ask(
-            CallAnswer(self._number, request), CallResults, self._deadline - time.monotonic()
-        )
+            raise LookupError("no slip to look for")  # The diagnosis ends, and the verdict stands.
+        seconds = self._deadline - time.monotonic()
+        reply = self._session.ask(CallAnswer(self._number, request), CallResults, seconds)
         try:
             if self._asked == 1:
-                untimed = [
-                    [part for part in attempt if part[1] != "seconds"]
-                    for attempt in reply.packed[1:]
-                ]
-                self._key += (
-                    hashlib.sha256(msgspec.msgpack.encode([reply.packed[0], untimed])).digest(),
-                )
-                if self._key in _remembered:
-                    raise _JudgedBefore
+                kind, *attempts = reply.packed
+                untimed = [[part for part in each if part[1] != "seconds"] for each in attempts]
+                self._key += (hashlib.sha256(msgspec.msgpack.encode([kind, untimed])).digest(),)
+                if self._key in _verdict_cache:
+                    raise _CacheHit
             return rebuild(messages.unpack(reply.packed))
         except (TypeError, ValueError, LookupError, RecursionError):
             self._session.close()

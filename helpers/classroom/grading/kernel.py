@@ -164,7 +164,7 @@ class Kernel:
             if not block.failed and (check.exercise, check.fresh) not in judged:
                 self._check(block, statement, check)
 
-    def _check(self, block: Block, statement: Statement, check: judge.Check) -> None:
+    def _check(self, block: Block, statement: Statement, check: judge.CheckCall) -> None:
         """Evaluate only the answer in a call of `check`, and judge it."""
         if check.exercise is None:
             message = "The test's call of `check` never reached the grader."

@@ -1,4 +1,4 @@
-"""Which problems a student had: the salt is read from the master and the id from their text, and neither is run."""
+"""Which variants a student had. The salt and their id are read from the text, and never run."""
 
 import ast
 from collections.abc import Mapping, Sequence
@@ -16,29 +16,26 @@ from helpers.course import Cell, CourseError
 from helpers.problems import Variant
 
 NO_ID = (
-    "Your problems depend on your student id, and this notebook has none, so this answer could not be judged. Type "
-    'the id between the quotes in the cell `student_id = ""`. If you have handed it in already, tell your instructor.'
+    "Your problems depend on your student id, and this notebook has none, so this answer could "
+    'not be judged. Type the id between the quotes in the cell `student_id = ""`. '
+    "If you have handed it in already, tell your instructor."
 )
 
 
 def salts(master: Master) -> dict[str, str]:
-    """By problem. Empty for an assignment that is the same for everyone."""
-    return {
-        check.exercise: check.salt
-        for check in judge.checks_of(master)
-        if check.exercise and check.salt
-    }
+    """Each problem's salt. Empty for an assignment that is the same for everyone."""
+    checks = judge.checks_of(master)
+    return {check.exercise: check.salt for check in checks if check.exercise and check.salt}
 
 
 def drawn_for(master: Master, student_id: str) -> dict[str, Variant]:
-    return {
-        problem: problems.find(problem).for_student(student_id, salt)
-        for problem, salt in salts(master).items()
-    }
+    """The student's variant of each problem."""
+    salted = salts(master).items()
+    return {key: problems.find(key).for_student(student_id, salt) for key, salt in salted}
 
 
 def typed_id(cells: Sequence[Cell]) -> str:
-    """The id in force when the first problem is shown, or else the first one below it. Normalized, or empty."""
+    """The normalized id in force at the first problem, or else the first one below. Or ""."""
     found = ""
     values: dict[str, ast.expr] = {}
     for cell in filter(is_code, cells):
@@ -46,15 +43,15 @@ def typed_id(cells: Sequence[Cell]) -> str:
             break
         for statement in statements.split(cell["source"]) if is_by_student(cell) else ():
             with suppress(CourseError, TypeError, *statements.UNREADABLE):
-                values |= {
-                    target: _plain(value, values) for target, value in _assigned(statement.text)
-                }
+                assigned = _assigned(statement.text)
+                values |= {target: _plain(value, values) for target, value in assigned}
                 if ID_CELL in statement.binds & values.keys():
                     found = problems.normalized(ast.literal_eval(values[ID_CELL]))
     return found
 
 
 def _assigned(statement: str) -> list[tuple[str, ast.expr]]:
+    """The targets and values of an assignment statement."""
     match ast.parse(statement).body:
         case [ast.Assign([ast.Tuple(targets)], ast.Tuple(values))]:
             return [*zip(map(ast.unparse, targets), values, strict=True)]
@@ -66,13 +63,11 @@ def _assigned(statement: str) -> list[tuple[str, ast.expr]]:
 
 
 def _plain(value: ast.expr, values: dict[str, ast.expr]) -> ast.expr:
-    """Neither `str(123)` nor `"AB1".strip().lower()` changes which id is meant."""
+    """The literal inside `str(123)`, `f"{me}"` or `"AB1".strip().lower()`."""
     match value:
-        case (
-            ast.Call(ast.Name("str"), [inner])
-            | ast.JoinedStr([inner])
-            | ast.FormattedValue(inner, -1, None)
-        ):
+        case ast.Call(ast.Name("str"), [inner]):
+            return _plain(inner, values)
+        case ast.JoinedStr([inner]) | ast.FormattedValue(inner, -1, None):
             return _plain(inner, values)
         case ast.Call(ast.Attribute(inner, "strip" | "lower" | "upper"), []):
             return _plain(inner, values)
@@ -86,30 +81,21 @@ def shows_problem(cell: Cell) -> bool:
 
 
 def show_statements(cells: Sequence[Cell], variants: Mapping[str, Variant]) -> None:
+    """Give each `show_problem` cell the output that the student saw."""
     for cell in filter(shows_problem, cells):
-        named = (
-            problem for problem in variants if f'"{problem}"' in cell["source"].replace("'", '"')
-        )
-        text = (
-            "\n\n".join(problems.find(problem).text(variants[problem]) for problem in named)
-            or NO_ID
-        )
+        named = (key for key in variants if f'"{key}"' in cell["source"].replace("'", '"'))
+        text = "\n\n".join(problems.find(key).text(variants[key]) for key in named) or NO_ID
         data = {"text/markdown": text, "text/plain": text}
         cell["outputs"] = [{"output_type": "display_data", "data": data, "metadata": {}}]
 
 
 def without_id(problem: str) -> Verdict:
-    return Verdict(
-        problem,
-        Status.WRONG,
-        NO_ID,
-        diagnosis="There is no student id.",
-        cause_kind="no student id",
-    )
+    diagnosis = "There is no student id."
+    return Verdict(problem, Status.WRONG, NO_ID, diagnosis=diagnosis, cause_kind="no student id")
 
 
 def passed(cells: Sequence[Cell]) -> set[str]:
-    """The problems that a notebook that has run got right."""
+    """The problems whose checks passed in a notebook that has run."""
     tests = (cell for cell in cells if is_test(cell) and not has_failed(cell))
     checked = {verdict.exercise for cell in tests for verdict in verdicts_in(cell["outputs"])}
     return {exercise for exercise in checked if exercise.startswith(problems.PREFIX)}

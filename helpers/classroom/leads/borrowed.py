@@ -1,7 +1,7 @@
 """Leads in failed answers that solve a classmate's variant.
 
-Running every answer on every variant would take the square of the class. So the numbers in an answer point to a few
-classmates, and only their variants are tried.
+Running every answer on every variant would take the square of the class. So the numbers in an
+answer point to a few classmates, and only their variants are tried.
 """
 
 import re
@@ -19,38 +19,36 @@ from helpers.problems import Variant
 MOST_TRIED = 3
 LONGEST_QUOTE = 600
 NUMBER = re.compile(r"(?<![\w.])(?:\d+\.?\d*|\.\d+)(?:e-?\d+)?")
+NAME = re.compile(r"[A-Za-z_]\w*")
+# Runs a student's notebook on the given variants, and says which it got right.
+Solves = Callable[[StudentWork, dict[str, Variant]], set[str]]
 
 
 @dataclass(frozen=True)
 class Suspicion:
-    classmate: StudentWork
+    classmate: str
     variant: Variant
     sign: str
 
 
 def borrowed_answers(
-    works: list[StudentWork],
-    salts: dict[str, str],
-    solves: Callable[[StudentWork, dict[str, Variant]], set[str]],
+    works: list[StudentWork], salts: dict[str, str], solves: Solves
 ) -> Iterator[Lead]:
-    """`solves` runs a student's notebook on the given variants, and says which it got right."""
+    """A lead for each answer that fails its own variant and passes a classmate's."""
     suspected = defaultdict[str, dict[str, list[Suspicion]]](dict)
     for problem, salt in salts.items():
         for student, suspicions in _suspicions(works, problem, salt):
             suspected[student][problem] = suspicions
     for work in works:
         left = suspected[work.student]
-        while tried := {
-            problem: suspicions.pop(0) for problem, suspicions in left.items() if suspicions
-        }:
-            for problem in sorted(
-                solves(work, {problem: each.variant for problem, each in tried.items()})
-            ):
-                classmate = tried[problem].classmate.student
+        while tried := {problem: left[problem].pop(0) for problem in left if left[problem]}:
+            variants = {problem: suspicion.variant for problem, suspicion in tried.items()}
+            for problem in sorted(solves(work, variants)):
+                classmate = tried[problem].classmate
                 own = "fails their own variant" if work.student_id else "has no id"
                 evidence = (
-                    f"{problem}: the answer of {work.student} {own}, and passes the variant of {classmate}. "
-                    f"{tried[problem].sign}\n{work.code[problem][:LONGEST_QUOTE]}"
+                    f"{problem}: the answer of {work.student} {own}, and passes the variant of "
+                    f"{classmate}. {tried[problem].sign}\n{work.code[problem][:LONGEST_QUOTE]}"
                 )
                 yield Lead("Solves a classmate's variant", (work.student, classmate), evidence)
                 del left[problem]
@@ -59,67 +57,52 @@ def borrowed_answers(
 def _suspicions(
     works: list[StudentWork], problem: str, salt: str
 ) -> Iterator[tuple[str, list[Suspicion]]]:
-    failed = [
-        n
-        for n, work in enumerate(works)
-        if problem in work.code.keys() - work.passed - work.mistaken
-    ]
+    """Each student who failed the problem, with the classmates whose variants they may have."""
+    unexplained = (work.code.keys() - work.passed - work.mistaken for work in works)
+    failed = [n for n, failures in enumerate(unexplained) if problem in failures]
     if not failed:
         return
     draw = problems.find(problem).for_student
     variants = [draw(work.student_id or "no id", salt) for work in works]
-    # A variant is known by its own text, and by the answer with which its student passed.
-    right = [work.code.get(problem, "") * (problem in work.passed) for work in works]
-    texts = [
-        f"{v.statement} {v.worked} {v.another_way} {code}"
-        for v, code in zip(variants, right, strict=True)
-    ]
-    numbers = [
-        {_rounded(number / part) for number in _numbers(text) for part in (1, 100)}
-        for text in texts
-    ]
-    forms = [_form(code) for code in right]
+    numbers, names, forms = [], [], []
     holders = defaultdict[object, list[int]](list)
-    for n in (n for n, work in enumerate(works) if work.student_id):
-        for token in (*numbers[n], forms[n]):
+    for n, (work, variant) in enumerate(zip(works, variants, strict=True)):
+        # A variant is known by its own text, and by the answer with which its student passed.
+        right = work.code.get(problem, "") if problem in work.passed else ""
+        text = f"{variant.statement} {variant.worked} {variant.another_way} {right}"
+        numbers.append({_rounded(number / part) for number in _numbers(text) for part in (1, 100)})
+        names.append({*NAME.findall(text)})
+        forms.append(_form(right))
+        for token in (*numbers[n], forms[n]) if work.student_id else ():
             holders[token].append(n)
-    names = [{*re.findall(r"[A-Za-z_]\w*", text)} for text in texts]
 
     for n in failed:
         code = re.sub(r"#.*", "", works[n].code[problem])
-        used, called, form = (
-            _numbers(code),
-            {*re.findall(r"[A-Za-z_]\w*", code)},
-            _form(works[n].code[problem]),
-        )
-        foreign = used - numbers[n]
-        if len(foreign) == 1 and any(_is_near_miss(min(foreign), own) for own in numbers[n] - used):
+        used, called, form = _numbers(code), {*NAME.findall(code)}, _form(works[n].code[problem])
+        foreign, unused = used - numbers[n], numbers[n] - used
+        if len(foreign) == 1 and any(_is_near_miss(min(foreign), own) for own in unused):
             continue
-        # The rarest numbers are enough to find the owner, and the common ones would list half the class.
-        rarest = sorted(
-            filter(holders.get, foreign), key=lambda number: (len(holders[number]), number)
-        )[:MOST_TRIED]
+        # The rarest numbers find the owner, and the common ones would list half the class.
+        rarest = sorted(filter(holders.get, foreign), key=lambda x: (len(holders[x]), x))
         ranks = {
             other: (forms[other] == form, len(used & numbers[other]), len(called & names[other]))
-            for token in (form, *rarest)
+            for token in (form, *rarest[:MOST_TRIED])
             for other in holders.get(token, ())
             if forms[other] == form or len(used & numbers[other]) > len(used - foreign)
         }
         found = []
         for other in nlargest(MOST_TRIED, ranks, key=ranks.__getitem__):
             theirs = ", ".join(f"{number:g}" for number in sorted(foreign & numbers[other]))
-            sign = (
-                "Their code is the same."
-                if forms[other] == form
-                else f"It has that variant's {theirs}."
-            )
-            found.append(Suspicion(works[other], variants[other], sign))
+            is_same = forms[other] == form
+            sign = "Their code is the same." if is_same else f"It has that variant's {theirs}."
+            found.append(Suspicion(works[other].student, variants[other], sign))
         yield works[n].student, found if form else []
 
 
 def _is_near_miss(typed: float, meant: float) -> bool:
-    """Miscounted, or with its digits swapped. An honest slip like that may happen to be somebody else's number."""
-    return _rounded(abs(typed - meant)) in (1, 2) or sorted(f"{typed:g}") == sorted(f"{meant:g}")
+    """Whether it is off by one or two, or has its digits swapped, as in an honest slip."""
+    is_miscounted = _rounded(abs(typed - meant)) in (1, 2)
+    return is_miscounted or sorted(f"{typed:g}") == sorted(f"{meant:g}")
 
 
 def _numbers(text: str) -> set[float]:

@@ -18,6 +18,7 @@ from helpers.problems import Variant
 
 
 def find_leads(all_works: list[StudentWork], pipeline: Pipeline) -> list[Lead]:
+    """The leads in typed ids, in answers to problems, and in written answers."""
     leads: list[Lead] = []
     all_works = sorted(all_works, key=lambda work: work.student)
     for master in pipeline.assignment.masters:

@@ -24,10 +24,12 @@ LONGEST_ANSWER = 20_000
 
 @dataclass(frozen=True)
 class StudentWork:
+    """One student's id and answers in one notebook."""
+
     student: str
     notebook: str
     student_id: str
-    # By question and by problem, the answers that are not blank, with what they use from added cells.
+    # By question and by problem: the answers that are not blank, with the added code they use.
     written: dict[str, str]
     code: dict[str, str]
     passed: set[str]
@@ -35,42 +37,19 @@ class StudentWork:
     mistaken: set[str]
 
     @classmethod
-    def of(cls, student: str, notebook_name: str, notebook: Any) -> "StudentWork":
-        written, code, marked = {}, {}, marked_answers(notebook.cells)
-        added = [
-            part
-            for cell in notebook.cells
-            if is_added(cell) and is_code(cell)
-            for part in split(cell.source)
-        ]
-        for cell in (
-            cell
-            for cell in notebook.cells
-            if is_answer(cell) and not course_meta(cell).get("blank")
-        ):
+    def of(cls, student: str, title: str, notebook: Any) -> "StudentWork":
+        cells = notebook.cells
+        written, code, marked = {}, {}, marked_answers(cells)
+        added = [part for c in cells if is_added(c) and is_code(c) for part in split(c.source)]
+        for cell in (c for c in cells if is_answer(c) and not course_meta(c).get("blank")):
             if not is_code(cell):
-                text = "\n".join(
-                    part["source"] for part in marked.get(name(cell), [cell]) if not is_code(part)
-                )
-                written[name(cell)] = html.unescape(text[:LONGEST_ANSWER])
+                texts = (c["source"] for c in marked.get(name(cell), [cell]) if not is_code(c))
+                written[name(cell)] = html.unescape("\n".join(texts)[:LONGEST_ANSWER])
             elif name(cell).startswith(PREFIX):
                 used = read(cell.source) - bound(cell.source)
-                helpers = [
-                    part.text for part in added if part.binds & used and part.kind != "import"
-                ]
+                helpers = [s.text for s in added if s.binds & used and s.kind != "import"]
                 code[name(cell)] = "\n".join([*helpers, cell.source])[:LONGEST_ANSWER]
-        verdicts = (
-            verdict
-            for cell in filter(is_test, notebook.cells)
-            for verdict in verdicts_in(cell.outputs)
-        )
+        verdicts = verdicts_in(output for test in filter(is_test, cells) for output in test.outputs)
         mistaken = {verdict.exercise for verdict in verdicts if verdict.mistake}
-        return cls(
-            student,
-            notebook_name,
-            notes_of(notebook).student_id,
-            written,
-            code,
-            passed(notebook.cells),
-            mistaken,
-        )
+        student_id = notes_of(notebook).student_id
+        return cls(student, title, student_id, written, code, passed(cells), mistaken)

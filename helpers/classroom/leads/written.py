@@ -7,28 +7,29 @@ from collections.abc import Iterator
 from helpers.classroom.reports.report import Lead
 
 RUN = 4
-# Short right answers look alike, so a match needs this many words, and this share of the shorter text.
+# Short right answers look alike, so a match needs this many words, and this share of the shorter.
 FEWEST_WORDS, LEAST_SHARE = 20, 0.7
-# A run that more different answers share is a turn of phrase. Passing it over also keeps the search linear.
+# A run that more answers share is a turn of phrase. Passing it over keeps the search linear.
 MOST_HOLDERS = 10
 LONGEST_QUOTE = 300
-# Thai, Japanese and Chinese put no spaces between words, so each of their characters counts as half a word.
+# Thai, Japanese and Chinese have no spaces, so each of their characters counts as half a word.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+
+LIKE_MODEL = "Written answer like the model answer"
+LIKE_CLASSMATE = "Written answer like a classmate's"
 
 Words = tuple[str, ...]
 
 
-def matching_texts(
-    question: str, asked: str, model: str, answers: dict[str, str]
-) -> Iterator[Lead]:
-    """`answers` is by student. Words that repeat the question, `asked`, count for nothing."""
+def matching_texts(name: str, asked: str, model: str, answers: dict[str, str]) -> Iterator[Lead]:
+    """Leads among a question's answers, by student. Words from the question do not count."""
     given, model_words = {*_runs(_words(asked))}, _words(model)
     model_runs, writers = {*_runs(model_words)} - given, defaultdict[Words, list[str]](list)
     for student, text in answers.items():
         words = _words(text)
         if shared := _match(words, model_words, model_runs):
-            evidence = f"{question}: {shared} of its {len(words)} words follow the model answer.\n{_quote(text)}"
-            yield Lead("Written answer like the model answer", (student,), evidence)
+            evidence = f"{name}: {shared} of its {len(words)} words follow the model answer."
+            yield Lead(LIKE_MODEL, (student,), f"{evidence}\n{_quote(text)}")
         elif len(words) >= FEWEST_WORDS:
             writers[words].append(student)
 
@@ -39,20 +40,15 @@ def matching_texts(
     for number, words in enumerate(texts):
         own, students = {*_runs(words)} - given, writers[words]
         if len(students) > 1 and _match(words, words, own):
-            evidence = f"{question}: the same {len(words)} words.\n{_quote(answers[students[0]])}"
-            yield Lead("Written answer like a classmate's", tuple(students), evidence)
+            evidence = f"{name}: the same {len(words)} words.\n{_quote(answers[students[0]])}"
+            yield Lead(LIKE_CLASSMATE, tuple(students), evidence)
         rare = {run for run in own if len(holders[run]) <= MOST_HOLDERS}
-        for other, _ in Counter(
-            n for run in sorted(rare) for n in holders[run] if n < number
-        ).most_common(1):
+        earlier = Counter(n for run in sorted(rare) for n in holders[run] if n < number)
+        for other, _ in earlier.most_common(1):
             if shared := _match(texts[other], words, rare):
                 pair = (writers[texts[other]][0], students[0])
                 quotes = "\n".join(f"{student}: {_quote(answers[student])}" for student in pair)
-                yield Lead(
-                    "Written answer like a classmate's",
-                    pair,
-                    f"{question}: {shared} words in common.\n{quotes}",
-                )
+                yield Lead(LIKE_CLASSMATE, pair, f"{name}: {shared} words in common.\n{quotes}")
 
 
 def _words(text: str) -> Words:
@@ -65,16 +61,11 @@ def _runs(words: Words) -> list[Words]:
 
 def _match(words: Words, other: Words, runs_of_other: set[Words]) -> int:
     """How many of `words` lie in those runs, or 0 if too few for a lead."""
-    shared = {
-        start + step
-        for start, run in enumerate(_runs(words))
-        if run in runs_of_other
-        for step in range(RUN)
-    }
+    starts = (start for start, run in enumerate(_runs(words)) if run in runs_of_other)
+    shared = {start + step for start in starts for step in range(RUN)}
     halves = len(re.findall(f"[{UNSPACED}]", "".join(words[position] for position in shared)))
-    return len(shared) * (
-        len(shared) >= max(FEWEST_WORDS + halves / 2, LEAST_SHARE * min(len(words), len(other)))
-    )
+    needed = max(FEWEST_WORDS + halves / 2, LEAST_SHARE * min(len(words), len(other)))
+    return len(shared) if len(shared) >= needed else 0
 
 
 def _quote(text: str) -> str:

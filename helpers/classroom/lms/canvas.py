@@ -104,6 +104,5 @@ class Canvas(ColumnForEachLesson, SystemWithFeedback):
 
 def _points_possible(sheet: Sheet) -> Row:
     name_column = sheet.find("Student", "LastName")
-    return next(
-        (row for row in sheet.body if tidy(cell(row, name_column)) == "points possible"), []
-    )
+    rows = (row for row in sheet.body if tidy(cell(row, name_column)) == "points possible")
+    return next(rows, [])

@@ -55,7 +55,7 @@ class Entry:
         return parts[self.wrappers :] or parts[-1:]
 
     def name_or(self, loose_name: str) -> str:
-        """The student's name for this file. In no folder, it is a part of the longer name that the LMS gave it."""
+        """The student's name for this file: its own in a folder, or else `loose_name`."""
         return self.parts[-1] if len(self.parts) > 1 else loose_name
 
     @property
@@ -64,6 +64,7 @@ class Entry:
 
     @property
     def refusal(self) -> str | None:
+        """Why this file is not taken in, if it is not."""
         if self.leaves_folder:
             return "its path leaves the folder"
         if self.size > MAX_FILE_BYTES:
@@ -77,21 +78,20 @@ def is_notebook(name: str) -> bool:
 
 @contextmanager
 def open_download(download: Path) -> Iterator[list[Entry]]:
+    """The files in a zip or a folder, readable inside the `with` block."""
     if download.is_dir():
         yield _without_clutter(_folder_entries(download))
         return
     if not download.exists():
         raise CourseError(f"There is no zip or folder at {download}.")
     if download.stat().st_size > MAX_ZIP_BYTES:
-        raise CourseError(
-            f"{download} is larger than the limit of {MAX_ZIP_BYTES // MEGABYTE:,} MB."
-        )
+        limit = f"{MAX_ZIP_BYTES // MEGABYTE:,} MB"
+        raise CourseError(f"{download} is larger than the limit of {limit}.")
     try:
         archive = ZipFile(download)
     except DAMAGE as error:
-        raise CourseError(
-            f"{download} is not a complete zip. Download it again, or give a folder of submissions."
-        ) from error
+        advice = "Download it again, or give a folder of submissions."
+        raise CourseError(f"{download} is not a complete zip. {advice}") from error
     with archive:
         yield zip_entries(archive)
 

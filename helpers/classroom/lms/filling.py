@@ -10,6 +10,8 @@ from helpers.classroom.lms.scores import ClassResults
 from helpers.classroom.lms.sheet import Row, Sheet, cell, identifier, number, points, tidy
 from helpers.course import CourseError
 
+EMAIL = re.compile(r"[^#\s]+@\S+")
+
 
 @dataclass
 class StudentRow:
@@ -28,7 +30,7 @@ class StudentRow:
 
 
 def _pair(lines: list[StudentRow], of_lines: list[str], of_students: Mapping[str, str]) -> None:
-    """Pair the lines and students that are still free and that share a value which no other has."""
+    """Pair the rows and students that are still free, and share a value that no other has."""
     paired = {line.student for line in lines}
     by_value = {value: student for student, value in of_students.items() if student not in paired}
     among_lines, among_students = Counter(of_lines), Counter(of_students.values())
@@ -37,53 +39,39 @@ def _pair(lines: list[StudentRow], of_lines: list[str], of_students: Mapping[str
             line.student = by_value.get(value)
 
 
-def pair_by_ids(lines: list[StudentRow], columns: list[int | None], ids: Mapping[str, str]) -> None:
+def pair_by_ids(lines: list[StudentRow], columns: list[int | None], ids: dict[str, str]) -> None:
+    """Pair rows with students by the id in any of these columns."""
     of_students = {student: identifier(text) for student, text in ids.items()}
     for column in columns:
         _pair(lines, [identifier(cell(line.row, column)) for line in lines], of_students)
 
 
-def pair_by_email_or_name(
-    lines: list[StudentRow], students: Collection[str], results: ClassResults
-) -> None:
-    emails = [
-        next((tidy(text) for text in line.row if re.fullmatch(r"[^#\s]+@\S+", text.strip())), "")
-        for line in lines
-    ]
-    _pair(
-        lines,
-        emails,
-        {student: tidy(results.students[student].email or student) for student in students},
-    )
+def pair_by_email_or_name(lines: list[StudentRow], ids: set[str], results: ClassResults) -> None:
+    """Pair the rows with the students who have these ids, by email address and then by name."""
+    emails = [tidy(next(filter(EMAIL.fullmatch, map(str.strip, x.row)), "")) for x in lines]
+    _pair(lines, emails, {who: tidy(results.students[who].email or who) for who in ids})
     names = [line.name and safe_id(line.name).casefold() for line in lines]
-    _pair(
-        lines,
-        names,
-        {student: safe_id(results.name_of(student)).casefold() for student in students},
-    )
+    _pair(lines, names, {who: safe_id(results.name_of(who)).casefold() for who in ids})
 
 
 def check_maximum(
-    results: ClassResults, heading: str, maximum: float | None, *, chosen: bool, scale: bool
+    results: ClassResults, heading: str, maximum: float | None, chosen: bool, scale: bool
 ) -> tuple[float, list[str]]:
-    """What to multiply scores by. Points out of another total would be another grade, so that takes a word."""
+    """The factor for the scores, and a remark. Another maximum needs the instructor's choice."""
+    lesson, total = results.lesson, number(results.max_score)
     if scale and not (maximum and results.max_score):
-        raise CourseError(
-            f'{results.lesson} cannot be scaled to "{heading}": one of them has no maximum above 0.'
-        )
+        reason = "one of them has no maximum above 0"
+        raise CourseError(f'{lesson} cannot be scaled to "{heading}": {reason}.')
     if not maximum or number(maximum, 2) == number(results.max_score, 2):
         return 1, []
-    total = number(results.max_score)
-    cause = (
-        f'{results.lesson} is out of {total} points, but "{heading}" is out of {number(maximum)}.'
-    )
+    cause = f'{lesson} is out of {total} points, but "{heading}" is out of {number(maximum)}.'
     if scale:
         return maximum / results.max_score, [f"{cause} The points are scaled to that."]
     if chosen:
         return 1, [f"{cause} The points are not scaled."]
     raise CourseError(
-        f"{cause} Make it {total} in the LMS and export the file again, scale the points with --scale, "
-        f'or write them unscaled with --lesson {results.lesson} --column "{heading}".'
+        f"{cause} Make it {total} in the LMS and export the file again, scale the points with "
+        f'--scale, or write them unscaled with --lesson {lesson} --column "{heading}".'
     )
 
 
@@ -99,7 +87,8 @@ def write_scores(
     paired = {line.student for line in lines}
     if results.totals and paired.isdisjoint(results.totals):
         raise CourseError(
-            f"No student graded in {results.lesson}, such as {min(results.totals)}, is in {sheet.path}. "
+            f"No student graded in {results.lesson}, such as {min(results.totals)}, "
+            f"is in {sheet.path}. "
             "Export the file from the course and assignment that the submissions came from."
         )
     filled = 0
@@ -118,24 +107,21 @@ def write_scores(
                 capped.append(f"{line}: {number(score)}")
             if before and points(before) != points(line.row[column]):
                 replaced.append(f"{line}: {before} to {line.row[column]}")
+    guessed = [f"{line}: {line.student}" for line in lines if line.guessed]
     remarks = {
-        "graded but matched to no row": sorted(set(results.totals) - paired),
+        "graded but matched to no row": set(results.totals) - paired,
         "rows matched to no student": [str(line) for line in lines if line.student is None],
-        "matched only by a user name like the name, so check": [
-            f"{x}: {x.student}" for x in lines if x.guessed
-        ],
+        "matched only by a user name like the name, so check": guessed,
         "excused or not graded here, so left as it was": kept,
         "left as it was, since the grade cannot be changed and Moodle will skip it": locked,
         "grades replaced": replaced,
         "cut to the maximum, since Moodle skips a higher grade": capped,
     }
-    heading = f'{results.lesson}: {filled} of {len(lines)} rows filled in "{cell(sheet.headings, column)}".'
-    return [heading, *listed({**results.remarks, **remarks})]
+    count = f'{filled} of {len(lines)} rows filled in "{cell(sheet.headings, column)}"'
+    return [f"{results.lesson}: {count}.", *listed(results.remarks), *listed(remarks)]
 
 
 def listed(remarks: Mapping[str, Collection[str]]) -> list[str]:
-    return [
-        f"  {reason} ({len(names)}): {', '.join(sorted(names))}"
-        for reason, names in remarks.items()
-        if names
-    ]
+    """A line for each reason that applies to somebody, with their names."""
+    applying = ((reason, sorted(names)) for reason, names in remarks.items() if names)
+    return [f"  {reason} ({len(names)}): {', '.join(names)}" for reason, names in applying]

@@ -60,7 +60,7 @@ class Moodle(SystemWithSheet, SystemWithFeedback):
         worksheet = _Worksheet(sheet, _grade_column(sheet, heading))
         results, column, cap = worksheet.lesson_among(lessons), worksheet.grade, worksheet.maximum
         title = sheet.headings[column]
-        factor, report = check_maximum(results, title, cap, chosen=bool(heading), scale=scale)
+        factor, report = check_maximum(results, title, cap, bool(heading), scale)
         return report + write_scores(sheet, column, worksheet.paired(results), results, factor, cap)
 
     def enrolled(self, sheet: Sheet, results: ClassResults) -> list[StudentRow]:

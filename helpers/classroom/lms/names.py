@@ -2,35 +2,36 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
+from itertools import chain, count
 
 from pathvalidate import sanitize_filename
 from pathvalidate.handler import ReservedNameHandler
 
 
 def portable(name: str) -> str:
-    """A file name that Linux, macOS and Windows all accept. A long one keeps its end, which tells its kind."""
+    """A file name that Linux, macOS and Windows all accept. A long one keeps its end."""
     end = name.rstrip(". ").encode()[-200:].decode(errors="ignore")
-    return (
-        sanitize_filename(
-            end, "_", reserved_name_handler=ReservedNameHandler.add_leading_underscore
-        )
-        or "file"
-    )
+    handler = ReservedNameHandler.add_leading_underscore
+    return sanitize_filename(end, "_", reserved_name_handler=handler) or "file"
 
 
 def safe_id(name: str, *, vowel_signs: bool = True) -> str:
-    """The name without accents, and with nothing that a file system, a glob or a URL treats specially."""
-    letters = unicodedata.normalize(
-        "NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
-    )
-    signs = "".join(
-        sign for sign in letters if vowel_signs and unicodedata.category(sign).startswith("M")
-    )
+    """The name without accents, or anything that a file system, glob or URL treats specially."""
+    letters = unicodedata.normalize("NFC", _without_accents(name))
+    signs = "".join(s for s in letters if vowel_signs and unicodedata.category(s).startswith("M"))
     return portable(re.sub(rf"[^\w{signs}.@-]+", "_", letters)[:60].strip("._-") or "student")
 
 
 def words_of(name: str) -> list[str]:
-    """Without case, accents, digits and punctuation."""
-    return re.findall(
-        r"[^\W\d_]+", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold()))
-    )
+    """The name's words, without case, accents, digits and punctuation."""
+    return re.findall(r"[^\W\d_]+", _without_accents(name.casefold()))
+
+
+def numbered(name: str) -> Iterator[str]:
+    """The name, then name-2, name-3 and so on, from which to pick one that is free."""
+    return chain([name], (f"{name}-{number}" for number in count(2)))
+
+
+def _without_accents(name: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))

@@ -1,12 +1,11 @@
 """Give each sender a student id that lasts, and add newcomers to the gradebook."""
 
 from collections import Counter
-from itertools import chain, count
 
 from nbgrader.api import Gradebook, Student
 
 from helpers.classroom.folder import AssignmentFolders
-from helpers.classroom.lms.names import safe_id
+from helpers.classroom.lms.names import numbered, safe_id
 from helpers.classroom.lms.plain import student_name
 from helpers.classroom.lms.records import Record, Records, read_records, write_records
 from helpers.classroom.lms.system import Sender, Upload
@@ -37,8 +36,7 @@ def enrol(
                 shared and not system.ids_last
             ):
                 base = f"{base}_{sender.id}"
-            choices = chain([base], (f"{base}-{number}" for number in count(2)))
-            free = next(each for each in choices if (system.name, each.casefold()) not in taken)
+            free = next(n for n in numbered(base) if (system.name, n.casefold()) not in taken)
             known[sender.key] = spelling.get(free.casefold(), free)
             taken.add((system.name, free.casefold()))
         if (student := known[sender.key]) not in students:
@@ -65,9 +63,9 @@ def _known_ids(
 ) -> dict[str, str]:
     """By `Sender.key`, the student ids that were given earlier."""
     systems = {upload.sender.system for upload in uploads}
-    numbered = [student for student in students.values() if student.lms_user_id]
+    with_ids = [student for student in students.values() if student.lms_user_id]
     in_gradebook = (system.name for system in systems if system.ids_in_gradebook)
-    known = {f"{name}:{row.lms_user_id}": row.id for name in in_gradebook for row in numbered}
+    known = {f"{name}:{row.lms_user_id}": row.id for name in in_gradebook for row in with_ids}
     lasting = ("plain:", *(f"{system.name}:" for system in systems if system.ids_last))
     for title, past in records.items():
         valid = (key for key in past if title == lesson or key.startswith(lasting))

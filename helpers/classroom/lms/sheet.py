@@ -28,10 +28,12 @@ def tidy(text: str) -> str:
 
 
 def cell(row: Row, column: int | None) -> str:
+    """The text in a row's column, or "" if there is none."""
     return row[column].strip() if column is not None and column < len(row) else ""
 
 
 def points(text: str) -> float | None:
+    """The number in a cell, with either decimal mark, or None."""
     text = tidy(text).replace(",", ".")
     return float(text) if re.fullmatch(r"\d+(\.\d*)?|\.\d+", text) else None
 
@@ -62,6 +64,8 @@ def first_row_with(rows: list[Row], *choices: set[str]) -> int | None:
 
 @dataclass
 class Sheet:
+    """A CSV file's rows and format. `header` is the position of the row of headings."""
+
     path: Path
     rows: list[Row]
     header: int

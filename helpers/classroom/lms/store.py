@@ -1,4 +1,4 @@
-"""Put a student's files in their folder, so that the newest work has the newest date and nothing is lost."""
+"""Put a student's files in their folder, so the newest work is dated last and nothing is lost."""
 
 import os
 import re
@@ -17,12 +17,12 @@ from helpers.classroom.submissions.timestamp import read_timestamp
 
 
 def store(files: list[Unpacked], folder: Path) -> Iterator[tuple[str, str]]:
-    """Yields a file and a remark wherever the instructor should check the outcome."""
+    """Store each attempt in turn. Yields a file and a remark where the instructor should look."""
     folder.mkdir(parents=True, exist_ok=True)
     in_order = sorted(files, key=lambda file: file.upload.age)
     for attempted, group in groupby(in_order, key=lambda file: file.upload.attempted):
         attempt = list(group)
-        # A plain folder may come from nbgrader's exchange. Through an LMS, the student wrote the file.
+        # A plain folder may come from nbgrader's exchange. In an LMS, the student wrote the file.
         stamps, submitted = [], attempted
         for file in filter(_is_exchange_stamp, attempt):
             try:
@@ -51,28 +51,28 @@ def _is_exchange_stamp(file: Unpacked) -> bool:
 def _store_attempt(
     files: list[Unpacked], folder: Path, submitted: datetime | None
 ) -> Iterator[tuple[str, str]]:
+    """Store the files that are new, and the time at which they were submitted."""
     stored = {path: _version(path, path) for path in folder.rglob("*") if path.is_file()}
     versions = {file.copy: _version(file.copy, _target(file, folder)) for file in files}
-    replaced = [
-        path for path in stored if is_notebook(path.name) and stored[path] not in versions.values()
-    ]
+    notebooks = (path for path in stored if is_notebook(path.name))
+    replaced = [path for path in notebooks if stored[path] not in versions.values()]
     replaced_ns = max(map(_modified_ns, replaced), default=0)
     dates = {stored[path]: _modified_ns(path) for path in sorted(stored, key=_modified_ns)}
 
     def is_new(file: Unpacked) -> bool:
         if versions[file.copy] not in dates:
             return True
+        date = dates[versions[file.copy]]
         # The student has gone back to an earlier version.
-        return is_notebook(file.upload.name) and dates[
-            versions[file.copy]
-        ] <= replaced_ns < _dated_ns(file)
+        return is_notebook(file.upload.name) and date <= replaced_ns < _dated_ns(file)
 
     new = list(filter(is_new, files))
     stamped = _time_in(folder / TIMESTAMP)
     # A later attempt that only adds a PDF does not make the notebook late.
     has_work = any(is_notebook(file.upload.name) for file in new)
     if submitted and (stamped is None or (has_work and submitted > stamped)):
-        (folder / TIMESTAMP).write_text(f"{submitted.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC")
+        stamp = f"{submitted.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC"
+        (folder / TIMESTAMP).write_text(stamp)
 
     latest_ns = replaced_ns
     for position, file in enumerate(new):
@@ -81,10 +81,8 @@ def _store_attempt(
             dated_ns += position * SECOND // 1000
         elif is_notebook(file.upload.name) and (replaced or file.upload.attachment):
             if dated_ns < replaced_ns - 60 * SECOND:
-                yield (
-                    file.upload.name,
-                    "Taken as the newest, though dated before the notebook it replaces.",
-                )
+                remark = "Taken as the newest, though dated before the notebook it replaces."
+                yield file.upload.name, remark
             # The dates in a download need not show the order in which work was handed in.
             dated_ns = latest_ns = max(dated_ns, latest_ns + SECOND)
         os.utime(file.copy, ns=(dated_ns, dated_ns))
@@ -97,7 +95,7 @@ def _target(file: Unpacked, folder: Path) -> Path:
 
 
 def _place(file: Unpacked, folder: Path) -> None:
-    """Of two files with one name, the newer has it and the older is kept beside it."""
+    """Move a file into the folder. Of two with one name, the older is kept beside the newer."""
     target = _target(file, folder)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -125,7 +123,6 @@ def _modified_ns(path: Path) -> int:
 
 
 def _version(content: Path, place: Path) -> tuple[str, str]:
-    """A notebook is known by its content. Other files are found by name, so that counts too."""
-    return digest(content), "" if is_notebook(place.name) else re.sub(
-        r" \(earlier \d+\)", "", str(place)
-    )
+    """What identifies a file: a notebook's content, or another file's content and name."""
+    name = "" if is_notebook(place.name) else re.sub(r" \(earlier \d+\)", "", str(place))
+    return digest(content), name

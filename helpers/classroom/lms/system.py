@@ -55,14 +55,14 @@ class Upload:
 
     @property
     def age(self) -> tuple[float, int, int]:
-        return (
-            self.attempted.timestamp() if self.attempted else 0,
-            self.attachment,
-            self.entry.modified_ns,
-        )
+        """A sort key that puts the newest upload last."""
+        attempted = self.attempted.timestamp() if self.attempted else 0
+        return attempted, self.attachment, self.entry.modified_ns
 
 
 class System(ABC):
+    """A learning management system, as far as its download of submissions goes."""
+
     name: str  # As in intake/LESSON.json.
     pattern: re.Pattern[str]  # Of the names at the top of a download.
     index_page = ""  # A file that the LMS adds to a download.
@@ -77,6 +77,8 @@ class System(ABC):
 
 
 class SystemWithSheet(System):
+    """A system with a CSV file of grades that can be filled in."""
+
     sheet_looks: str  # For the message about a file that is no system's.
 
     @abstractmethod
@@ -99,6 +101,8 @@ class FeedbackRefused(Exception):
 
 
 class SystemWithFeedback(System):
+    """A system that takes a zip of feedback."""
+
     feedback_upload: str  # Where the LMS takes a zip of feedback.
 
     @abstractmethod

@@ -32,14 +32,14 @@ def _with_subfolders(uploads: list[Upload]) -> Iterator[Upload]:
     homes = {upload.entry.parts[:-1] for upload in uploads if is_notebook(upload.name)}
     for upload in uploads:
         parts = upload.entry.parts
-        depth = max(
-            (depth for depth in range(len(parts)) if parts[:depth] in homes), default=len(parts)
-        )
+        depth = max((n for n in range(len(parts)) if parts[:n] in homes), default=len(parts))
         below = parts[depth:] if not is_notebook(upload.name) else ()
         yield replace(upload, name="/".join(below)) if len(below) > 1 else upload
 
 
 class Unpacker:
+    """Collects one student's `files` in a scratch folder, and `notices` on those refused."""
+
     def __init__(self, student: str, scratch: Path) -> None:
         self.student = student
         self.files: list[Unpacked] = []
@@ -48,24 +48,21 @@ class Unpacker:
         self._copies = (scratch / str(number) for number in count())
 
     def take(self, uploads: list[Upload], *, within: str = "") -> None:
+        """Copy the uploads. `within` is the path of the student's own zip that they are in."""
         left_out = []
         # Notebooks first, so that a zipped virtual environment cannot crowd them out.
-        for upload in sorted(
-            _with_subfolders(uploads), key=lambda upload: not is_notebook(upload.name)
-        ):
-            entry = upload.entry
+        for upload in sorted(_with_subfolders(uploads), key=lambda u: not is_notebook(u.name)):
+            entry, is_full = upload.entry, len(self.files) >= MAX_STUDENT_FILES
             if entry.refusal:
                 self._note(within + entry.path, f"Refused: {entry.refusal}.")
-            elif self.size + entry.size > MAX_STUDENT_BYTES or len(self.files) >= MAX_STUDENT_FILES:
+            elif is_full or self.size + entry.size > MAX_STUDENT_BYTES:
                 left_out.append(within + entry.path)
             else:
                 self._copy(upload, within)
         if left_out:
-            limit = (
-                f"{MAX_STUDENT_FILES:,} files or {MAX_STUDENT_BYTES // MEGABYTE} MB for one student"
-            )
+            limit = f"{MAX_STUDENT_FILES:,} files or {MAX_STUDENT_BYTES // MEGABYTE} MB"
             others = f", with {len(left_out) - 1} more" if left_out[1:] else ""
-            self._note(left_out[0], f"Refused{others}: past the limit of {limit}.")
+            self._note(left_out[0], f"Refused{others}: past the limit of {limit} for one student.")
 
     def _copy(self, upload: Upload, within: str) -> None:
         copy = next(self._copies)
@@ -79,11 +76,8 @@ class Unpacker:
                     raise  # Not the student's fault, and the next file would fare no better.
                 self._note(within + upload.entry.path, f"Refused: it cannot be read ({error}).")
                 return
-        if (
-            within
-            or not upload.name.lower().endswith(".zip")
-            or not self._open_own_zip(upload, copy)
-        ):
+        is_own_zip = not within and upload.name.lower().endswith(".zip")
+        if not (is_own_zip and self._open_own_zip(upload, copy)):
             self.files.append(Unpacked(upload, copy, from_own_zip=bool(within)))
 
     def _open_own_zip(self, upload: Upload, copy: Path) -> bool:
@@ -94,10 +88,7 @@ class Unpacker:
             return False
         with archive:
             entries = zip_entries(archive)
-            inner = [
-                replace(upload, entry=entry, name=entry.path.rpartition("/")[2])
-                for entry in entries
-            ]
+            inner = [replace(upload, entry=e, name=e.path.rpartition("/")[2]) for e in entries]
             self.take(inner, within=f"{upload.entry.path}/")
         return True
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from sqlalchemy.exc import OperationalError
 
 from helpers.classroom.folder import locked, open_course, open_gradebook
+from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.marking.answers import answers_in
 from helpers.classroom.marking.reading import read_marks
 from helpers.classroom.marking.sheets import open_sheet, sheets_in, write_sheets
@@ -21,21 +22,18 @@ def mark_lesson(lesson: str, *, markers: Sequence[str], filled: Sequence[Path]) 
     if filled and not sheets:
         raise CourseError(f"There is no .csv file in {', '.join(map(str, filled))}.")
     with locked(coursedir.root), open_gradebook(coursedir) as gradebook:
-        if not (answers := answers_in(lesson, gradebook, coursedir)):
-            raise CourseError(
-                f"{lesson} has no graded work with a written answer. Run `scaling-course grade` first."
-            )
+        if not (answers := answers_in(Assignment.load(lesson, coursedir, gradebook), gradebook)):
+            advice = "Run `scaling-course grade` first."
+            raise CourseError(f"{lesson} has no graded work with a written answer. {advice}")
         try:
             if sheets:
-                told = read_marks(sheets, answers, gradebook, folder.with_name(f"{lesson}.json"))
+                lines = read_marks(sheets, answers, gradebook, folder.with_name(f"{lesson}.json"))
             else:
-                told = write_sheets(answers, markers, folder)
+                lines = write_sheets(answers, markers, folder)
                 if folder.exists() and any(answer.grade.needs_manual_grade for answer in answers):
-                    told.append(
-                        f"When they are filled in: scaling-course mark {lesson} --from {folder}"
-                    )
+                    command = f"scaling-course mark {lesson} --from {folder}"
+                    lines.append(f"When they are filled in: {command}")
         except OperationalError as error:
-            raise CourseError(
-                f"No mark was saved, as the gradebook cannot be written ({error.orig})."
-            ) from error
-    print(*told, sep="\n")
+            reason = f"the gradebook cannot be written ({error.orig})"
+            raise CourseError(f"No mark was saved, as {reason}.") from error
+    print(*lines, sep="\n")

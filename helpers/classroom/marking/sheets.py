@@ -1,79 +1,75 @@
 """The markers' sheets: their columns, and sharing out the unmarked answers among them."""
 
-import csv
-import io
+import math
 import re
 from collections.abc import Sequence
-from itertools import chain, count
+from itertools import chain, pairwise
 from pathlib import Path
 
-from helpers.classroom.lms.names import safe_id
-from helpers.classroom.lms.sheet import Sheet, cell, first_row_with, read_sheet, tidy
+from helpers.classroom.lms.names import numbered, safe_id
+from helpers.classroom.lms.sheet import (
+    UNICODE_OR_WESTERN,
+    Sheet,
+    cell,
+    csv_for_excel,
+    first_row_with,
+    read_sheet,
+    tidy,
+)
 from helpers.classroom.marking.answers import Answer, Question
 from helpers.course import CourseError
 
 KEY, COMMENT, NOT_THIS_QUESTION = "Key", "Comment", "n/a"
 # Once tidied, the start of a heading that `_headings` writes.
 POINT_HEADING = re.compile(r"point (?P<number>\d+) of (?P<question>.+?) \(.*")
-# A few accents are too little to choose a code page by, and a wrong guess would reach the students.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 MOST_MARKERS = 100
 LONGEST_CELL = 30_000  # Excel's limit is 32,767 characters.
 
 
 def sheets_in(path: Path) -> list[Path]:
-    """The file, or those in the folder apart from a spreadsheet's lock files. A workbook is never passed over."""
+    """The file, or the sheets in the folder. A workbook among them is refused."""
     if not path.is_dir():
         return [path]
     files = [file for file in sorted(path.iterdir()) if not file.name.startswith((".", "~"))]
-    tables = [file for file in files if file.suffix.lower() in (".csv", ".tsv")]
     for file in files:
         if file.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
-            raise CourseError(
-                f"{file} is a workbook. Save it as CSV UTF-8, and move the workbook out of {path}."
-            )
-    return tables
+            advice = f"Save it as CSV UTF-8, and move the workbook out of {path}."
+            raise CourseError(f"{file} is a workbook. {advice}")
+    return [file for file in files if file.suffix.lower() in (".csv", ".tsv")]
 
 
 def open_sheet(path: Path) -> Sheet:
-    if sheet := read_sheet(
-        path, lambda rows: first_row_with(rows, {tidy(KEY)}, {tidy(COMMENT)}), _ENCODINGS
-    ):
+    headings = {tidy(KEY)}, {tidy(COMMENT)}
+    # A few accents are too little to choose a code page by, and students would see a wrong guess.
+    if sheet := read_sheet(path, lambda rows: first_row_with(rows, *headings), UNICODE_OR_WESTERN):
         return sheet
-    raise CourseError(
-        f'{path} is not a marking sheet, which has the columns "{KEY}" and "{COMMENT}".'
-    )
+    columns = f'"{KEY}" and "{COMMENT}"'
+    raise CourseError(f"{path} is not a marking sheet, which has the columns {columns}.")
 
 
 def write_sheets(answers: list[Answer], markers: Sequence[str], folder: Path) -> list[str]:
-    """Never over a file, and no answer twice. Returns what to tell the instructor."""
-    names, out = _names(markers), set()
+    """Put unmarked answers that are on no sheet yet on new ones. Returns the lines to print."""
+    names, given_out = _names(markers), set()
     for sheet in map(open_sheet, sheets_in(folder) if folder.is_dir() else ()):
         column = sheet.find(KEY)
-        out |= {tidy(cell(row, column)) for row in sheet.body}
+        given_out |= {tidy(cell(row, column)) for row in sheet.body}
     unmarked = [answer for answer in answers if answer.grade.needs_manual_grade]
+    new = [answer for answer in unmarked if answer.key not in given_out]
     # By key, so that the same students are not always marked last.
-    new = sorted(
-        (answer for answer in unmarked if answer.key not in out),
-        key=lambda a: (a.question.name, a.key),
-    )
-    told = [] if unmarked else ["There is no answer to mark."]
+    new.sort(key=lambda answer: (answer.question.name, answer.key))
+    lines = [] if unmarked else ["There is no answer to mark."]
     if waiting := len(unmarked) - len(new):
-        told.append(
-            f"Unmarked, but already on a sheet in {folder}: {waiting}. Delete a sheet to share it out anew."
-        )
+        advice = "Delete a sheet to share it out anew."
+        lines.append(f"Unmarked, but already on a sheet in {folder}: {waiting}. {advice}")
     for marker, share in zip(names, _shares(new, len(names)), strict=True):
         if share:
-            choices = chain([marker], (f"{marker}-{number}" for number in count(2)))
-            file = next(
-                path for choice in choices if not (path := folder / f"{choice}.csv").exists()
-            )
+            paths = (folder / f"{stem}.csv" for stem in numbered(marker))
+            file = next(path for path in paths if not path.exists())
             folder.mkdir(parents=True, exist_ok=True)
             file.write_bytes(_sheet(share))
-            told.append(
-                f"{file}: {len(share)} to mark, of {', '.join(sorted({a.question.name for a in share}))}."
-            )
-    return told
+            asked = ", ".join(sorted({answer.question.name for answer in share}))
+            lines.append(f"{file}: {len(share)} to mark, of {asked}.")
+    return lines
 
 
 def _names(markers: Sequence[str]) -> list[str]:
@@ -89,55 +85,35 @@ def _names(markers: Sequence[str]) -> list[str]:
 
 
 def _shares(answers: list[Answer], markers: int) -> list[list[Answer]]:
-    """Whole questions if they go round evenly. Otherwise even runs, so that few markers share a question."""
+    """Each marker's answers: whole questions if they go round evenly, or else even runs."""
     asked = list(dict.fromkeys(answer.question for answer in answers))
     if len(asked) % markers == 0:
-        return [
-            [answer for answer in answers if answer.question in asked[n::markers]]
-            for n in range(markers)
-        ]
-    cuts = [-(-len(answers) * n // markers) for n in range(markers + 1)]
-    return [answers[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]
+        return [[a for a in answers if a.question in asked[n::markers]] for n in range(markers)]
+    cuts = [math.ceil(len(answers) * n / markers) for n in range(markers + 1)]
+    return [answers[start:end] for start, end in pairwise(cuts)]
 
 
 def _headings(question: Question) -> list[str]:
-    together = "together " * (
-        len(question.scheme) > 1 and question.most_in_a_column == question.points
-    )
-    return [
-        f"Point {number} of {question.name} ({together}0 to {question.most_in_a_column:g}): {point}"
-        for number, point in enumerate(question.scheme or ["the whole mark"], 1)
-    ]
+    is_shared = len(question.scheme) > 1 and question.most_in_a_column == question.points
+    span = f"{'together ' if is_shared else ''}0 to {question.most_in_a_column:g}"
+    points = enumerate(question.scheme or ["the whole mark"], 1)
+    return [f"Point {number} of {question.name} ({span}): {point}" for number, point in points]
 
 
 def _sheet(answers: list[Answer]) -> bytes:
     asked = list(dict.fromkeys(answer.question for answer in answers))
-    writer = csv.writer(text := io.StringIO())
-    writer.writerow(
-        [
-            KEY,
-            "Student",
-            "Question",
-            "Answer",
-            *chain(*map(_headings, asked)),
-            COMMENT,
-            "What was asked",
-        ]
-    )
+    points = chain(*map(_headings, asked))
+    rows = [[KEY, "Student", "Question", "Answer", *points, COMMENT, "What was asked"]]
+    columns = [question for question in asked for _ in range(question.columns)]
     for answer in answers:
-        boxes = [
-            "" if each == answer.question else NOT_THIS_QUESTION
-            for each in asked
-            for _ in range(each.columns)
-        ]
+        boxes = ["" if question == answer.question else NOT_THIS_QUESTION for question in columns]
         shown = map(_as_text, (answer.student, answer.question.name, answer.text))
-        writer.writerow([answer.key, *shown, *boxes, "", _as_text(answer.asked.lstrip("# "))])
-    # Without the byte-order mark, Excel garbles accents.
-    return text.getvalue().encode("utf-8-sig", errors="replace")
+        rows.append([answer.key, *shown, *boxes, "", _as_text(answer.asked.lstrip("# "))])
+    return csv_for_excel(rows)
 
 
 def _as_text(text: str) -> str:
-    """A spreadsheet may take what starts with anything but a letter for a formula, a number or a date."""
+    """Text that no spreadsheet takes for a formula, a number or a date."""
     text = text.replace("\0", "")
     if len(text) > LONGEST_CELL:
         text = f"{text[:LONGEST_CELL]}\n[Cut short. See the rest in formgrader.]"

@@ -24,16 +24,14 @@ def formula(tex: str, *, block: bool = False) -> str:
     if len(tex) > LONGEST_FORMULA or _MACRO.search(tex):
         return escape(typed)
     try:
-        math = convert_to_element(
-            tex.replace("{aligned}", "{align*}"), display="block" if block else "inline"
-        )
+        display = "block" if block else "inline"
+        math = convert_to_element(tex.replace("{aligned}", "{align*}"), display=display)
     except Exception:  # The library's errors have no base class of their own.
         return escape(typed)
     for element in math.iter():
         element.text = html.unescape(element.text or "")
-        element.attrib = {
-            key: value for key, value in element.items() if key not in ("href", "style", "class")
-        }
+        for key in ("href", "style", "class"):
+            element.attrib.pop(key, None)
     math.set("alttext", typed)
     return Markup(tostring(math, encoding="unicode"))
 
@@ -62,16 +60,16 @@ class _Renderer(IPythonRenderer):
 
 
 def markdown(source: str, attachments: Any = None, *, trusted: bool = True) -> Markup:
-    """HTML in `source` is kept only if it is trusted."""
+    """Markdown as HTML. HTML in `source` is kept only if it is trusted."""
     renderer = _Renderer(not trusted, trusted, exclude_anchor_links=True, attachments=attachments)
     return Markup(MarkdownWithMath(renderer).render(source))
 
 
 def for_jupyter(page: str) -> str:
-    """A page's body as a Markdown cell. Jupyter drops MathML, but draws TeX. A blank line would end the HTML."""
+    """A page's body as a Markdown cell, with TeX in place of the MathML that Jupyter drops."""
     parts = _MATHML.split(page.partition("<body>")[2].rpartition("</body>")[0].strip())
-    parts[0::2] = (
-        re.sub(r"[\n\r$\\`]", lambda sign: f"&#{ord(sign[0])};", part) for part in parts[0::2]
-    )
+    # A blank line would end the HTML, and the other signs would start mathematics or code.
+    entities = {ord(sign): f"&#{ord(sign)};" for sign in "\n\r$\\`"}
+    parts[0::2] = (part.translate(entities) for part in parts[0::2])
     parts[1::2] = (" ".join(html.unescape(tex).split()) for tex in parts[1::2])
     return f"<div>{''.join(parts)}</div>"

@@ -18,25 +18,23 @@ def is_statement(cell: Cell) -> bool:
 
 
 def questions(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
-    """For each answer, the text cell and any statements just above it. A task is its own question."""
+    """For each answer, the text cell and statements just above it. A task is its own question."""
     given, found = [cell for cell in cells if not is_added(cell)], {}
     for position, cell in enumerate(given):
         if nbgrader_meta(cell).get("task"):
             found[name(cell)] = [cell]
         elif is_answer(cell):
             start = position - len([*takewhile(is_statement, reversed(given[:position]))])
-            start -= start > 0 and not is_code(given[start - 1]) and not is_answer(given[start - 1])
+            if start and not is_code(given[start - 1]) and not is_answer(given[start - 1]):
+                start -= 1
             found[name(cell)] = given[start:position]
     return found
 
 
 def wording(cell: Cell) -> str:
-    """A question as Markdown, without its mark scheme or directions that hold only in a notebook."""
+    """A question as Markdown, without its mark scheme or directions for use in a notebook."""
     text = MARK_SCHEME.sub("", cell["source"])
     if is_statement(cell):
-        text = "\n\n".join(
-            "".join(output.get("data", {}).get("text/markdown", "")) for output in cell["outputs"]
-        )
-    return _PASSAGE.sub(
-        lambda passage: "" if _DIRECTION.search(passage[0]) else passage[0], text
-    ).strip()
+        bundles = (output.get("data", {}) for output in cell["outputs"])
+        text = "\n\n".join("".join(bundle.get("text/markdown", "")) for bundle in bundles)
+    return _PASSAGE.sub(lambda part: "" if _DIRECTION.search(part[0]) else part[0], text).strip()

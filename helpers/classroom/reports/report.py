@@ -21,6 +21,10 @@ NO_CAUSE = "no cause found"
 LOW_PASS_RATE = 0.6
 
 
+def _counters() -> dict[Any, Counter[str]]:
+    return defaultdict(Counter)
+
+
 @dataclass(frozen=True)
 class Lead:
     """A sign that work may have been copied. It is shown as plain text, and changes no score."""
@@ -50,12 +54,10 @@ class Report:
     lesson: str
     automatic_scores: list[float] = field(default_factory=list)
     automatic_points: float = 0
-    statuses: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    statuses: dict[str, Counter[str]] = field(default_factory=_counters)
     written: dict[str, list[Result]] = field(default_factory=lambda: defaultdict(list))
-    causes: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    mistakes: dict[tuple[str, str], Counter[str]] = field(
-        default_factory=lambda: defaultdict(Counter)
-    )
+    causes: dict[str, Counter[str]] = field(default_factory=_counters)
+    mistakes: dict[tuple[str, str], Counter[str]] = field(default_factory=_counters)
     repairs: dict[str, dict[str, list[str]]] = field(default_factory=lambda: defaultdict(dict))
     not_graded: dict[str, str] = field(default_factory=dict)
     changes: dict[str, str] = field(default_factory=dict)

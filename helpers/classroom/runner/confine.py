@@ -1,4 +1,4 @@
-"""Confine the calling process and its descendants, on Linux: Landlock for files, seccomp for the rest."""
+"""Confine this process and its descendants, on Linux: Landlock for files, seccomp for the rest."""
 
 import ctypes
 import os
@@ -6,6 +6,7 @@ import signal
 import struct
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -20,12 +21,11 @@ SYSTEM = (
     *("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu", "/sys/fs/cgroup"),
 )
 
-# From linux/landlock.h. Each version of Landlock knows more rights, and refuses those that it does not know.
+# From linux/landlock.h. Each version knows more rights, and refuses those that it does not know.
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
 ASK_VERSION, PATH_BENEATH = 1, 1
-EXECUTE, WRITE_FILE, READ_FILE, READ_DIR, REFER, TRUNCATE, IOCTL_DEV = (
-    1 << bit for bit in (0, 1, 2, 3, 13, 14, 15)
-)
+EXECUTE, WRITE_FILE, READ_FILE, READ_DIR = 1 << 0, 1 << 1, 1 << 2, 1 << 3
+REFER, TRUNCATE, IOCTL_DEV = 1 << 13, 1 << 14, 1 << 15
 READ, EVERYTHING = EXECUTE | READ_FILE | READ_DIR, ~0
 FILE_RIGHTS_SINCE = {1: REFER - 1, 2: REFER, 3: TRUNCATE, 5: IOCTL_DEV}
 TCP_BIND_AND_CONNECT, TCP_SINCE = 0b11, 4
@@ -35,7 +35,7 @@ SET_PARENT_DEATH_SIGNAL, SET_SECCOMP, SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVILEGES
 SECCOMP_MODE_FILTER = 2
 CAPABILITY_VERSION_3, DAC_OVERRIDE, CAPABILITY_SETS = 0x20080522, 1 << 1, struct.Struct("6I")
 
-Rule = tuple[str, int]
+PathRule = tuple[str, int]
 
 
 @cache
@@ -61,12 +61,11 @@ def adopt_orphans() -> None:
 
 @cache
 def landlock_version() -> int:
-    try:
-        return (
-            _call("syscall", CREATE_RULESET, None, 0, ASK_VERSION) if sys.platform == "linux" else 0
-        )
-    except OSError:
-        return 0
+    """0 where there is no Landlock."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            return _call("syscall", CREATE_RULESET, None, 0, ASK_VERSION)
+    return 0
 
 
 @cache
@@ -76,44 +75,39 @@ def _can_filter_calls() -> bool:
 
 def warning() -> str | None:
     """What this system leaves unconfined, as a sentence."""
+    is_unfiltered = not _can_filter_calls()
     gaps = {
         "read and write your files, the answers among them": not landlock_version(),
-        "empty the files that it can read": not _can_filter_calls()
-        and not _file_rights() & TRUNCATE,
-        "use the network and local sockets": not _can_filter_calls(),
-        "leave processes running": not _can_filter_calls(),
+        "empty the files that it can read": is_unfiltered and not _file_rights() & TRUNCATE,
+        "use the network and local sockets": is_unfiltered,
+        "leave processes running": is_unfiltered,
         "use any amount of memory": sys.platform != "linux",
     }
-    if not any(gaps.values()):
-        return None
     can = ", ".join(gap for gap, is_open in gaps.items() if is_open)
-    return f"Student code is not fully confined on this system. It can: {can}."
+    return f"Student code is not fully confined on this system. It can: {can}." if can else None
 
 
-def readable(private: Iterable[Path], parts: Iterable[str] | None = None) -> list[Rule]:
-    """Rules that open the system and Python's libraries, but nothing private that lies among them.
+def readable(private: Iterable[Path], parts: Iterable[str] | None = None) -> list[PathRule]:
+    """Rules that open the system and Python's libraries, but nothing private among them.
 
-    Of this package, only `parts` and the data files are opened, or without `parts` all but the notebooks.
+    Of this package they open only `parts` and the data, or without `parts` all but the notebooks.
     """
     closed = [path.resolve() for path in private]
     closed += {Path(name, PACKAGE.name).resolve() for name in sys.path} - {PACKAGE}
     if parts is not None:
         kept = {*parts, "__init__"}
-        closed += [
-            path for path in PACKAGE.iterdir() if path.stem not in kept and path.suffix != ".csv"
-        ]
+        closed += [p for p in PACKAGE.iterdir() if p.stem not in kept and p.suffix != ".csv"]
     prefixes = [Path(prefix).resolve() for prefix in (sys.prefix, sys.base_prefix)]
     # An editable install puts the whole checkout on sys.path; only the package is needed.
     others = {Path(name).resolve() for name in (*SYSTEM, *sys.path) if name} - {BUNDLE}
     outside = [path for path in others if not any(path.is_relative_to(folder) for folder in closed)]
     closed = [path for path in closed if path.exists()]
-    return [
-        *{rule for path in {*prefixes, PACKAGE, *outside} for rule in _around(path, closed)},
-        (str(PACKAGE), READ_DIR),
-    ]
+    rules = {rule for path in {*prefixes, PACKAGE, *outside} for rule in _around(path, closed)}
+    return [*rules, (str(PACKAGE), READ_DIR)]
 
 
-def _around(path: Path, closed: list[Path]) -> Iterator[Rule]:
+def _around(path: Path, closed: list[Path]) -> Iterator[PathRule]:
+    """Rules that open all of `path` apart from what is `closed`."""
     if path in closed or path == BUNDLE:
         return
     holds_private = any(folder.is_relative_to(path) for folder in closed)
@@ -127,8 +121,8 @@ def _around(path: Path, closed: list[Path]) -> Iterator[Rule]:
             yield from _around(child, closed)
 
 
-def confine(scratch: str, rules: list[Rule], memory: int) -> None:
-    """From here on: write only in `scratch`, read only what `rules` open, grow by `memory` bytes at most."""
+def confine(scratch: str, rules: list[PathRule], memory: int) -> None:
+    """From here on, write only in `scratch`, read what `rules` open, and grow by `memory`."""
     import resource
 
     in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
@@ -145,20 +139,16 @@ def confine(scratch: str, rules: list[Rule], memory: int) -> None:
     if os.geteuid() == 0:
         _drop_capabilities()
     if landlock_version():
-        _restrict_files(
-            [*rules, ("/proc/self", READ), (os.devnull, EVERYTHING), (scratch, EVERYTHING)]
-        )
+        own = [("/proc/self", READ), (os.devnull, EVERYTHING), (scratch, EVERYTHING)]
+        _restrict_files(rules + own)
     if _can_filter_calls():
         _filter_calls()
 
 
 def _drop_capabilities() -> None:
-    """Root could lift the limits again. It keeps only its way past file modes, to reach Python's files."""
-    header, held = (
-        struct.pack("Ii", CAPABILITY_VERSION_3, 0),
-        ctypes.create_string_buffer(CAPABILITY_SETS.size),
-    )
-    _libc().capget(header, held)
+    """Keep root from lifting the limits. It may still pass file modes, to reach Python's files."""
+    header = struct.pack("Ii", CAPABILITY_VERSION_3, 0)
+    _libc().capget(header, held := ctypes.create_string_buffer(CAPABILITY_SETS.size))
     kept = CAPABILITY_SETS.unpack(held.raw)[0] & DAC_OVERRIDE
     _call("capset", header, CAPABILITY_SETS.pack(kept, kept, 0, 0, 0, 0))
 
@@ -167,7 +157,7 @@ def _file_rights() -> int:
     return sum(rights for since, rights in FILE_RIGHTS_SINCE.items() if landlock_version() >= since)
 
 
-def _restrict_files(rules: list[Rule]) -> None:
+def _restrict_files(rules: list[PathRule]) -> None:
     files = _file_rights()
     network = TCP_BIND_AND_CONNECT if landlock_version() >= TCP_SINCE else 0
     scopes = ABSTRACT_SOCKETS_AND_SIGNALS if landlock_version() >= SCOPES_SINCE else 0
@@ -180,14 +170,8 @@ def _restrict_files(rules: list[Rule]) -> None:
             continue
         if not os.path.isdir(path):
             access &= EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE
-        _call(
-            "syscall",
-            ADD_RULE,
-            ruleset,
-            PATH_BENEATH,
-            struct.pack("=Qi", access & files, opened),
-            0,
-        )
+        rule = struct.pack("=Qi", access & files, opened)
+        _call("syscall", ADD_RULE, ruleset, PATH_BENEATH, rule, 0)
         os.close(opened)
     _call("syscall", RESTRICT_SELF, ruleset, 0)
     os.close(ruleset)
@@ -196,11 +180,5 @@ def _restrict_files(rules: list[Rule]) -> None:
 def _filter_calls() -> None:
     code = ctypes.create_string_buffer(system_calls.program())
     length = len(system_calls.program()) // system_calls.INSTRUCTION.size
-    _call(
-        "prctl",
-        SET_SECCOMP,
-        SECCOMP_MODE_FILTER,
-        struct.pack("HP", length, ctypes.addressof(code)),
-        0,
-        0,
-    )
+    program = struct.pack("HP", length, ctypes.addressof(code))
+    _call("prctl", SET_SECCOMP, SECCOMP_MODE_FILTER, program, 0, 0)

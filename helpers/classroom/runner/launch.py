@@ -1,4 +1,4 @@
-"""Start the Python that runs student code. Light to import, so that it can warm up while the grader loads."""
+"""Start the Python that runs student code. Light to import, so it warms up as the grader loads."""
 
 import os
 import site
@@ -16,17 +16,12 @@ FORKS = sys.platform == "linux"
 # The cores are shared out by submission, and a fork would lose a thread pool.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # All that Python may need to start. No other variable of the instructor's is passed on.
-INHERITED = (
-    "LD_LIBRARY_PATH",
-    "PYTHONDONTWRITEBYTECODE",
-    "PYTHONHOME",
-    "PYTHONPYCACHEPREFIX",
-    "SYSTEMROOT",
-)
+_PYTHONS_OWN = ("PYTHONDONTWRITEBYTECODE", "PYTHONHOME", "PYTHONPYCACHEPREFIX")
+INHERITED = ("LD_LIBRARY_PATH", "SYSTEMROOT", *_PYTHONS_OWN)
 FIXED = {
     "NBGRADER_EXECUTION": "autograde",
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-    "JOBLIB_MULTIPROCESSING": "0",  # `n_jobs=-1` then runs in place; a pool would need shared memory.
+    "JOBLIB_MULTIPROCESSING": "0",  # A pool for `n_jobs=-1` would need shared memory.
     "PIP_NO_INDEX": "1",
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
@@ -37,6 +32,7 @@ _control: socket.socket | None = None
 
 
 def launch(function: str, home: str, **streams: Any) -> "subprocess.Popen[bytes]":
+    """Start a new Python, in a bare environment, that calls this function of `server`."""
     search_path = os.environ.get("PATH", "") if sys.platform == "win32" else os.defpath
     modules = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
     environment = {
@@ -48,25 +44,21 @@ def launch(function: str, home: str, **streams: Any) -> "subprocess.Popen[bytes]
         "PYTHONPATH": os.pathsep.join(map(os.path.abspath, modules)),
         "PYTHONUSERBASE": site.getuserbase(),
     }
-    command = [
-        sys.executable,
-        "-P",
-        "-c",
-        f"from helpers.classroom.runner.server import {function}; {function}()",
-    ]
+    code = f"from helpers.classroom.runner.server import {function}; {function}()"
+    command = [sys.executable, "-P", "-c", code]
     return subprocess.Popen(command, cwd=home, env=environment, start_new_session=True, **streams)
 
 
 @cache
 def _font_cache() -> str:
-    """The instructor's own, built here if need be: in an empty home, every submission would list the fonts anew."""
+    """The instructor's font cache. In an empty home, each submission would build its own."""
     import matplotlib.font_manager
 
     return matplotlib.get_cachedir()
 
 
 def _start_parent() -> "subprocess.Popen[bytes]":
-    """It ends by itself, with its children and its folder, when every holder of `_control` has closed it or died."""
+    """Start the warm parent. It cleans up and ends once nobody holds `_control` open."""
     global _control
     _control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     with theirs:
@@ -93,12 +85,10 @@ def warm_parent() -> Iterator[None]:
 
 
 def fork(start: bytes) -> tuple[socket.socket, socket.socket]:
-    """The connection to a new child of the warm parent, and the lifeline whose closing kills it."""
+    """Start a child of the warm parent. Returns its connection, and a socket to end it by."""
     assert _control, "a session needs warm_parent()"
-    (connection, far_connection), (lifeline, far_lifeline) = (
-        socket.socketpair(),
-        socket.socketpair(),
-    )
+    connection, far_connection = socket.socketpair()
+    lifeline, far_lifeline = socket.socketpair()
     with far_connection, far_lifeline:
         ends = [far_connection.fileno(), far_lifeline.fileno()]
         try:

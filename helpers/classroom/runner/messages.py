@@ -1,25 +1,28 @@
 """All that passes between the grader and a student's process.
 
-An order goes out as a pickle. A reply may be forged, so it comes back as typed plain data, never as a pickle.
+An order goes out as a pickle. A reply may be forged, so it comes back as typed plain data.
 """
 
 import math
+import re
 from typing import IO, Any, Literal
 
 import msgspec
 import numpy as np
 
 from helpers.checking.protocol import MOST_VALUES, Request
+from helpers.classroom.submissions import escaping
 
 LONGEST_REPLY = 16 * 2**20
 LONGEST_TEXT = 100_000
 LENGTH_BYTES = 4
+NUMERIC_TYPE = re.compile(r".[biuf]\d+")
 
 Role = Literal["course", "student", "test"]
 
 
 class Start(msgspec.Struct, frozen=True):
-    """The first order. `imports` are worth doing ahead, and `answers` are the names that the student defines."""
+    """The first order: `imports` to do ahead, the names of `answers`, and what is `private`."""
 
     imports: tuple[str, ...]
     answers: tuple[str, ...]
@@ -30,7 +33,7 @@ class Start(msgspec.Struct, frozen=True):
 
 
 class Run(msgspec.Struct, frozen=True):
-    """Run one statement. Its value may be shown as the cell's result, or taken as the answer to judge."""
+    """Run one statement. Its value may be shown as the cell's result, or kept to be judged."""
 
     text: str
     line: int
@@ -42,7 +45,7 @@ class Run(msgspec.Struct, frozen=True):
 
 
 class Restore(msgspec.Struct, frozen=True):
-    """Give back their meaning to functions and modules whose names were reused for a value."""
+    """Give functions and modules their names back, where those were reused for a value."""
 
 
 class CallAnswer(msgspec.Struct, frozen=True):
@@ -65,7 +68,7 @@ class Failure(msgspec.Struct):
 
 
 class RunResult(msgspec.Struct, tag=True):
-    """`checks` holds the exercise, and whether on fresh cases, of each call of `check`."""
+    """What a statement did. `checks` has the id and `fresh` of each call of `check`."""
 
     outputs: list[Output] = []
     failure: Failure | None = None
@@ -78,7 +81,7 @@ class CallResults(msgspec.Struct, tag=True):
 
 
 class CallBack(msgspec.Struct, tag=True):
-    """Asks the grader to call a black box. It answers with a pair: the result, and the exception."""
+    """Asks the grader to call a black box. The answer is the result and the exception."""
 
     box: int
     packed: Any
@@ -101,12 +104,8 @@ def read(stream: IO[bytes], longest: float = math.inf) -> bytes:
     return stream.read(length)
 
 
-def as_utf8(value: Any) -> str:
-    return str(value).encode(errors="replace").decode()
-
-
 def pack(value: Any) -> Any:
-    """Plain data in the few types that MessagePack has. Every list starts with the name of what it stands for."""
+    """Plain data in MessagePack's few types. Each list starts with the name of its type."""
     match value:
         case np.ndarray():
             return ["array", value.dtype.str, value.shape, value.tobytes()]
@@ -116,19 +115,17 @@ def pack(value: Any) -> Any:
             return [type(value).__name__, *map(pack, value)]
         case int() if value.bit_length() >= 64:
             return ["int", hex(value)]
-    return as_utf8(value) if isinstance(value, str) else value
+    return escaping.text(value) if isinstance(value, str) else value
 
 
 def unpack(packed: Any) -> Any:
-    """Raises ValueError or TypeError unless `packed` could have come from `pack`."""
+    """The value that `pack` was given. Raises ValueError or TypeError for anything else."""
     match packed:
         case None | bool() | int() | float():
             return packed
         case str():
             return packed[:LONGEST_TEXT]
-        case ["array", str(kind), list(shape), bytes(data)] if (
-            kind[1:2] in ("b", "i", "u", "f") and kind[2:].isdigit()
-        ):
+        case ["array", str(kind), list(shape), bytes(data)] if NUMERIC_TYPE.fullmatch(kind):
             array = np.frombuffer(data, kind).reshape(shape)
             if min(shape, default=0) >= 0 and math.prod(filter(None, shape)) <= MOST_VALUES:
                 return array.copy()

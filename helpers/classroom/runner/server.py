@@ -1,6 +1,6 @@
-"""The student's side of a session. On Linux, a warm parent forks a confined child for each submission.
+"""The student's side of a session. On Linux, a warm parent forks a confined child for each.
 
-The parent is a new Python that never sees a submission, a case, the seed or an answer, so no child inherits any.
+The parent never sees a submission, a case, the seed or an answer, so no child inherits any.
 """
 
 import gc
@@ -39,7 +39,8 @@ from helpers.classroom.runner.messages import (
 from helpers.classroom.runner.shell import OUTPUTS, Shell
 
 LONGEST_START = 2**17
-# What nearly every lesson needs, and is slow to load. The grader is busy with its own imports meanwhile.
+Paths = list[confine.PathRule]
+# What nearly every lesson needs, and is slow to load. The grader loads its own meanwhile.
 WARM_UP = "import sklearn.preprocessing; display(0); 1 / 0"
 
 
@@ -50,7 +51,7 @@ def serve_once() -> None:
 
 
 def serve_forks() -> None:
-    """Fork a child for each session that is asked for on standard input, and kill it when its lifeline closes."""
+    """Fork a child for each request on standard input, and kill it when its lifeline closes."""
     control = socket.socket(fileno=os.dup(0))
     children: dict[int, int] = {}
     folders = [os.getcwd()]
@@ -69,13 +70,8 @@ def serve_forks() -> None:
                 start = pickle.loads(message)
                 rules = _prepare(start.imports, start.private, start.reference_open)
                 if (child := os.fork()) == 0:
-                    _be_child(
-                        shell,
-                        start,
-                        rules,
-                        connection,
-                        others=[control.detach(), lifeline, *children],
-                    )
+                    inherited = [control.detach(), lifeline, *children]
+                    _run_child(shell, start, rules, connection, inherited)
                 children[lifeline] = child
                 folders.append(start.scratch)
                 os.close(connection)
@@ -96,35 +92,32 @@ def _new_shell() -> Shell:
 
 
 @cache
-def _prepare(
-    imports: tuple[str, ...], private: tuple[str, ...], reference_open: bool
-) -> list[confine.Rule]:
-    """Do once what every submission would repeat. What fails here fails again, visibly, in its own cell."""
+def _prepare(imports: tuple[str, ...], private: tuple[str, ...], reference_open: bool) -> Paths:
+    """Do once what every submission would repeat. Returns the paths that it may read."""
     for statement in imports:
-        with suppress(Exception):
+        with suppress(Exception):  # It fails again, visibly, in its own cell.
             exec(statement, {})
     OUTPUTS.take()
     gc.freeze()
     return confine.readable(map(Path, private), None if reference_open else stand_ins.OPEN_PARTS)
 
 
-def _be_child(
-    shell: Shell, start: Start, rules: list[confine.Rule], connection: int, others: list[int]
-) -> None:
+def _run_child(shell: Shell, start: Start, rules: Paths, connection: int, close: list[int]) -> None:
+    """Serve one session in a new process group, without the descriptors in `close`."""
     try:
         os.setsid()
         confine.die_with_parent()
-        for descriptor in others:
+        for descriptor in close:
             os.close(descriptor)
         gc.enable()
-        _Server(shell, os.fdopen(connection, "rb"), os.fdopen(os.dup(connection), "wb")).serve(
-            start, rules
-        )
+        orders, replies = os.fdopen(connection, "rb"), os.fdopen(os.dup(connection), "wb")
+        _Server(shell, orders, replies).serve(start, rules)
     finally:
         os._exit(0)
 
 
 def _end_group(leader: int) -> None:
+    """Kill a process group, and wait for all of it."""
     os.kill(leader, signal.SIGKILL)
     with suppress(ProcessLookupError):
         os.killpg(leader, signal.SIGKILL)
@@ -135,20 +128,22 @@ def _end_group(leader: int) -> None:
 
 
 class _Server:
+    """Carries out the grader's orders in the student's process."""
+
     def __init__(self, shell: Shell, orders: IO[bytes], replies: IO[bytes]) -> None:
         self._shell, self._orders, self._replies, self._pid = shell, orders, replies, os.getpid()
         self._subjects: list[LocalSubject] = []
 
-    def serve(self, start: Start, rules: list[confine.Rule] | None) -> None:
+    def serve(self, start: Start, rules: Paths | None) -> None:
         try:
-            self._move_in(start, rules)
+            self._set_up(start, rules)
         except OSError as error:
             return self._send(RunResult(failure=Failure("OSError", str(error))))
         self._send(RunResult())
         while True:
-            self._send(self._obey(self._receive()))
+            self._send(self._handle(self._receive()))
 
-    def _move_in(self, start: Start, rules: list[confine.Rule] | None) -> None:
+    def _set_up(self, start: Start, rules: Paths | None) -> None:
         os.chdir(start.scratch)
         os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), start.scratch))
         tempfile.tempdir = start.scratch
@@ -160,7 +155,7 @@ class _Server:
         if rules is not None:
             confine.confine(start.scratch, rules, start.memory)
 
-    def _obey(self, order: Run | Restore | CallAnswer) -> Reply:
+    def _handle(self, order: Run | Restore | CallAnswer) -> Reply:
         if isinstance(order, Restore):
             return self._shell.restore()
         if isinstance(order, Run):
@@ -169,11 +164,10 @@ class _Server:
             return reply
         subject = self._subjects[order.answer]
         with self._shell.builtin_trap:
-            found = (
-                [a.as_plain() for a in subject.run(order.request)]
-                if order.request
-                else subject.facts().as_plain()
-            )
+            if order.request:
+                found: Any = [attempt.as_plain() for attempt in subject.run(order.request)]
+            else:
+                found = subject.facts().as_plain()
         OUTPUTS.take()
         return CallResults(messages.pack(found))
 
@@ -187,9 +181,11 @@ class _Server:
         messages.write(self._replies, message)
 
     def _receive(self) -> Any:
-        return _Orders(messages.read(self._orders), self._black_box).load()
+        return _OrderUnpickler(messages.read(self._orders), self._black_box).load()
 
     def _black_box(self, number: int) -> Callable[..., Any]:
+        """A function that has the grader call its black box with this number."""
+
         @given
         def black_box(*values: Any, **named: Any) -> Any:
             self._send(CallBack(number, messages.pack(plain((values, named)))))
@@ -201,7 +197,7 @@ class _Server:
         return black_box
 
 
-class _Orders(pickle.Unpickler):
+class _OrderUnpickler(pickle.Unpickler):
     def __init__(self, message: bytes, black_box: Callable[[int], Any]) -> None:
         super().__init__(io.BytesIO(message))
         self._black_box = black_box

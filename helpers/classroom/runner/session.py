@@ -15,6 +15,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from subprocess import PIPE
 from typing import IO, Any, TypeVar
 
 import msgspec
@@ -23,10 +24,11 @@ from helpers.checking.protocol import plain
 from helpers.checking.rules import is_given
 from helpers.classroom.runner import launch, messages
 from helpers.classroom.runner.messages import CallBack, CallResults, Order, RunResult, Start
+from helpers.classroom.submissions.files import copy_files
 from helpers.course import CourseError
 
 SECONDS_TO_START = 120
-SECONDS_BETWEEN_LOOKS = 0.1
+SECONDS_BETWEEN_POLLS = 0.1
 
 Expected = TypeVar("Expected", RunResult, CallResults)
 
@@ -36,8 +38,8 @@ class SessionEnded(Exception):
         self.timed_out = timed_out
 
 
-class _Orders(pickle.Pickler):
-    """Keeps back the black boxes, which hold answers, and sends a number in place of each."""
+class _OrderPickler(pickle.Pickler):
+    """Pickles an order with a number in place of each black box, as those hold answers."""
 
     def __init__(self, file: IO[bytes], boxes: list[Callable[..., Any]]) -> None:
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
@@ -51,18 +53,16 @@ class _Orders(pickle.Pickler):
 
 
 def pickled(order: Any, boxes: list[Callable[..., Any]]) -> bytes:
-    _Orders(file := io.BytesIO(), boxes).dump(order)
+    _OrderPickler(file := io.BytesIO(), boxes).dump(order)
     return file.getvalue()
 
 
 class Session:
-    """A new process in a new scratch folder that holds copies of `files`. Its replies are untrusted."""
+    """A new process, in a scratch folder with copies of `files`. Its replies are untrusted."""
 
     def __init__(self, start: Start, files: dict[str, Path]) -> None:
         self._scratch = tempfile.mkdtemp(prefix="scaling-course-")
-        for name, path in files.items():
-            Path(self._scratch, name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, Path(self._scratch, name))
+        copy_files(files, Path(self._scratch))
         first = pickle.dumps(msgspec.structs.replace(start, scratch=self._scratch))
         self._orders: Any
         self._replies: Any
@@ -70,9 +70,7 @@ class Session:
             self._connection, self._lifeline = launch.fork(first)
             self._orders = self._replies = self._connection.makefile("rwb")
         else:
-            self._process = launch.launch(
-                "serve_once", self._scratch, stdin=subprocess.PIPE, stdout=subprocess.PIPE
-            )
+            self._process = launch.launch("serve_once", self._scratch, stdin=PIPE, stdout=PIPE)
             self._orders, self._replies = self._process.stdin, self._process.stdout
         self.ended, self._deadline = threading.Event(), math.inf
         threading.Thread(target=self._watch, daemon=True).start()
@@ -86,7 +84,7 @@ class Session:
             raise CourseError(f"Python could not be started to run the notebook: {failure}.")
 
     def ask(self, order: Order, expected: type[Expected], seconds: float) -> Expected:
-        """Raises SessionEnded if the process dies, talks nonsense or is still busy after `seconds`."""
+        """Send an order. Raises SessionEnded if no fitting reply comes within `seconds`."""
         boxes: list[Callable[..., Any]] = []
         return self._exchange(pickled(order, boxes), expected, seconds, boxes)
 
@@ -98,9 +96,8 @@ class Session:
             while time.monotonic() < deadline:
                 if message:
                     messages.write(self._orders, message)
-                reply = messages.REPLIES.decode(
-                    messages.read(self._replies, messages.LONGEST_REPLY)
-                )
+                data = messages.read(self._replies, messages.LONGEST_REPLY)
+                reply = messages.REPLIES.decode(data)
                 if isinstance(reply, expected):
                     return reply
                 if not isinstance(reply, CallBack):
@@ -115,7 +112,8 @@ class Session:
         raise SessionEnded(timed_out)
 
     def _watch(self) -> None:
-        while not self.ended.wait(SECONDS_BETWEEN_LOOKS):
+        """Kill the process once its deadline has passed."""
+        while not self.ended.wait(SECONDS_BETWEEN_POLLS):
             if time.monotonic() > self._deadline:
                 self._kill()
 
@@ -126,9 +124,8 @@ class Session:
                 self._connection.shutdown(socket.SHUT_RDWR)
             elif sys.platform == "win32":
                 # In a virtual environment python.exe is only a launcher, so end the whole tree.
-                subprocess.run(
-                    ["taskkill", "/F", "/T", "/PID", str(self._process.pid)], capture_output=True
-                )
+                command = ["taskkill", "/F", "/T", "/PID", str(self._process.pid)]
+                subprocess.run(command, capture_output=True)
             else:
                 os.killpg(self._process.pid, signal.SIGKILL)
 
@@ -142,19 +139,18 @@ class Session:
                 stream.close()
         if launch.FORKS:
             with self._connection, self._lifeline, suppress(OSError):
-                self._lifeline.recv(
-                    1
-                )  # The parent closes its end once no process of this session is left.
+                self._lifeline.recv(1)  # The parent closes it when the last process has gone.
         else:
             self._process.wait()
         shutil.rmtree(self._scratch, ignore_errors=True)
 
 
 def _call(boxes: list[Callable[..., Any]], call: CallBack) -> tuple[Any, Exception | None]:
+    """Call a black box for the student's process. Returns its result and its exception."""
     try:
         values, named = messages.unpack(call.packed)
         return plain(boxes[call.box](*values, **named)), None
     except Exception as error:
-        # The exception itself might carry the box's insides, as an AttributeError carries its object.
+        # The exception itself may expose the box, as an AttributeError holds its object.
         kind = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
         return None, kind(str(error))

@@ -31,7 +31,8 @@ class _Displays(DisplayPublisher):
         """Keep everything."""
 
 
-def _is_tool(value: Any) -> bool:
+def _is_definition(value: Any) -> bool:
+    """Whether the value is a function, a class or a module."""
     return callable(value) or inspect.ismodule(value)
 
 
@@ -42,23 +43,23 @@ def _no_input(*_: Any) -> NoReturn:
 class Shell(InteractiveShell):
     def __init__(self, **options: Any) -> None:
         config = Config({"HistoryManager": {"enabled": False}})
-        super().__init__(config=config, display_pub_class=_Displays, display_page=True, **options)
+        options |= {"config": config, "display_pub_class": _Displays, "display_page": True}
+        super().__init__(**options)
         builtins.input = _no_input
         self.compile.flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         self.answer_names: tuple[str, ...] = ()
-        # Functions, classes and modules: as the course's own cells left them, and the student's latest answers.
-        self._course_tools = {
-            name: value for name, value in vars(builtins).items() if _is_tool(value)
-        }
+        # Definitions as the course's own cells left them, and the student's latest answers.
+        self._course_definitions = {k: v for k, v in vars(builtins).items() if _is_definition(v)}
         self._answers: dict[str, Any] = {}
         self._error: BaseException | None = None
         self._numbers = count()
 
     def run(self, order: Run) -> RunResult:
-        space = self.user_ns
-        before = {} if order.role == "student" else dict(space)
+        """Run one statement. A test sees the course's definitions, even shadowed ones."""
+        namespace = self.user_ns
+        before = {} if order.role == "student" else dict(namespace)
         shadowed = {name for name in order.reads if self._is_shadowed(name)}
-        space |= {ALIAS + name: self._course_tools[name] for name in shadowed}
+        namespace |= {ALIAS + name: self._course_definitions[name] for name in shadowed}
         if order.starts_cell:
             OUTPUTS.start_cell()
             sys.stdout, sys.stderr = STREAMS
@@ -71,65 +72,50 @@ class Shell(InteractiveShell):
                     stand_ins.checks.append(("", False, value))
                 elif order.value == "show" and value is not None and self.display_formatter:
                     OUTPUTS.display(self.display_formatter.format(value)[0], "execute_result")
-                    space["_"] = value
+                    namespace["_"] = value
             except BaseException as error:
                 self._error = error
             if order.ends_cell:
                 self.events.trigger("post_execute")  # Draws the figures.
 
         if order.role == "student":
-            self._answers |= {
-                name: space[name] for name in self.answer_names if callable(space.get(name))
-            }
+            answers = (name for name in self.answer_names if callable(namespace.get(name)))
+            self._answers |= {name: namespace[name] for name in answers}
         else:
-            for name in [
-                name
-                for name, value in space.items()
-                if name not in before or before[name] is not value
-            ]:
-                self._course_tools.pop(name, None)
-                if _is_tool(space[name]) and name not in self.answer_names:
-                    self._course_tools[name] = space[name]
-        asked = [
-            (exercise, fresh) for exercise, fresh, _ in stand_ins.checks if order.role == "test"
-        ]
-        return RunResult(
-            OUTPUTS.take(),
-            None if self._error is None else describe(self._error),
-            sorted(shadowed),
-            asked,
-        )
+            for name, value in [*namespace.items()]:
+                if name not in before or before[name] is not value:
+                    self._course_definitions.pop(name, None)
+                    if _is_definition(value) and name not in self.answer_names:
+                        self._course_definitions[name] = value
+        asked = [check[:2] for check in stand_ins.checks] if order.role == "test" else []
+        outputs, failure = OUTPUTS.take(), None if self._error is None else describe(self._error)
+        return RunResult(outputs, failure, sorted(shadowed), asked)
 
     def restore(self) -> RunResult:
-        tools = {
-            name: tool for name, tool in self._course_tools.items() if name not in self.answer_names
-        }
-        lost = {
-            name: tool
-            for name, tool in (tools | self._answers).items()
-            if not _is_tool(self._meaning(name))
-        }
+        """Give definitions their names back, where those were reused for a value."""
+        known = {k: v for k, v in self._course_definitions.items() if k not in self.answer_names}
+        known |= self._answers
+        lost = {name: known[name] for name in known if not _is_definition(self._value_of(name))}
         self.user_ns |= lost
         return RunResult(restored=sorted(lost))
 
-    def _meaning(self, name: str) -> Any:
+    def _value_of(self, name: str) -> Any:
         return self.user_ns.get(name, vars(builtins).get(name))
 
     def _is_shadowed(self, name: str) -> bool:
-        tool = self._course_tools.get(name)
-        return (
-            tool is not None and name not in self.answer_names and self._meaning(name) is not tool
-        )
+        is_course_name = name in self._course_definitions and name not in self.answer_names
+        return is_course_name and self._value_of(name) is not self._course_definitions[name]
 
     def _evaluate(self, order: Run, shadowed: set[str]) -> Any:
         filename, above = f"<{order.role} {next(self._numbers)}>", "\n" * (order.line - 1)
         text = above + order.text
-        linecache.cache[filename] = len(text), None, f"{text}\n".splitlines(keepends=True), filename
+        lines = f"{text}\n".splitlines(keepends=True)
+        linecache.cache[filename] = len(text), None, lines, filename
         try:
             tree = self.compile.ast_parse(text, filename)
         except SyntaxError:
             tree = self.compile.ast_parse(above + self.transform_cell(order.text), filename)
-        # A test is pointed at the course's objects, while the student's code keeps its own under the same names.
+        # A test gets the course's objects by an alias, so the student's code keeps its own.
         for node in ast.walk(tree) if shadowed else ():
             if isinstance(node, ast.Name) and node.id in shadowed:
                 node.id = ALIAS + node.id
@@ -141,7 +127,7 @@ class Shell(InteractiveShell):
         return asyncio.run(value) if code.co_flags & inspect.CO_COROUTINE else value
 
     def showtraceback(self, *_: Any, **__: Any) -> None:
-        """Magics such as `%run` show an error where they might raise it."""
+        """Keep the error that a magic such as `%run` shows in place of raising it."""
         self._error = sys.exception()
 
     showsyntaxerror = showindentationerror = showtraceback

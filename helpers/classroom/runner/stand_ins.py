@@ -1,4 +1,4 @@
-"""What `helpers` is in a student's process: its data, and idle stand-ins for everything that knows an answer."""
+"""`helpers` in a student's process: its data, and idle stand-ins for all that knows an answer."""
 
 import sys
 from types import FunctionType, ModuleType
@@ -17,8 +17,8 @@ class Withheld(ImportError):
     pass
 
 
-class _Gate:
-    """Gives a clear error, on every system. On Linux the files themselves are closed too."""
+class _ImportBlocker:
+    """Refuses to import a closed part of `helpers`. On Linux the files are closed too."""
 
     @staticmethod
     def find_spec(name: str, *_: Any) -> None:
@@ -35,20 +35,21 @@ def _nothing(*_: Any, **__: Any) -> None:
 
 
 def install() -> None:
+    """Put the stand-ins in place, and block the closed parts."""
     helpers.__all__.remove("reference")
-    # It lives in a module named helpers.tutor, so an answer that calls it is seen to hand over its work.
+    # It claims to be in helpers.tutor, so an answer that calls it is seen to hand over its work.
     idle = FunctionType(_nothing.__code__, {"__name__": "helpers.tutor"})
     names = dict.fromkeys({*helpers.__all__} - {"data", "labs"}, idle) | {"check": check}
     for name in IDLE_MODULES:
         sys.modules[name] = ModuleType(name)
         vars(sys.modules[name]).update(names, show=idle)
     vars(helpers).update(names, labs=sys.modules["helpers.labs"])
-    sys.meta_path.insert(0, _Gate)
+    sys.meta_path.insert(0, _ImportBlocker)
 
 
 def open_reference() -> None:
-    """For an instructor's own tests that need the real package. `check` is judged in another process."""
-    sys.meta_path.remove(_Gate)
+    """Bring the real package back, apart from `check`, for an instructor's own tests."""
+    sys.meta_path.remove(_ImportBlocker)
     for name in IDLE_MODULES:
         del sys.modules[name]
     for name in {*helpers.__all__} - {"check"}:

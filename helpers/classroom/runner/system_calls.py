@@ -1,4 +1,4 @@
-"""The seccomp filter: which system calls student code may not make. The numbers are from Linux's headers."""
+"""The seccomp filter: the system calls that student code may not make, by Linux's numbers."""
 
 import errno
 import os
@@ -82,8 +82,9 @@ def is_known() -> bool:
 
 @cache
 def program() -> bytes:
+    """The filter, as classic BPF instructions."""
     machine, refuse = platform.machine(), (RETURN, 0, 0, REFUSE)
-    # The 32-bit calling conventions number their calls differently, so they are refused as a whole.
+    # The 32-bit conventions number their calls differently, so they are refused as a whole.
     steps = [(LOAD, 0, 0, ARCHITECTURE_AT), (JUMP_IF_EQUAL, 1, 0, AUDIT_ARCH[machine]), refuse]
     steps += [(LOAD, 0, 0, NUMBER_AT), (JUMP_IF_AT_LEAST, 0, 1, X32_CALL_BIT), refuse]
     for rule in RULES:

@@ -7,7 +7,7 @@ from typing import Any
 
 from helpers.course import Cell
 
-# Under this key, in a notebook's or a cell's metadata, is all that grading adds to nbgrader's own.
+# Under this key, in a notebook's or a cell's metadata, is all that grading adds.
 KEY = "scaling_course"
 # In the metadata of the notebooks in solutions/.
 SOLUTION_KEY = "scaling_course_fingerprint"
@@ -21,15 +21,15 @@ class NotGraded(Exception):
 
 @dataclass
 class Notes:
-    """`repairs` holds pairs: a kind of repair, and the cell or file that it concerns."""
+    """What grading noticed. `repairs` pairs a kind of repair with its cell or file."""
 
     repairs: list[list[str]] = field(default_factory=list)
     attention: list[str] = field(default_factory=list)
     passed_at_home: list[str] = field(default_factory=list)
-    # Either has the submission graded again: once the time limit is higher, or at every run until a package is there.
+    # The submission is graded again once the time limit is higher, or while a package is lacking.
     timed_out_at: int | None = None
     lacks_package: bool = False
-    # The id whose problems were graded. Where none was typed, the LMS's ids for the student were tried.
+    # The id whose problems were graded. Where none was typed, the LMS's ids were tried.
     student_id: str = ""
     ids_tried: list[str] | None = None
     fingerprint: str = ""
@@ -41,6 +41,7 @@ class Notes:
             self.repairs.append([kind, where])
 
     def flag(self, remark: str) -> None:
+        """Ask the instructor to have a look."""
         if remark not in self.attention:
             self.attention.append(remark)
 
@@ -58,6 +59,7 @@ def course_meta(cell: Cell) -> dict[str, Any]:
 
 
 def name(cell: Cell) -> str:
+    """A cell's nbgrader id, or else its own."""
     return nbgrader_meta(cell).get("grade_id") or cell.get("id", "")
 
 
@@ -74,17 +76,12 @@ def is_test(cell: Cell) -> bool:
 
 
 def is_locked(cell: Cell) -> bool:
-    return not is_answer(cell) and any(
-        nbgrader_meta(cell).get(flag) for flag in ("locked", "grade", "task")
-    )
+    return not is_answer(cell) and any(map(nbgrader_meta(cell).get, ("locked", "grade", "task")))
 
 
 def is_demo(cell: Cell) -> bool:
-    return (
-        is_code(cell)
-        and "demo" in cell["metadata"].get("tags", ())
-        and not nbgrader_meta(cell).get("grade")
-    )
+    is_tagged = "demo" in cell["metadata"].get("tags", ())
+    return is_code(cell) and is_tagged and not nbgrader_meta(cell).get("grade")
 
 
 def is_added(cell: Cell) -> bool:
@@ -97,20 +94,17 @@ def is_by_student(cell: Cell) -> bool:
 
 
 def marked_answers(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
-    """Each answer that a person marks, with the cells that the student added just above and below it."""
-    return {
-        name(cell): [
-            *reversed([*takewhile(is_added, cells[:at][::-1])]),
-            cell,
-            *takewhile(is_added, cells[at + 1 :]),
-        ]
-        for at, cell in enumerate(cells)
-        if is_answer(cell) and nbgrader_meta(cell).get("grade")
-    }
+    """Each answer that a person marks, with the cells that the student added around it."""
+    found = {}
+    for at, cell in enumerate(cells):
+        if is_answer(cell) and nbgrader_meta(cell).get("grade"):
+            above = [*takewhile(is_added, reversed(cells[:at]))]
+            found[name(cell)] = [*reversed(above), cell, *takewhile(is_added, cells[at + 1 :])]
+    return found
 
 
 def is_failure(output: dict[str, Any]) -> bool:
-    """As nbgrader sees it. Only an instructor's own test writes to stderr."""
+    """Whether nbgrader scores 0 for this output. Only an instructor's test writes to stderr."""
     return output["output_type"] == "error" or output.get("name") == "stderr"
 
 

@@ -1,4 +1,4 @@
-"""Keep what a student wrote or printed as text and pictures. Formgrader would run any HTML in it."""
+"""Keep what a student wrote or printed as text and pictures, as formgrader would run HTML."""
 
 import re
 from typing import Any
@@ -18,7 +18,8 @@ def text(value: Any) -> str:
 
 
 def markdown(source: str) -> str:
-    # Either change stops a tag, so a wrong guess at where code or mathematics ends spoils only the looks.
+    """Markdown whose tags and odd links are shown as text."""
+    # Either change stops a tag, so a wrong guess at where code ends spoils only the looks.
     parts = CODE_OR_MATH.split(source)
     parts[0::2] = (ODD_LINK.sub("]&#8288;", TAG_START.sub("&lt;", part)) for part in parts[0::2])
     parts[1::2] = (ODD_LINK.sub("] ", TAG_START.sub("< ", part)) for part in parts[1::2])
@@ -26,13 +27,12 @@ def markdown(source: str) -> str:
 
 
 def _pictures(bundle: Any) -> dict[str, str]:
-    found = bundle if isinstance(bundle, dict) else {}
-    data = {kind: found[kind] for kind in PICTURES if kind in found}
-    joined = {
-        kind: "".join(map(str, value)) if isinstance(value, list) else str(value)
-        for kind, value in data.items()
-    }
-    return {kind: value for kind, value in joined.items() if BASE64.fullmatch(value)}
+    """The well-formed pictures in a MIME bundle."""
+    found = {}
+    for kind in PICTURES if isinstance(bundle, dict) else ():
+        value = bundle.get(kind, "")
+        found[kind] = "".join(map(str, value)) if isinstance(value, list) else str(value)
+    return {kind: value for kind, value in found.items() if BASE64.fullmatch(value)}
 
 
 def attachments(found: Any) -> dict[str, dict[str, str]]:
@@ -41,14 +41,12 @@ def attachments(found: Any) -> dict[str, dict[str, str]]:
 
 
 def output(kind: str, shown: str, pictures: dict[str, str]) -> dict[str, Any]:
+    """A notebook output that holds only text and pictures."""
     if kind in ("stdout", "stderr"):
         return {"output_type": "stream", "name": kind, "text": shown}
-    bundle = {
-        "output_type": kind,
-        "data": {"text/plain": shown or " ", **_pictures(pictures)},
-        "metadata": {},
-    }
-    return bundle | ({"execution_count": None} if kind == "execute_result" else {})
+    data = {"text/plain": shown or " ", **_pictures(pictures)}
+    count = {"execution_count": None} if kind == "execute_result" else {}
+    return {"output_type": kind, "data": data, "metadata": {}, **count}
 
 
 def error(name: str, message: str, traceback: list[str] | None = None) -> dict[str, Any]:

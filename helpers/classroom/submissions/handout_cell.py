@@ -1,4 +1,4 @@
-"""The first cell of a handout, which carries its files: how it is written, and how it is left out of grading."""
+"""A handout's first cell, which holds its files: writing it, and leaving it out of grading."""
 
 import base64
 import re
@@ -29,6 +29,7 @@ LONGEST_PARSED = 10_000
 
 
 def handout_cell(archive: bytes) -> Cell:
+    """The folded cell that unpacks this zip when it is run."""
     source = SOURCE.replace("{packed}", base64.b64encode(archive).decode())
     reminder = {"text/markdown": REMINDER, "text/plain": REMINDER.replace("**", "")}
     output = {"output_type": "display_data", "data": reminder, "metadata": {}}
@@ -36,7 +37,7 @@ def handout_cell(archive: bytes) -> Cell:
 
 
 def without_handout_cell(cells: list[Cell]) -> list[Cell]:
-    """It is known by its text, as editors drop ids and metadata. Code that a student added to it stays."""
+    """The cells without that one, known by its text. Code that a student added to it stays."""
     kept = []
     for cell in cells:
         if f"{FUNCTION}(" not in cell["source"]:
@@ -47,10 +48,9 @@ def without_handout_cell(cells: list[Cell]) -> list[Cell]:
 
 
 def _additions(source: str) -> str:
+    """The statements that a student added to the cell."""
     emptied = PACKED.sub("", source)
     if len(emptied) > LONGEST_PARSED:
         return emptied
-    parts = statements.split(emptied)
-    return "\n".join(
-        part.text for part in parts if FUNCTION not in part.text and part.kind != "unreadable"
-    )
+    readable = (part.text for part in statements.split(emptied) if part.kind != "unreadable")
+    return "\n".join(text for text in readable if FUNCTION not in text)

@@ -21,7 +21,7 @@ from helpers.classroom.submissions.cells import (
 from helpers.course import Cell, read_cells
 from helpers.exercises import editions
 
-# How much closer to another assignment a notebook must be, on a scale to 2, to be taken for that one.
+# How much closer to another assignment a notebook must be, out of 2, to be taken for that one.
 CLEARLY_CLOSER = 0.25
 SALT = re.compile(r"""show_problem\(.{0,200}?\bsalt *= *["'](\w+)""")
 
@@ -53,67 +53,61 @@ def match_cells(originals: Sequence[Cell], submitted: Sequence[Cell]) -> list[in
 
 @dataclass
 class Master:
+    """A released notebook, with what the gradebook and the source add to it."""
+
     name: str
     assignment: str
     cells: list[Cell]
     metadata: dict[str, Any]
-    # By cell name: the gradebook's copy (with hidden tests and mark scheme), and the instructor's solution.
+    # By cell name: the gradebook's copy, with hidden tests and mark scheme, and the solution.
     recorded: dict[str, dict[str, Any]] = field(default_factory=dict)
     solutions: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def read(cls, released: Path, assignment: str) -> "Master":
-        cells = [
-            new_cell(
-                cell["cell_type"],
-                cell["source"],
-                cell.get("id", f"master-cell-{index}"),
-                cell["metadata"],
-            )
-            | ({"attachments": cell["attachments"]} if "attachments" in cell else {})
-            for index, cell in enumerate(read_cells(released))
-        ]
+        cells = []
+        for index, cell in enumerate(read_cells(released)):
+            cell_id = cell.get("id", f"master-cell-{index}")
+            cells.append(new_cell(cell["cell_type"], cell["source"], cell_id, cell["metadata"]))
+            if "attachments" in cell:
+                cells[-1]["attachments"] = cell["attachments"]
         return cls(released.stem, assignment, cells, json.loads(released.read_bytes())["metadata"])
 
     def full_source(self, cell: Cell) -> str:
+        """A cell's text with its hidden parts."""
         return self.recorded.get(name(cell), cell)["source"]
 
     def has_other_salt(self, copy: Sequence[Cell]) -> bool:
         """Whether that copy showed other problems than this notebook does."""
-        ours, theirs = (
-            {salt for c in cells for salt in SALT.findall(c["source"])}
-            for cells in (self.cells, copy)
-        )
+        ours = {salt for cell in self.cells for salt in SALT.findall(cell["source"])}
+        theirs = {salt for cell in copy for salt in SALT.findall(cell["source"])}
         return bool(ours and theirs - ours)
 
     @cached_property
     def edition(self) -> int:
         """The edition of the checks that this notebook was made with."""
-        return editions.recorded_in(
-            cell["source"] for cell in self.cells if is_code(cell) and not is_answer(cell)
-        )
+        given = (cell for cell in self.cells if is_code(cell) and not is_answer(cell))
+        return editions.recorded_in(cell["source"] for cell in given)
 
     @cached_property
     def provides(self) -> dict[str, frozenset[str]]:
         """For each answer cell, the names that it is meant to define."""
-        tested = frozenset().union(
-            *(statements.read(self.full_source(c)) for c in self.cells if is_test(c))
-        )
-        found = dict.fromkeys(map(name, filter(is_answer, self.cells)), frozenset[str]())
+        tested = statements.read(*map(self.full_source, filter(is_test, self.cells)))
+        found = dict.fromkeys(self.stub_functions, frozenset[str]())
         for cell in filter(is_code, filter(is_answer, self.cells)):
-            meant = statements.bound(cell["source"]) | statements.bound(
-                self.solutions.get(name(cell), "")
-            )
+            meant = statements.bound(cell["source"], self.solutions.get(name(cell), ""))
             found[name(cell)] = statements.defined(cell["source"]) | meant & tested
         return found
 
     @cached_property
-    def landmarks(self) -> tuple[list[str], dict[str, frozenset[str]]]:
-        """The texts that were given, and the functions that each answer cell starts."""
-        texts = [squeeze(cell["source"]) for cell in self.cells if not is_answer(cell)]
-        return texts, {
-            name(cell): statements.defined(cell["source"]) for cell in self.cells if is_answer(cell)
-        }
+    def given_texts(self) -> list[str]:
+        return [squeeze(cell["source"]) for cell in self.cells if not is_answer(cell)]
+
+    @cached_property
+    def stub_functions(self) -> dict[str, frozenset[str]]:
+        """For each answer cell, the functions and classes that its stub starts."""
+        answers = filter(is_answer, self.cells)
+        return {name(cell): statements.defined(cell["source"]) for cell in answers}
 
 
 class Similarity:
@@ -121,32 +115,27 @@ class Similarity:
 
     def __init__(self, cells: Sequence[Cell]) -> None:
         self._texts = {squeeze(cell["source"]) for cell in cells}
-        self._labels = {label for cell in cells for label in (name(cell), cell["id"])}
-        self._functions = frozenset().union(*(statements.defined(cell["source"]) for cell in cells))
-
-    def text(self, master: Master) -> float:
-        texts = master.landmarks[0]
-        return sum(text in self._texts for text in texts) / max(len(texts), 1)
+        self._ids = {label for cell in cells for label in (name(cell), cell["id"])}
+        self._functions = statements.defined(*(cell["source"] for cell in cells))
 
     def answers(self, master: Master) -> float:
-        answers = master.landmarks[1].items()
-        return sum(
-            cell in self._labels or bool(names & self._functions) for cell, names in answers
-        ) / max(len(answers), 1)
+        """The share of the master's answer cells that are here, by id or by function."""
+        stubs = master.stub_functions.items()
+        found = sum(cell in self._ids or bool(names & self._functions) for cell, names in stubs)
+        return found / max(len(stubs), 1)
 
     def __call__(self, master: Master) -> float:
         """From 0 for an unrelated notebook to 2 for a complete copy."""
-        text, answers = self.text(master), self.answers(master)
+        given, answers = master.given_texts, self.answers(master)
+        text = sum(text in self._texts for text in given) / max(len(given), 1)
         return text + answers if answers or text > 0.5 else 0
 
     def recognise(
         self, file: str, masters: Sequence[Master], others: Sequence[Master] = ()
     ) -> Master | None:
-        """The master that this is a copy of. Among look-alikes, the file's name decides, and then `masters` win."""
+        """The master that this is a copy of. Among look-alikes the name wins, then `masters`."""
         for master in sorted(masters, key=lambda master: -len(master.name)):
-            is_named = re.match(
-                rf"{re.escape(master.name)}(?![^\W_])", Path(file).name, re.IGNORECASE
-            )
+            is_named = re.match(rf"(?i){re.escape(master.name)}(?![^\W_])", Path(file).name)
             if is_named and self.answers(master) > 0.5:
                 return master
         ours, other = (max(group, key=self, default=None) for group in (masters, others))

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Office file", b"<": "a web
 
 @dataclass(frozen=True)
 class NotebookFile:
-    """Its cells are reduced to what grading uses. `passed` are the exercises last saved with a right verdict."""
+    """A submitted notebook, reduced to what grading uses. `passed` were saved as right."""
 
     path: Path
     cells: list[Cell]
@@ -32,6 +33,7 @@ class NotebookFile:
 
 
 def read_submitted(path: Path) -> NotebookFile:
+    """Read a notebook, or raise NotGraded with the end of a sentence about the file."""
     if path.stat().st_size > MAX_FILE_BYTES:
         raise NotGraded(f"is larger than the limit of {MAX_FILE_BYTES // MEGABYTE} MB")
     data = path.read_bytes()
@@ -45,46 +47,37 @@ def read_submitted(path: Path) -> NotebookFile:
             raise NotGraded(f"has more than {MAX_CELLS:,} cells")
         cells = without_handout_cell([_reduce(cell) for cell in found])
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        kind = next(
-            (kind for start, kind in FORMATS.items() if data.lstrip().startswith(start)), None
-        )
+        kind = next((FORMATS[start] for start in FORMATS if data.lstrip().startswith(start)), None)
         if kind is None and b'"cells"' in data:
             raise NotGraded("is cut short or damaged") from None
         raise NotGraded(f"is {kind}, not a notebook" if kind else "is not a notebook") from None
     if sum(len(cell["source"]) for cell in cells if is_code(cell)) > MAX_CODE_CHARACTERS:
         raise NotGraded(f"has more than {MAX_CODE_CHARACTERS:,} characters of code")
+    _make_ids_unique(cells)
+    outputs = (cell["outputs"] for cell in found if isinstance(cell.get("outputs"), list))
+    verdicts = verdicts_in(chain.from_iterable(outputs))
+    latest = {str(verdict.exercise): verdict.status for verdict in verdicts}
+    passed = [key for key in latest if latest[key] is Status.RIGHT and key.isidentifier()]
+    is_solution = SOLUTION_KEY in str(notebook.get("metadata"))
+    is_unicode = "utf" in str(decoded.original_encoding)
+    return NotebookFile(path, cells, passed[:MAX_CELLS], is_solution, is_unicode)
+
+
+def _make_ids_unique(cells: list[Cell]) -> None:
     seen = set()
     for number, cell in enumerate(cells):
-        if cell["id"] in seen:
-            # Ids must be unique, but this one still says which cell was copied.
+        if cell["id"] in seen:  # It still says which cell was copied.
             cell["metadata"].setdefault("nbgrader", {"grade_id": cell["id"]})
         if cell["id"] in seen or not re.fullmatch(r"[\w-]{1,64}", cell["id"], re.ASCII):
             cell["id"] = f"submitted-cell-{number}"
         seen.add(cell["id"])
-    outputs = (
-        output
-        for cell in found
-        if isinstance(cell.get("outputs"), list)
-        for output in cell["outputs"]
-    )
-    statuses = {str(verdict.exercise): verdict.status for verdict in verdicts_in(outputs)}
-    passed = [
-        exercise
-        for exercise, status in statuses.items()
-        if status is Status.RIGHT and exercise.isidentifier()
-    ]
-    is_solution, is_unicode = (
-        SOLUTION_KEY in str(notebook.get("metadata")),
-        "utf" in str(decoded.original_encoding),
-    )
-    return NotebookFile(path, cells, passed[:MAX_CELLS], is_solution, is_unicode)
 
 
 def _reduce(cell: dict[str, Any]) -> Cell:
+    """A cell with only its type, text, ids and pictures."""
     try:
-        metadata = {
-            "nbgrader": {"grade_id": escaping.text(cell["metadata"]["nbgrader"]["grade_id"])}
-        }
+        grade_id = escaping.text(cell["metadata"]["nbgrader"]["grade_id"])
+        metadata = {"nbgrader": {"grade_id": grade_id}}
     except (KeyError, TypeError):
         metadata = {}
     source = re.sub(r"\r\n?", "\n", escaping.text("".join(cell.get("source") or "")))

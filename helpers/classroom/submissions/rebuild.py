@@ -1,6 +1,7 @@
-"""Build the notebook to grade from the master, with the student's answers and own cells carried into it.
+"""Build the notebook to grade from the master, with the student's work carried into it.
 
-The submitted structure is never trusted, so a deleted, doubled, moved or edited cell needs no special cure.
+The submitted structure is never trusted, so a deleted, doubled, moved or edited cell needs no
+special cure.
 """
 
 import re
@@ -29,26 +30,26 @@ PROSE = re.compile(r"""[#"'][^\w#"']*+\w++(?:[^\w\n#"']++\w++){2}""")
 
 
 def rebuild(master: Master, submitted: list[Cell], notes: Notes) -> list[Cell]:
-    layout = _Layout(master, submitted, notes)
+    """The master's cells with the student's answers, and their added cells in between."""
+    placement = _Placement(master, submitted, notes)
     cells: list[Cell] = []
     for index, original in enumerate(master.cells):
-        cells += map(_own, layout.before[index])
-        if index not in layout.replaced:
-            cells.append(_from_master(master, original, layout.answers.get(index)))
-    cells += map(_own, layout.before[len(master.cells)])
+        cells += map(_added, placement.before[index])
+        if index not in placement.replaced:
+            cells.append(_from_master(master, original, placement.answers.get(index)))
+    cells += map(_added, placement.before[len(master.cells)])
     for number, cell in enumerate(cells):
         cell["id"] = cell["id"] or f"student-cell-{number}"
     return cells
 
 
-def answers_in(master: Master, submitted: list[Cell]) -> list[str]:
+def answer_texts(master: Master, submitted: list[Cell]) -> list[str]:
     """The text of each answer that the student gave."""
-    return [
-        cell["source"] for _, cell in sorted(_Layout(master, submitted, Notes()).answers.items())
-    ]
+    answers = _Placement(master, submitted, Notes()).answers
+    return [answers[index]["source"] for index in sorted(answers)]
 
 
-class _Layout:
+class _Placement:
     """Where each submitted cell belongs. All keys are positions in the master."""
 
     def __init__(self, master: Master, submitted: list[Cell], notes: Notes) -> None:
@@ -58,9 +59,7 @@ class _Layout:
         self.replaced: set[int] = set()
         self._copies: dict[int, list[Cell]] = defaultdict(list)
 
-        self._submitted = [
-            cell for cell in submitted if cell["source"].strip() or nbgrader_meta(cell)
-        ]
+        self._submitted = [c for c in submitted if c["source"].strip() or nbgrader_meta(c)]
         self._sort()
         for index, original in enumerate(master.cells):
             self._note_damage(original, self._copies[index])
@@ -70,22 +69,18 @@ class _Layout:
                 self._keep_additions(index, original)
         for find in (self._find_code, self._find_text_beside, self._find_text_below):
             for index, original in enumerate(master.cells):
-                if (
-                    is_answer(original)
-                    and index not in self.answers
-                    and is_code(original) == (find == self._find_code)
-                ):
+                is_missing = is_answer(original) and index not in self.answers
+                if is_missing and is_code(original) == (find == self._find_code):
                     self._take_from_elsewhere(index, original, find(index, original))
 
     def _sort(self) -> None:
-        """Tell copies of the master's cells from the student's own, which keep their place among them."""
+        """Tell copies of the master's cells from added ones, which keep their place."""
         origins = match_cells(self.master.cells, self._submitted)
         known = [position for position, origin in enumerate(origins) if origin is not None]
         order = [origins[position] for position in known]
         runs = SequenceMatcher(None, order, range(len(self.master.cells)), autojunk=False)
-        in_order = {
-            known[run.a + step] for run in runs.get_matching_blocks() for step in range(run.size)
-        }
+        matches = runs.get_matching_blocks()
+        in_order = {known[run.a + step] for run in matches for step in range(run.size)}
         place = 0
         for position, (cell, origin) in enumerate(zip(self._submitted, origins, strict=True)):
             if origin is None:
@@ -98,6 +93,7 @@ class _Layout:
                 self.notes.repair("Moved cell put back", name(self.master.cells[origin]))
 
     def _note_damage(self, original: Cell, copies: list[Cell]) -> None:
+        """Note the repairs that an nbgrader cell needs."""
         if not is_answer(original) and not is_locked(original):
             return
         if not copies:
@@ -110,6 +106,7 @@ class _Layout:
             self.notes.repair("Cell type restored", name(original))
 
     def _take_answer(self, index: int, original: Cell) -> None:
+        """Take the last copy that defines what is asked for. Other copies become added cells."""
         typed = (_as_type(copy, original) for copy in self._copies[index])
         filled = [copy for copy in typed if not _is_blank(copy, original)]
         if not filled:
@@ -124,7 +121,7 @@ class _Layout:
         self.before[index + 1][:0] = filled[last + 1 :]
 
     def _keep_additions(self, index: int, original: Cell) -> None:
-        """What a student wrote into one of the course's cells may be needed, so it becomes their own cell."""
+        """Make an added cell of what a student wrote into one of the course's cells."""
         edited = [cell for cell in self._copies[index] if _differs(cell["source"], original)]
         if edited and is_locked(original):
             self.notes.repair("Edited cell restored", name(original))
@@ -134,85 +131,69 @@ class _Layout:
         elif added := [text for cell in edited if (text := _additions(cell["source"], original))]:
             place = index if is_test(original) else index + 1
             position = len(self.before[place]) if is_test(original) else 0
-            self.before[place].insert(
-                position, new_cell(original["cell_type"], "\n".join(added), "", {})
-            )
+            cell = new_cell(original["cell_type"], "\n".join(added), "", {})
+            self.before[place].insert(position, cell)
 
-    def _own_cells(self, first: int = 0, last: int | None = None) -> list[Cell]:
+    def _added_cells(self, first: int = 0, last: int | None = None) -> list[Cell]:
         places = range(first, 1 + (len(self.master.cells) if last is None else last))
         return [cell for place in places for cell in self.before[place]]
 
     def _find_code(self, index: int, original: Cell) -> list[Cell]:
-        wanted, own, beside = (
-            self.master.provides[name(original)],
-            self._own_cells(),
-            self._own_cells(index, index + 1),
-        )
+        """The last other cell that defines what a blank answer cell asks for."""
+        wanted = self.master.provides[name(original)]
+        beside = self._added_cells(index, index + 1)
         # Where two questions ask for one name, only its place tells which of them a cell answers.
         is_shared = sum(bool(wanted & names) for names in self.master.provides.values()) > 1
-        own, answers = (beside, []) if is_shared else (own, [*self.answers.values()])
+        code = [*filter(is_code, beside if is_shared else self._added_cells())]
+        answers = [] if is_shared else [*filter(is_code, self.answers.values())]
         return (
-            [cell for cell in [*answers, *own] if _defines(cell, wanted)]
-            or [cell for cell in own if is_code(cell) and statements.bound(cell["source"]) & wanted]
+            [cell for cell in [*answers, *code] if statements.defined(cell["source"]) & wanted]
+            or [cell for cell in code if statements.bound(cell["source"]) & wanted]
             or [cell for cell in beside if is_code(cell) and not (wanted and self._copies[index])]
             or [cell for cell in beside if statements.defined(cell["source"]) & wanted]
         )[-1:]
 
     def _find_text_beside(self, index: int, original: Cell) -> list[Cell]:
-        return [
-            cell
-            for cell in self._own_cells(index, index + 1)
-            if _is_text(cell) or PROSE.search(cell["source"])
-        ]
+        beside = self._added_cells(index, index + 1)
+        return [cell for cell in beside if _is_text(cell) or PROSE.search(cell["source"])]
 
     def _find_text_below(self, index: int, original: Cell) -> list[Cell]:
-        """A false find costs the marker a glance, and a missed one costs the student the points."""
-        return [*filter(_is_text, self._own_cells(index + 1))]
+        """Any words further down. A false find costs a glance, and a missed one the points."""
+        return [*filter(_is_text, self._added_cells(index + 1))]
 
     def _take_from_elsewhere(self, index: int, original: Cell, found: list[Cell]) -> None:
+        """Make the answer from the cells that were found for a blank one."""
         if not (found := [cell for cell in found if not _is_blank(cell, original)]):
             return
         self.notes.repair("Answer taken from another cell", name(original))
         source = "\n\n".join(_as_type(cell, original)["source"] for cell in found)
-        pictures = {
-            key: value for cell in found for key, value in cell.get("attachments", {}).items()
-        }
-        self.answers[index] = new_cell(original["cell_type"], source, "", {}) | {
-            "attachments": pictures
-        }
+        answer = self.answers[index] = new_cell(original["cell_type"], source, "", {})
+        answer["attachments"] = {k: v for c in found for k, v in c.get("attachments", {}).items()}
         moved = {id(cell) for cell in found if is_code(original) or _is_text(cell)}
         for place in (index, index + 1):
             self.before[place] = [cell for cell in self.before[place] if id(cell) not in moved]
 
 
 def _is_text(cell: Cell) -> bool:
-    """Markdown, or a code cell of nothing but words: typed bare, in comments, in strings or in `print`."""
+    """Whether a cell holds only words: Markdown, or bare, in comments, strings or `print`."""
     if not is_code(cell):
         return True
     source = cell["source"]
     code = [statement for statement in statements.split(source) if statement.kind != "unreadable"]
-    acts = any(
-        part.binds or part.reads - {"print"} or part.text.startswith(("%", "!")) for part in code
-    )
-    return (
-        not acts
-        and not statements.defined(source)
-        and bool(PROSE.search(source if code else f"#{source}"))
-    )
-
-
-def _defines(cell: Cell, wanted: frozenset[str]) -> bool:
-    return is_code(cell) and bool(statements.defined(cell["source"]) & wanted)
+    acts = any(s.binds or s.reads - {"print"} or s.text.startswith(("%", "!")) for s in code)
+    has_prose = bool(PROSE.search(source if code else f"#{source}"))
+    return has_prose and not acts and not statements.defined(source)
 
 
 def _as_type(cell: Cell, original: Cell) -> Cell:
-    source = (
-        FENCE.sub("", cell["source"]) if is_code(original) and not is_code(cell) else cell["source"]
-    )
+    """The cell with its original's type. Code in a Markdown cell loses its fences."""
+    is_fenced = is_code(original) and not is_code(cell)
+    source = FENCE.sub("", cell["source"]) if is_fenced else cell["source"]
     return {**cell, "cell_type": original["cell_type"], "source": source}
 
 
 def _is_blank(cell: Cell, stub: Cell) -> bool:
+    """Whether an answer is empty, or still the stub."""
     if squeeze(cell["source"]) in ("", squeeze(stub["source"])):
         return True
     # In an answer that is marked by hand, even a comment may earn something.
@@ -222,15 +203,12 @@ def _is_blank(cell: Cell, stub: Cell) -> bool:
 
 
 def _differs(source: str, original: Cell) -> bool:
-    """In more than the layout, which a code formatter changes throughout a notebook."""
+    """Whether the text was edited in more than its layout, which a code formatter changes."""
     given = original["source"]
     if squeeze(source) == squeeze(given):
         return False
-    return (
-        not is_code(original)
-        or _forms(source) != _forms(given)
-        or source.count("#") != given.count("#")
-    )
+    has_other_comments = source.count("#") != given.count("#")
+    return not is_code(original) or has_other_comments or _forms(source) != _forms(given)
 
 
 def _forms(source: str) -> list[str]:
@@ -238,38 +216,36 @@ def _forms(source: str) -> list[str]:
 
 
 def _additions(source: str, original: Cell) -> str:
+    """The lines or statements that the original lacks."""
     if not is_code(original):
         given = set(map(squeeze, original["source"].splitlines()))
         return "\n".join(line for line in source.splitlines() if squeeze(line) not in given)
     # A changed line of the course's own is left out, as it would undo the course's.
     taken, forms = statements.bound(original["source"]), _forms(original["source"])
-    added = (statement for statement in statements.split(source) if statement.form not in forms)
-    return "\n".join(
-        statement.text for statement in added if not statement.binds or statement.binds - taken
-    )
+    added = (part for part in statements.split(source) if part.form not in forms)
+    return "\n".join(part.text for part in added if not part.binds or part.binds - taken)
 
 
-def _carry(source: Cell, cell: Cell) -> Cell:
+def _filled_from(source: Cell, cell: Cell) -> Cell:
+    """Put a student's text and pictures into `cell`, escaped."""
     cell["source"] = source["source"] if is_code(cell) else escaping.markdown(source["source"])
     if not is_code(cell) and (pictures := escaping.attachments(source.get("attachments", {}))):
         cell["attachments"] = cell.get("attachments", {}) | pictures
     return cell
 
 
-def _own(cell: Cell) -> Cell:
-    return _carry(
-        cell, new_cell("code" if is_code(cell) else "markdown", "", "", {KEY: {"own": True}})
-    )
+def _added(cell: Cell) -> Cell:
+    kind = "code" if is_code(cell) else "markdown"
+    return _filled_from(cell, new_cell(kind, "", "", {KEY: {"own": True}}))
 
 
 def _from_master(master: Master, original: Cell, answer: Cell | None) -> Cell:
+    """The master's cell with its hidden parts, and with the student's answer if there is one."""
     cell = deepcopy(original)
     if recorded := master.recorded.get(name(cell)):
         cell["source"] = recorded["source"]
         nbgrader_meta(cell)["checksum"] = recorded["checksum"]
     if is_answer(cell):
-        cell["metadata"][KEY] = {
-            "provides": sorted(master.provides[name(cell)]),
-            "blank": answer is None,
-        }
-    return _carry(answer, cell) if answer else cell
+        provides = sorted(master.provides[name(cell)])
+        cell["metadata"][KEY] = {"provides": provides, "blank": answer is None}
+    return _filled_from(answer, cell) if answer else cell

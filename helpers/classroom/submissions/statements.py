@@ -1,10 +1,11 @@
-"""A cell as its top-level statements, with the names that each binds and reads. Nothing is run."""
+"""A cell as its top-level statements, with the names that each binds and reads."""
 
 import ast
 import re
 import symtable
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -29,6 +30,9 @@ STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 GOES_ON = re.compile(r"^@|[(\[{,\\]$")
 
 Kind = Literal["import", "definition", "other", "unreadable"]
+KINDS: dict[type, Kind] = dict.fromkeys((ast.Import, ast.ImportFrom), "import")
+KINDS |= dict.fromkeys((ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef), "definition")
+Lines = list[str]
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ class Statement:
 
 @lru_cache(4096)
 def split(source: str) -> tuple[Statement, ...]:
-    """In a cell with a syntax error, only the statement that holds it is unreadable."""
+    """A cell's statements. With a syntax error, only the statement that holds it is unreadable."""
     source = IDLE_CELL_MAGIC.sub(r"\1# ", source)
     if source.lstrip().startswith("%%"):
         return (Statement(source.lstrip(), 1, "other", source, frozenset()),)
@@ -58,35 +62,26 @@ def split(source: str) -> tuple[Statement, ...]:
         lines = [line.removeprefix(indent) for line in lines]  # As IPython does.
     if (whole := _read(lines, 0)) is not None:
         return tuple(whole)
-    starts = [
-        n
-        for n in range(1, len(lines))
-        if STARTS_STATEMENT.match(lines[n]) and not GOES_ON.search(lines[n - 1])
-    ]
+    breaks = (n for n in range(1, len(lines)) if not GOES_ON.search(lines[n - 1]))
+    starts = [n for n in breaks if STARTS_STATEMENT.match(lines[n])]
     found = []
     for start, end in pairwise([0, *starts, len(lines)]):
         text, part = "\n".join(lines[start:end]), _read(lines[start:end], start)
-        names = defined(text) | {
-            *re.findall(r"\A(\w++) *=", text),
-            *(ANY_NAME for _ in BINDS_ANY.findall(text)),
-        }
+        names = defined(text).union(re.findall(r"\A(\w++) *=", text), _binds_any(text))
         found += [Statement(text, start + 1, "unreadable", text, names)] if part is None else part
     return tuple(found)
 
 
+def _binds_any(text: str) -> set[str]:
+    return {ANY_NAME} if BINDS_ANY.search(text) else set()
+
+
 def _read(lines: list[str], offset: int) -> list[Statement] | None:
-    for python in (lines, map(_without_magic, lines)):
-        python = list(python)
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                body = ast.parse("\n".join(python)).body
-                return [
-                    statement
-                    for node in body
-                    for statement in _statements(node, lines, python, offset)
-                ]
-        except UNREADABLE:
-            continue
+    """The statements in these lines, or None if they are neither Python nor IPython."""
+    for python in map(list, (lines, map(_without_magic, lines))):
+        with suppress(*UNREADABLE), warnings.catch_warnings(action="ignore"):
+            body = ast.parse("\n".join(python)).body
+            return [each for node in body for each in _statements(node, lines, python, offset)]
     return None
 
 
@@ -96,47 +91,25 @@ def _without_magic(line: str) -> str:
     return line
 
 
-def _statements(
-    node: ast.stmt, lines: list[str], python: list[str], offset: int
-) -> Iterator[Statement]:
-    first, last = (
-        min(part.lineno for part in (node, *getattr(node, "decorator_list", ()))),
-        node.end_lineno,
-    )
-    typed, code = lines[first - 1 : last], python[first - 1 : last]
+def _statements(node: ast.stmt, lines: Lines, python: Lines, offset: int) -> list[Statement]:
+    """A node's statement, or several for `import a, b`. `python` is `lines` without magics."""
+    first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+    if isinstance(node, ast.Import) and len(node.names) > 1:
+        imports = ([f"import {ast.unparse(alias)}"] for alias in node.names)
+        return [each for line in imports for each in _read(line, offset + first - 1) or ()]
+    typed, code = lines[first - 1 : node.end_lineno], python[first - 1 : node.end_lineno]
     is_magic = typed != code
     if not is_magic:  # Another statement may share its first or last line.
         code[-1] = code[-1].encode()[: node.end_col_offset].decode()
         code[0] = code[0].encode()[node.col_offset :].decode()
-        typed = code
-    if isinstance(node, ast.Import) and len(node.names) > 1:
-        for alias in node.names:
-            yield from _read([f"import {ast.unparse(alias)}"], offset + first - 1) or ()
-        return
-    text = "\n".join(typed)
-    kind: Kind = "import" if isinstance(node, ast.Import | ast.ImportFrom) else "other"
-    kind = (
-        "definition"
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
-        else kind
-    )
+    text = "\n".join(typed if is_magic else code)
     scopes = _scopes(symtable.symtable("\n".join(code), "cell", "exec"))
     symbols = [symbol for scope in scopes for symbol in scope.get_symbols() if symbol.is_global()]
-    binds = {
-        symbol.get_name() for symbol in symbols if symbol.is_assigned() or symbol.is_imported()
-    }
-    reads = {symbol.get_name() for symbol in symbols if symbol.is_referenced()}.union(
-        UPDATED.findall(text)
-    )
-    binds |= {ANY_NAME} if BINDS_ANY.search(text) else set()
-    yield Statement(
-        text,
-        offset + first,
-        kind,
-        text if is_magic else ast.dump(node),
-        frozenset(binds),
-        frozenset(reads),
-    )
+    binds = frozenset(s.get_name() for s in symbols if s.is_assigned() or s.is_imported())
+    reads = frozenset(s.get_name() for s in symbols if s.is_referenced())
+    binds, reads = binds | _binds_any(text), reads.union(UPDATED.findall(text))
+    form = text if is_magic else ast.dump(node)
+    return [Statement(text, offset + first, KINDS.get(type(node), "other"), form, binds, reads)]
 
 
 def _scopes(table: symtable.SymbolTable) -> Iterator[symtable.SymbolTable]:
@@ -145,19 +118,16 @@ def _scopes(table: symtable.SymbolTable) -> Iterator[symtable.SymbolTable]:
         yield from _scopes(child)
 
 
-def bound(source: str) -> frozenset[str]:
-    return frozenset().union(*(statement.binds for statement in split(source)))
+def bound(*sources: str) -> frozenset[str]:
+    """The global names that the code assigns, defines or imports."""
+    return frozenset().union(*(part.binds for source in sources for part in split(source)))
 
 
-def read(source: str) -> frozenset[str]:
+def read(*sources: str) -> frozenset[str]:
     """The global names that the code uses, also inside its functions."""
-    return frozenset().union(*(statement.reads for statement in split(source)))
+    return frozenset().union(*(part.reads for source in sources for part in split(source)))
 
 
-def defined(source: str) -> frozenset[str]:
+def defined(*sources: str) -> frozenset[str]:
     """The top-level functions and classes, even of text that is not Python."""
-    return frozenset(DEFINITION.findall(source))
-
-
-def is_python(source: str) -> bool:
-    return all(statement.kind != "unreadable" for statement in split(source))
+    return frozenset().union(*map(DEFINITION.findall, sources))
