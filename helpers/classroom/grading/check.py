@@ -132,6 +132,7 @@ def _as_given(cell: Cell, original: Cell | None) -> Cell | None:
 
 
 def _files_beside(notebook: Path, ignore: list[str]) -> dict[str, Path]:
+    """The files in the notebook's folder, up to the limits."""
     files: dict[str, Path] = {}
     size = 0
     for file, path in walk(notebook.parent, [*ignore, ".venv"], links=True):

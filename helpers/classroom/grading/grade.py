@@ -61,8 +61,8 @@ def grade_lesson(
             for outcome in bar:
                 receipt = recorder.record(outcome)
                 report.add_outcome(outcome, receipt)
-                for named in outcome.notebooks.items():
-                    works.append(StudentWork.of(outcome.student, *named))
+                for title, notebook in outcome.notebooks.items():
+                    works.append(StudentWork.of(outcome.student, title, notebook))
                 write_feedback(pipeline, outcome, receipt.row)
             report.leads = find_leads(works, pipeline)
 

@@ -184,6 +184,7 @@ class RemoteAnswer:
         return self._ask(None, Facts.from_plain)
 
     def _ask(self, request: Request | None, rebuild: Callable[[Any], Any]) -> Any:
+        """Send a request, and `rebuild` the reply. A malformed one ends the session."""
         self._asked += 1
         if self.first_error and self.first_error.name in ENVIRONMENT_ERRORS:
             raise LookupError("no slip to look for")  # The diagnosis ends, and the verdict stands.

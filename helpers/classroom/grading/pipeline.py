@@ -48,7 +48,7 @@ from helpers.course import CourseError
 
 
 @dataclass
-class Outcome:
+class GradingOutcome:
     """What came of one submission. `scores` is empty if it is unchanged since the last run.
 
     If it could not be graded, there are no `notebooks`, and `cause` says why.
@@ -87,20 +87,20 @@ class Pipeline:
         # Of all that decides a score, apart from the submission itself.
         self._fingerprint = fingerprint((*grader, assignment.seed, files, masters, settings))
 
-    def grade(self, student: str, force: bool) -> Outcome:
+    def grade(self, student: str, force: bool) -> GradingOutcome:
         """Grade a submission into `staging`, unless it is unchanged. Errors become its `cause`."""
         try:
             return self._grade(student, force)
         except (NotGraded, CourseError) as error:
             is_our_fault = isinstance(error, BrokenAssignment | CourseError)
-            return Outcome(student, cause=str(error), is_our_fault=is_our_fault)
+            return GradingOutcome(student, cause=str(error), is_our_fault=is_our_fault)
         except Exception as error:
             cause = f"Grading stopped at {type(error).__name__}: {str(error)[:300]}."
-            return Outcome(student, cause=cause, is_our_fault=True)
+            return GradingOutcome(student, cause=cause, is_our_fault=True)
 
-    def _grade(self, student: str, force: bool) -> Outcome:
+    def _grade(self, student: str, force: bool) -> GradingOutcome:
         assignment, submitted = self.assignment, self.assignment.submitted(student)
-        outcome, warnings = Outcome(student), []
+        outcome, warnings = GradingOutcome(student), []
         try:
             outcome.timestamp = read_timestamp(submitted / TIMESTAMP)
         except UnclearTime as error:

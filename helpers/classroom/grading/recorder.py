@@ -12,7 +12,7 @@ from nbgrader.api import Comment, Grade, Gradebook, Student, SubmittedAssignment
 
 from helpers.classroom.folder import remove_folder
 from helpers.classroom.grading.lateness import LatePolicy
-from helpers.classroom.grading.pipeline import Outcome, Pipeline
+from helpers.classroom.grading.pipeline import GradingOutcome, Pipeline
 
 HELD_DIRECTORY = "held_marks"
 PENALTY = "late penalty"
@@ -41,7 +41,7 @@ class Recorder:
         # Under the course's lock, what has been loaded stays true, and need not be read again.
         self._db().expire_on_commit = False
 
-    def record(self, outcome: Outcome) -> Receipt:
+    def record(self, outcome: GradingOutcome) -> Receipt:
         """Write one student in one transaction."""
         student = outcome.student
         rows = self._db.query(SubmittedAssignment).filter_by(assignment_id=self._entry.id)
@@ -73,7 +73,7 @@ class Recorder:
             row.notebooks.append(part)
         return row
 
-    def _save(self, outcome: Outcome, row: SubmittedAssignment) -> None:
+    def _save(self, outcome: GradingOutcome, row: SubmittedAssignment) -> None:
         """Save the automatic scores. A mark by hand stays, and is flagged if its answer changed."""
         row.timestamp = outcome.timestamp or row.timestamp
         self._db.flush()

@@ -13,7 +13,7 @@ from nbgrader.api import Gradebook, SubmittedAssignment
 from sqlalchemy.exc import OperationalError
 
 from helpers.classroom.folder import remove_folder
-from helpers.classroom.grading.pipeline import Outcome, Pipeline
+from helpers.classroom.grading.pipeline import GradingOutcome, Pipeline
 from helpers.classroom.grading.variants import salts
 from helpers.classroom.lms.identities import own_ids
 from helpers.classroom.runner import confine, launch
@@ -31,14 +31,14 @@ def _start_worker(pipeline: Pipeline) -> None:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
-def _grade(student: str, force: bool) -> Outcome:
+def _grade(student: str, force: bool) -> GradingOutcome:
     return _pipeline.grade(student, force)
 
 
 @contextmanager
 def grading(
     pipeline: Pipeline, gradebook: Gradebook, students: list[str], jobs: int
-) -> Iterator[Iterator[Outcome]]:
+) -> Iterator[Iterator[GradingOutcome]]:
     """Give the students' outcomes as they come, to be recorded inside the `with` block."""
     assignment = pipeline.assignment
     if any(map(salts, assignment.masters)):
@@ -60,7 +60,7 @@ def grading(
 
 def _in_parallel(
     pipeline: Pipeline, work: list[tuple[str, bool]], jobs: int
-) -> Generator[Outcome, None, None]:
+) -> Generator[GradingOutcome, None, None]:
     """Few submissions are under way at a time, so memory does not grow with the class."""
     if (jobs := min(jobs, len(work))) <= 1:
         yield from starmap(pipeline.grade, work)
@@ -71,7 +71,7 @@ def _in_parallel(
     else:
         pool = futures.ThreadPoolExecutor(jobs, initializer=_start_worker, initargs=(pipeline,))
     submissions = (pool.submit(_grade, *job) for job in work)
-    running: set[futures.Future[Outcome]] = set()
+    running: set[futures.Future[GradingOutcome]] = set()
     try:
         while running := running.union(islice(submissions, 2 * jobs - len(running))):
             done, running = futures.wait(running, return_when=futures.FIRST_COMPLETED)

@@ -8,6 +8,7 @@ from helpers.classroom.reports.report import Lead
 
 
 def shared_ids(works: list[StudentWork]) -> Iterator[Lead]:
+    """A lead for each id that several students typed."""
     typed_by = defaultdict(list)
     for work in filter(lambda work: work.student_id, works):
         typed_by[work.student_id].append(work.student)

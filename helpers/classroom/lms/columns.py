@@ -21,6 +21,8 @@ class Column:
 
 
 class ColumnForEachLesson(SystemWithSheet):
+    """A system whose sheet holds all assignments, each in its own column."""
+
     @abstractmethod
     def columns(self, sheet: Sheet) -> list[Column]:
         """The columns that take points."""

@@ -156,6 +156,7 @@ def _as_in_download(group: str) -> str:
 
 
 def _grade_column(sheet: Sheet, heading: str | None) -> int:
+    """The column to fill. Raises if Moodle would not take points from this worksheet."""
     if sheet.find("Identifier") is not None and sheet.find("Last modified (grade)") is None:
         reason = "without which Moodle refuses it"
         raise sheet.error(f'has no column "Last modified (grade)", {reason}. Download it again.')

@@ -81,6 +81,7 @@ class ClassResults:
         return self._lms_names.get(student) or in_gradebook or student
 
     def _add(self, part: SubmittedNotebook, grades: list[Grade]) -> None:
+        """Add one submitted notebook to its student's total."""
         submission, student, score = part.assignment, part.assignment.student_id, 0.0
         for grade in grades:
             given = (grade.auto_score if grade.manual_score is None else grade.manual_score) or 0.0

@@ -18,6 +18,7 @@ SYSTEMS = (Moodle(), Blackboard(), Brightspace(), Canvas())
 
 
 def read_lms_sheet(path: Path) -> tuple[SystemWithSheet, Sheet]:
+    """Read a CSV file of grades, and tell which system it is from."""
     # Backwards, since Moodle's worksheet in another language is known only by its shape.
     systems = [system for system in reversed(SYSTEMS) if isinstance(system, SystemWithSheet)]
     for system in systems:

@@ -81,6 +81,7 @@ class Unpacker:
             self.files.append(Unpacked(upload, copy, from_own_zip=bool(within)))
 
     def _open_own_zip(self, upload: Upload, copy: Path) -> bool:
+        """Take the files in a student's zip. Returns False if it cannot be opened."""
         try:
             archive = ZipFile(copy)
         except (*DAMAGE, OSError):

@@ -19,6 +19,8 @@ TASK_TEXT = "A task: see the whole notebook in formgrader."
 
 @dataclass(frozen=True)
 class Question:
+    """A written question. `scheme` has a line for each thing that earns points."""
+
     name: str
     points: float
     scheme: tuple[str, ...]

@@ -73,6 +73,7 @@ def write_sheets(answers: list[Answer], markers: Sequence[str], folder: Path) ->
 
 
 def _names(markers: Sequence[str]) -> list[str]:
+    """The markers' names as file names, from the names or the number that was given."""
     names = [name.strip() for marker in markers for name in marker.split(",") if name.strip()]
     is_number = len(names) == 1 and names[0].isdecimal()
     number = int(names[0]) if is_number else len(names)
@@ -101,6 +102,7 @@ def _headings(question: Question) -> list[str]:
 
 
 def _sheet(answers: list[Answer]) -> bytes:
+    """A CSV file with a row for each answer, and a column for each line of a mark scheme."""
     asked = list(dict.fromkeys(answer.question for answer in answers))
     points = chain(*map(_headings, asked))
     rows = [[KEY, "Student", "Question", "Answer", *points, COMMENT, "What was asked"]]

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any
 
 from helpers.checking.verdict import Status, Verdict
-from helpers.classroom.grading.pipeline import Outcome
+from helpers.classroom.grading.pipeline import GradingOutcome
 from helpers.classroom.grading.recorder import Receipt
 from helpers.classroom.lms.download import Notice
 from helpers.classroom.reports.pages import render
@@ -69,7 +69,7 @@ class Report:
     leads: list[Lead] = field(default_factory=list)
     unchanged: int = 0
 
-    def add_outcome(self, outcome: Outcome, receipt: Receipt) -> None:
+    def add_outcome(self, outcome: GradingOutcome, receipt: Receipt) -> None:
         """Count a submission that has just been recorded."""
         student, row = outcome.student, receipt.row
         if receipt.changes:

@@ -9,7 +9,7 @@ from nbgrader.api import Gradebook, SubmittedAssignment
 
 from helpers.classroom.folder import AssignmentFolders
 from helpers.classroom.grading.assignment import Assignment
-from helpers.classroom.grading.pipeline import Outcome, Pipeline
+from helpers.classroom.grading.pipeline import GradingOutcome, Pipeline
 from helpers.classroom.lms.class_list import absent
 from helpers.classroom.lms.scores import HAS_UNMARKED, ClassResults
 from helpers.classroom.preprocessors import HideTests
@@ -20,7 +20,9 @@ from helpers.classroom.submissions.files import EXCHANGE_FILES, SECRET
 from helpers.course import CourseError
 
 
-def write_feedback(pipeline: Pipeline, outcome: Outcome, row: SubmittedAssignment | None) -> None:
+def write_feedback(
+    pipeline: Pipeline, outcome: GradingOutcome, row: SubmittedAssignment | None
+) -> None:
     """Write a student's pages. Those of an earlier score stay as long as that score does."""
     assignment, student = pipeline.assignment, outcome.student
     if outcome.cause and row:

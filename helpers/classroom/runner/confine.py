@@ -158,6 +158,7 @@ def _file_rights() -> int:
 
 
 def _restrict_files(rules: list[PathRule]) -> None:
+    """Apply Landlock: only what the rules open, and no TCP or signals where it can tell."""
     files = _file_rights()
     network = TCP_BIND_AND_CONNECT if landlock_version() >= TCP_SINCE else 0
     scopes = ABSTRACT_SOCKETS_AND_SIGNALS if landlock_version() >= SCOPES_SINCE else 0

@@ -144,6 +144,7 @@ class _Server:
             self._send(self._handle(self._receive()))
 
     def _set_up(self, start: Start, rules: Paths | None) -> None:
+        """Move into the scratch folder, and confine this process."""
         os.chdir(start.scratch)
         os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), start.scratch))
         tempfile.tempdir = start.scratch

@@ -91,6 +91,7 @@ class Session:
     def _exchange(
         self, message: bytes | None, expected: type[Expected], seconds: float, boxes: list[Any]
     ) -> Expected:
+        """Send a message, and answer calls of black boxes until the expected reply comes."""
         self._deadline = deadline = time.monotonic() + seconds
         try:
             while time.monotonic() < deadline:

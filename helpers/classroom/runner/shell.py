@@ -107,6 +107,7 @@ class Shell(InteractiveShell):
         return is_course_name and self._value_of(name) is not self._course_definitions[name]
 
     def _evaluate(self, order: Run, shadowed: set[str]) -> Any:
+        """Compile and run a statement. Returns its value, if it is an expression."""
         filename, above = f"<{order.role} {next(self._numbers)}>", "\n" * (order.line - 1)
         text = above + order.text
         lines = f"{text}\n".splitlines(keepends=True)
