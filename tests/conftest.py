@@ -7,8 +7,10 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import pytest
 from hypothesis import settings
 
+from helpers.checking import diagnosis
 from tests.support.jupyter import chromium_page, find_chromium
 
+diagnosis.RAISE_BUGS = True
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

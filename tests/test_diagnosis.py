@@ -3,9 +3,10 @@
 import pytest
 
 from helpers import exercises, problems
-from helpers.checking import Status, judge
+from helpers.checking import Status, diagnosis, judge
 from helpers.checking.diagnosis import Kind
 from helpers.checking.display import as_text
+from tests.answers import exercise_and_function, read_answers
 from tests.support.lessons import LESSON_OF, as_learner, cells_of
 
 
@@ -87,7 +88,7 @@ CAUSES = [
         Kind.NUMBER,
         "is too small",
     ),
-    ("def unscale(Z, a, b):\n    return Z / b + a", Kind.OPERATOR, "line 2, `return Z / b + a`, `Z / b` divides"),
+    ("def unscale(Z, a, b):\n    return Z / b + a", Kind.OPERATOR, "Line 2: `Z / b` should multiply."),
     ("def mixture_std(e, m):\n    return (1 + e * (1 - e) * m**2) ** 1 / 2", Kind.ORDER, "brackets"),
     (
         "def steps_needed(k, s):\n    r = k - 1 / k + 1\n    return math.ceil(math.log(s) / math.log(r))",
@@ -98,7 +99,7 @@ CAUSES = [
     (STANDARDIZE.format("np.sqrt(((A - A.mean(0)) ** 2).sum(0) / (len(A) - 1))"), Kind.NUMBER, "n − 1"),
     (STANDARDIZE.format("[__import__('statistics').stdev(map(float, c)) for c in A.T]"), Kind.FUNCTION, "n − 1"),
     (STANDARDIZE.format("B.std(axis=0)"), Kind.VARIABLE, "`B` in `B.std(axis=0)`"),
-    ("def w(A):\n    return A.std()\n" + STANDARDIZE.format("w(A)"), Kind.AXIS, "line 2, `return A.std()`"),
+    ("def w(A):\n    return A.std()\n" + STANDARDIZE.format("w(A)"), Kind.AXIS, "Line 2: `A.std()`"),
     ("def iqr_constant(low=25, high=75):\n    return 0.7413", Kind.KNOWN, "typed-in"),
     ("price = 2\ndef equivalent_penalties(alpha, b):\n    return price * b**2", Kind.UNUSED, "`price`"),
     (
@@ -114,7 +115,7 @@ CAUSES = [
     ),
     ("def original_units(c, i, a, b):\n    c /= b\n    return c, i - c @ a", Kind.INTEGERS, "array that was passed in"),
     ("def original_units(c, i, a, b):\n    return c * b, i + (c / b) @ a", Kind.OPERATOR, "two slips"),
-    ("def unscale(Z, a, b):\n    return np.array([z * b + a for z in Z]).T", Kind.AXIS, "transposed"),
+    ("def unscale(Z, a, b):\n    return np.array([z * b + a for z in Z]).T", Kind.AXIS, "should not be transposed"),
     ("def rescale(x, a, b):\n    return x[:, None, None] @ x", Kind.SHAPE, "(3, 1, 1) and (3,)"),
     (
         "def share_outside(A, B):\n    return (B < A.min(0) or B > A.max(0)).mean(0)",
@@ -122,7 +123,7 @@ CAUSES = [
         "`or` does not combine arrays",
     ),
     (SCALER.replace("a_", "a").replace("b_", "b"), Kind.PYTHON, "underscore"),
-    (SCALER.replace("X - self.a_) /", "X + self.a_) /"), Kind.OPERATOR, "line 8"),
+    (SCALER.replace("X - self.a_) /", "X + self.a_) /"), Kind.OPERATOR, "Line 8"),
     (EXACT_ZERO, Kind.KNOWN, "rounding error"),
     (EXACT_ZERO.replace("self.a_ =", "X = X[~np.isnan(X).any(1)]; self.a_ ="), None, "Also: A constant column"),
     (EXACT_ZERO.replace("b == 0", "b < 1e-6"), Kind.ROUNDING, "is too coarse"),
@@ -141,13 +142,37 @@ def test_an_unlisted_slip_gets_its_cause(code, kind, words):
     assert words in verdict.diagnosis and verdict.cause_kind == (kind or verdict.cause_kind) in set(Kind)
 
 
+EXPLAINED = [answer for answer in read_answers() if "says" in answer]
+
+
+@pytest.mark.parametrize("answer", EXPLAINED, ids=[f"{answer['exercise']}: {answer['slip']}" for answer in EXPLAINED])
+def test_each_kind_of_slip_gets_its_cause_in_any_spelling(answer):
+    cause = judge(*exercise_and_function(answer)).diagnosis
+    assert answer["says"] in cause
+    assert "not_the_cause" not in answer or answer["not_the_cause"] not in cause
+
+
+def test_a_bug_in_the_diagnosis_fails_a_test_and_costs_a_learner_only_that_means(monkeypatch):
+    code = "def unscale(Z, a, b):\n    return Z / b + a"
+    monkeypatch.setattr(diagnosis, "rearranged", lambda inquiry: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        verdict_of(code)
+    monkeypatch.setattr(diagnosis, "RAISE_BUGS", False)
+    assert "should multiply" in verdict_of(code).diagnosis
+
+
 @pytest.mark.parametrize(
     ("problem_id", "body", "words", "false_words"),
     [
-        ("my_range", "p = 14 / (n + 1)\nreturn 1 - p, (1 - p) ** 71", "complement", "off by one"),
+        ("my_range", "p = 14 / (n + 1)\nreturn 1 - p, (1 - p) ** 71", "taken from 1", "off by one"),
         ("my_range", "p = 14 / (n + 1)\nreturn p, p**71", "other share", "second thing"),
         ("my_margin", "L = rivals - default\nreturn L.mean(1) - L.std(1)", "", "feature"),
-        ("my_margin", "L = rivals - default\nreturn L.mean(1) - 1.51 * L.std(1) / np.sqrt(L[0].size)", "many", "sign"),
+        (
+            "my_margin",
+            "L = rivals - default\nreturn L.mean(1) - 1.51 * L.std(1) / np.sqrt(L[0].size)",
+            "should not divide",
+            "sign",
+        ),
     ],
 )
 def test_an_edit_or_a_relation_that_only_happens_to_fit_is_not_told(problem_id, body, words, false_words):

@@ -1,7 +1,8 @@
 """Model-written answers to the exercises and problems, as JSON lists.
 
 An entry has `exercise` (an id), `kind` ("right" or "wrong"), `slip` and `source`. An answer to an exercise also has
-`lesson`, and one to a problem has `variant`, its number for `for_practice`.
+`lesson`, and one to a problem has `variant`, its number for `for_practice`. `says` and `not_the_cause` are words
+that its diagnosis must and must not hold.
 """
 
 import json

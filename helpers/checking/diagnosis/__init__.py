@@ -1,17 +1,19 @@
 """Find why an answer fails. A cause has to hold on every case, and a false one is worse than none."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 
 from helpers.checking.diagnosis import crashes, inputs, known, reading
 from helpers.checking.diagnosis.cause import Cause, Kind
-from helpers.checking.diagnosis.edits import Rank
-from helpers.checking.diagnosis.inquiry import Inquiry
+from helpers.checking.diagnosis.edits import Edit, Rank
+from helpers.checking.diagnosis.inquiry import OVERTIME, Inquiry
 from helpers.checking.diagnosis.integers import integers_explained
 from helpers.checking.diagnosis.lookalikes import lookalike
-from helpers.checking.diagnosis.relations import related
+from helpers.checking.diagnosis.relations import rearranged, related
 from helpers.checking.diagnosis.repair import Search
+from helpers.checking.diagnosis.solving import solved_numbers
+from helpers.checking.local import LocalSubject
 from helpers.checking.paper import Paper
 from helpers.checking.protocol import Attempt, Subject
 
@@ -22,34 +24,50 @@ A_GLANCE = 0.03
 A_LOOK = 0.15
 
 
+# The tests set this, so that a bug in the diagnosis fails them. Otherwise it costs a cause, and the grade stands.
+RAISE_BUGS = False
+
+Means = Callable[[], Cause | None]
+
+
 def diagnose(paper: Paper, subject: Subject, seen: list[Attempt], *, hidden: bool) -> Cause | None:
-    """`seen` holds the attempts that the judge made. Whatever goes wrong here, the grade stands."""
-    with suppress(Exception):
+    """The cause of a failure, if one is found. `seen` holds the attempts that the judge made."""
+    # Another process may die or lie at any moment, which is no bug of ours.
+    raise_bugs = RAISE_BUGS and isinstance(subject, LocalSubject)
+
+    def first_found(*means: Means) -> Cause | None:
+        for find in means:
+            try:
+                if cause := find():
+                    return cause
+            except Exception:
+                if raise_bugs:
+                    raise
+        return None
+
+    def investigate() -> Cause | None:
         inquiry = Inquiry(paper, subject, seen, hidden=hidden)
-        if cause := _known(inquiry) or _integers(inquiry):
+        if cause := first_found(
+            lambda: rearranged(inquiry),
+            lambda: Search(inquiry).certain_edit(inquiry.spent + 2 * A_LOOK),
+            lambda: _known(inquiry),
+            lambda: _integers(inquiry),
+        ):
             return cause
         mistakes = known.mistakes_in_part(inquiry)[:2]
         if not mistakes or not inquiry.set_aside(mistakes):
-            return _first_found(inquiry)
-        rest, named = _first_found(inquiry), known.as_cause(*mistakes)
+            return first_found(*_means(inquiry))
+        rest, named = first_found(*_means(inquiry)), known.as_cause(*mistakes)
         return Cause(rest.kind, f"{rest.text} Also: {named.text}", rest.mistake) if rest else named
-    return None
+
+    return first_found(investigate)
 
 
 def _known(inquiry: Inquiry) -> Cause | None:
     cause = known.known_throughout(inquiry)
-    with suppress(Exception):
-        if cause and known.leaves_doubt(inquiry):
-            return cause.followed_by(Search(inquiry).one_edit(Rank.TELLING, inquiry.spent + A_GLANCE))
+    if cause and known.leaves_doubt(inquiry):
+        return cause.followed_by(Search(inquiry).one_edit(Rank.TELLING, inquiry.spent + A_GLANCE))
     return cause
-
-
-def _first_found(inquiry: Inquiry) -> Cause | None:
-    for means in _means(inquiry):
-        with suppress(Exception):
-            if cause := means():
-                return cause
-    return None
 
 
 def _integers(inquiry: Inquiry) -> Cause | None:
@@ -60,13 +78,13 @@ def _integers(inquiry: Inquiry) -> Cause | None:
         return None
     again = dict(zip(whole, inquiry.run(whole, paper=floats), strict=True))
     if whole == inquiry.failing and not any(floats.fault(index, tried) for index, tried in again.items()):
-        repeats = paper.fault(inquiry.failing[0], inquiry.replay)
-        return integers_explained(inquiry, changes_input=any(a.changed for a in again.values())) if repeats else None
+        changes_input = any(tried.changed for tried in again.values())
+        return integers_explained(inquiry, changes_input=changes_input) if inquiry.is_faithful else None
     inquiry.turn_to(floats, [again.get(index, tried) for index, tried in enumerate(inquiry.attempts)])
     return _known(inquiry)
 
 
-def _means(inquiry: Inquiry) -> list[Callable[[], Cause | None]]:
+def _means(inquiry: Inquiry) -> list[Means]:
     """From the most telling to the least. The numbers are shares of the budget that is left."""
     search, start = Search(inquiry), min(inquiry.spent, 1)
 
@@ -76,12 +94,14 @@ def _means(inquiry: Inquiry) -> list[Callable[[], Cause | None]]:
     def located(cause: Cause | None, up_to: Rank, share: float) -> Cause | None:
         return cause and cause.followed_by(search.one_edit(up_to, by(share)))
 
+    @cache
+    def solved() -> list[Edit]:
+        return solved_numbers(inquiry, by(0.65))
+
     def crash() -> Cause | None:
         explained = crashes.crash_explained(inquiry)
         mend = explained and search.one_edit(Rank.LOOSE, by(0.6))
-        if explained and mend and explained.kind is not Kind.SHAPE:
-            return mend
-        return explained and explained.followed_by(mend)
+        return explained and (mend if mend and explained.kind is not Kind.SHAPE else explained.followed_by(mend))
 
     def layout_alone() -> Cause | None:
         """Where the values are right, another operator or sign could only mend their layout by a trick."""
@@ -99,17 +119,23 @@ def _means(inquiry: Inquiry) -> list[Callable[[], Cause | None]]:
         lambda: reading.misspelt_word(inquiry),
         crash,
         layout_alone,
+        lambda: search.one_edit(Rank.TELLING, by(0.4)),
+        lambda: inputs.percentiles_by_hand(inquiry),
         lambda: search.one_edit(Rank.USUAL, by(0.6)),
+        lambda: search.first_that_mends(solved() * any(edit.slip.rank < Rank.WILD for edit in solved()), by(0.7)),
         lambda: known.known_in_part(inquiry),
         lambda: reading.nothing_returned(inquiry),
         lambda: reading.return_in_loop(inquiry),
-        lambda: located(related(inquiry), Rank.LOOSE, 0.7),
         lambda: search.one_edit(Rank.LOOSE, by(0.75)),
+        lambda: reading.unused_number(inquiry),
         lambda: search.two_edits(by(0.9)),
         lambda: known.named_here_and_there(inquiry),
         lambda: reading.typed_in_result(inquiry),
         lambda: lookalike(inquiry, by(0.95)),
-        lambda: search.one_edit(Rank.WILD, 1),
+        # Where the result is one of a few words, a wild edit can pass by luck.
+        lambda: None if isinstance(inquiry.paper.expected[0], str | bool) else search.one_edit(Rank.WILD, 1),
+        lambda: search.first_that_mends(solved(), OVERTIME),
+        lambda: related(inquiry),
         lambda: reading.notebook_variable(inquiry),
         lambda: _both(inputs.trait_that_fails(inquiry), crashes.nan_explained(inquiry)),
         lambda: inputs.values_that_fail(inquiry),

@@ -1,6 +1,5 @@
 """What a diagnosis finds."""
 
-import re
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -23,6 +22,7 @@ class Kind(StrEnum):
     ROUNDING = "rounding"
     UNUSED = "unused argument"
     RELATED = "related quantity"
+    STATE = "left over from an earlier call"
     INPUTS = "some inputs only"
     PYTHON = "use of Python or a library"
 
@@ -34,11 +34,7 @@ class Cause:
     mistake: str | None = None
 
     def followed_by(self, other: "Cause | None") -> "Cause":
-        if other is None:
-            return self
-        place = re.match(r"In line \d+, `[^`]*`, ", other.text)
-        more = other.text.replace(place[0], "In that line, ", 1) if place and place[0] in self.text else other.text
-        return replace(self, text=f"{self.text} {more}")
+        return replace(self, text=f"{self.text} {other.text}") if other else self
 
 
 def listed(names: list[str]) -> str:

@@ -8,7 +8,9 @@ import numpy as np
 
 from helpers.checking.compare import alike
 from helpers.checking.diagnosis.cause import Cause, Kind, listed
-from helpers.checking.diagnosis.inquiry import OVERTIME, Inquiry
+from helpers.checking.diagnosis.edits.calls import OTHER_PERCENTILES
+from helpers.checking.diagnosis.inquiry import OVERTIME, SURVEY_SECONDS, Inquiry
+from helpers.checking.diagnosis.program import called
 from helpers.checking.exercise import Case, arguments
 from helpers.checking.paper import Paper
 
@@ -38,10 +40,17 @@ def _untied(values: Any) -> Any:
     return (values.T + tied * np.nanstd(values, axis=0)[..., None] * np.linspace(0, 0.01, len(values))).T
 
 
-def _sorted(case: Case) -> Case:
-    lead = next(iter(case.values()))
-    order = np.argsort(lead, kind="stable") if _is_floats(lead, 1) else None
-    return {n: v[order] if order is not None and np.shape(v) == order.shape else v for n, v in case.items()}
+def _sorted_by(name: str) -> Change:
+    def change(case: Case) -> Case:
+        order = np.argsort(case[name], kind="stable")
+        return {n: v[order] if np.shape(v)[:1] == order.shape else v for n, v in case.items()}
+
+    return change
+
+
+def _repeated(case: Case) -> Case:
+    # The first is repeated more often, so that no quartile falls on the step between two values.
+    return {n: np.repeat(v, [150] + [100] * (len(v) - 1), axis=0) if np.ndim(v) else v for n, v in case.items()}
 
 
 def _one_feature(case: Case) -> Case:
@@ -51,67 +60,61 @@ def _one_feature(case: Case) -> Case:
 
 
 def _traits(case: Case, *, few_outcomes: bool) -> Iterator[tuple[Change, str]]:
-    yield (
-        _each(lambda v: np.where(np.isnan(v), np.nanmean(v, axis=0) + 1, v), 1, 2),
-        "Missing values trip it up: it is right once each NaN is filled in. Look at what it does with the gaps, "
-        "column by column",
-    )
-    yield (
-        _each(_varied, 2),
-        "A constant column trips it up: it is right once that column varies. Its spread is zero, or a rounding error"
-        " away from zero",
-    )
-    yield (
-        _each(_untied, 1, 2),
-        "Repeated values trip it up: it is right once no two values are equal. Look at what it does with a tie, or a"
-        " difference of zero",
-    )
-    yield (
-        _sorted,
-        "It is right once the input is sorted, so it relies on an order that the input need not have, or sorts one "
-        "array and not its partner",
-    )
+    """Changes that each take a trait away, with what to say if the answer is then right."""
+    filled = _each(lambda v: np.where(np.isnan(v), np.nanmean(v, axis=0) + 1, v), 1, 2)
+    yield filled, "It fails only on missing values. Look at how each step treats NaN"
+    yield _each(_varied, 2), "It fails only on a constant column, whose spread is zero or a rounding error"
+    yield _each(_untied, 1, 2), "It fails only on repeated values. Look at ties, and at differences of zero"
     for name, value in arguments(case).items():
+        if isinstance(value, np.ndarray) and value.ndim == 1:
+            yield _sorted_by(name), f"It is right only if `{name}` comes sorted, which it need not"
         if isinstance(value, float) or (_is_floats(value, 1, 2) and not few_outcomes):
-            yield (
-                _one(name, abs),
-                f"Negative values of `{name}` trip it up: it is right once they are made positive. Look at what "
-                "happens to the sign",
-            )
+            yield _one(name, abs), f"It fails only on negative values of `{name}`. Look at what happens to the sign"
         if _is_floats(value, 1, 2):
-            yield (
-                _one(name, lambda v: v - np.nanmean(v, axis=0)),
-                f"It is right once `{name}` has a mean of zero, so the fault lies in how that mean is taken out or "
-                "put back",
-            )
-    yield (
-        _one_feature,
-        "It is right for one feature and wrong for several, so it mixes the columns up, or treats them all like one "
-        "of them",
-    )
+            centred = _one(name, lambda v: v - np.nanmean(v, axis=0))
+            yield centred, f"It is right only if `{name}` has a mean of zero. Look at how you subtract or restore it"
+    yield _one_feature, "It is right for one feature and wrong for several. Look at how you combine the columns"
 
 
 def trait_that_fails(inquiry: Inquiry) -> Cause | None:
-    if inquiry.exercise.verify:
+    if inquiry.exercise.verify or not inquiry.is_faithful:
         return None
-    failing = [inquiry.paper.cases[index] for index in inquiry.failing]
-    for change, words in _traits(failing[0], few_outcomes=isinstance(inquiry.paper.expected[0], str | int)):
-        with suppress(StopIteration, KeyError, ValueError, TypeError):
-            if inquiry.spent < OVERTIME and _cures(inquiry, change, failing):
+    case = inquiry.paper.cases[inquiry.failing[0]]
+    for change, words in _traits(case, few_outcomes=isinstance(inquiry.paper.expected[0], str | int)):
+        # Not every change fits every case.
+        with suppress(StopIteration, LookupError, ValueError, TypeError):
+            if inquiry.spent < OVERTIME and _cures(inquiry, change):
                 return Cause(Kind.INPUTS, f"{words}.")
     return None
 
 
-def _cures(inquiry: Inquiry, change: Change, failing: list[Case]) -> bool:
+def percentiles_by_hand(inquiry: Inquiry) -> Cause | None:
+    """The code sorts, and is right once every row is repeated so often that all rules for a percentile agree."""
+    sorts = [(s, node) for s in inquiry.sources for node in s.nodes if called(node) in ("sort", "sorted", "quantiles")]
+    values = [value for index in inquiry.failing for value in inquiry.paper.cases[index].values()]
+    # A model would take too long on so many rows.
+    is_plain = all(isinstance(value, np.ndarray | str | int | float) for value in values)
+    if not sorts or not is_plain or inquiry.exercise.verify or inquiry.first.error or not inquiry.is_faithful:
+        return None
+    first = Paper(inquiry.exercise, [_repeated(inquiry.paper.cases[inquiry.failing[0]])])
+    if not inquiry.passes(first, seconds=SURVEY_SECONDS / 4) or not _cures(inquiry, _repeated, SURVEY_SECONDS):
+        return None
+    return Cause(Kind.FUNCTION, sorts[-1][0].say(sorts[-1][1].lineno, f"your code {OTHER_PERCENTILES}"))
+
+
+def _cures(inquiry: Inquiry, change: Change, seconds: float | None = None) -> bool:
+    failing = [inquiry.paper.cases[index] for index in inquiry.failing]
     changed = Paper(inquiry.exercise, [change(case) for case in failing])
     for old, new in zip(failing, changed.cases, strict=True):
         if all(old[name] is new[name] or alike(old[name], new[name]) for name in old):
             return False
-    if any(right is None for right in changed.expected) or not inquiry.passes(changed):
+    if any(right is None for right in changed.expected) or not inquiry.passes(changed, seconds=seconds):
         return False
     # A change that leaves nothing to get wrong proves nothing.
     wider = Paper(inquiry.exercise, [change(case) for case in inquiry.second_opinion.cases])
-    return not all(alike(right, wider.expected[0]) for right in wider.expected) and inquiry.passes(wider)
+    return not all(alike(right, wider.expected[0]) for right in wider.expected) and inquiry.passes(
+        wider, seconds=seconds
+    )
 
 
 def values_that_fail(inquiry: Inquiry) -> Cause | None:

@@ -35,7 +35,6 @@ class Inquiry:
         self._began, self._spent_elsewhere = (time.thread_time(), time.monotonic()), 0.0
         # The learner has already waited for the judge's own run.
         self._spent_elsewhere += min(sum(tried.seconds for tried in seen), MOST_FOR_THE_JUDGE * BUDGET_SECONDS)
-        self._judged_on = paper
         self._set_aside: list[Mistake] = []
         self._time_for_a_call = SHORTEST_TRIAL_SECONDS
         self.turn_to(paper, seen)
@@ -99,6 +98,11 @@ class Inquiry:
         """The first failure again, as a trial, which notes its scene."""
         return self.run(self.failing[:1])[0]
 
+    @property
+    def is_faithful(self) -> bool:
+        """Whether a copy fails as the answer did. If not, experiments on copies say nothing about the answer."""
+        return self.replay.error == self.first.error and bool(self.paper.fault(self.failing[0], self.replay))
+
     @cached_property
     def scene(self) -> dict[str, Any]:
         return self.replay.scene if self.replay.error == self.first.error else {}
@@ -121,10 +125,8 @@ class Inquiry:
         self._spent_elsewhere += max(0.0, sum(tried.seconds for tried in attempts) - (time.thread_time() - before))
         return [*attempts, *[Attempt()] * len(chosen)][: len(chosen)]
 
-    def passes_in_full(self, edits: dict[str, str]) -> bool:
-        """For edits that pass the cases under study: whether they pass those that the judge drew."""
-        return self.paper is self._judged_on or self.passes(self._judged_on, edits)
-
-    def passes(self, paper: Paper, edits: dict[str, str] | None = None) -> bool:
+    def passes(self, paper: Paper, edits: dict[str, str] | None = None, seconds: float | None = None) -> bool:
+        """Whether the answer, perhaps edited, is right on every case of a paper."""
         indices = range(len(paper.cases))
-        return not any(map(paper.fault, indices, self.run(indices, edits, paper)))
+        batches = indices[:1], indices[1:]
+        return not any(any(map(paper.fault, batch, self.run(batch, edits, paper, seconds))) for batch in batches)

@@ -8,7 +8,7 @@ from helpers.checking.diagnosis.edits import Rank
 from helpers.checking.diagnosis.inquiry import Inquiry
 from helpers.checking.diagnosis.repair import Search
 
-OPENING = "Your code is right on floats, but an input may hold whole numbers, and NumPy then keeps it as integers."
+OPENING = "Your code is right on floats, but an input can be an array of integers."
 
 
 def integers_explained(inquiry: Inquiry, *, changes_input: bool) -> Cause:
@@ -21,9 +21,9 @@ def integers_explained(inquiry: Inquiry, *, changes_input: bool) -> Cause:
 
 
 def _stored(inquiry: Inquiry) -> Cause:
-    words = "a value stored in an integer array loses its fraction. Turn the array into floats first."
+    words = "a value stored in an integer array loses its fraction. Turn the array into floats first"
     for source in inquiry.sources:
         stores = [n for n in source.nodes if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Store)]
         if len(stores) == 1:
-            return Cause(Kind.INTEGERS, f"In {source.place(stores[0].lineno)}, {words}")
+            return Cause(Kind.INTEGERS, source.say(stores[0].lineno, words))
     return Cause(Kind.INTEGERS, "Integer arrays drop fractions and can overflow. Turn the input into floats first.")

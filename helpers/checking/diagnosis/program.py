@@ -11,19 +11,21 @@ from helpers.checking.protocol import Facts
 LONGEST_SOURCE = 5000
 MOST_SOURCES = 12
 MOST_VARIABLES = 30
-LONGEST_QUOTE = 110
+LONGEST_QUOTE = 60
 Function = ast.FunctionDef | ast.Lambda
-
-
-def quoted(code: str, longest: int = LONGEST_QUOTE) -> str:
-    code = " ".join(code.replace("`", "'").split())
-    return f"`{code}`" if len(code) <= longest else f"`{code[: longest - 4]} ...`"
 
 
 def called(node: ast.AST | None) -> str:
     """The last name of what a call calls: "mean" for `np.mean(x)` and for `x.mean()`."""
     function = getattr(node, "func", None)
     return getattr(function, "attr", None) or getattr(function, "id", "")
+
+
+def number(node: ast.AST) -> Any:
+    """The value of a typed number, with its sign. None for anything else."""
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+        return None if (size := number(node.operand)) is None else -size
+    return node.value if isinstance(node, ast.Constant) and type(node.value) in (int, float) else None
 
 
 def parameters(function: Function) -> list[str]:
@@ -51,10 +53,12 @@ class Source:
         return self.text[slice(*self.span(node))]
 
     def quote(self, node: ast.AST) -> str:
-        return quoted(self.of(node), 60)
+        code = " ".join(self.of(node).replace("`", "'").split())
+        return f"`{code}`" if len(code) <= LONGEST_QUOTE else f"`{code[: LONGEST_QUOTE - 4]} ...`"
 
-    def place(self, line: int) -> str:
-        return f"line {self.first_line + line - 1}, {quoted(self._lines[line - 1])}"
+    def say(self, line: int, words: str) -> str:
+        """A sentence about a line of this source, which it numbers as in the notebook's cell."""
+        return f"Line {self.first_line + line - 1}: {words}."
 
     def around(self, node: ast.AST) -> Iterator[Any]:
         while node in self.parent:
@@ -113,6 +117,26 @@ class Source:
         """The arguments and local names of the functions around a node."""
         names = (name for function in self.functions_around(node) for name in self._variables[function])
         return [name for name in dict.fromkeys(names) if name not in ("_", "self")][:MOST_VARIABLES]
+
+    def set_before(self, node: Any) -> list[str]:
+        """The variables that an earlier line, or the head of a comprehension around the node, has set."""
+        around = [outer for outer in self.around(node) if hasattr(outer, "generators")]
+        start = self.span(around[-1])[1] if around else self.offset(node.lineno, 0)
+        stored = {name for name, place in self._stores if place < start}
+        return [name for name in self.variables(node) if name in stored or name in self.arguments(node)]
+
+    @cached_property
+    def _stores(self) -> list[tuple[str, int]]:
+        names = (node for node in self.parent if isinstance(node, ast.Name))
+        return [(node.id, self.span(node)[0]) for node in names if isinstance(node.ctx, ast.Store)]
+
+    @cached_property
+    def stored_attributes(self) -> list[str]:
+        return sorted({n.attr for n in self.nodes if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store)})
+
+    def is_read(self, node: ast.AST) -> bool:
+        """Whether this is a name that is read, and not that of a library."""
+        return isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and not self.is_library(node)
 
     def arguments(self, node: ast.AST) -> list[str]:
         return [name for function in self.functions_around(node) for name in parameters(function) if name != "self"]

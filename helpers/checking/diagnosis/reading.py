@@ -4,13 +4,16 @@ import ast
 import difflib
 import dis
 import inspect
+import re
 from types import FunctionType
 
 from helpers.checking.diagnosis.cause import Cause, Kind, listed
 from helpers.checking.diagnosis.inquiry import Inquiry
-from helpers.checking.diagnosis.program import Source, called, parameters
+from helpers.checking.diagnosis.program import Source, called, number, parameters
 from helpers.checking.exercise import Exercise
 from helpers.checking.paper import paper_for
+
+EVERYDAY_NUMBERS = {0, 0.25, 0.5, 0.75, 1, 2, 3, 4, 25, 50, 75, 100}
 
 
 def _needed(exercise: Exercise) -> set[int]:
@@ -56,10 +59,25 @@ def unused_argument(inquiry: Inquiry) -> Cause | None:
     )
     if any(source.reads(name.strip("`")) for name in unused):
         text += " What was passed in is overwritten before it is read."
-    borrowed = [f"`{name}`" for name, kind in source.outside.items() if kind == "data" and source.reads(name)]
-    if borrowed:
-        text += f" It reads {listed(borrowed)} from elsewhere in the notebook instead."
     return Cause(Kind.UNUSED, text)
+
+
+def unused_number(inquiry: Inquiry) -> Cause | None:
+    """A number that a problem states and its worked answer uses is nowhere in the code."""
+    stated, worked = (_numbers_in(getattr(inquiry.exercise, part, "")) for part in ("statement", "worked"))
+    typed = {abs(number(node) or 0) for source in inquiry.sources for node in source.nodes} - EVERYDAY_NUMBERS
+    forms = {n: {n, round(n / 100, 9), round(1 - n / 100, 9)} for n in stated}
+    # A number of the learner's own making may hold the one that seems to be missing.
+    if not inquiry.sources or inquiry.first.error or typed.difference(*forms.values()):
+        return None
+    unused = [f"{n:g}" for n in sorted(stated - EVERYDAY_NUMBERS) if forms[n] & worked and not forms[n] & typed]
+    if not unused:
+        return None
+    return Cause(Kind.UNUSED, f"Your code never uses the problem's {listed(unused)}, on which the result depends.")
+
+
+def _numbers_in(text: str) -> set[float]:
+    return set(map(float, re.findall(r"\d+(?:\.\d+)?", text)))
 
 
 def notebook_variable(inquiry: Inquiry) -> Cause | None:
@@ -68,11 +86,8 @@ def notebook_variable(inquiry: Inquiry) -> Cause | None:
         for node in source.nodes:
             name = getattr(node, "id", "") if isinstance(node, ast.Name) else ""
             if source.outside.get(name) == "data" and name not in source.variables(node) and not name.isupper():
-                return Cause(
-                    Kind.VARIABLE,
-                    f"In {source.place(node.lineno)}, `{name}` comes from elsewhere in the notebook. "
-                    "It does not follow the arguments, and it keeps whatever an earlier call left in it.",
-                )
+                words = f"`{name}` comes from elsewhere in the notebook, and not from your function's arguments"
+                return Cause(Kind.VARIABLE, source.say(node.lineno, words))
     return None
 
 
@@ -86,7 +101,7 @@ def misspelt_word(inquiry: Inquiry) -> Cause | None:
             meant = difflib.get_close_matches(str(node.value).lower(), sorted(words - own), 1, 0.7)
             if meant and node.value not in words:
                 slip = f'{source.quote(node)} is not spelt as in the exercise, which has `"{meant[0]}"`'
-                return Cause(Kind.PYTHON, f"In {source.place(node.lineno)}, {slip}.")
+                return Cause(Kind.PYTHON, source.say(node.lineno, slip))
     return None
 
 
@@ -101,7 +116,7 @@ def typed_in_result(inquiry: Inquiry) -> Cause | None:
                 words = (
                     "is typed in, and suits one input only. The other results do not follow from it: derive the formula"
                 )
-                return Cause(Kind.NUMBER, f"In {source.place(node.lineno)}, {source.quote(node)} {words}.")
+                return Cause(Kind.NUMBER, source.say(node.lineno, f"{source.quote(node)} {words}"))
     return None
 
 
@@ -111,7 +126,7 @@ def return_in_loop(inquiry: Inquiry) -> Cause | None:
             loop = source.loop_around(node) if isinstance(node, ast.Return) else None
             if loop and node in loop.body and not any(isinstance(n, ast.Continue | ast.Break) for n in ast.walk(loop)):
                 words = "the `return` is inside the loop, so the function ends in the loop's first round"
-                return Cause(Kind.FLOW, f"In {source.place(node.lineno)}, {words}.")
+                return Cause(Kind.FLOW, source.say(node.lineno, words))
     return None
 
 
@@ -122,12 +137,15 @@ def nothing_returned(inquiry: Inquiry) -> Cause | None:
     returns = [n for n in source.nodes if isinstance(n, ast.Return) and len(source.functions_around(n)) == 1]
     if not any(node.value for node in returns):
         printing = " `print` only shows a value." * bool(inquiry.first.printed)
-        return Cause(Kind.FLOW, f"Your function has no `return` with a value, so it hands back `None`.{printing}")
+        return Cause(Kind.FLOW, f"Your function has no `return` with a value, so it gives `None`.{printing}")
     for node in source.nodes:
         in_place = called(getattr(node, "value", None)) in ("sort", "append", "fill", "reverse", "update", "extend")
         if isinstance(node, ast.Return | ast.Assign) and in_place and not source.is_library(node.value.func):  # type: ignore[union-attr]
-            return Cause(Kind.PYTHON, f"In {source.place(node.lineno)}, the method works in place and gives `None`.")
+            return Cause(
+                Kind.PYTHON,
+                source.say(node.lineno, f"the method in {source.quote(node)} works in place, and gives `None`"),
+            )
     if source.function and not isinstance(getattr(source.function, "body", [None])[-1], ast.Return):
-        words = "none of your tests leads to a `return`, so the function runs off its end and hands back `None`"
-        return Cause(Kind.FLOW, f"For some inputs {words}. Every outcome needs its own `return`.")
+        words = "For some inputs your function reaches no `return`, so it gives `None`. Each outcome needs its own."
+        return Cause(Kind.FLOW, words)
     return None

@@ -1,6 +1,8 @@
 """Relate the result to the expected one, in a way that holds on every case."""
 
 from collections.abc import Callable, Iterator, Mapping
+from itertools import permutations
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -18,16 +20,16 @@ Pairs = list[tuple[Numbers, Numbers]]
 
 # What the learner would have, given the right values. The words follow "Your result".
 RESHAPED: list[tuple[Callable[[Numbers], Any], Kind, str]] = [
-    (lambda e: e[None], Kind.SHAPE, "holds the right values inside an extra axis of length 1, as one row of a table"),
-    (lambda e: e[..., None], Kind.SHAPE, "holds the right values as a column, with an extra axis of length 1"),
+    (lambda e: e[None], Kind.SHAPE, "holds the right values as a row of a table, with an axis too many"),
+    (lambda e: e[..., None], Kind.SHAPE, "holds the right values as a column, with an axis too many"),
     (np.ravel, Kind.SHAPE, "holds the right values, but flattened"),
     (np.transpose, Kind.AXIS, "holds the right values with rows and columns exchanged"),
-    (lambda e: e[1:], Kind.NUMBER, "is right but for its first entry, which is missing"),
-    (lambda e: e[:-1], Kind.NUMBER, "is right but for its last entry, which is missing: a bound is off by one"),
+    (lambda e: e[1:], Kind.NUMBER, "lacks its first entry"),
+    (lambda e: e[:-1], Kind.NUMBER, "lacks its last entry: a bound is off by one"),
     (lambda e: e[-1], Kind.SHAPE, "is only the last entry of what is asked for. Keep them all"),
     (lambda e: e[0], Kind.SHAPE, "is only the first entry of what is asked for"),
     (lambda e: e[:1], Kind.SHAPE, "holds only the first entry of what is asked for"),
-    (lambda e: e[:, 1:], Kind.SHAPE, "is right but for its first column, which is missing"),
+    (lambda e: e[:, 1:], Kind.SHAPE, "lacks its first column"),
     (np.mean, Kind.AXIS, "is the mean of the right values. Keep them apart"),
     (np.sum, Kind.AXIS, "is the total of the right values. Keep them apart"),
     (np.diag, Kind.SHAPE, "has the right values on a diagonal, but is not of the shape that is asked for"),
@@ -45,14 +47,13 @@ RESHAPED: list[tuple[Callable[[Numbers], Any], Kind, str]] = [
     *((lambda e, n=n: e.round(n), Kind.ROUNDING, "is the right one, rounded too far. Do not round") for n in range(8)),
 ]
 CLOSE = 2e-3
-AMONG_SEVERAL = Cause(Kind.SHAPE, "The right result is among the several things that you return. Return it alone.")
 
 
 def related(inquiry: Inquiry) -> Cause | None:
     if any(tried.error for tried in inquiry.attempts):
         return None
     if inquiry.exercise.verify:
-        return _right_part(inquiry)
+        return None
     results, expected = [tried.result for tried in inquiry.attempts], inquiry.paper.expected
     if cause := _packaging(results, expected):
         return cause
@@ -60,7 +61,7 @@ def related(inquiry: Inquiry) -> Cause | None:
     if isinstance(expected[0], Mapping):
         groups = [("Each entry of your dict", [part for r in mine for part in r], [part for e in right for part in e])]
     else:
-        names = [f"The {o} thing that you return" for o in ORDINALS] if len(right[0]) > 1 else ["Your result"]
+        names = [f"Your {o} result" for o in ORDINALS] if len(right[0]) > 1 else ["Your result"]
         groups = [(names[i], [r[i] for r in mine], [e[i] for e in right]) for i in range(len(right[0]))]
     for name, got, wanted in groups:
         if not all(map(alike, got, wanted)) and (found := next(_relations(got, wanted, inquiry), None)):
@@ -68,12 +69,20 @@ def related(inquiry: Inquiry) -> Cause | None:
     return None
 
 
-def _right_part(inquiry: Inquiry) -> Cause | None:
-    """One of the things in a tuple has the property that is asked for."""
-    results = [tried.result for tried in inquiry.attempts]
-    for part in zip(*results, strict=False) if all(isinstance(result, tuple) for result in results) else ():
-        if not any(inquiry.paper.fault(index, Attempt(result=value)) for index, value in enumerate(part)):
-            return AMONG_SEVERAL
+def rearranged(inquiry: Inquiry) -> Cause | None:
+    """The things returned pass in another order, or one of them passes alone. This holds for a property too."""
+    results: list[Any] = [tried.result for tried in inquiry.attempts]
+    sizes = {len(result) if isinstance(result, tuple | list) else 0 for result in results}
+    if len(sizes) > 1 or not 1 < (size := sizes.pop()) < 5:
+        return None
+
+    def passes(pick: Callable[[Any], Any]) -> bool:
+        return not any(inquiry.paper.fault(i, Attempt(result=pick(result))) for i, result in enumerate(results))
+
+    if any(passes(itemgetter(*order)) for order in permutations(range(size))):
+        return Cause(Kind.ORDER, "You return the right things in the wrong order.")
+    if any(passes(itemgetter(position)) for position in range(size)):
+        return Cause(Kind.SHAPE, "The right result is among the several things that you return. Return it alone.")
     return None
 
 
@@ -84,12 +93,8 @@ def _packaging(results: list[Any], expected: list[Any]) -> Cause | None:
         except (TypeError, ValueError, AttributeError, IndexError):
             return False
 
-    if always(lambda r, e: isinstance(e, tuple) and alike(r[::-1], e)):
-        return Cause(Kind.ORDER, "You return the right things in the wrong order.")
     if always(lambda r, e: isinstance(e, tuple) and any(alike(r, part) for part in e)):
         return Cause(Kind.SHAPE, "You return only one of the things that are asked for. Return them all, in order.")
-    if always(lambda r, e: isinstance(r, tuple) and any(alike(part, e) for part in r)):
-        return AMONG_SEVERAL
     if always(lambda r, e: isinstance(e, Mapping | tuple) and type(r) is not type(e) and alike(_values(r), _values(e))):
         kind = "dict" if isinstance(expected[0], Mapping) else "tuple"
         return Cause(Kind.SHAPE, f"Your values are right, but the exercise asks for them in a {kind}.")
@@ -143,23 +148,17 @@ def _relations(got: list[Any], wanted: list[Any], inquiry: Inquiry) -> Iterator[
         if _always(pairs, lambda g, w, change=change: alike(g, change(w))):
             yield kind, words
     if _always(pairs, lambda g, w: len(g) == len(w) + 1 and alike(g[:-1], w)):
-        yield Kind.NUMBER, "is right but for one entry too many at the end: a bound is off by one"
+        yield Kind.NUMBER, "has one entry too many at the end: a bound is off by one"
     if _always(pairs, lambda g, w: len(g) == len(w) + 1 and alike(g[1:], w)):
-        yield Kind.NUMBER, "is right but for one entry too many at the start: a bound is off by one"
+        yield Kind.NUMBER, "has one entry too many at the start: a bound is off by one"
     if _always(pairs, lambda g, w: g.shape != w.shape and alike(np.squeeze(g), np.squeeze(w))):
         yield Kind.SHAPE, "holds the right values in the wrong shape: look at the axes of length 1"
     if _always(pairs, lambda g, w: g.shape == w.shape):
         yield from _of_one_shape(pairs, inquiry)
     elif _always(pairs, lambda g, w: g.ndim == 0 < w.ndim):
-        yield (
-            Kind.AXIS,
-            "is a single number, where several are asked for. A mean or a sum with no `axis` pools everything",
-        )
+        yield Kind.AXIS, "is one number, and should be several. A mean or a sum with no `axis` pools everything"
     elif _always(pairs, lambda g, w: g.ndim > w.ndim):
-        yield (
-            Kind.SHAPE,
-            "has more axes than is asked for: its entries still have to be combined, or one of them picked",
-        )
+        yield Kind.SHAPE, "has too many axes"
     elif _always(pairs, lambda g, w: w.ndim == 1) and len(pairs) == len(inquiry.paper.cases):
         tables = ([v for v in case.values() if np.ndim(v) == 2] for case in inquiry.paper.cases)
         if all(any(g.shape == t.shape[:1] for t in own) for (g, _), own in zip(pairs, tables, strict=True)):
@@ -178,21 +177,17 @@ def _of_one_shape(pairs: Pairs, inquiry: Inquiry) -> Iterator[tuple[Kind, str]]:
     if _always(pairs, lambda g, w: alike(np.sort(g, axis=None), np.sort(w, axis=None))):
         yield Kind.ORDER, "holds the right values in another order. Each has to stay in its own position"
     if np.allclose(mine, right, rtol=CLOSE, atol=CLOSE / 10, equal_nan=True) and len(inquiry.failing) > 1:
-        yield (
-            Kind.ROUNDING,
-            "is close but not exact. Look for rounding, a small term added or left out, or a search that stops early",
-        )
+        yield Kind.ROUNDING, "is close but not exact. Look for rounding, an approximation or a search that stops early"
     if len(set(right.round(9))) < 3 or not np.isfinite(mine).all():
         return
     if np.ptp(mine) == 0:
-        yield (
-            Kind.UNUSED,
-            "is the same whatever the input, so something in your code cancels or overrides the arguments",
-        )
+        yield Kind.UNUSED, "is the same for every input: something cancels or overrides the arguments"
     elif factor := _factor(mine, right):
-        yield Kind.RELATED, f"is always {factor:.4g} times the right one, so some constant in it is wrong"
+        size, side = max((factor, "large"), (1 / factor, "small"), key=lambda pair: abs(pair[0]))
+        yield Kind.RELATED, f"is always too {side} by a factor of {size:.4g}: a number is wrong or missing"
     elif np.allclose(mine - right, mine[0] - right[0]):
-        yield Kind.RELATED, f"is always {abs(mine[0] - right[0]):.4g} too {'large' if mine[0] > right[0] else 'small'}"
+        side = "large" if mine[0] > right[0] else "small"
+        yield Kind.RELATED, f"is always {abs(mine[0] - right[0]):.4g} too {side}: a number is wrong or missing"
     if len(pairs) != len(inquiry.paper.cases):
         return
     cases = inquiry.paper.cases
@@ -201,15 +196,12 @@ def _of_one_shape(pairs: Pairs, inquiry: Inquiry) -> Iterator[tuple[Kind, str]]:
             yield Kind.MISSING, f"is just `{name}`, unchanged. A step is missing, or its result is not what you return"
     factors = [_factor(g.ravel(), w.ravel()) for g, w in pairs]
     for words in _sizes(cases[0]) if all(factors) else []:
-        sizes = np.array([_sizes(case).get(words, np.nan) for case in cases])
+        sizes = np.array([_sizes(case).get(words, np.nan) for case in cases], dtype=float)
         for power, side in ((1, "large"), (-1, "small")):
             if np.allclose(factors, sizes**power):
                 yield Kind.RELATED, f"is too {side} by a factor of {words}"
     if all(factors) and _always(pairs, lambda g, w: w.size > 1 and np.isclose(w.sum(), 1)):
-        yield (
-            Kind.RELATED,
-            "has the right proportions, but does not add up to 1. Divide by the total of these same values",
-        )
+        yield Kind.RELATED, "has the right proportions, but does not add up to 1. Divide by its own total"
     tables = [(g.T, w.T) for g, w in pairs if w.ndim == 2]
     if tables and _always(tables, lambda g, w: alike(g[0], w[0]) and not any(map(alike, g[1:], w[1:]))):
         yield Kind.INPUTS, "is right in its first column only. Each column needs its own treatment"

@@ -1,12 +1,13 @@
 """Search for a small edit of the learner's own code that makes it pass every case."""
 
-from collections.abc import Callable, Iterator
-from functools import cached_property
-from itertools import tee
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property
+from itertools import takewhile, tee
 
 from helpers.checking.compare import alike
 from helpers.checking.diagnosis.cause import Cause
 from helpers.checking.diagnosis.edits import Edit, Rank, Slip, small_edits
+from helpers.checking.diagnosis.edits.stale import LEFT_OVER
 from helpers.checking.diagnosis.inquiry import Inquiry
 from helpers.checking.diagnosis.known import parts
 from helpers.checking.diagnosis.program import Source, read
@@ -15,10 +16,11 @@ from helpers.checking.protocol import Attempt
 # A case, and a position in its result.
 Unit = tuple[int, int]
 MOST_PARTIAL_REPAIRS = 3
+HURRY = 0.8
 
 
 def in_words(edit: Edit) -> str:
-    return f"{edit.source.place(edit.line)}, {edit.slip.words}."
+    return edit.source.say(edit.line, edit.slip.words)
 
 
 class Search:
@@ -31,12 +33,7 @@ class Search:
 
     @cached_property
     def _edits(self) -> Iterator[Edit]:
-        inquiry = self._inquiry
-        # A copy that does not fail as the answer did says nothing about the answer.
-        faithful = inquiry.replay.error == inquiry.first.error and inquiry.paper.fault(
-            inquiry.failing[0], inquiry.replay
-        )
-        return small_edits(self._open_to_edits(inquiry.sources) if faithful else [])
+        return small_edits(self._open_to_edits(self._inquiry.sources))
 
     def _open_to_edits(self, sources: list[Source]) -> list[Source]:
         """Another exercise's answer has its own check, which an edit that suits this one could break."""
@@ -78,21 +75,32 @@ class Search:
         if self._inquiry.spent > until:
             return None
         self._edits, from_the_start = tee(self._edits)
-        for edit in from_the_start:
-            if edit.slip.rank > up_to or self._inquiry.spent > until:
+        ranked = takewhile(lambda edit: edit.slip.rank <= up_to, from_the_start)
+        return self.first_that_mends((edit for edit in ranked if only(edit.slip)), until)
+
+    def first_that_mends(self, edits: Iterable[Edit], until: float) -> Cause | None:
+        is_faithful = cache(lambda: self._inquiry.is_faithful)
+        for edit in edits:
+            # A copy has nothing left over from earlier calls, so there it is no surprise that it does not fail.
+            if self._inquiry.spent > until or not (edit.slip.family == LEFT_OVER or is_faithful()):
                 break
-            if not only(edit.slip) or (text := edit.text) in self._tried:
+            if (text := edit.text) in self._tried or text == edit.source.text:
                 continue
             self._tried.add(text)
             left = self._left_wrong({edit.source.name: text}, self._wrong)
             if left:
                 self._partial.append((edit, left))
-            elif left is not None and self._confirmed({edit.source.name: text}):
-                proof = " With that mended, your code passes every case." * self._inquiry.passes_in_full(
-                    {edit.source.name: text}
-                )
-                return Cause(edit.slip.kind, f"In {in_words(edit)}{proof}")
+            # Where time is too short for a second draw, a telling edit does without.
+            elif left is not None and (
+                (edit.slip.rank <= Rank.TELLING and self._inquiry.spent > HURRY)
+                or self._confirmed({edit.source.name: text})
+            ):
+                return Cause(edit.slip.kind, in_words(edit))
         return None
+
+    def certain_edit(self, until: float) -> Cause | None:
+        """Try the few edits that outrank a named mistake, without making the others."""
+        return self.first_that_mends(small_edits(self._open_to_edits(self._inquiry.sources), Rank.CERTAIN), until)
 
     def two_edits(self, until: float) -> Cause | None:
         """Go on from an edit that mends a part."""
@@ -111,11 +119,12 @@ class Search:
                 ):
                     continue
                 if self._left_wrong(both, wrong) == set() and self._confirmed(both):
-                    also = f"{original.place(second.line)}, {second.slip.words}"
-                    return Cause(first.slip.kind, f"There are two slips. In {in_words(first)} And in {also}.")
-        telling = [edit for edit, left in partial if edit.slip.rank is Rank.TELLING and self._mends_most(left)]
+                    return Cause(first.slip.kind, f"There are two slips. {in_words(first)} {in_words(second)}")
+        telling = [edit for edit, left in partial if edit.slip.rank <= Rank.TELLING and self._mends_most(left)]
         if telling:
-            return Cause(telling[0].slip.kind, f"In {in_words(telling[0])} Mending that cures most cases, but not all.")
+            return Cause(
+                telling[0].slip.kind, f"{in_words(telling[0])} That explains most of the failures, but not all."
+            )
         return None
 
     def _mends_most(self, left: set[Unit]) -> bool:

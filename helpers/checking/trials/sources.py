@@ -1,6 +1,7 @@
 """Find the text of an answer and of the learner's own helpers, and the other names that they use."""
 
 import ast
+import dis
 import inspect
 import linecache
 import textwrap
@@ -48,10 +49,10 @@ def gather(answer: Any) -> Gathered:
         if definition := _definition(name, value, own):
             node, found.sources[name] = definition
             found.first_lines[name] = node.lineno
-            used = [part.id for part in ast.walk(ast.parse(found.sources[name])) if isinstance(part, ast.Name)]
+            used = list(_globals_in(compile(found.sources[name], name, "exec")))
         else:
             found.without_text[name] = value
-            used = list(_names_in(own.__code__))
+            used = list(_globals_in(own.__code__))
         visible = {**own.__globals__, **inspect.getclosurevars(own).nonlocals} if own.__closure__ else own.__globals__
         waiting += [(other, visible[other]) for other in dict.fromkeys(used) if other in visible and other not in seen]
         seen.update(used)
@@ -66,11 +67,14 @@ def _a_function_of(value: Any) -> FunctionType | None:
     return next((f for f in written if not isinstance(value, type) or value.__name__ in f.__qualname__), None)
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+def _globals_in(code: CodeType) -> Iterator[str]:
+    """The global names that code uses. An argument or a local name that shadows one is not among them."""
+    yield from (
+        step.argval for step in dis.get_instructions(code) if "GLOBAL" in step.opname or step.opname == "LOAD_NAME"
+    )
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names_in(constant)
+            yield from _globals_in(constant)
 
 
 @lru_cache(maxsize=16)

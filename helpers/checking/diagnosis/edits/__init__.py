@@ -3,29 +3,42 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import chain, combinations
 
-from helpers.checking.diagnosis.edits import calls, operators, statements, steps, values
+from helpers.checking.diagnosis.cause import listed
+from helpers.checking.diagnosis.edits import calls, numbers, operators, stale, statements, steps, values
 from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, overlap
 from helpers.checking.diagnosis.program import Source
 
 __all__ = ["Edit", "Rank", "Slip", "small_edits"]
 
-FINDERS = (*statements.FINDERS, *calls.FINDERS, *operators.FINDERS, *values.FINDERS)
+FINDERS = (
+    steps.scaled_like_its_partner,
+    values.column,
+    *statements.FINDERS,
+    *calls.FINDERS,
+    numbers.bounds,
+    *operators.FINDERS,
+    *values.FINDERS,
+    *numbers.FINDERS,
+)
 MOST_REPEATS = 6
 
 
 def small_edits(sources: list[Source], up_to: Rank = Rank.WILD) -> Iterator[Edit]:
     """The most telling first. The many loose ones are not made until they are asked for."""
     places = [(source, node) for source in sources for node in source.nodes]
-    found = [edit for find in FINDERS for place in places for edit in find(*place)]
+    found = [edit for find in stale.FINDERS for place in places for edit in find(*place)]
     later: list[Edit] = []
-    for rank in list(Rank)[: up_to + 1]:
-        single = [edit for edit in found if edit.slip.rank is rank]
-        single += [edit for place in places for edit in steps.missing_step(*place, rank)]
-        later += _repeated(single)
-        yield from single
-        yield from (edit for edit in later if edit.slip.rank is rank)
+    for rank in (rank for rank in Rank if rank <= up_to):
+        if rank is Rank.TELLING:
+            found = [edit for find in FINDERS for place in places for edit in find(*place)]
+        held_back = [edit for edit in later if edit.slip.rank is rank]
+        for batch in chain([[edit for edit in found if edit.slip.rank is rank]], steps.missing_steps(places, rank)):
+            later += (repeated := list(_repeated(batch)))
+            yield from batch
+            yield from (edit for edit in repeated if edit.slip.rank is rank)
+        yield from held_back
 
 
 def _repeated(edits: list[Edit]) -> Iterator[Edit]:
@@ -54,7 +67,7 @@ def _together(group: tuple[Edit, ...], *, whole: bool) -> Iterator[Edit]:
     if 1 < len(group) <= MOST_REPEATS and not overlap(splices):
         first = min(group, key=lambda edit: (edit.line, edit.splices))
         others = sorted({edit.line + edit.source.first_line - 1 for edit in group if edit.line != first.line})
-        again = f"line {', '.join(map(str, others))}" if others else "that line"
+        again = f"line {listed(list(map(str, others)))}" if others else "the rest of that line"
         rank = Rank(min(first.slip.rank + (not whole and first.slip.rank > Rank.TELLING), Rank.WILD))
-        slip = replace(first.slip, rank=rank, words=f"{first.slip.words}. The same slip comes again in {again}")
+        slip = replace(first.slip, rank=rank, words=f"{first.slip.words}. Check {again} for the same slip")
         yield Edit(first.source, first.line, splices, slip)

@@ -1,15 +1,17 @@
 """Edits of calls: another function, axis or option, a call too many, a bracket that closes in the wrong place."""
 
 import ast
+import builtins
 from collections.abc import Iterator
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
 from helpers.checking.diagnosis.cause import Kind
 from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, exchange, rewrite, splice
 from helpers.checking.diagnosis.edits.operators import SIGNS
-from helpers.checking.diagnosis.program import Source, called
+from helpers.checking.diagnosis.program import Source, called, number
 from helpers.checking.protocol import NUMPY
 
 MEANINGS = {
@@ -30,7 +32,8 @@ MEANINGS = {
     "argmin": "the position of the smallest value",
     "argmax": "the position of the largest value",
     "argsort": "the positions that would sort the values",
-    "ptp": "the range from the smallest to the largest",
+    "ptp": "the range",
+    **dict.fromkeys(("percentile", "quantile"), "that percentile"),
     "unique": "the distinct values in sorted order",
     "set": "the distinct values in no particular order",
     "minimum": "the smaller of each pair",
@@ -61,14 +64,12 @@ MEANINGS = {
 }
 CONFUSED = [
     ("min", "max", "argmin", "argmax"),
-    ("max", "ptp", "std"),
     ("nanmin", "nanmax"),
     ("minimum", "maximum"),
-    ("sum", "mean", "median"),
+    ("sum", "mean"),
     ("nansum", "nanmean", "nanmedian"),
     ("count_nonzero", "mean"),
     ("cumsum", "sum"),
-    ("std", "var", "mean"),
     ("nanstd", "nanvar", "nanmean"),
     ("any", "all"),
     ("floor", "ceil", "round", "int", "rint", "trunc"),
@@ -85,23 +86,39 @@ CONFUSED = [
     ("dot", "multiply"),
     ("len", "sum"),
 ]
+# The centres and spreads of the four scalers, and their kin. X stands for the values.
+STATISTICS = {
+    "a mean": "np.mean(X, AXIS)",
+    "a median": "np.median(X, AXIS)",
+    "the smallest value": "np.min(X, AXIS)",
+    "the largest value": "np.max(X, AXIS)",
+    "a standard deviation": "np.std(X, AXIS)",
+    "a variance": "np.var(X, AXIS)",
+    "the range": "np.ptp(X, AXIS)",
+    "the IQR": "np.subtract(*np.percentile(X, [75, 25], AXIS))",
+    "the largest absolute value": "np.max(np.abs(X), AXIS)",
+}
+CENTRES_AND_SPREADS = [("a mean", "a standard deviation"), ("the smallest value", "the range"), ("a median", "the IQR")]
+SCALERS = ("StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler")
+OTHER_PERCENTILES = "finds percentiles by another rule than `np.percentile`, which interpolates between two neighbours"
 STACKING = "does not join these arrays side by side as columns"
 OTHER_SWAPS = {
     ("percentile", "quantile"): "`percentile` takes percentages, from 0 to 100, and not fractions",
     ("quantile", "percentile"): "`quantile` takes fractions, from 0 to 1, and not percentages",
-    ("fit_transform", "transform"): "`fit_transform` fits the scaler afresh on rows that should only be transformed",
-    ("transform", "fit_transform"): "`transform` uses the constants of an earlier fit, and these values need their own",
+    ("fit_transform", "transform"): "`fit_transform` fits again, on rows that should only be transformed",
+    ("partial_fit", "fit"): "`partial_fit` adds to an earlier fit, and should start afresh",
+    ("transform", "fit_transform"): "`transform` uses the constants of an earlier fit. These values need their own",
     ("fit", "fit_transform"): "`fit` hands back the scaler itself, and not the scaled values",
     ("predict_proba", "predict"): "`predict_proba` gives probabilities, where labels are needed",
-    ("array_equal", "allclose"): "`array_equal` demands exact equality, and makes no allowance for rounding error",
+    ("array_equal", "allclose"): "`array_equal` does not allow for rounding error",
     ("isclose", "allclose"): "`isclose` gives one answer for each entry, where one for the whole is needed",
-    ("isclose", "equal"): "`isclose` takes values that are merely near each other, or merely small, for equal",
-    ("allclose", "array_equal"): "`allclose` takes values that are merely near each other, or merely small, for equal",
+    ("isclose", "equal"): "`isclose` takes values that are only close, or only small, for equal",
+    ("allclose", "array_equal"): "`allclose` takes values that are only close, or only small, for equal",
     ("eig", "eigvalsh"): "`eig` returns the eigenvalues and the eigenvectors together",
     ("eigh", "eigvalsh"): "`eigh` returns the eigenvalues and the eigenvectors together",
     ("eigvals", "eigvalsh"): "`eigvals` returns the eigenvalues in no particular order",
     ("max", "maximum"): "`max` does not compare two arrays entry by entry",
-    ("any", "all"): "`any` is content with one true entry, where every one has to be true",
+    ("any", "all"): "`any` needs one true entry, but all have to be true",
     ("all", "any"): "`all` needs every entry to be true, where one is enough",
     ("extend", "append"): "`extend` adds the entries one by one, and not as one row",
     **{(name, "column_stack"): f"`{name}` {STACKING}" for name in ("hstack", "vstack", "concatenate", "stack")},
@@ -129,9 +146,9 @@ REDUCTIONS |= {f"nan{name}" for name in REDUCTIONS} | {"argmin", "argmax", "aver
 ALONG_AN_AXIS = REDUCTIONS | {"sort", "argsort", "diff", "concatenate", "stack", "append", "insert"}
 MAKERS = {"array", "asarray", "zeros_like", "ones_like", "empty_like", "full_like", "full", "copy", "sort", "arange"}
 CONTAINERS = {"array", "asarray", "list", "tuple", "float", "bool", "range", "len", "zip", "enumerate", "copy"}
-BY_N_MINUS_ONE = "divides by n − 1. This course, like `StandardScaler`, divides by n"
+BY_N_MINUS_ONE = "divides by n − 1. This course divides by n"
 EXTRA_WORDS = {
-    **dict.fromkeys(("round", "around"), (Kind.ROUNDING, "throws away digits that the check needs. Do not round")),
+    **dict.fromkeys(("round", "around"), (Kind.ROUNDING, "loses digits. Do not round")),
     **dict.fromkeys(("int", "floor"), (Kind.ROUNDING, "cuts off a fraction that is needed")),
     **dict.fromkeys(("abs", "fabs", "absolute"), (Kind.EXTRA, "throws away a sign that matters")),
     **dict.fromkeys(("sort", "sorted"), (Kind.EXTRA, "moves the values from their positions, which matter here")),
@@ -177,11 +194,7 @@ def applied_to(source: Source, call: ast.Call, new: str) -> str:
 def _renamed(source: Source, call: ast.Call, name: str, slip: Slip) -> Edit:
     start, end = source.span(call.func)
     library = source.of(call.func).rpartition(".")[0]
-    if (
-        name in ("skew", "kurtosis", "erf", "erfc", "cdf", "pdf", "ppf", "append")
-        or "transform" in name
-        or name == "predict"
-    ):
+    if not (hasattr(np, name) or name in dir(builtins) or name.startswith("eig")) or name == "append":
         return splice(source, call, slip, (end - len(called(call)), end, name))
     if not library and name in ("min", "max", "any", "all", "sum", "sorted", "set", "int", "round"):
         return splice(source, call, slip, (start, end, name))
@@ -202,13 +215,17 @@ def other_function(source: Source, node: ast.AST) -> Iterator[Edit]:
             yield _renamed(source, node, other, Slip(Rank.TELLING, Kind.FUNCTION, words, f"{name} for {other}"))
     for other in dict.fromkeys(other for group in CONFUSED if name in group for other in group):
         if MEANINGS[other] != MEANINGS[name] and other not in ("empty", "set", "int", "trunc", "rint", "len"):
-            words = f"`{name}` gives {MEANINGS[name]}, but that step needs {MEANINGS[other]}"
+            words = f"`{name}` gives {MEANINGS[name]}, but this step needs {MEANINGS[other]}"
             yield _renamed(source, node, other, Slip(Rank.USUAL, Kind.FUNCTION, words, f"{name} for {other}"))
-    if name == "range" and len(node.args) == 1:
-        slip = Slip(Rank.USUAL, Kind.NUMBER, f"{source.quote(node)} starts at 0, which is one too early")
-        yield rewrite(source, node, f"range(1, {source.of(node.args[0])})", slip)
+    for other in SCALERS if name in SCALERS else []:
+        new = f"__import__('sklearn.preprocessing').preprocessing.{other}"
+        yield rewrite(source, node.func, new, Slip(Rank.USUAL, Kind.FUNCTION, f"`{name}` is the wrong scaler", other))
+    for table in source.set_before(node) if name == "fit_transform" and len(node.args) == 1 else []:
+        new = f"{source.of(node.func).removesuffix('_transform')}({table}).transform({source.of(node.args[0])})"
+        words = f"{source.quote(node)} fits on the wrong rows. These should only be transformed"
+        yield rewrite(source, node, new, Slip(Rank.USUAL, Kind.FUNCTION, words))
     if name == "len" and node.args:
-        words = f"{source.quote(node)} counts the rows, and the number of columns is needed"
+        words = f"{source.quote(node)} counts the rows, and should count the columns"
         yield rewrite(source, node, f"({source.of(node.args[0])}).shape[1]", Slip(Rank.USUAL, Kind.AXIS, words, "len"))
     if source.of(node.func).startswith("math.") and hasattr(np, name):
         words = f"{source.quote(node.func)} takes a single number, and not an array"
@@ -218,6 +235,31 @@ def other_function(source: Source, node: ast.AST) -> Iterator[Edit]:
         yield rewrite(
             source, node, f"{NUMPY}.{name}({source.of(node.args[0])}, 0)", Slip(Rank.USUAL, Kind.AXIS, words, "own")
         )
+
+
+def other_statistic(source: Source, node: Any) -> Iterator[Edit]:
+    """Replace a centre or a spread, which may be the difference of two calls, by another one of the same values."""
+    call = (
+        node.left if isinstance(getattr(node, "op", None), ast.Sub) and called(getattr(node, "right", node)) else node
+    )
+    if MEANINGS.get(called(call)) not in (*STATISTICS, "that percentile") or not (values := subject_of(source, call)):
+        return
+    axis = axis_of(source, call)
+    along = source.of(getattr(axis, "value", axis) if isinstance(axis, ast.keyword) else axis) if axis else "None"
+
+    def formula(meaning: str, of: str = source.of(values)) -> str:
+        return of.join(
+            part.replace("np.", f"{NUMPY}.") for part in STATISTICS[meaning].replace("AXIS", along).split("X")
+        )
+
+    for meaning in STATISTICS:
+        # The centre and the spread of one scaler are tried together.
+        family = next((str(pair) for pair in CENTRES_AND_SPREADS if meaning in pair), meaning)
+        slip = Slip(Rank.USUAL, Kind.FUNCTION, f"{source.quote(node)} should be {meaning}", family)
+        yield rewrite(source, node, formula(meaning), slip)
+    for name in source.set_before(node):
+        slip = Slip(Rank.LOOSE, Kind.FUNCTION, f"{source.quote(node)} should be the largest distance from `{name}`")
+        yield rewrite(source, node, formula("the largest absolute value", f"({source.of(values)}) - {name}"), slip)
 
 
 def with_option(source: Source, call: ast.Call, option: str, slip: Slip) -> Edit:
@@ -243,17 +285,17 @@ def axes(source: Source, node: ast.AST) -> Iterator[Edit]:
         return
     axis, code = axis_of(source, node), source.quote(node)
     if axis is None:
-        for number, part in enumerate(("column", "row")):
+        for index, part in enumerate(("column", "row")):
             whole = "pools the whole table" if called(node) in REDUCTIONS else "does not work along the right axis"
             words = f"{code} has no `axis`, so it {whole}. Each {part} needs its own result"
-            yield with_option(source, node, f"axis={number}", Slip(Rank.TELLING, Kind.AXIS, words, f"axis={number}"))
+            yield with_option(source, node, f"axis={index}", Slip(Rank.TELLING, Kind.AXIS, words, f"axis={index}"))
         return
     value = axis.value if isinstance(axis, ast.keyword) else axis
     for new, rank in (("0", Rank.TELLING), ("1", Rank.TELLING), ("-1", Rank.USUAL), ("(0, 1)", Rank.LOOSE)):
         if new != source.of(value):
-            words = f"{code} works along the wrong axis. The axis that you name is the one that is used up"
+            words = f"{code} works along the wrong axis"
             yield rewrite(source, value, new, Slip(rank, Kind.AXIS, words, f"axis {source.of(value)} {new}"))
-    words = f"{code} works along one axis only, where one result for the whole is needed"
+    words = f"{code} should give one result for the whole, with no `axis`"
     yield _without(source, node, axis, Slip(Rank.USUAL, Kind.AXIS, words, "no axis"))
 
 
@@ -264,6 +306,8 @@ def options(source: Source, node: ast.AST) -> Iterator[Edit]:
     for option in node.keywords:
         if option.arg == "ddof":
             slip = Slip(Rank.TELLING, Kind.FUNCTION, f"{source.quote(option)} {BY_N_MINUS_ONE}", "ddof")
+        elif option.arg in ("method", "interpolation") and "ile" in name:
+            slip = Slip(Rank.TELLING, Kind.FUNCTION, f"{source.quote(option)} {OTHER_PERCENTILES}", "method")
         elif option.arg in ("atol", "rtol"):
             slip = Slip(
                 Rank.TELLING, Kind.ROUNDING, f"{source.quote(option)} is the wrong allowance for rounding error"
@@ -277,13 +321,13 @@ def options(source: Source, node: ast.AST) -> Iterator[Edit]:
         if added.partition("=")[0] not in given:
             yield with_option(source, node, added, Slip(Rank.TELLING, kind, f"{code} {words}", added))
     if name in ("sorted", "list", "tolist"):
-        words = f"{code} is a list, and `+` joins two lists end to end. Only arrays do arithmetic entry by entry"
+        words = f"{code} is a list. Only an array does arithmetic entry by entry"
         yield rewrite(source, node, f"{NUMPY}.array({source.of(node)})", Slip(Rank.TELLING, Kind.PYTHON, words))
     for branch in node.args[1:] if name == "where" else []:
         words = f"{source.quote(branch)} is not the value that the exercise asks for in that case"
         yield rewrite(source, branch, "1", Slip(Rank.USUAL, Kind.NUMBER, words))
     if name in MAKERS:
-        words = f"{code} makes an array of integers, which cannot hold the fractions that you then store in it"
+        words = f"{code} makes an array of integers, which drops the fractions that you store"
         new = f"({source.of(node)}).astype(float)"
         yield rewrite(source, node, new, Slip(Rank.TELLING, Kind.INTEGERS, words, "floats"))
     if not any(isinstance(argument, ast.Starred) for argument in node.args):
@@ -300,10 +344,15 @@ def call_too_many(source: Source, node: ast.AST) -> Iterator[Edit]:
     subject, name = subject_of(source, node), called(node)
     if subject is None or not isinstance(node, ast.Call) or name in CONTAINERS:
         return
-    kind, words = EXTRA_WORDS.get(name, (Kind.EXTRA, "is a step too many"))
+    kind, words = EXTRA_WORDS.get(name, (Kind.EXTRA, "does not belong here"))
     slip = Slip(Rank.TELLING if kind is Kind.ROUNDING else Rank.USUAL, kind, f"`{name}` {words}", f"extra {name}")
-    yield rewrite(source, node, source.of(subject), slip)
+    yield rewrite(
+        source, node, f"list{source.of(subject)}" if isinstance(subject, ast.GeneratorExp) else source.of(subject), slip
+    )
     if name in ("maximum", "minimum", "max", "min") and len(node.args) == 2 and subject is node.args[0]:
+        if not any(map(number, node.args)):
+            yield rewrite(source, node, source.of(node.args[1]), slip)
+            return
         words = f"{source.quote(node)} replaces every value beyond the limit, and not only a zero"
         for value, limit in (node.args, node.args[::-1]):
             new = f"{NUMPY}.where(({source.of(value)}) == 0, {source.of(limit)}, {source.of(value)})"
@@ -317,23 +366,21 @@ def nesting(source: Source, node: ast.AST) -> Iterator[Edit]:
             (node.left, node.right, "({0}) {1} ({2})"),
             (node.right, node.left, "({2}) {1} ({0})"),
         ):
-            if isinstance(call, ast.Call) and (subject := subject_of(source, call)):
+            if isinstance(call, ast.Call) and called(call) != "len" and (subject := subject_of(source, call)):
                 sign = SIGNS[type(node.op)]
-                words = (
-                    f"`{called(call)}` is applied too early: the `{sign}` with {source.quote(other)} has to come first"
-                )
+                words = f"`{called(call)}` should come after the `{sign}` with {source.quote(other)}"
                 new = applied_to(source, call, form.format(source.of(subject), sign, source.of(other)))
                 yield rewrite(source, node, new, Slip(Rank.USUAL, Kind.ORDER, words, f"early {called(call)}"))
     inner = subject_of(source, node)
     if not isinstance(node, ast.Call) or inner is None:
         return
     if isinstance(inner, ast.Call) and (core := subject_of(source, inner)):
-        words = f"`{called(inner)}` is applied before `{called(node)}`, and they belong in the other order"
+        words = f"`{called(node)}` should come before `{called(inner)}`, not after it"
         new = applied_to(source, inner, applied_to(source, node, source.of(core)))
         yield rewrite(source, node, new, Slip(Rank.USUAL, Kind.ORDER, words, f"{called(inner)} {called(node)}"))
     if isinstance(inner, ast.BinOp) and type(inner.op) in SIGNS:
         left, sign, right = source.of(inner.left), SIGNS[type(inner.op)], source.of(inner.right)
-        words = f"`{called(node)}` takes in the whole of {source.quote(inner)}, and should come before the `{sign}`"
+        words = f"`{called(node)}` should come before the `{sign}` in {source.quote(inner)}"
         slip = Slip(Rank.USUAL, Kind.ORDER, words, f"late {called(node)}")
         on_left, on_right = applied_to(source, node, left), applied_to(source, node, right)
         for first, second in ((on_left, right), (left, on_right), (on_left, on_right)):
@@ -341,9 +388,9 @@ def nesting(source: Source, node: ast.AST) -> Iterator[Edit]:
     if isinstance(inner, ast.BinOp) and isinstance(inner.left, ast.BinOp) and isinstance(inner.op, ast.Div):
         half = inner.left
         if isinstance(half.op, ast.Add):
-            words = f"`{called(node)}` is applied to the midpoint, and should be applied to each end first"
+            words = f"`{called(node)}` should be applied to each end, not to the midpoint"
             ends = " + ".join(applied_to(source, node, source.of(end)) for end in (half.left, half.right))
             yield rewrite(source, node, f"({ends}) / ({source.of(inner.right)})", Slip(Rank.USUAL, Kind.ORDER, words))
 
 
-FINDERS = (axes, options, call_too_many, nesting, other_function)
+FINDERS = (axes, options, call_too_many, nesting, other_function, other_statistic)

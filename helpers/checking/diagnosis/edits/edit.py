@@ -15,6 +15,8 @@ Splice = tuple[int, int, str]
 class Rank(IntEnum):
     """How well an edit explains a failure that it mends. The looser, the likelier that it only compensates."""
 
+    # The learner wrote the right step, and it met the wrong value. This outranks even a named mistake.
+    CERTAIN = -1
     TELLING = 0
     USUAL = 1
     LOOSE = 2
@@ -25,7 +27,7 @@ class Rank(IntEnum):
 class Slip:
     rank: Rank
     kind: Kind
-    # Ends the sentence "In line 3, `...`, ". It never holds the mended code.
+    # Follows "Line 3: ". It quotes the learner's code, and never holds the mended code.
     words: str
     # Slips of one family are also tried together, since a learner repeats them.
     family: str = ""
@@ -54,6 +56,13 @@ def rewrite(source: Source, node: ast.AST, new: str, slip: Slip) -> Edit:
 
 def splice(source: Source, node: ast.AST, slip: Slip, *splices: Splice) -> Edit:
     return Edit(source, getattr(node, "lineno", 1), splices, slip)
+
+
+def before(source: Source, statement: ast.stmt, code: str) -> Splice:
+    """Put a line of code in front of a statement."""
+    start = source.span(statement)[0]
+    indent = source.text[source.offset(statement.lineno, 0) : start]
+    return start, start, f"{code}; " if indent.strip() else f"{code}\n{indent}"
 
 
 def exchange(source: Source, first: ast.AST, second: ast.AST, slip: Slip) -> Edit:

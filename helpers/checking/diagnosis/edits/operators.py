@@ -23,15 +23,9 @@ TELLING_SWAPS = {
     ("&", "|"): "`&` demands both conditions at once, where either is enough",
     ("|", "&"): "`|` accepts either condition, where both are needed",
 }
-USUAL_SWAPS = {
-    ("+", "-"): "adds what should be subtracted",
-    ("-", "+"): "subtracts what should be added",
-    ("*", "/"): "multiplies where it should divide",
-    ("/", "*"): "divides where it should multiply",
-    ("*", "**"): "multiplies where it should raise to a power",
-    ("**", "*"): "raises to a power where it should multiply",
-}
-VERBS = {"+": "adding", "-": "subtracting", "*": "multiplying by", "/": "dividing by", "**": "raising to the power"}
+USUAL_SWAPS = {("+", "-"), ("-", "+"), ("*", "/"), ("/", "*"), ("*", "**"), ("**", "*")}
+VERBS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "**": "raise to a power"}
+STEP_WORDS = {"+": "add", "-": "subtract", "*": "multiply by", "/": "divide by", "**": "raise to the power"}
 BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 OPPOSITES = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "!=", "!=": "=="}
 TINY = 1e-3
@@ -42,10 +36,9 @@ def swaps(sign: str, code: str) -> Iterator[tuple[str, Slip]]:
         family = f"{sign} for {other}"
         if (sign, other) in TELLING_SWAPS:
             yield other, Slip(Rank.TELLING, Kind.OPERATOR, TELLING_SWAPS[sign, other], family)
-        elif (sign, other) in USUAL_SWAPS:
-            yield other, Slip(Rank.USUAL, Kind.OPERATOR, f"{code} {USUAL_SWAPS[sign, other]}", family)
-        elif other != sign and other in "+-*/" and sign in "+-*/":
-            yield other, Slip(Rank.LOOSE, Kind.OPERATOR, f"the `{sign}` in {code} is the wrong operation")
+        elif (sign, other) in USUAL_SWAPS or (other != sign and other in "+-*/" and sign in "+-*/"):
+            rank = Rank.USUAL if (sign, other) in USUAL_SWAPS else Rank.LOOSE
+            yield other, Slip(rank, Kind.OPERATOR, f"{code} should {VERBS[other]}", family)
 
 
 def arithmetic(source: Source, node: ast.AST) -> Iterator[Edit]:
@@ -58,29 +51,47 @@ def arithmetic(source: Source, node: ast.AST) -> Iterator[Edit]:
         words = f"the two sides of the `{sign}` in {code} are the wrong way round"
         yield exchange(source, node.left, node.right, Slip(Rank.USUAL, Kind.ORDER, words, f"sides of {sign}"))
     if sign == "-" and called(source.parent[node]) in ("sum", "mean", "nanmean"):
-        words = f"{code} can be negative, so differences of opposite sign cancel. Only their size should count"
+        words = f"{code} lacks an absolute value, so differences of opposite sign cancel"
         yield rewrite(source, node, f"abs({source.of(node)})", Slip(Rank.TELLING, Kind.MISSING, words))
+    if sign == "+":
+        yield rewrite(source, node, on_the_diagonal(left, right), diagonal_slip(code))
     for kept, dropped in [(left, node.right), *[(right, node.left)] * (sign in "+-*")]:
         yield rewrite(source, node, kept, _not_belonging(source, node, sign, dropped))
+
+
+def on_the_diagonal(matrix: str, term: str) -> str:
+    return f"({matrix}) + ({term}) * {NUMPY}.eye(len({matrix}))"
+
+
+def diagonal_slip(code: str) -> Slip:
+    return Slip(Rank.USUAL, Kind.SHAPE, f"{code} adds to every entry, and should add to the diagonal only")
 
 
 def _not_belonging(source: Source, node: ast.BinOp, sign: str, dropped: ast.expr) -> Slip:
     value, code = getattr(dropped, "value", None), source.quote(dropped)
     if sign == "+" and isinstance(value, float) and 0 < value < TINY:
-        words = f"adding {code} alters every result a little, and does not deal with a true zero"
+        words = f"adding {code} changes every result a little. Treat a true zero on its own"
         return Slip(Rank.TELLING, Kind.EXTRA, words, "epsilon")
     if sign == "-" and value == 1 and getattr(source.parent[node], "right", None) is node:  # noqa: SIM102
         if isinstance(source.parent[node].op, ast.Div):
-            return Slip(Rank.TELLING, Kind.NUMBER, "you divide by n − 1, and this course divides by n", "n - 1")
+            return Slip(Rank.TELLING, Kind.NUMBER, "you divide by n − 1. This course divides by n", "n - 1")
     if sign == "-" and value == 1 and dropped is node.left:
-        return Slip(Rank.USUAL, Kind.EXTRA, f"{source.quote(node)} is the complement of what is needed", "complement")
+        return Slip(
+            Rank.USUAL,
+            Kind.EXTRA,
+            f"in {source.quote(node)}, {source.quote(node.right)} should not be taken from 1",
+            "complement",
+        )
     if sign in "+-" and value == 1:
         return Slip(Rank.USUAL, Kind.NUMBER, f"{source.quote(node)} is off by one", "off by one")
-    step = f"{VERBS.get(sign, 'the step with')} {code}" if dropped is node.right or sign != "-" else code
-    words = f"{step} in {source.quote(node)} is a step too many"
+    if sign in "*/" and value == 100:
+        words = f"{source.quote(node)} mixes up a percentage and a fraction: the 100 does not belong"
+        return Slip(Rank.TELLING, Kind.NUMBER, words, "100")
+    step = STEP_WORDS.get(sign, "use") if dropped is node.right or sign != "-" else "start from"
+    words = f"{source.quote(node)} should not {step} {code}"
     # Dropping a step also mends code that should have undone it, and no run can tell which was meant.
-    if any(isinstance(later, ast.Return) and later.lineno > node.lineno for later in source.nodes):
-        words += ", or else one that you never undo further down"
+    if isinstance(source.parent[node], ast.Assign):
+        words += ", unless a later line undoes that"
     return Slip(Rank.USUAL, Kind.EXTRA, words, f"extra {sign}{code}")
 
 
@@ -88,7 +99,7 @@ def brackets(source: Source, node: ast.AST) -> Iterator[Edit]:
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub) and isinstance(node.operand, ast.BinOp):
         power = node.operand
         if isinstance(power.op, ast.Pow):
-            words = f"{source.quote(node)} takes the power first and the minus sign afterwards: brackets are missing"
+            words = f"{source.quote(node)} needs brackets: the power comes before the minus sign"
             new = f"(-({source.of(power.left)})) ** ({source.of(power.right)})"
             yield rewrite(source, node, new, Slip(Rank.TELLING, Kind.ORDER, words))
     if not isinstance(node, ast.BinOp) or type(node.op) not in SIGNS:
@@ -98,9 +109,9 @@ def brackets(source: Source, node: ast.AST) -> Iterator[Edit]:
         if not isinstance(inner, ast.BinOp) or type(inner.op) not in SIGNS:
             continue
         sign, first, second = SIGNS[type(inner.op)], source.of(inner.left), source.of(inner.right)
-        words = f"Python works out {source.quote(inner)} first, and then the `{outer}`. Look at the brackets"
+        words = f"{source.quote(node)} works out {source.quote(inner)} first. Check the brackets"
         if inner is node.left and sign + outer in ("/*", "-+"):
-            words += f", and at whether that `{outer}` is the right operation"
+            words += f", and the `{outer}`"
         slip = Slip(Rank.TELLING, Kind.ORDER, words, f"brackets {sign} {outer}")
         if inner is node.right:
             yield rewrite(source, node, f"(({source.of(node.left)}) {outer} ({first})) {sign} ({second})", slip)
@@ -112,13 +123,13 @@ def brackets(source: Source, node: ast.AST) -> Iterator[Edit]:
             source, node, f"(({first}) {outer} ({last})) {sign} ({second})", Slip(Rank.USUAL, Kind.ORDER, words)
         )
         if outer == "**" and sign in "+-":
-            words = f"{source.quote(node)} takes the power of the whole, where each term needs its own"
+            words = f"{source.quote(node)} should take the power of each term, not of the whole"
             new = f"({first}) ** ({last}) {sign} ({second}) ** ({last})"
             yield rewrite(source, node, new, Slip(Rank.USUAL, Kind.ORDER, words, "power of the whole"))
     sides = node.left, node.right
     if outer in "+-" and all(isinstance(side, ast.BinOp) and isinstance(side.op, ast.Pow) for side in sides):
         (first, power_text), (second, _) = ((source.of(s.left), source.of(s.right)) for s in sides)  # type: ignore[attr-defined]
-        words = f"{source.quote(node)} takes the power of each term, where the whole needs it"
+        words = f"{source.quote(node)} should take the power of the whole, not of each term"
         slip = Slip(Rank.USUAL, Kind.ORDER, words, "power of each")
         yield rewrite(source, node, f"(({first}) {outer} ({second})) ** ({power_text})", slip)
 
@@ -140,9 +151,7 @@ def brackets_in_a_chain(source: Source, node: ast.AST) -> Iterator[Edit]:
         parts = [part if position % 2 else f"({part})" for position, part in enumerate(chain)]
         for first, last in chosen:
             parts[2 * first], parts[2 * last] = "(" + parts[2 * first], parts[2 * last] + ")"
-        words = (
-            f"brackets are missing in {source.quote(node)}. Python does `**` first, then `*` and `/`, then `+` and `-`"
-        )
+        words = f"brackets are missing in {source.quote(node)}"
         yield rewrite(source, node, " ".join(parts), Slip(Rank.USUAL, Kind.ORDER, words))
 
 
@@ -169,23 +178,28 @@ def comparisons(source: Source, node: ast.AST) -> Iterator[Edit]:
         return rewrite(source, node, terms[0] + "".join(map("".join, zip(new, terms[1:], strict=True))), slip)
 
     if used[0] in BOUNDARIES:
-        words = f"{code} gives the wrong answer when the two sides are exactly equal"
+        words = f"{code} is wrong when the two sides are equal"
+        if isinstance(source.parent[node], ast.While):
+            words = f"{code} ends the loop one round too {'late' if '=' in used[0] else 'early'}"
         yield with_signs([BOUNDARIES.get(sign, sign) for sign in used], Slip(Rank.TELLING, Kind.NUMBER, words, "equal"))
     words = f"the comparison {code} is the wrong way round"
     yield with_signs([OPPOSITES[sign] for sign in used], Slip(Rank.USUAL, Kind.OPERATOR, words, "comparison"))
     if len(used) > 1:
         return
+    rank = Rank.USUAL if used[0] == "==" and isinstance(node.comparators[0], ast.Name) else Rank.LOOSE
     for other in sorted(set(OPPOSITES) - {used[0], OPPOSITES[used[0]], BOUNDARIES.get(used[0])}):
-        yield with_signs([other], Slip(Rank.LOOSE, Kind.OPERATOR, f"the `{used[0]}` in {code} is the wrong comparison"))
+        yield with_signs(
+            [other], Slip(rank, Kind.OPERATOR, f"{code} is the wrong comparison", f"{used[0]} for {other}")
+        )
     if used[0] in ("==", "!="):
         negation = "~" * (used[0] == "!=")
         if "nan" in terms[1].lower():
-            words = f"{code} cannot find a NaN, because NaN equals nothing, not even itself"
+            words = f"{code} never finds a NaN, which does not even equal itself"
             yield rewrite(
                 source, node, f"{negation}{NUMPY}.isnan{terms[0]}", Slip(Rank.TELLING, Kind.PYTHON, words, "nan")
             )
         elif not isinstance(getattr(node.comparators[0], "value", None), str):
-            words = f"{code} demands exact equality, but rounding error leaves the two sides a hair apart"
+            words = f"{code} should allow for rounding error"
             new = f"{negation}{NUMPY}.isclose({terms[0]}, {terms[1]}, rtol=1e-11, atol=1e-13)"
             yield rewrite(source, node, new, Slip(Rank.TELLING, Kind.ROUNDING, words, "exact"))
 
@@ -195,18 +209,14 @@ def logic(source: Source, node: ast.AST) -> Iterator[Edit]:
         return
     terms, either = [f"({source.of(value)})" for value in node.values], isinstance(node.op, ast.Or)
     word, other, sign = ("or", "and", "|") if either else ("and", "or", "&")
-    words = (
-        "`or` accepts either condition, where both are needed"
-        if either
-        else "`and` demands both conditions, where either is enough"
-    )
+    words = f"{source.quote(node)} should need {'both conditions' if either else 'only one of the conditions'}"
     yield rewrite(source, node, f" {other} ".join(terms), Slip(Rank.USUAL, Kind.OPERATOR, words))
     words = f"`{word}` does not combine arrays entry by entry, as `{sign}` does"
     yield rewrite(source, node, f" {sign} ".join(terms), Slip(Rank.TELLING, Kind.PYTHON, words, "and on arrays"))
     for position, value in enumerate(node.values):
         slip = Slip(Rank.USUAL, Kind.EXTRA, f"the condition {source.quote(value)} does not belong")
         if isinstance(value, ast.Constant) and value.value:
-            words = f"{source.quote(value)} stands alone and is compared with nothing, so it always counts as true"
+            words = f"{source.quote(value)} is compared with nothing, so it always counts as true"
             slip = Slip(Rank.TELLING, Kind.PYTHON, words, "always true")
         yield rewrite(source, node, f" {word} ".join(terms[:position] + terms[position + 1 :]), slip)
 
@@ -218,6 +228,9 @@ def conditions(source: Source, node: ast.AST) -> Iterator[Edit]:
     if test:
         slip = Slip(Rank.USUAL, Kind.FLOW, f"the test {source.quote(test)} sends each case down the wrong branch")
         yield rewrite(source, test, f"{NUMPY}.logical_not({source.of(test)})", slip)
+        slip = Slip(Rank.USUAL, Kind.FLOW, f"the test {source.quote(test)} makes a special case where there is none")
+        for always in ("True", "False") if not isinstance(node, ast.While) else ():
+            yield rewrite(source, test, always, slip)
 
 
 FINDERS = (signs, arithmetic, brackets, brackets_in_a_chain, comparisons, logic, conditions)

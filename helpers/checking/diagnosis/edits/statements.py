@@ -6,8 +6,8 @@ from typing import Any
 
 from helpers.checking.diagnosis.cause import Kind
 from helpers.checking.diagnosis.edits.calls import subject_of
-from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, exchange, rewrite, splice
-from helpers.checking.diagnosis.edits.operators import SIGNS, swaps
+from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, before, exchange, rewrite, splice
+from helpers.checking.diagnosis.edits.operators import SIGNS, diagonal_slip, on_the_diagonal, swaps
 from helpers.checking.diagnosis.program import Source, called
 
 
@@ -31,31 +31,23 @@ def _moved(source: Source, node: ast.stmt, after: ast.stmt, slip: Slip) -> Edit:
 def loops(source: Source, node: Any) -> Iterator[Edit]:
     if not isinstance(node, ast.stmt):
         return
-    loop, block = source.loop_around(node), _block_of(source, node)
+    loop, block, code = source.loop_around(node), _block_of(source, node), source.quote(node)
     if loop and node is block[-1]:
         if isinstance(node, ast.Return):
-            words = "the `return` is inside the loop, so the function ends before the loop has done its work"
+            words = "the `return` is inside the loop, so the loop ends early"
             yield _moved(source, node, loop, Slip(Rank.TELLING, Kind.FLOW, words))
             yield from _first_round_decides(source, node, loop)
         elif block is loop.body:
-            yield _moved(
-                source, node, loop, Slip(Rank.USUAL, Kind.FLOW, "this is inside the loop, and belongs after it")
-            )
+            yield _moved(source, node, loop, Slip(Rank.USUAL, Kind.FLOW, f"{code} belongs after the loop"))
     position = block.index(node)
-    if position and isinstance(before := block[position - 1], ast.For | ast.While | ast.If):
-        where = "under the `if` above" if isinstance(before, ast.If) else "inside the loop above"
-        yield _moved(
-            source, node, before.body[-1], Slip(Rank.USUAL, Kind.FLOW, f"this belongs {where}: see its indentation")
-        )
+    if position and isinstance(above := block[position - 1], ast.For | ast.While | ast.If):
+        where = "under the `if` above" if isinstance(above, ast.If) else "inside the loop above"
+        yield _moved(source, node, above.body[-1], Slip(Rank.USUAL, Kind.FLOW, f"{code} belongs {where}"))
     if isinstance(outer := source.parent[node], ast.If) and node is outer.body[-1] and len(outer.body) > 1:
-        yield _moved(
-            source, node, outer, Slip(Rank.USUAL, Kind.FLOW, "this is under the `if`, and has to run in every case")
-        )
+        yield _moved(source, node, outer, Slip(Rank.USUAL, Kind.FLOW, f"{code} belongs outside the `if`"))
     if loop and block is loop.body and isinstance(node, ast.Assign):
-        words = "this starts afresh in every round of the loop, and belongs before it"
-        start, indent = source.span(loop)[0], " " * loop.col_offset
-        splices = (start, start, f"{source.of(node)}\n{indent}"), (*source.span(node), "pass")
-        yield splice(source, node, Slip(Rank.USUAL, Kind.FLOW, words), *splices)
+        slip = Slip(Rank.USUAL, Kind.FLOW, f"{code} runs in every round, and belongs before the loop")
+        yield splice(source, node, slip, before(source, loop, source.of(node)), (*source.span(node), "pass"))
     if isinstance(node, ast.Assign) and not loop:
         for end, later in enumerate(block):
             if end > position and isinstance(later, ast.For | ast.While):
@@ -64,13 +56,14 @@ def loops(source: Source, node: Any) -> Iterator[Edit]:
 
 def _renewed(source: Source, node: ast.Assign, between: list[ast.stmt], loop: ast.For | ast.While) -> Iterator[Edit]:
     """Repeat a statement in every round: alone, or with those that build on it."""
-    words = "this is worked out only once, before the loop, and has to be renewed in every round"
-    start, indent = source.span(loop.body[0])[0], " " * loop.body[0].col_offset
     name = source.of(node.targets[0])
     built_on = [s for s in between if any(getattr(part, "id", None) == name for part in ast.walk(s))]
-    for statements in ([node], [node, *built_on]):
-        text = "".join(f"{source.of(statement)}\n{indent}" for statement in statements)
-        yield splice(source, node, Slip(Rank.USUAL, Kind.FLOW, words), (start, start, text))
+    repeats = [(name, source.of(node)), (name, "; ".join(map(source.of, [node, *built_on])))]
+    for target, value in zip(getattr(node.targets[0], "elts", []), getattr(node.value, "elts", []), strict=False):
+        repeats.append((source.of(target), f"{source.of(target)} = {source.of(value)}"))
+    for name, code in repeats:
+        slip = Slip(Rank.USUAL, Kind.FLOW, f"`{name}` is set once, before the loop, and should be set in every round")
+        yield splice(source, node, slip, before(source, loop.body[0], code))
 
 
 def _first_round_decides(source: Source, node: ast.Return, loop: ast.stmt) -> Iterator[Edit]:
@@ -86,28 +79,24 @@ def best_so_far(source: Source, node: ast.AST) -> Iterator[Edit]:
     sides = node.test.left, node.test.comparators[0]
     for record, value in (sides, sides[::-1]):
         if isinstance(record, ast.Name):
-            words = f"`{record.id}` is never updated when a better value turns up, so a later, worse one wins too"
-            start = source.span(node.body[0])[0]
-            yield splice(
-                source,
-                node,
-                Slip(Rank.TELLING, Kind.FLOW, words),
-                (start, start, f"{record.id} = {source.of(value)}; "),
-            )
+            slip = Slip(Rank.TELLING, Kind.FLOW, f"`{record.id}` is not updated when a better value turns up")
+            yield splice(source, node, slip, before(source, node.body[0], f"{record.id} = {source.of(value)}"))
 
 
 def assignments(source: Source, node: ast.AST) -> Iterator[Edit]:
     if isinstance(node, ast.AugAssign) and type(node.op) in SIGNS:
         target, sign, value = source.of(node.target), SIGNS[type(node.op)], source.of(node.value)
-        words = (
-            f"`{sign}=` changes {source.quote(node.target)} in place, and with it every other use of that same array"
-        )
+        words = f"`{sign}=` changes {source.quote(node.target)} in place, and so every other name for that array"
         yield rewrite(
             source, node, f"{target} = {target} {sign} ({value})", Slip(Rank.TELLING, Kind.PYTHON, words, "in place")
         )
-        words = f"`{sign}=` builds on the old value, which should be replaced"
+        words = f"`{sign}=` builds on the old value, and should replace it"
         yield rewrite(source, node, f"{target} = {value}", Slip(Rank.USUAL, Kind.OPERATOR, words))
-        for other, slip in swaps(sign, f"`{sign}=`"):
+        if sign == "+":
+            yield rewrite(
+                source, node, f"{target} = {on_the_diagonal(target, value)}", diagonal_slip(source.quote(node))
+            )
+        for other, slip in swaps(sign, source.quote(node)):
             yield rewrite(source, node, f"{target} {other}= {value}", slip)
     if not isinstance(node, ast.Assign) or isinstance(node.targets[0], ast.Tuple):
         return
@@ -119,7 +108,7 @@ def assignments(source: Source, node: ast.AST) -> Iterator[Edit]:
             yield from _accumulated(source, node, functions[0], slip)
         yield rewrite(source, node, f"{target} = {target} + ({value})", slip)
         yield rewrite(source, node, f"{target} = max({target}, {value})", slip)
-    words = f"{code} is replaced outright, where its old value should be built on"
+    words = f"{code} should build on its old value, not replace it"
     for sign in "*-":
         yield rewrite(source, node, f"{target} = {target} {sign} ({value})", Slip(Rank.LOOSE, Kind.MISSING, words))
 
@@ -127,12 +116,13 @@ def assignments(source: Source, node: ast.AST) -> Iterator[Edit]:
 def _accumulated(source: Source, node: ast.Assign, function: Any, slip: Slip) -> Iterator[Edit]:
     """A running total for a name that has no value before the loop."""
     name, value = source.of(node.targets[0]), node.value
-    start, indent = source.span(function.body[0])[0], " " * function.body[0].col_offset
-    totals = [("0", f"{name} + ({source.of(value)})")]
+    totals = [("0", f"{name} + ({source.of(value)})"), ("True", f"{name} and ({source.of(value)})")]
     if isinstance(value, ast.BinOp) and isinstance(value.left, ast.Name) and type(value.op) in SIGNS:
         totals.append((value.left.id, f"{name} {SIGNS[type(value.op)]} ({source.of(value.right)})"))
     for first, step in totals if name not in source.arguments(node) else []:
-        yield splice(source, node, slip, (start, start, f"{name} = {first}\n{indent}"), (*source.span(value), step))
+        yield splice(
+            source, node, slip, before(source, function.body[0], f"{name} = {first}"), (*source.span(value), step)
+        )
 
 
 def results(source: Source, node: ast.AST) -> Iterator[Edit]:
@@ -140,14 +130,14 @@ def results(source: Source, node: ast.AST) -> Iterator[Edit]:
         return
     value, code = source.of(node.value), source.quote(node.value)
     if called(node.value) == "print" and isinstance(node.value, ast.Call):
-        words = "`print` only shows the result. To hand it back, the function needs `return`"
+        words = "`print` only shows the result. Use `return`"
         new = "return " + ", ".join(map(source.of, node.value.args))
         yield rewrite(source, node, new, Slip(Rank.TELLING, Kind.FLOW, words, "print"))
         return
-    words = "the result is worked out and then dropped: there is no `return` in front of it"
+    words = f"{code} needs a `return` in front of it"
     if not any(isinstance(later, ast.Return) and later.value for later in _block_of(source, node)):
         yield rewrite(source, node, f"return {value}", Slip(Rank.TELLING, Kind.FLOW, words, "return"))
-    words = f"the result of {code} is thrown away. It makes a new value, and changes nothing in place"
+    words = f"the result of {code} is thrown away. Assign it to a name"
     subject = subject_of(source, node.value)
     candidates = [subject, *(n for n in ast.walk(node.value) if getattr(n, "id", None) in source.variables(node))]
     for name in dict.fromkeys(n.id for n in candidates if isinstance(n, ast.Name)):
@@ -160,16 +150,16 @@ def order(source: Source, node: ast.AST) -> Iterator[Edit]:
     block = _block_of(source, node)
     if isinstance(node, ast.If) and isinstance(node.body[-1], ast.Continue):
         yield rewrite(
-            source, node, "pass", Slip(Rank.USUAL, Kind.FLOW, "this test skips a case that has to be included")
+            source, node, "pass", Slip(Rank.USUAL, Kind.FLOW, f"{source.quote(node.test)} skips a case that counts")
         )
     for later in block[block.index(node) + 1 :][:2] if not isinstance(node, ast.Break | ast.Continue) else []:
         if not isinstance(later, ast.Return):
-            words = f"this runs before {source.place(later.lineno)}, and has to come after it"
+            words = f"{source.quote(node)} should come after {source.quote(later)}"
             yield exchange(source, node, later, Slip(Rank.USUAL, Kind.ORDER, words))
     if isinstance(node, ast.Break):
         slip = Slip(Rank.USUAL, Kind.FLOW, "`break` ends the loop before it has seen every candidate")
     else:
-        slip = Slip(Rank.LOOSE, Kind.EXTRA, "this step spoils a result that is right without it")
+        slip = Slip(Rank.LOOSE, Kind.EXTRA, f"{source.quote(node)} spoils a result that is right without it")
     yield rewrite(source, node, "pass", slip)
 
 
