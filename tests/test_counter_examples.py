@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy.stats import linregress
-from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.linear_model import HuberRegressor, LinearRegression, Ridge
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
 from helpers.data import make_t1, make_t1_regression
@@ -89,3 +89,18 @@ def test_only_a_setting_in_the_targets_unit_makes_that_unit_matter():
             model.fit(X[:500], y[:500]).predict(X[500:])
         )
     assert says("10_project", "target_seen", "`ccp_alpha`", "a tree with its default settings")
+
+
+def test_huber_resists_one_far_row_and_not_twenty():
+    X, y = make_t1_regression(2000, random_state=0)
+    X[0, 0] += 100
+    assert HuberRegressor().fit(X, y).coef_[0] > 0.7
+    assert says("07_outliers", "huber_seen", "resists one such row")
+
+
+def test_rounding_reaches_a_tree_through_a_tiny_target_or_a_huge_outlier():
+    X, y = make_t1_regression(1000, random_state=0)
+    assert DecisionTreeRegressor().fit(X, y * 1e-8).get_n_leaves() == 1
+    X[::100, 0] = 999999999
+    tree = DecisionTreeRegressor(max_depth=4, random_state=0)
+    assert tree.fit(X, y).score(X, y) > make_pipeline(StandardScaler(), tree).fit(X, y).score(X, y) + 0.2
