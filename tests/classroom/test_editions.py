@@ -16,7 +16,7 @@ from nbclient import NotebookClient
 from helpers import problems, review, tutor
 from helpers.checking import CheckFailed
 from helpers.classroom.submissions.master import Master
-from helpers.course import CourseError, notebook_path, read_cells
+from helpers.course import LESSONS, CourseError, notebook_path, read_cells
 from helpers.exercises import editions
 from tests.classroom.courses import LESSON, Course, Notebook
 from tests.support.running import complaints
@@ -111,3 +111,8 @@ def test_the_salt_is_that_of_version_2():
 def test_an_unknown_edition_is_refused(edition):
     with pytest.raises(CourseError, match="Install the version that it was written for"):
         tutor.use_edition(edition)
+
+
+def test_the_lessons_of_a_new_course_folder_have_the_newest_edition(new_course):
+    course = new_course()
+    assert {edition_of(course, lesson) for lesson in LESSONS} == {editions.NEWEST}
