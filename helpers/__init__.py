@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-_HOMES = {
+HOMES = {
     "check": "tutor",
     "hint": "tutor",
     "solution": "tutor",
@@ -14,12 +14,12 @@ _HOMES = {
 }
 _SUBMODULES = ("data", "labs", "reference", "review")
 
-__all__ = [*_HOMES, *_SUBMODULES]
+__all__ = [*HOMES, *_SUBMODULES]
 
 
 def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        return getattr(import_module(f"helpers.{_HOMES[name]}"), name)
+    if name in HOMES:
+        return getattr(import_module(f"helpers.{HOMES[name]}"), name)
     if name in _SUBMODULES:
         return import_module(f"helpers.{name}")
     raise AttributeError(f"module 'helpers' has no attribute {name!r}")

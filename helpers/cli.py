@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from helpers.course import CourseError
+from helpers.course import PACKAGE, CourseError
 
 
 def _warming_up() -> AbstractContextManager[None]:
@@ -57,6 +57,18 @@ def _assign(options: argparse.Namespace) -> int:
     from helpers.classroom.authoring.assign import assign, list_items
 
     return list_items() if options.list else assign(options.name, options.items, options.title)
+
+
+def _new(options: argparse.Namespace) -> int:
+    from helpers.classroom.authoring.new import new_item
+
+    return new_item(options.kind, options.id)
+
+
+def _verify(options: argparse.Namespace) -> int:
+    from helpers.verify import verify
+
+    return verify(options.ids)
 
 
 def _key(options: argparse.Namespace) -> int:
@@ -143,6 +155,16 @@ def _parser() -> argparse.ArgumentParser:
     assign.add_argument("--list", action="store_true", help="show every item with its lesson, points and minutes")
     assign.set_defaults(run=_assign)
 
+    new = commands.add_parser("new", help="in a course folder: write content/ID.py, an item of your own to edit")
+    kinds = sorted(path.stem for path in PACKAGE.glob("classroom/authoring/templates/*.txt"))
+    new.add_argument("kind", choices=kinds, metavar="KIND", help=", ".join(kinds))
+    new.add_argument("id", metavar="ID", help="such as my_rain")
+    new.set_defaults(run=_new)
+
+    verify = commands.add_parser("verify", help="in a course folder: try your own items, and name each fault")
+    verify.add_argument("ids", nargs="*", metavar="ID", help="default: all of content/")
+    verify.set_defaults(run=_verify)
+
     key = commands.add_parser("key", help="in a course folder: write one student's notebook, solved")
     key.add_argument("name", metavar="NAME", help="a lesson or assignment")
     key.add_argument("student_id", metavar="STUDENT_ID", help="the id that the student typed")
@@ -184,6 +206,16 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _users_fault(error: Exception) -> str | None:
+    """The message for an error that the user can mend, and None for a bug of ours."""
+    if isinstance(error, CourseError):
+        return str(error)
+    from helpers.classroom.folder import damage_behind
+    from helpers.content import explain
+
+    return explain(error) or (str(error) if isinstance(error, OSError) else damage_behind(error))
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(argv)
     # To make a gradebook, nbgrader runs `alembic` by name, even where our environment is not activated.
@@ -195,13 +227,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")
     try:
         return int(options.run(options))
-    except (CourseError, OSError) as error:
-        print(f"scaling-course: {error}", file=sys.stderr)
-        return 2
     except Exception as error:
-        from helpers.classroom.folder import damage_behind
-
-        if not (cause := damage_behind(error)):
+        if not (cause := _users_fault(error)):
             raise
         print(f"scaling-course: {cause}", file=sys.stderr)
         return 2

@@ -28,6 +28,9 @@ PACKAGE = Path(__file__).resolve().parent
 # Holds source/, release/ and solutions/: inside the package in a wheel, beside it in a checkout.
 BUNDLE = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
 
+# The two files that make a folder a course folder.
+CONFIG_FILE, SEED_FILE = "nbgrader_config.py", "course_seed.txt"
+
 # When set, labs draw their still picture and no widgets.
 STILLS_VARIABLE = "SCALING_COURSE_STILLS"
 
@@ -45,8 +48,16 @@ class CourseError(Exception):
         return [str(self)]
 
 
+def require_course_folder(root: Path) -> Path:
+    """Return `root`, or raise `CourseError` if `init` has not been run there."""
+    if not (root / CONFIG_FILE).is_file():
+        advice = "Change to one, or make one with `scaling-course init`."
+        raise CourseError(f"{root} is not a course folder. {advice}")
+    return root
+
+
 def topic(lesson: str) -> str:
-    """The name of a lesson's module in `exercises` and in `labs`."""
+    """The name of a lesson's module in each package of content."""
     return lesson.partition("_")[2]
 
 

@@ -100,7 +100,7 @@ def _finish(outcome: Outcome) -> None:
 
 
 def _problems_about(about: str | int | None) -> list[problems.Problem]:
-    every = list(problems.every())
+    every = [problem for lesson in LESSONS for problem in problems.of_lesson(lesson)]
     if about is None:
         return every
     name = str(about).strip().zfill(2)

@@ -2,25 +2,26 @@
 
 import os
 from collections import Counter
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from helpers import exercises, problems
-from helpers.checking import CheckFailed, Exercise, Status, judge
+from helpers import catalogue
+from helpers.authoring import Problem, Variant, Written
+from helpers.checking import CheckFailed, Exercise, Status, Verdict, judge, judge_subject
 from helpers.checking.display import as_html, as_text, publish, show_markdown
+from helpers.checking.judging import in_this_kernel
 from helpers.course import (
     BUNDLE,
-    LESSONS,
     Cell,
     CourseError,
     answer_cells,
     mark_scheme,
     notebook_path,
     read_cells,
-    unknown,
 )
-from helpers.exercises import editions, questions
+from helpers.exercises import editions
 from helpers.learner.checklist import read_ticks, record_tick, still_checklist
 from helpers.learner.passes import kernel, remember
 from helpers.learner.record import is_unattended
@@ -31,8 +32,9 @@ if kernel():
 
 _hints_shown: Counter[str] = Counter()
 # For each problem, the variant that this kernel last showed or checked.
-_variants: dict[str, problems.Variant] = {}
+_variants: dict[str, Variant] = {}
 _edition = editions.FIRST
+_last_pass: list[Any] = []
 
 
 def use_edition(edition: int) -> None:
@@ -50,78 +52,76 @@ def check(
     A homework's cells pass `student_id` and `salt`, which choose that student's variant of a problem.
     """
     if salt is not None:
-        set_variant(problems.find(exercise_id).for_student(student_id, salt))
-    exercise = _exercise(exercise_id)
-    is_practice = isinstance(exercise, problems.Variant) and exercise.is_practice
-    verdict = judge(exercise if is_practice else exercise.in_edition(_edition), answer, fresh=fresh)
+        set_variant(catalogue.find(exercise_id, Problem).for_student(student_id, salt))
+    exercise = _find(exercise_id, Exercise)
+    if not (isinstance(exercise, Variant) and exercise.is_practice):
+        exercise = exercise.in_edition(_edition)
+    verdict = _judged_once(exercise, answer, fresh)
     metadata = verdict.as_metadata() | remember(verdict, answer)
     publish({"text/html": as_html(verdict), "text/plain": as_text(verdict)}, metadata)
     if verdict.status is not Status.RIGHT:
         raise CheckFailed(verdict)
 
 
+def _judged_once(exercise: Exercise, answer: Any, fresh: bool) -> Verdict:
+    """The verdict. A hidden test does not repeat the visible one that passed just above it."""
+    attempt = [getattr(kernel(), "execution_count", None), exercise.id, exercise.statement, id(answer)]
+    if fresh and _last_pass[:-1] == attempt:
+        verdict = judge_subject(exercise, in_this_kernel(answer), fresh=True)
+    else:
+        verdict = judge(exercise, answer, fresh=fresh)
+    # The answer is kept too, so that no other object takes its id.
+    _last_pass[:] = [*attempt, answer] if verdict.status is Status.RIGHT and not fresh else []
+    return verdict
+
+
 def show_problem(problem_id: str, *, student_id: object, salt: str) -> None:
     """Show one student's own statement of a homework problem."""
-    problem = problems.find(problem_id)
+    problem = catalogue.find(problem_id, Problem)
     variant = problem.for_student(student_id, salt)
     set_variant(variant)
     show_markdown(problem.text(variant))
 
 
-def set_variant(variant: problems.Variant) -> None:
+def set_variant(variant: Variant) -> None:
     """Make this the variant that `check` and `hint` mean by its problem's id."""
     if variant.id in _variants and _variants[variant.id].statement != variant.statement:
         del _hints_shown[variant.id]
     _variants[variant.id] = variant
 
 
-def _is_problem(name: object) -> bool:
-    return isinstance(name, str) and name.startswith(problems.PREFIX)
-
-
-def _exercise(name: str) -> Exercise:
-    if not _is_problem(name):
-        return exercises.find(name)
-    if problems.find(name).id not in _variants:
+def _find(name: str, *kinds: Any) -> Any:
+    """The item of this name. For a problem, the variant that the learner was shown."""
+    if isinstance(name, str) and name in _variants:
+        return _variants[name]
+    if isinstance(item := catalogue.find(name, *kinds, Problem), Problem):
         raise CourseError(f"Each learner has their own {name}. Run the cell that shows yours, then this one again.")
-    return _variants[name]
+    return item
 
 
 def hint(exercise_id: str) -> None:
     """Show the first hint for an exercise or a written question. Each further call adds the next."""
-    hints = _hints(exercise_id)
+    item = _find(exercise_id, Exercise, Written)
     _hints_shown[exercise_id] += 1
-    shown = hints[: _hints_shown[exercise_id]]
-    lines = [f"**Hint {number} of {len(hints)}.** {text}" for number, text in enumerate(shown, 1)]
-    if len(shown) < len(hints):
+    shown = item.hints[: _hints_shown[exercise_id]]
+    lines = [f"**Hint {number} of {len(item.hints)}.** {text}" for number, text in enumerate(shown, 1)]
+    if len(shown) < len(item.hints):
         lines.append("*Run this cell again for the next hint.*")
-    elif _solved_cells(exercise_id):
-        what = "a model answer" if exercise_id in questions.HINTS else "a worked solution"
+    elif _solved_cells(item):
+        what = "a model answer" if isinstance(item, Written) else "a worked solution"
         lines.append(f'*That was the last hint. Still stuck? `solution("{exercise_id}")` shows {what}.*')
-    show_markdown("\n\n".join(lines))
-
-
-def _hints(name: str) -> tuple[str, ...]:
-    if isinstance(name, str) and name in questions.HINTS:
-        return questions.HINTS[name]
-    if _is_problem(name):
-        return _exercise(name).hints
-    try:
-        return exercises.find(name).hints
-    except CourseError:
-        known = [*(exercise.id for exercise in exercises.every()), *questions.HINTS]
-        raise unknown("exercise or question", name, known) from None
+    show_markdown("\n\n".join(lines) or f"`{exercise_id}` has no hints.")
 
 
 def solution(exercise_id: str) -> None:
     """Show an exercise's worked solution or a written question's model answer, where solutions came along."""
-    if _is_problem(exercise_id):
-        offer = f'For hints, run `hint("{problems.find(exercise_id).id}")`.'
+    item = catalogue.find(exercise_id, Exercise, Written, Problem)
+    if isinstance(item, Problem):
+        offer = f'For hints, run `hint("{exercise_id}")`.'
         show_markdown(f"Homework comes without solutions. {offer} In 11_review, `review.solution()` shows one.")
         return
-    cells = _solved_cells(exercise_id)
+    cells = _solved_cells(item)
     if not cells:
-        _hints(exercise_id)  # Names a mistyped id.
         offer = f'The hints go most of the way: run `hint("{exercise_id}")`.'
         show_markdown(f"This copy of the lesson comes without solutions. {offer}")
         return
@@ -146,18 +146,14 @@ def _show_model_answer(question: str, answer: str, points: list[str]) -> None:
     publish(bundle, metadata)
 
 
-def _solved_cells(name: str) -> list[Cell]:
-    """The solved lesson that answers `name`, if its solutions came with this copy of the lessons."""
-    for lesson in LESSONS:
-        # solutions/ lies beside the lessons in a learner's folder, and one level further up in a checkout.
-        copies = [notebook_path(parent / "solutions", lesson) for parent in Path.cwd().parents[:2]]
-        nearby = [path for path in copies if os.path.isfile(path)]
-        # The installed answer comes first: a learner's copy may be older than the check.
-        for path in [notebook_path(BUNDLE / "solutions", lesson), *nearby] if nearby else []:
-            try:
-                cells = read_cells(path)
-            except CourseError:
-                continue
-            if name in list(answer_cells(cells)):
+def _solved_cells(item: Exercise | Written) -> list[Cell]:
+    """The solved lesson that answers an item, if its solutions came with this copy of the lessons."""
+    # solutions/ lies beside the lessons in a learner's folder, and one level further up in a checkout.
+    copies = [notebook_path(parent / "solutions", item.lesson) for parent in Path.cwd().parents[:2]]
+    nearby = [path for path in copies if os.path.isfile(path)]
+    # The installed answer comes first: a learner's copy may be older than the check.
+    for path in [notebook_path(BUNDLE / "solutions", item.lesson), *nearby] if nearby else []:
+        with suppress(CourseError):
+            if item.id in answer_cells(cells := read_cells(path)):
                 return cells
     return []

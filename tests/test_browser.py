@@ -42,7 +42,7 @@ def test_every_slider_redraws_and_every_formula_renders(page, url, lesson):
     page.set_viewport_size({"width": 800, "height": 900})
     notebook = open_lesson(page, url, lesson)
     for lab in (lab for lab in labs.of_lesson(lesson) if lab.sliders):
-        view = show(notebook, lab.name)
+        view = show(notebook, lab.id)
         expect(view.handles).to_have_count(len(lab.sliders))
         expect(view.picture).to_have_accessible_name(lab.alt)
         assert view.cell.locator(".scaling-lab").evaluate("box => box.scrollWidth <= box.clientWidth")

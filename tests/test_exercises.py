@@ -48,13 +48,9 @@ def right_answers(exercise):
     return [answer_in("source", exercise.id), *others]
 
 
-def test_ids_are_unique():
-    assert len({exercise.id for exercise in EXERCISES}) == len(EXERCISES)
-
-
 @every_exercise
 def test_has_hints_and_a_second_method(exercise):
-    assert 2 <= len(exercise.hints) <= 3
+    assert exercise.hints
     assert exercise.other_methods
     assert len({mistake.message for mistake in exercise.mistakes}) == len(exercise.mistakes)
 

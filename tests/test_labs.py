@@ -18,7 +18,7 @@ from helpers.labs.panel import Panel
 from helpers.reference import gradients
 from tests.support.lessons import answer_in, says
 
-WITH_SLIDERS = [lab.name for lesson in LESSONS for lab in labs.of_lesson(lesson) if lab.sliders]
+WITH_SLIDERS = [lab.id for lesson in LESSONS for lab in labs.of_lesson(lesson) if lab.sliders]
 
 
 @cache
@@ -130,7 +130,7 @@ def test_a_curve_is_drawn_only_as_far_as_the_slider_has_gone(name):
     curve = lab.curves[1][0] if name == "paths" else lab.average if name == "range" else lab.trail
     lab.update(**lab.start())
     assert len(curve.get_xdata()) == 1
-    lab.update(**lab.start() | lab.telling)
+    lab.update(**lab.start() | lab.solution_settings)
     assert len(curve.get_xdata()) > 4
 
 

@@ -73,7 +73,7 @@ def is_right(exercise, answer, **options):
 
 def each_form(name):
     """An exercise, or some variants of a problem, each with a right answer and a course seed."""
-    if not name.startswith(problems.PREFIX):
+    if not name.startswith("my_"):
         return [(exercises.find(name), answer_in("source", name), seed) for seed in range(2)]
     problem = problems.find(name)
     variants = map(problem.for_practice, range(VARIANTS))

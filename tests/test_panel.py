@@ -26,7 +26,7 @@ class Undrawn:
 
 
 @pytest.mark.filterwarnings("error:Passing unrecognized arguments")
-@pytest.mark.parametrize("lab", [lab for lab in LABS if lab.sliders], ids=lambda lab: lab.name)
+@pytest.mark.parametrize("lab", [lab for lab in LABS if lab.sliders], ids=lambda lab: lab.id)
 def test_a_slider_reaches_every_stop_as_the_browser_moves_it(lab):
     panel = Panel(frames := Undrawn(lab()))
     assert frames.settings == frames.lab.start()

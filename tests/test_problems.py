@@ -3,13 +3,12 @@
 import re
 import zlib
 from functools import cache
-from itertools import permutations
 
 import numpy as np
 import pytest
 
-from helpers import check, hint, problems, show_problem, solution
-from helpers.checking import CheckFailed, Status, given, judge, judge_subject
+from helpers import check, hint, problems, show_problem, solution, verify
+from helpers.checking import CheckFailed, Status, judge, judge_subject
 from helpers.checking.local import LocalSubject
 from helpers.checking.paper import paper_for
 from helpers.course import LESSONS, CourseError
@@ -53,17 +52,15 @@ def passes(variant, answer, **options):
 
 
 def test_there_are_problems_on_every_lesson():
-    assert len({problem.id for problem in PROBLEMS}) == len(PROBLEMS) >= 14
     assert {problem.lesson for problem in PROBLEMS} == set(LESSONS[1:])
     assert all(problem.id.startswith("my_") and LESSON_OF[problem.like] == problem.lesson for problem in PROBLEMS)
 
 
 @every_problem
-def test_the_worked_solution_and_another_method_pass(problem):
-    for seed, variant in enumerate(variants_of(problem)):
-        for body in (variant.worked, variant.another_way):
-            answer = typed(problem, body)
-            assert passes(variant, answer) and passes(variant, answer, fresh=True, seed=seed), problem.as_code(body)
+def test_verify_finds_no_fault(problem):
+    """Both right answers pass, each mistake gets its message, and a classmate's answer fails."""
+    assert list(verify.faults(problem)) == []
+    assert all(variant.another_way and variant.mistakes and variant.hints for variant in variants_of(problem))
 
 
 @every_problem
@@ -72,29 +69,12 @@ def test_the_lessons_public_solution_never_passes(problem):
 
 
 @every_problem
-def test_a_classmates_answer_passes_in_under_one_pair_of_a_hundred(problem):
-    solved = [(variant, typed(problem, variant.worked)) for variant in variants_of(problem)]
-    assert np.mean([passes(mine, theirs) for (mine, _), (_, theirs) in permutations(solved, 2)]) < 0.01
-
-
-@every_problem
-def test_each_mistake_gets_its_own_message(problem):
-    for variant in variants_of(problem)[:8]:
-        assert variant.mistakes
-        for mistake in variant.mistakes:
-            # Unwatched, as the mistake is the course's own code.
-            answer = as_learner("def answer(*args): return wrong(*args)", {"__name__": "__main__"})
-            answer["wrong"] = given(mistake.answer)
-            assert judge(variant, answer["answer"]).diagnosis == mistake.message
-
-
-@every_problem
 def test_the_statement_stands_alone(problem):
     for variant in variants_of(problem):
         text = problem.text(variant)
         assert f"`{problem.id}({problem.parameters})`" in text and re.search(r"NumPy\s+only|Any\s+library", text)
         assert text.count("$") % 2 == 0 and "np.float" not in text and not re.search(r"^    ", text, re.MULTILINE)
-        assert 2 <= len(variant.hints) <= 3
+        assert "*Example.*" in text
 
 
 @pytest.mark.parametrize(

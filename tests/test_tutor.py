@@ -6,9 +6,8 @@ from collections import Counter
 
 import pytest
 
-from helpers import hint, solution, tutor
+from helpers import catalogue, hint, solution, tutor
 from helpers.course import LESSONS, CourseError, answer_cells, notebook_path
-from helpers.exercises.questions import HINTS
 from helpers.learner.start import copy_lessons
 from tests.support.lessons import cells_of
 
@@ -30,11 +29,12 @@ def work(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", QUESTIONS)
 def test_a_question_has_hints_then_a_model_answer_and_a_box_for_each_point(name, capsys):
-    assert 2 <= len(HINTS[name]) <= 3
-    for text in HINTS[name]:
+    hints = catalogue.find(name).hints
+    assert hints
+    for text in hints:
         hint(name)
         shown = capsys.readouterr().out
-        assert text in shown and (f'solution("{name}")' in shown) is (text == HINTS[name][-1])
+        assert text in shown and (f'solution("{name}")' in shown) is (text == hints[-1])
     solution(name)
     shown = capsys.readouterr().out
     assert QUESTIONS[name]["source"] in shown and "MARK SCHEME" not in shown

@@ -85,7 +85,7 @@ class Audit:
 
     def _repr_html_(self) -> str:
         plot = FoldPlot(self)
-        png = still_output(plot.name, plot.alt, *Frames(plot).draw())[0]["image/png"]
+        png = still_output(plot.id, plot.alt, *Frames(plot).draw())[0]["image/png"]
         box = "margin:0 0 1em;padding:0.7em;border:1px solid #888;white-space:pre;overflow-x:auto"
         parts = [
             _section("Which scaler?", self.advice),

@@ -31,10 +31,6 @@ def show_markdown(text: str) -> None:
     publish({"text/markdown": text, "text/plain": text})
 
 
-def show_verdict(verdict: Verdict) -> None:
-    publish({"text/html": as_html(verdict), "text/plain": as_text(verdict)}, verdict.as_metadata())
-
-
 def _sentences(verdict: Verdict) -> list[str]:
     cause = verdict.diagnosis and f"Likely cause: {verdict.diagnosis}"
     return [sentence for sentence in (verdict.summary, cause, verdict.remark) if sentence]

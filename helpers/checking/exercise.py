@@ -1,11 +1,13 @@
 """An exercise: its cases, its hints, and the right and wrong ways to answer it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, Self, TypeVar
 
 import numpy as np
+
+from helpers.checking.item import Item
 
 Answer = Callable[..., Any]
 AnyAnswer = TypeVar("AnyAnswer", bound=Answer)
@@ -37,18 +39,27 @@ class Mistake:
         return self.answer.__name__
 
 
-@dataclass
-class Exercise:
-    id: str
+@dataclass(eq=False)
+class Exercise(Item):
+    """A function to write, judged on `cases`: by the results of `solution`, or by `verify`."""
+
+    kind = "exercise"
+
     cases: Callable[[Rng], Cases]
     solution: Answer
-    hints: tuple[str, ...]
-    takeaway: str
+    hints: Sequence[str] = ()
+    takeaway: str = ""
     rules_out: tuple[str, ...] = ()
     mistakes: list[Mistake] = field(default_factory=list)
     other_methods: list[Answer] = field(default_factory=list)
     verify: Callable[..., None] | None = None
     driver: Answer | None = None
+    # A lesson's exercise has these four in its notebook. The example defaults to the first case.
+    statement: str = ""
+    example: str = ""
+    # The bodies of right answers, as a learner would type them.
+    worked: str = ""
+    another_way: str = ""
     # Further generators of cases, each with the edition that added it.
     later_cases: list[tuple[int, Callable[[Rng], Cases]]] = field(default_factory=list)
     # None stands for the newest.
@@ -109,14 +120,12 @@ class Exercise:
         return driver
 
 
-def exercise(
-    *, solution: Answer, hints: list[str], takeaway: str, rules_out: tuple[str, ...] = ()
-) -> Callable[[Callable[[Rng], Cases]], Exercise]:
-    """Turn a generator of cases into an exercise whose id is the generator's name.
+def exercise(*, solution: Answer, **fields: Any) -> Callable[[Callable[[Rng], Cases]], Exercise]:
+    """Turn a generator of cases into an `Exercise` whose id is the generator's name.
 
-    `takeaway` is shown with a right answer. `rules_out` names modules or functions the answer may not use.
+    `takeaway` is shown with a right answer. `rules_out` names modules or functions that it may not use.
     """
-    return lambda cases: Exercise(cases.__name__, cases, solution, tuple(hints), takeaway, rules_out)
+    return lambda cases: Exercise(cases.__name__, cases, solution, **fields)
 
 
 def arguments(case: Case) -> Case:

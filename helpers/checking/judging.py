@@ -23,13 +23,17 @@ FRESH_FAILURE = (
 
 def judge(exercise: Exercise, answer: Any, *, fresh: bool = False, seed: int | None = None) -> Verdict:
     """The verdict on the visible cases and, with `fresh`, on those drawn from the course folder's seed as well."""
-    subject = LocalSubject(answer, unchanged, PATIENCE_SECONDS)
+    subject = in_this_kernel(answer)
     visible = judge_subject(exercise, subject)
     if not fresh:
         return visible
     return (
         judge_subject(exercise, subject, fresh=True, seed=seed) if visible.status is Status.RIGHT else _hidden(visible)
     )
+
+
+def in_this_kernel(answer: Any) -> LocalSubject:
+    return LocalSubject(answer, unchanged, PATIENCE_SECONDS)
 
 
 def _hidden(failure: Verdict) -> Verdict:

@@ -10,13 +10,10 @@ from functools import wraps
 from types import CodeType, FrameType, FunctionType
 from typing import Any, ParamSpec, TypeVar
 
+from helpers.layout import is_closed
+
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
-
-# The parts of `helpers` that know answers. Others run on an answer's behalf, as when it prints.
-COURSE_CODE = tuple(
-    f"helpers.{part}" for part in ("reference", "exercises", "labs", "auditing", "tutor", "problems", "review")
-)
 
 
 def _call_traced(tracer: Any, function: Callable[..., Result], *args: Any, **kwargs: Any) -> Result:
@@ -64,7 +61,6 @@ class Watch:
 
     def __init__(self, rules_out: tuple[str, ...], driver: Callable[..., Any] | None) -> None:
         self.breach: str | None = None
-        self._forbidden = (*COURSE_CODE, *rules_out)
         self._rules_out = rules_out
         self._driver = driver
         self._seen: dict[int, CodeType] = {}
@@ -87,9 +83,11 @@ class Watch:
         module = str(frame.f_globals.get("__name__"))
         if self._in_driver(frame):
             return None
-        for name in self._forbidden:
+        if is_closed(module):
+            return "helpers"
+        for name in self._rules_out:
             if f"{module}.".startswith(f"{name}."):
-                return "helpers" if name in COURSE_CODE else name
+                return name
         if module == "__main__":
             # Compiled functions such as ufuncs make no frame, so look at the names that the learner uses.
             for name in frame.f_code.co_names:

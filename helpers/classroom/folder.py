@@ -21,10 +21,9 @@ from sqlalchemy.exc import DatabaseError, OperationalError
 from traitlets import TraitError
 from traitlets.config import Config, PyFileConfigLoader
 
-from helpers.course import CourseError
+from helpers import content
+from helpers.course import CONFIG_FILE, SEED_FILE, CourseError, require_course_folder
 
-CONFIG_FILE = "nbgrader_config.py"
-SEED_FILE = "course_seed.txt"
 LOCK_FILE = ".course.lock"
 SECONDS_TO_WAIT = 2
 
@@ -76,9 +75,7 @@ class AssignmentFolders:
 
 def open_course(root: Path) -> CourseDirectory:
     """The folder's layout, with the settings that nbgrader's own commands would find there."""
-    if not (root / CONFIG_FILE).is_file():
-        advice = "Change to one, or make one with `scaling-course init`."
-        raise CourseError(f"{root} is not a course folder. {advice}")
+    content.use_course_folder(require_course_folder(root))
     config = Config()
     for folder in [*reversed(jupyter_config_path()), str(root)]:
         try:

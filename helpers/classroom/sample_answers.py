@@ -21,7 +21,7 @@ ASIDES = ("really", "basically", "probably", "here", "(I believe)", "in practice
 
 
 def attempt(problem: Problem, variant: Variant, is_right: bool, rng: random.Random) -> str:
-    body = rng.choice([variant.worked, variant.another_way])
+    body = rng.choice([variant.worked, variant.another_way or variant.worked])
     if not is_right:
         right, slip = rng.choice([pair for pair in SLIPS if pair[0] in body])
         place = rng.choice([found.start() for found in re.finditer(re.escape(right), body)])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from helpers.checking import Rng
+from helpers.authoring import Rng
 from helpers.reference import Array
 
 # Seven of them have a mean that is not quite 0.1, and so a spread that is not quite 0.

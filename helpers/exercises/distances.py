@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from helpers.checking import NUMPY_ONLY, Cases, Rng, Wrong, as_numbers, exercise
+from helpers.authoring import NUMPY_ONLY, Cases, Rng, Written, Wrong, as_numbers, exercise
 from helpers.checking.compare import as_parts, has_shape, tie_tolerance
 from helpers.checking.describe import describe
 from helpers.data import make_t1
+from helpers.exercises import terms
 from helpers.exercises.awkward import TENTHS, whole_numbers
 from helpers.reference import Array, distances, scalers
 
@@ -15,6 +16,7 @@ Construction = tuple[Any, Any, Any]
 
 
 @exercise(
+    intro="Distance is measured in a straight line.",
     solution=distances.knn_flip,
     takeaway="For any divisor, however near to 1, there is a data set on which it changes a prediction.",
     hints=[
@@ -210,9 +212,10 @@ def shares_averaged(X: Array) -> Array:
 
 
 @exercise(
+    intro="Distance is measured in a straight line.",
     solution=distances.nearest_label,
     rules_out=NUMPY_ONLY,
-    takeaway="You needed no centre: a shift cancels in every difference, so distances feel only the scale.",
+    takeaway="You needed no centre: a shift cancels in every difference, so on paper a distance feels only the scale.",
     hints=[
         "`X - query` holds the differences from the query, one row for each training point.",
         "Divide those differences by `b`, square them, and add along each row with `axis=1`.",
@@ -356,6 +359,8 @@ ACCURACY_SLACK = 0.04
 
 
 @exercise(
+    intro=f"{terms.T1} In *15-NN*, the 15 nearest training points vote on a label.",
+    imports="from sklearn.preprocessing import StandardScaler",
     solution=lambda X_train: scalers.constants(X_train, "standard")[1],
     takeaway="Here the standard deviation, the range and the IQR all do it: no feature drowns the others.",
     hints=[
@@ -445,3 +450,13 @@ def divisors_sorted(X_train: Array) -> Array:
 )
 def mean_as_divisor(X_train: Array) -> Array:
     return np.abs(X_train.mean(axis=0))
+
+
+explain_distances = Written(
+    "explain_distances",
+    hints=[
+        "Invent two patients, and work out their squared distance. How much of it comes from each feature?",
+        "Subtract the same number from both incomes, and work it out again. Then try dividing both by a number.",
+        "After your remedy, how much say has each feature? Would that be right if one were irrelevant?",
+    ],
+)

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from helpers.checking import NUMPY_ONLY, Cases, Rng, exercise
+from helpers.authoring import NUMPY_ONLY, Cases, Rng, Written, exercise
+from helpers.exercises import terms
 from helpers.exercises.awkward import whole_numbers
 from helpers.reference import Array, gradients
 
@@ -18,6 +19,8 @@ def _with_ones(X: Array) -> Array:
 
 
 @exercise(
+    intro="A linear model's *loss* is half its mean squared error, and the *gradient* says which way that rises.",
+    minutes=15,
     solution=gradients.gradient_descent,
     rules_out=NUMPY_ONLY,
     takeaway="One step size has to serve every direction. That is the whole trouble.",
@@ -96,6 +99,10 @@ def one_parameter_at_a_time(X: Array, y: Array, step: float, n_steps: int) -> Ar
 
 
 @exercise(
+    intro=(
+        f"{terms.DESIGN} Picture the loss, half the mean squared error, as a landscape over the parameters, "
+        "with a valley. Its *curvature* is how sharply it bends upwards in some direction."
+    ),
     solution=gradients.hessian,
     rules_out=NUMPY_ONLY,
     takeaway="Its first row holds the means, and its diagonal each variance plus the squared mean. No y appears in it.",
@@ -138,6 +145,7 @@ def ones_last(X: Array) -> Array:
 
 
 @exercise(
+    intro=f"{terms.KAPPA} `np.linalg.eigvalsh` finds eigenvalues.",
     solution=gradients.condition_number,
     rules_out=NUMPY_ONLY,
     takeaway="1 is a round bowl. One centred feature with a spread of 10 makes it 100.",
@@ -187,6 +195,8 @@ def ratio_upside_down(X: Array) -> float:
 
 
 @exercise(
+    intro=f"Gradient descent walks down a valley whose curvatures are the eigenvalues of a matrix. {terms.KAPPA}",
+    imports="import math",
     solution=gradients.steps_needed,
     rules_out=NUMPY_ONLY,
     takeaway="For a large κ that is about (κ/2)·ln(1/shrink): ten times the κ, ten times the wait.",
@@ -251,9 +261,12 @@ def not_rounded(kappa: float, shrink: float) -> float:
 
 
 @exercise(
+    intro=terms.KAPPA,
+    imports="import math",
+    minutes=20,
     solution=gradients.offset_for,
     rules_out=NUMPY_ONLY,
-    takeaway="κ grows like the fourth power of a large offset. So centring matters here, and not for distances.",
+    takeaway="κ grows like the fourth power of a large offset. So here centring matters even in exact arithmetic.",
     hints=[
         "H is [[1, a], [a, 1 + a²]]. What are its determinant and its trace?",
         "The determinant is 1, so the eigenvalues are λ and 1/λ, and κ = λ². The trace says λ + 1/λ = 2 + a².",
@@ -298,3 +311,13 @@ def diagonal_for_eigenvalues(kappa: float) -> float:
 @offset_for.mistake("You set the trace equal to the larger eigenvalue alone. It is the sum of both, λ + 1/λ.")
 def smaller_eigenvalue_dropped(kappa: float) -> float:
     return math.sqrt(max(math.sqrt(kappa) - 2, 0))
+
+
+explain_gradients = Written(
+    "explain_gradients",
+    hints=[
+        "Add 1 to salary's coefficient, and then to age's. How far do the predictions move each time?",
+        "Picture the valley. One step size serves both directions: which one limits it, and what of the other?",
+        "What does standardizing do to the valley's shape? Can the new coefficients make the old predictions?",
+    ],
+)

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from helpers.checking import NUMPY_ONLY, Cases, Rng, exercise, given
+from helpers.authoring import NUMPY_ONLY, Cases, Rng, Written, exercise, given
+from helpers.exercises import terms
 from helpers.exercises.awkward import whole_numbers
 from helpers.reference import Array, scalers
 
@@ -21,6 +22,7 @@ def _table(rng: Rng, rows: int, columns: int) -> Array:
 
 
 @exercise(
+    intro=terms.SCALING,
     solution=scalers.constants,
     rules_out=NUMPY_ONLY,
     takeaway="You have just written `fit` for all four scalers.",
@@ -160,6 +162,7 @@ def divided_by_variance(X_train: Array, X_test: Array) -> Array:
 
 
 @exercise(
+    intro=terms.SCALING,
     solution=scalers.invert,
     rules_out=NUMPY_ONLY,
     takeaway="Scaling can be undone, rounding error apart, so it neither adds information nor loses any.",
@@ -206,6 +209,7 @@ def _scaler(a: Array, b: Array) -> Transform:
 
 
 @exercise(
+    intro=terms.SCALING,
     solution=scalers.recover_constants,
     rules_out=NUMPY_ONLY,
     takeaway="Two rows tell you everything about a scaler, because two points fix a line.",
@@ -358,3 +362,13 @@ def shift_not_allowed(X: Array, Z: Array) -> bool:
 )
 def standardized_only(X: Array, Z: Array) -> bool:
     return np.allclose(Z, (X - X.mean(axis=0)) / X.std(axis=0))
+
+
+explain_one_formula = Written(
+    "explain_one_formula",
+    hints=[
+        "Write the first step as (x − a)/b, and put that into the second, (z − c)/d. Tidy it. What form has it?",
+        "What mean and standard deviation must come out of the last step? How many maps of that form give both?",
+        "Try it on five numbers, with and without the first scaler. Does the result still run from 0 to 1?",
+    ],
+)

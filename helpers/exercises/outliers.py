@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from helpers.checking import NUMPY_ONLY, Cases, Rng, Wrong, as_numbers, exercise
+from helpers.authoring import NUMPY_ONLY, Cases, Rng, Written, Wrong, as_numbers, exercise
+from helpers.exercises import terms
 from helpers.exercises.awkward import TENTHS, whole_numbers
 from helpers.reference import Array, outliers, scalers
 
@@ -14,6 +15,7 @@ _quantile = NormalDist().inv_cdf
 
 
 @exercise(
+    imports="import math",
     solution=outliers.normal_quantile,
     rules_out=(*NUMPY_ONLY, "statistics", "ndtri", "erfinv", "erfcinv"),
     takeaway="Your function turns a share of the data into a place on the axis. Next, ask it for the quartiles.",
@@ -68,6 +70,11 @@ def positive_only(p: float) -> float:
 
 
 @exercise(
+    intro="`RobustScaler` subtracts the median, and divides by the distance between two given percentiles.",
+    imports="""
+        import math
+        from scipy.stats import norm
+        from sklearn.preprocessing import RobustScaler""",
     solution=outliers.iqr_constant,
     takeaway="0.7413 is no magic number: it is 1 divided by the width of the middle half of a normal.",
     hints=[
@@ -144,6 +151,7 @@ def range_centred(low: float = 25, high: float = 75) -> float:
 
 
 @exercise(
+    intro=f"{terms.ROBUST} Like the other scalers, it replaces a scale of zero by 1.",
     solution=lambda X: scalers.scale(X, kind="robust"),
     rules_out=NUMPY_ONLY,
     takeaway="No crash and no warning, but such a column stays in its raw unit, and can drown all the others.",
@@ -205,6 +213,7 @@ def tiny_divisor(X: Array) -> Array:
 
 
 @exercise(
+    imports="import math",
     solution=outliers.mixture_std,
     rules_out=NUMPY_ONLY,
     takeaway="The distance enters squared and the share does not, so a few far values can outweigh all the rest.",
@@ -259,6 +268,12 @@ def bulk_left_out(share: float, place: float) -> float:
 
 
 @exercise(
+    intro=f"{terms.ROBUST} The *inliers* are the values that are not outliers, "
+    "and their *spread* is their standard deviation.",
+    imports="""
+        from scipy.stats import norm
+        from sklearn.preprocessing import RobustScaler""",
+    minutes=20,
     solution=outliers.inlier_spread,
     takeaway="How far out the outliers lie does not appear in your formula. Only their number does.",
     hints=[
@@ -326,6 +341,11 @@ def _far_out(x: Array, count: int, distance: float = 1e9) -> Array:
 
 
 @exercise(
+    intro=terms.ROBUST,
+    imports="""
+        import math
+        from scipy.stats import iqr
+        from sklearn.preprocessing import RobustScaler""",
     solution=lambda x: _far_out(x, outliers.fewest_to_break(len(x))),
     takeaway="To drag the IQR at will takes about a quarter of the values. For `StandardScaler`, one would do.",
     hints=[
@@ -417,3 +437,13 @@ def both_ends(x: Array) -> Array:
 )
 def sent_to_infinity(x: Array) -> Array:
     return _far_out(x, len(x) // 3, np.inf)
+
+
+explain_outliers = Written(
+    "explain_outliers",
+    hints=[
+        "Which two numbers does `RobustScaler` learn? How far can 1% of the values move them?",
+        "Put one of the typing errors through (x − a)/b. Where does it land, compared with the good values?",
+        "These values are known to be errors. What would you do about them if there were no scalers at all?",
+    ],
+)

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from helpers.checking import NUMPY_ONLY, Cases, Rng, Wrong, as_numbers, exercise
+from helpers.authoring import NUMPY_ONLY, Cases, Rng, Written, Wrong, as_numbers, exercise
 from helpers.data import make_t1_regression
+from helpers.exercises import terms
 from helpers.exercises.awkward import whole_numbers
 from helpers.reference import Array, penalties
 
@@ -64,6 +65,7 @@ def coefficients_multiplied(coef: Array, intercept: float, a: Array, b: Array) -
 
 
 @exercise(
+    intro=r"*Ridge* finds the coefficients $\theta$ that minimize the squared error plus $\alpha \sum_j \theta_j^2$.",
     solution=penalties.equivalent_penalties,
     rules_out=NUMPY_ONLY,
     takeaway="Rescaling a feature and re-pricing its coefficient are the same act.",
@@ -187,6 +189,12 @@ def _t1_with_fixed_effect(rng: Rng) -> tuple[Array, Array]:
 
 
 @exercise(
+    intro=f"{terms.T1} Lasso *drops* a feature by giving it a coefficient of 0.",
+    imports="""
+        from sklearn.linear_model import Lasso, LinearRegression
+        from sklearn.pipeline import make_pipeline
+        from sklearn.preprocessing import StandardScaler""",
+    minutes=20,
     solution=lambda X, y: _shrink_one(X, penalties.most_useful(X, y), 1e4),
     takeaway="Which features lasso keeps depends on their units, unless you scale first.",
     hints=[
@@ -268,3 +276,13 @@ def others_dropped_too(X: Array, y: Array) -> Array:
 )
 def units_ignored(X: Array, y: Array) -> Array:
     return np.where(np.arange(3) == np.abs(_effects(X, y) * X.std(axis=0)).argmax(), 1000, 1)
+
+
+explain_penalties = Written(
+    "explain_penalties",
+    hints=[
+        "Suppose that each metre adds 0.002 to the prediction. What is the coefficient in kilometres?",
+        "Lasso weighs the error that a feature saves against a charge. Which of the two depends on the unit?",
+        "What would you do to the features before the fit, so that the same effect always costs the same?",
+    ],
+)

@@ -10,15 +10,20 @@ from sklearn.model_selection import KFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 
-from helpers.checking import NUMPY_ONLY, Cases, Rng, Wrong, exercise, given
+from helpers.authoring import NUMPY_ONLY, Cases, Rng, Written, Wrong, exercise, given
 from helpers.checking.compare import require_equal
 from helpers.checking.drivers.practice import WatchedScaler, in_a_pipeline, with_the_rows_seen
 from helpers.data import make_contaminated, make_t1
+from helpers.exercises import terms
 from helpers.exercises.awkward import TENTHS, whole_numbers
 from helpers.reference import Array, comparison, practice, scalers
 
 
 @exercise(
+    imports="""
+        from sklearn.model_selection import cross_val_score, train_test_split
+        from sklearn.pipeline import make_pipeline
+        from sklearn.preprocessing import StandardScaler""",
     solution=comparison.fold_scores,
     takeaway="Each fold's scaler saw that fold's training rows, and nothing else.",
     hints=[
@@ -136,6 +141,10 @@ def range_from_test(X_train: Array, X_test: Array) -> Array:
 
 
 @exercise(
+    intro=(
+        "A *sparse* table stores only the values that are not zero. The four scalers are `StandardScaler`, "
+        "`MinMaxScaler`, `MaxAbsScaler` and `RobustScaler`."
+    ),
     solution=practice.scale_sparse,
     rules_out=NUMPY_ONLY,
     takeaway="With a = 0, zeros stay zeros, and you touch only the values that are stored.",
@@ -208,8 +217,10 @@ def _suspect(failure: str, kind: str, factor: float) -> Prepare:
 
 
 @exercise(
+    imports="from sklearn.preprocessing import MinMaxScaler, StandardScaler",
+    minutes=25,
     solution=practice.name_failure,
-    takeaway="Those three probes make a good unit test for any scaler of your own that centres its features.",
+    takeaway="Those three probes are a good start for testing a scaler of your own. Try a column of 0.1s too.",
     hints=[
         "Make up a small training table with varied values. Then run one experiment for each failure.",
         "Leak: call `prepare` twice with the same training rows and wildly different test rows. Does `Z_train` change?",
@@ -273,6 +284,15 @@ def zero_missed(prepare: Prepare) -> str:
 
 
 @exercise(
+    intro=(
+        f"{terms.SCALING} In a pipeline it is a class: `fit` stores the constants on `self`, under names that "
+        "end in an underscore, and returns `self`. `np.nanmean`, `np.nanmin` and `np.nanmax` skip NaN. Beware that "
+        "rounding can leave a constant column with a spread that is not quite zero."
+    ),
+    imports="""
+        from sklearn.base import BaseEstimator, TransformerMixin
+        from sklearn.preprocessing import StandardScaler""",
+    minutes=25,
     solution=practice.MeanDeviationScaler,
     rules_out=("sklearn.preprocessing",),
     takeaway="A fifth scaler: new constants, the same map. It goes into a pipeline as the other four do.",
@@ -402,6 +422,12 @@ class CountsTheGaps(WithMasks):
 
 
 @exercise(
+    intro="A matrix's *condition number* is its largest eigenvalue divided by its smallest.",
+    imports="""
+        from sklearn.neighbors import KNeighborsClassifier
+        from sklearn.pipeline import make_pipeline
+        from sklearn.preprocessing import StandardScaler""",
+    minutes=20,
     solution=practice.three_panels,
     takeaway="Standard and robust come close in A and C, and B tells them apart. Min-max pays in C: its spreads "
     "are small beside its means, and beside the intercept's column of ones.",
@@ -471,3 +497,13 @@ def refitted_for_panel_a(scaler: Any, *data: Array) -> tuple[float, ...]:
     X_train, y_train, X_test, y_test = data[:4]
     model = KNeighborsClassifier(15).fit(scaler.fit_transform(X_train), y_train)
     return model.score(scaler.fit_transform(X_test), y_test), *step_by_step(scaler, *data)[1:]
+
+
+explain_practice = Written(
+    "explain_practice",
+    hints=[
+        "Take the value 30 in a batch that runs from 0 to 40, and in one from 30 to 90. What does the model see?",
+        "Which a and b did the model learn with? Which method of a scaler uses them without learning new ones?",
+        "With those constants, a record high arrives. What does it become? Name two choices, and what each costs.",
+    ],
+)

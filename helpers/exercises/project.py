@@ -18,7 +18,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 from sklearn.svm import SVC, SVR
 
-from helpers.checking import Cases, Rng, Wrong, as_numbers, exercise
+from helpers.authoring import Cases, Rng, Written, Wrong, as_numbers, exercise
 from helpers.checking.compare import alike
 from helpers.checking.drivers.practice import WatchedScaler
 from helpers.checking.drivers.project import fitted_then_applied, saved_and_loaded, with_its_fits
@@ -33,6 +33,15 @@ def _some_penguins(rng: Rng, count: int) -> pd.DataFrame:
 
 
 @exercise(
+    intro=(
+        "A `ColumnTransformer` takes a list of `(name, step, columns)`, and sends each group of a DataFrame's columns "
+        "through its own step. `SimpleImputer` fills gaps."
+    ),
+    imports="""
+        from sklearn.compose import ColumnTransformer
+        from sklearn.impute import SimpleImputer
+        from sklearn.pipeline import Pipeline, make_pipeline
+        from sklearn.preprocessing import OneHotEncoder, StandardScaler""",
     solution=project.make_preprocessor,
     takeaway="Each measurement now has its own a and b, and each one-hot column keeps a = 0 and b = 1.",
     hints=[
@@ -122,6 +131,11 @@ def unknown_category_raises(measurements: Names, categories: Names) -> ColumnTra
 
 
 @exercise(
+    imports="""
+        from sklearn.model_selection import GridSearchCV, cross_val_score
+        from sklearn.neighbors import KNeighborsClassifier
+        from sklearn.pipeline import Pipeline, make_pipeline
+        from sklearn.preprocessing import MinMaxScaler""",
     solution=project.tuned_model,
     takeaway="C was chosen in the units that the model really sees, and no fold's test rows helped to set them.",
     hints=[
@@ -240,6 +254,13 @@ def not_the_best_mean(preprocessor: Any, model: Any, X: Array, y: Array, candida
 
 
 @exercise(
+    imports="""
+        import pickle
+        import joblib
+        from sklearn.model_selection import train_test_split
+        from sklearn.pipeline import Pipeline, make_pipeline
+        from sklearn.preprocessing import StandardScaler
+        from sklearn.svm import SVC""",
     solution=project.save_pipeline,
     takeaway="Those bytes hold every a and b beside the model that learnt from them, so they can be given raw rows.",
     hints=[
@@ -291,6 +312,12 @@ def saved_unfitted(preprocessor: Any, model: Any, X: Array, y: Array) -> bytes:
 
 
 @exercise(
+    intro="*Principal component analysis*, or PCA, finds the directions in which the rows vary most: its *components*.",
+    imports="""
+        import pandas as pd
+        from sklearn.decomposition import PCA
+        from sklearn.pipeline import make_pipeline
+        from sklearn.preprocessing import MinMaxScaler, StandardScaler""",
     solution=project.component_shares,
     takeaway="With the units gone, the components describe how the features move together, and nothing else.",
     hints=[
@@ -345,6 +372,12 @@ GRAMS_ALLOWED = 2
 
 
 @exercise(
+    intro="The task is to estimate a penguin's mass, in grams, from three of its lengths.",
+    imports="""
+        from sklearn.compose import TransformedTargetRegressor
+        from sklearn.pipeline import make_pipeline
+        from sklearn.preprocessing import MinMaxScaler, StandardScaler
+        from sklearn.svm import SVR""",
     solution=project.predict_mass,
     takeaway="A target has a unit too. It goes in through (y − a)/b, and the predictions come back through a + bz.",
     hints=[
@@ -462,3 +495,14 @@ def only_the_cutoff_scored(model: Any, X: Array, y: Array, time: Array, cutoff: 
 @score_by_time.mistake("You work out an accuracy, which suits only a classifier. Return the model's own `score`.")
 def accuracy_for_any_model(model: Any, X: Array, y: Array, time: Array, cutoff: int) -> float:
     return np.mean(model.fit(X[time < cutoff], y[time < cutoff]).predict(X[time >= cutoff]) == y[time >= cutoff])
+
+
+explain_project = Written(
+    "explain_project",
+    intro="The penguin table holds lengths in millimetres, a mass in grams, and categories such as the island.",
+    hints=[
+        "Which rows did the scaler learn from, and which of them were later used to test? Which columns needed it?",
+        "C was chosen while the features were in grams and millimetres. Does it mean the same after scaling?",
+        "Next month a new penguin arrives, as raw measurements. What must happen to them before the SVC sees them?",
+    ],
+)

@@ -8,8 +8,9 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import RobustScaler, StandardScaler
 
-from helpers.checking import NUMPY_ONLY, Cases, Rng, exercise
+from helpers.authoring import NUMPY_ONLY, Cases, Rng, Written, exercise
 from helpers.data import REAL_DATA_SETS, load_real
+from helpers.exercises import terms
 from helpers.exercises.awkward import TENTHS
 from helpers.reference import Array, comparison, risks
 
@@ -17,6 +18,15 @@ Scores = dict[str, Array]
 
 
 @exercise(
+    intro=(
+        'A *leak* is any path by which the test rows influence training. `"passthrough"` is a pipeline\'s word for a '
+        "step that does nothing."
+    ),
+    imports="""
+        from sklearn.model_selection import GridSearchCV, cross_val_score
+        from sklearn.neighbors import KNeighborsClassifier
+        from sklearn.pipeline import Pipeline, make_pipeline
+        from sklearn.preprocessing import StandardScaler""",
     solution=comparison.compare_scalers,
     takeaway="The same folds for every scaler, and every fold's score kept: now differences can be judged.",
     hints=[
@@ -79,6 +89,10 @@ def scalers_piled_up(scalers: dict[str, Any], model: Any, X: Array, y: Array, fo
 
 
 @exercise(
+    intro=(
+        "A scaler's *leads* are its scores minus the default's, fold by fold. As a rule of thumb, it is **clearly "
+        "better** when its mean lead is greater than the standard deviation of its leads."
+    ),
     solution=comparison.choose_scaler,
     rules_out=NUMPY_ONLY,
     takeaway="A difference inside the noise is no reason to switch. The default then wins by being simplest.",
@@ -273,3 +287,14 @@ def three_deviations(x: Array) -> str:
 def limits_round_the_median(x: Array) -> str:
     low, middle, high = np.percentile(x, [25, 50, 75])
     return _risk(x, 3) if low == high else "outliers" if np.abs(x - middle).max() > 3.5 * (high - low) else "fine"
+
+
+explain_real_data = Written(
+    "explain_real_data",
+    intro=terms.MEASUREMENTS,
+    hints=[
+        "For each data set, quote 15-NN's score with and without scaling. Then ask what units its features are in.",
+        "An outer pixel varies little. What does dividing by its spread do to its say in a distance?",
+        "On wine, take one scaler's lead over the other fold by fold. How does its mean compare with its spread?",
+    ],
+)

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from helpers.checking import NUMPY_ONLY, Cases, Rng, Wrong, as_numbers, exercise
+from helpers.authoring import NUMPY_ONLY, Cases, Rng, Written, Wrong, as_numbers, exercise
 from helpers.checking.describe import describe
+from helpers.exercises import terms
 from helpers.exercises.awkward import whole_numbers
 from helpers.reference import Array, shape
 
@@ -65,6 +66,7 @@ def sample_variance(x: Array, k: int) -> float:
 
 
 @exercise(
+    intro=terms.MOMENTS,
     solution=shape.moment_after,
     rules_out=NUMPY_ONLY,
     takeaway="An affine map can at most mirror a shape, and a scaler, with b > 0, cannot even do that.",
@@ -134,6 +136,10 @@ def _standardized(x: Array) -> Array:
 
 
 @exercise(
+    intro=terms.MOMENTS,
+    imports="""
+        from scipy.stats import skew
+        from sklearn.preprocessing import StandardScaler""",
     solution=lambda target: _standardized(_one_apart(int(target**2) + 5)),
     takeaway="Mean 0 and standard deviation 1 put no limit on how skewed a feature is.",
     hints=[
@@ -223,6 +229,9 @@ def _skewed_by(rng: Rng, power: float, reach: float) -> Array:
 
 
 @exercise(
+    intro=f"{terms.MOMENTS} The *power transform* $(x^p - 1)/p$ changes it, and at $p = 0$ stands for $\\log x$.",
+    imports="from scipy.stats import skew",
+    minutes=15,
     solution=shape.remove_skew,
     takeaway="It took a curve. The order of the values is the same, and the gaps between them are not.",
     hints=[
@@ -369,3 +378,13 @@ def curve_too_mild(x: Array) -> Array:
 )
 def curve_too_strong(x: Array) -> Array:
     return -(x**-0.9)
+
+
+explain_shape = Written(
+    "explain_shape",
+    hints=[
+        "Write down what `RobustScaler` does to a price. Is it a straight line or a curve?",
+        "Put (x − a)/b into the formula for skewness. Follow a, and then b. Where does each end up?",
+        "Which lab in lesson 02 did change the skewness? What did it do that a scaler does not?",
+    ],
+)

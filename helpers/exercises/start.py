@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from helpers.checking import NUMPY_ONLY, Cases, Rng, exercise
+from helpers.authoring import NUMPY_ONLY, Cases, Rng, Written, exercise
 from helpers.exercises.awkward import whole_numbers
 from helpers.reference import Array, scalers
 
@@ -42,3 +42,12 @@ def no_brackets(x: Array, a: float, b: float) -> Array:
 @rescale.mistake("You divided first. `a` is in the old unit, so subtract it before you divide.")
 def divided_first(x: Array, a: float, b: float) -> Array:
     return x / b - a
+
+
+explain_yardstick = Written(
+    "explain_yardstick",
+    hints=[
+        "Divide the lightest and the heaviest weight by 1,000. How many times heavier is one, before and after?",
+        "The gap to the heavy parcel shrank. What happened to every other gap? What does 'unusual' compare it with?",
+    ],
+)

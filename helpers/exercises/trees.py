@@ -6,15 +6,17 @@ import numpy as np
 from scipy.optimize import brentq
 from sklearn.tree import DecisionTreeClassifier
 
-from helpers.checking import NUMPY_ONLY, Cases, Rng, Wrong, as_numbers, exercise
+from helpers.authoring import NUMPY_ONLY, Cases, Rng, Written, Wrong, as_numbers, exercise
 from helpers.checking.describe import describe
 from helpers.data import make_t1
+from helpers.exercises import terms
 from helpers.exercises.awkward import whole_numbers
 from helpers.reference import Array, trees
 from helpers.reference.trees import Transform
 
 
 @exercise(
+    intro="A decision tree splits rows at a *threshold* on one feature. scikit-learn places it at the middle of a gap.",
     solution=trees.candidate_thresholds,
     rules_out=NUMPY_ONLY,
     takeaway="One threshold for each gap. Any other threshold in that gap would split the training rows alike.",
@@ -64,6 +66,8 @@ def not_sorted(x: Array) -> Array:
 
 
 @exercise(
+    intro=terms.SPLITS,
+    minutes=15,
     solution=trees.best_split,
     rules_out=NUMPY_ONLY,
     takeaway="Your score used x only to ask who is on the left. In exact arithmetic, no increasing map changes that.",
@@ -146,6 +150,8 @@ def errors_counted(x: Array, y: Array) -> float:
 
 
 @exercise(
+    intro=terms.SPLITS,
+    minutes=20,
     solution=lambda low, high, transform: np.median(trees.switching_points(low, high, transform)),
     takeaway="Such a point lies only in the gap between a node's two sides, which is why there are usually few.",
     hints=[
@@ -250,6 +256,9 @@ def several_points(low: float, high: float, transform: Transform) -> Array:
 
 
 @exercise(
+    imports="""
+        from sklearn.pipeline import make_pipeline
+        from sklearn.tree import DecisionTreeClassifier""",
     solution=trees.share_changed,
     takeaway="With few training rows the gaps are wide. With more they narrow, and the share tends to fall.",
     hints=[
@@ -316,3 +325,13 @@ def as_a_percentage(X_train: Array, y_train: Array, X_new: Array, transform: Tra
 def one_tree_for_both(X_train: Array, y_train: Array, X_new: Array, transform: Transform) -> float:
     tree = DecisionTreeClassifier(max_depth=5, random_state=0).fit(transform(X_train), y_train)
     return np.mean(tree.predict(X_new) != tree.predict(transform(X_new)))
+
+
+explain_trees = Written(
+    "explain_trees",
+    hints=[
+        "What does a split need to know about a feature's values? Does an increasing transform change that?",
+        "Train on the values 1 and 100. Where is the threshold, with and without a logarithm? Now predict for 20.",
+        "A computer keeps only so many digits. What could a huge offset do to two values that lie close together?",
+    ],
+)

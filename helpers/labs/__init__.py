@@ -2,37 +2,15 @@
 
 import os
 from collections.abc import Callable
-from importlib import import_module
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from helpers import catalogue
+from helpers.authoring import Lab
 from helpers.checking.display import publish
-from helpers.course import LESSONS, STILLS_VARIABLE, topic, unknown
+from helpers.course import STILLS_VARIABLE
 from helpers.labs.stills import CAPTION_KEY, still_output, stored_still, widget_view
 
-if TYPE_CHECKING:
-    from helpers.labs.base import Lab
-
-
-def of_lesson(lesson: str) -> "list[type[Lab]]":
-    from helpers.labs.base import Lab
-
-    module = import_module(f"{__name__}.{topic(lesson)}")
-    return [lab for lab in Lab.__subclasses__() if lab.__module__ == module.__name__]
-
-
-def _seems_to_define(lesson: str, name: str) -> bool:
-    """Read from the module's text, since importing it would load its lesson's libraries."""
-    text = Path(__file__).with_name(f"{topic(lesson)}.py").read_text("utf-8")
-    return f"class {str(name).title().replace('_', '')}(" in text
-
-
-def find(name: str) -> "type[Lab]":
-    for lesson in sorted(LESSONS, key=lambda lesson: not _seems_to_define(lesson, name)):
-        for lab in of_lesson(lesson):
-            if lab.name == name:
-                return lab
-    raise unknown("lab", name, (lab.name for lesson in LESSONS for lab in of_lesson(lesson)))
+find, every, of_lesson = catalogue.view(Lab)
 
 
 def show(name: str, own: Callable[..., Any] | None = None) -> None:
@@ -44,7 +22,7 @@ def show(name: str, own: Callable[..., Any] | None = None) -> None:
 
     frames = Frames(find(name)(own))
     still_only = os.environ.get(STILLS_VARIABLE)
-    settings = frames.lab.start() | (frames.lab.telling if still_only else {})
+    settings = frames.lab.start() | (frames.lab.solution_settings if still_only else {})
     png, caption = frames.draw(**settings)
     bundle, metadata = still_output(name, frames.lab.alt, png, caption)
     if frames.lab.sliders and not still_only:

@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from sklearn.cluster import KMeans
 from sklearn.neighbors import KNeighborsClassifier
 
+from helpers.authoring import Lab, Slider
 from helpers.data import make_t1
-from helpers.labs.base import Lab, Slider
 from helpers.labs.regions import Regions
 from helpers.labs.style import BLUE, CIRCLE, CLASSES, GREEN, GREY, INK, PALE, PURPLE, RED
 from helpers.reference import Array, distances
@@ -38,13 +38,13 @@ class Flip(Lab):
     )
     size = (7.2, 3.5)
     sliders = {"divisor": Slider("divide feature 2 by", [1, 2, 3, 5, 7, 9, 10, 11, 15, 20, 30, 50, 51, 70, 100], 1)}
-    telling = {"divisor": 15}
+    solution_settings = {"divisor": 15}
 
     def stage(self, figure: Figure) -> None:
-        self.labels, self.points = self.own_or(distances.knn_flip, _as_offsets, 100.0)
+        self.labels, self.markers = self.own_or(distances.knn_flip, _as_offsets, 100.0)
         self.classes = np.unique(self.labels)
-        width, height = np.abs(self.points).max(axis=0)
-        reach = self.reach = 1.8 * (distances.distances(self.points, 0).min() or 1)
+        width, height = np.abs(self.markers).max(axis=0)
+        reach = self.reach = 1.8 * (distances.distances(self.markers, 0).min() or 1)
         raw, scaled = figure.subplots(1, 2)
         raw.set(
             title="in the original units",
@@ -69,12 +69,12 @@ class Flip(Lab):
 
     def update(self, divisor: float) -> str:
         b = np.array([1.0, divisor])
-        gaps = distances.distances(self.points, 0, b)
+        gaps = distances.distances(self.markers, 0, b)
         for ring, marks, stretch in zip(self.outlines, self.marks, (b, np.ones(2)), strict=True):
             ring.set_data(*(gaps.min() * CIRCLE * stretch[:, None]))
             for name, mark in zip(self.classes, marks, strict=True):
-                mark.set_data(*(self.points[self.labels == name] / b * stretch).T)
-        hidden = (np.abs(self.points / b) > self.reach).any(axis=1).sum()
+                mark.set_data(*(self.markers[self.labels == name] / b * stretch).T)
+        hidden = (np.abs(self.markers / b) > self.reach).any(axis=1).sum()
         self.beyond.set_text(f"{hidden} out of view" if hidden else "")
         nearest = {html.escape(name): gaps[self.labels == name].min() for name in self.classes}
         # As strict as the check on knn_flip, so that a passing answer is never called a tie.
@@ -111,7 +111,7 @@ class Swamping(Lab):
     )
     size = (7.2, 3.4)
     sliders = {"factor": Slider("multiply feature 3 by", FACTORS, 1)}
-    telling = {"factor": 100}
+    solution_settings = {"factor": 100}
 
     def stage(self, figure: Figure) -> None:
         plane, curve = figure.subplots(1, 2)
@@ -163,7 +163,7 @@ class Clusters(Lab):
     )
     size = (7.2, 3.4)
     sliders = {"factor": Slider("multiply feature 2 by", [0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.3, 2, 3, 5, 10], 1)}
-    telling = {"factor": 3}
+    solution_settings = {"factor": 3}
     query = np.array([-1.2, 0.0])
 
     def stage(self, figure: Figure) -> None:

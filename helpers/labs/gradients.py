@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from helpers.authoring import Lab, Slider, steps
 from helpers.data import make_t1
-from helpers.labs.base import Lab, Slider, steps
 from helpers.labs.style import BLUE, CIRCLE, GREY, INK, SCALER_LABELS
 from helpers.reference import Array, gradients, scalers
 
@@ -33,7 +33,7 @@ class Valley(Lab):
         "offset": Slider("offset of the feature", steps(0, 4, 0.5), 0.0),
         "step": Slider("step size, % of limit", [10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 99, 101, 105], 30),
     }
-    telling = {"scale": 3, "step": 90}
+    solution_settings = {"scale": 3, "step": 90}
 
     def stage(self, figure: Figure) -> None:
         plane, progress = figure.subplots(1, 2, width_ratios=[5, 4])
@@ -94,7 +94,7 @@ class Conditioning(Lab):
         "units": Slider("changes, adding up", list(STAGES), "as drawn", str),
         "kind": Slider("scaler", list(SCALER_LABELS), "none", SCALER_LABELS.__getitem__),
     }
-    telling = {"units": "x₁ + 50"}
+    solution_settings = {"units": "x₁ + 50"}
 
     def stage(self, figure: Figure) -> None:
         axes = figure.subplots()

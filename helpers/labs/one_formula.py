@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from helpers.labs.base import Lab, Slider, steps
+from helpers.authoring import Lab, Slider, steps
 from helpers.labs.style import BLUE, GREY, PALE_ORANGE, RED
 from helpers.reference import scalers
 

@@ -3,8 +3,9 @@
 import numpy as np
 from matplotlib.figure import Figure
 
+from helpers.authoring import Lab, Slider, steps
 from helpers.data import make_contaminated
-from helpers.labs.base import Lab, Slider, histogram_outline, outline, steps
+from helpers.labs.base import histogram_outline, outline
 from helpers.labs.style import BLUE, GREY, INK, PALE_BLUE, PALE_ORANGE, RED, SCALER_LABELS
 from helpers.reference import outliers, scalers
 
@@ -23,7 +24,7 @@ class Outliers(Lab):
         ),
         "place": Slider("place of outliers", [3, 5, 7, 10, 15, 20, 30, 50, 70, 100], 3),
     }
-    telling = {"place": 100}
+    solution_settings = {"place": 100}
 
     def stage(self, figure: Figure) -> None:
         whole, zoom = figure.subplots(1, 2, sharey=True)
@@ -56,7 +57,7 @@ class Quartiles(Lab):
         "Right: the curve after dividing by b, beside the curve from before."
     )
     sliders = {"low": Slider("quantile_range", steps(10, 35, 2.5), 30.0, lambda low: f"{low:g}, {100 - low:g}")}
-    telling = {"low": 25.0}
+    solution_settings = {"low": 25.0}
     x = np.linspace(-8, 8, 400)
 
     def stage(self, figure: Figure) -> None:

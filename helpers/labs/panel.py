@@ -5,8 +5,9 @@ from typing import Any
 import ipywidgets
 from traitlets import Unicode
 
+from helpers.authoring import Slider
 from helpers.labs.asleep import with_wake_note
-from helpers.labs.base import Frames, Slider
+from helpers.labs.base import Frames
 from helpers.labs.idle import undisturbed
 from helpers.labs.stills import WIDTH
 

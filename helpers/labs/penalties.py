@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 from matplotlib.figure import Figure
 
+from helpers.authoring import Lab, Slider
 from helpers.data import make_t1_regression
-from helpers.labs.base import Lab, Slider
 from helpers.labs.style import FEATURES, GREY
 from helpers.reference import Array, penalties
 
@@ -39,7 +39,7 @@ class Paths(Lab):
         "divisor": Slider("divide feature 1 by", DIVISORS, 1),
         "strength": Slider("penalty", list(STRENGTHS), "medium", str),
     }
-    telling = {"divisor": 100}
+    solution_settings = {"divisor": 100}
 
     def stage(self, figure: Figure) -> None:
         panels = figure.subplots(1, 3, sharey=True)

@@ -9,8 +9,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from helpers.authoring import Lab, Slider
 from helpers.data import make_contaminated, make_t1
-from helpers.labs.base import Lab, Slider
 from helpers.labs.style import BLUE, GREEN, GREY, INK, PALE, PALE_ORANGE, RED, SCALER_LABELS
 from helpers.reference import Array, comparison, distances, gradients, practice, scalers
 
@@ -28,7 +28,7 @@ class Range(Lab):
         "n": Slider("training rows n", SIZES, 200),
         "clip": Slider("clip", [False, True], False, str),
     }
-    telling = {"n": 10}
+    solution_settings = {"n": 10}
     test = SAMPLE[max(SIZES) :]
 
     def stage(self, figure: Figure) -> None:
@@ -87,7 +87,7 @@ class Weighting(Lab):
         "accuracy of 15-NN, as far as you have moved the slider."
     )
     sliders = {"weight": Slider("weight of the useless", WEIGHTS, 0.1)}
-    telling = {"weight": 1}
+    solution_settings = {"weight": 1}
 
     def stage(self, figure: Figure) -> None:
         shares, curve = figure.subplots(1, 2)

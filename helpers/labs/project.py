@@ -14,8 +14,8 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from helpers.authoring import Lab, Slider
 from helpers.data import PENGUIN_CATEGORIES, PENGUIN_MEASUREMENTS, load_penguins
-from helpers.labs.base import Lab, Slider
 from helpers.labs.style import BLUE, CLASSES, GREEN, GREY, INK
 from helpers.reference import Array, distances, project, scalers
 
@@ -73,7 +73,7 @@ class Tuning(Lab):
         "unit": Slider("mass in", TUNING_UNITS, 1, _unit_in_words),
         "model": Slider("model", list(MODELS), "SVC", str),
     }
-    telling = {"c": 1e6}
+    solution_settings = {"c": 1e6}
 
     def stage(self, figure: Figure) -> None:
         shares, curve = figure.subplots(1, 2, width_ratios=[2, 3])
@@ -109,7 +109,7 @@ class Components(Lab):
     )
     size = (7.2, 3.3)
     sliders = {"unit": Slider("mass in", [1, 10, 30, 50, 100, 300, 1000, None], 1, _unit_in_words)}
-    telling = {"unit": None}
+    solution_settings = {"unit": None}
 
     def stage(self, figure: Figure) -> None:
         plane, weights = figure.subplots(1, 2, width_ratios=[3, 2])

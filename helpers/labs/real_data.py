@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from sklearn.base import clone
 from sklearn.model_selection import StratifiedKFold
 
+from helpers.authoring import Lab, Slider
 from helpers.data import REAL_DATA_SETS, load_real
-from helpers.labs.base import Lab, Slider
 from helpers.labs.style import BLUE, GREY, INK, PALE_ORANGE, SCALER_LABELS
 from helpers.reference import Array, comparison
 
@@ -54,7 +54,7 @@ class Contest(Lab):
         "model": Slider("model", list(MODELS), "15-NN", str),
         "kind": Slider("scaler", KINDS[1:], "standard", SCALER_LABELS.__getitem__),
     }
-    telling = {"data_set": "wine"}
+    solution_settings = {"data_set": "wine"}
 
     def stage(self, figure: Figure) -> None:
         every, lead = figure.subplots(1, 2, width_ratios=[3, 2])

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 
-from helpers.labs.base import Lab
+from helpers.authoring import Lab
 from helpers.labs.style import ORANGE, PALE_BLUE
 from helpers.reference import Array
 

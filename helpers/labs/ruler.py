@@ -5,7 +5,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from helpers.labs.base import Lab
+from helpers.authoring import Lab
 from helpers.labs.style import RED
 from helpers.reference import scalers
 

@@ -3,8 +3,9 @@
 import numpy as np
 from matplotlib.figure import Figure
 
+from helpers.authoring import Lab, Slider, steps
 from helpers.data import make_t1
-from helpers.labs.base import Lab, Slider, histogram_outline, steps
+from helpers.labs.base import histogram_outline
 from helpers.labs.ruler import Ruler
 from helpers.labs.style import BLUE, GREEN, GREY, INK, RED, SCALER_LABELS, SKY
 from helpers.reference import Array, scalers, shape
@@ -26,7 +27,7 @@ class Shape(Lab):
         "kind": Slider("scaler", list(SCALER_LABELS), "none", SCALER_LABELS.__getitem__),
         "tail": Slider("length of the tail", steps(0.1, 0.7, 0.05), 0.5),
     }
-    telling = {"kind": "minmax"}
+    solution_settings = {"kind": "minmax"}
 
     def stage(self, figure: Figure) -> None:
         scaled, logged = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
@@ -56,7 +57,7 @@ class Shape(Lab):
 class Bend(Lab):
     alt = "Left: the graph of a power transform. Right: the histogram of a skewed feature after it."
     sliders = {"power": Slider("power p", steps(-1, 1, 0.1), 1.0)}
-    telling = {"power": 0.3}
+    solution_settings = {"power": 0.3}
     x = np.exp(NORMAL)
     grid = np.geomspace(0.02, 6, 120)
 

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from helpers.labs.base import Lab, Slider
+from helpers.authoring import Lab, Slider
 from helpers.labs.ruler import Ruler
 from helpers.labs.style import BLUE, RED
 from helpers.reference import scalers
@@ -16,7 +16,7 @@ RULER_END = 2000
 class Yardstick(Lab):
     alt = "Seven parcels as dots between two rulers: one in grams, and one in the unit that you choose."
     size = (7.2, 2.0)
-    telling = {"b": 1000}
+    solution_settings = {"b": 1000}
     sliders = {"b": Slider("divide by b", [1, 3, 10, 28.35, 100, 250, 453.6, 700, 1000], 1)}
 
     def stage(self, figure: Figure) -> None:

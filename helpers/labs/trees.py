@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from sklearn.tree import DecisionTreeClassifier
 
+from helpers.authoring import Lab, Slider, steps
 from helpers.data import make_t1
-from helpers.labs.base import Lab, Slider, steps
 from helpers.labs.style import BLUE, CLASSES, INK, PALE, RED
 from helpers.reference import Array, scalers, shape, trees
 
@@ -31,7 +31,7 @@ class Threshold(Lab):
         "power": Slider("power p", steps(-1, 3, 0.25), 1.0),
         "new": Slider("new point", steps(1.25, 9.75, 0.5), 4.25),
     }
-    telling = {"power": 0.0}
+    solution_settings = {"power": 0.0}
 
     def stage(self, figure: Figure) -> None:
         panels = figure.subplots(2)
@@ -43,11 +43,11 @@ class Threshold(Lab):
         self.gaps = [self.area(axes, color=PALE, label="gap") for axes in panels]
         self.strips = [self.area(axes, facecolor="white", edgecolor=RED, hatch="////") for axes in panels]
         self.thresholds = [self.line(axes, color=INK, linestyle="--", label="threshold") for axes in panels]
-        self.points = [[self.line(axes, **style) for style in CLASSES] for axes in panels]
+        self.markers = [[self.line(axes, **style) for style in CLASSES] for axes in panels]
         self.new = [
             self.line(axes, color=INK, marker="X", markersize=9, linestyle="", label="new point") for axes in panels
         ]
-        key = [*self.points[0], self.new[0], self.thresholds[0], self.gaps[0]]
+        key = [*self.markers[0], self.new[0], self.thresholds[0], self.gaps[0]]
         figure.legend(handles=key, loc="outside lower center", ncols=5, columnspacing=1, handletextpad=0.4)
 
     def update(self, power: float, new: float) -> str:
@@ -62,7 +62,7 @@ class Threshold(Lab):
             self.gaps[row].set_xy(_band(*transform(GAP[[0, -1]])))
             self.strips[row].set_xy(_band(*transform(disputed[[0, -1]])) if len(disputed) else _band(0, 0))
             self.thresholds[row].set_data([threshold] * 2, [0, 1])
-            for label, points in enumerate(self.points[row]):
+            for label, points in enumerate(self.markers[row]):
                 points.set_data(transform(X[label == Y]), [0.3] * 3)
             position = transform(np.array([new]))
             self.new[row].set_data(position, [0.7])
@@ -101,7 +101,7 @@ class Invariance(Lab):
     alt = "For ten draws of T1, the share of a tree's predictions that a map changes, on training rows and on new rows."
     size = (7.2, 2.6)
     sliders = {"transform": Slider("map", list(MAPS), "3x + 5", str)}
-    telling = {"transform": "log"}
+    solution_settings = {"transform": "log"}
 
     def stage(self, figure: Figure) -> None:
         self.shares = shares_changed()

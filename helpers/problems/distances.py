@@ -4,11 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from helpers.checking import NUMPY_ONLY, Cases, Rng, Wrong, as_numbers
+from helpers.authoring import NUMPY_ONLY, Cases, Rng, Variant, Wrong, as_numbers, pick, problem
 from helpers.checking.compare import as_parts, has_shape, tie_tolerance
 from helpers.checking.describe import describe
 from helpers.problems.pieces import SPREADS, table
-from helpers.problems.problem import Variant, pick, problem
 from helpers.reference import Array, distances
 
 METRICS = {

@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from helpers.checking import NUMPY_ONLY, Cases, Rng
+from helpers.authoring import NUMPY_ONLY, Cases, Rng, Variant, number, pick, problem
 from helpers.problems.pieces import SCALERS, Constants, table
-from helpers.problems.problem import Variant, number, pick, problem
 from helpers.reference import Array, gradients, scalers
 
 

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from helpers.checking import NUMPY_ONLY, Cases, Rng
-from helpers.problems.pieces import MAX_ABS, SCALERS, SPREADS, Constants, table
-from helpers.problems.problem import Variant, number, ordinal, pick, problem
+from helpers.authoring import NUMPY_ONLY, Cases, Rng, Variant, number, pick, problem
+from helpers.problems.pieces import MAX_ABS, SCALERS, SPREADS, Constants, ordinal, table
 from helpers.reference import Array, scalers
 
 SUMMARIES: list[tuple[str, Callable[..., Any], str]] = [

@@ -4,8 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from helpers.checking import NUMPY_ONLY, Cases, Rng
-from helpers.problems.problem import Variant, number, pick, problem
+from helpers.authoring import NUMPY_ONLY, Cases, Rng, Variant, number, pick, problem
 from helpers.reference import outliers
 
 

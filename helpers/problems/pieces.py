@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from helpers.checking import Rng
+from helpers.authoring import Rng
 from helpers.reference import Array, scalers
 
 # From the training rows to each column's a and b.
@@ -85,3 +85,7 @@ def table(rng: Rng, rows: int, columns: int) -> Array:
     X = rng.normal(rng.uniform(-5, 20, columns), rng.uniform(2, 30, columns), (rows, columns))
     X[:, 0] -= 80
     return X.round(2)
+
+
+def ordinal(whole: float) -> str:
+    return f"{whole}{'th' if 10 < whole % 100 < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(int(whole % 10), 'th')}"

@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from helpers.checking import NUMPY_ONLY, Cases, Rng
-from helpers.problems.pieces import SCALERS, Constants
-from helpers.problems.problem import Variant, ordinal, pick, problem
+from helpers.authoring import NUMPY_ONLY, Cases, Rng, Variant, pick, problem
+from helpers.problems.pieces import SCALERS, Constants, ordinal
 from helpers.reference import Array, scalers
 
 

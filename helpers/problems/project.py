@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from helpers.checking import Cases, Rng
+from helpers.authoring import Cases, Rng, Variant, number, pick, problem
 from helpers.problems.pieces import ROBUST, SCALERS, STANDARD, Constants, table
-from helpers.problems.problem import Variant, number, pick, problem
 from helpers.reference import Array, scalers
 
 CODES = np.array([10, 20, 30, 40, 50])

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from helpers.checking import NUMPY_ONLY, Cases, Rng
-from helpers.problems.problem import Variant, number, pick, problem
+from helpers.authoring import NUMPY_ONLY, Cases, Rng, Variant, number, pick, problem
 
 
 @problem(like="switching_point", parameters="low, high", points=2, minutes=12)

@@ -67,7 +67,7 @@ def measure_lesson(page, url, folder, lesson):
     path, lesson_labs = notebook_path(folder, lesson), [lab for lab in labs.of_lesson(lesson) if lab.sliders]
     document = nbformat.read(path, as_version=4)
     document.cells += [
-        nbformat.v4.new_code_cell(BASELINE.format(name=lab.name), id=f"baseline_{lab.name}") for lab in lesson_labs
+        nbformat.v4.new_code_cell(BASELINE.format(name=lab.id), id=f"baseline_{lab.id}") for lab in lesson_labs
     ]
     nbformat.write(document, path)
     notebook = NotebookPage(page, url, f"{lesson}/{lesson}.ipynb")
@@ -75,13 +75,13 @@ def measure_lesson(page, url, folder, lesson):
     notebook.run("setup")
     imported, steps = time.perf_counter(), {}
     for lab in lesson_labs:
-        view = notebook.lab_named(lab.name)
+        view = notebook.lab_named(lab.id)
         if not steps:
             first_picture = imported - start, time.perf_counter() - imported
         ours = median_step(view.cell, lab)
-        baseline = notebook.run(f"baseline_{lab.name}")
+        baseline = notebook.run(f"baseline_{lab.id}")
         expect(baseline.locator(".jp-OutputArea img")).to_be_visible()
-        steps[lab.name] = ours, median_step(baseline, lab)
+        steps[lab.id] = ours, median_step(baseline, lab)
     if lesson == "02_shape":
         settled = notebook.lab("lab_bend").cell.evaluate(TIME_STEPS, [0, "ArrowLeft", 20, "p = -1:"])
         print(f"After a burst of 20 steps on `bend`, the last value showed in {settled:.0f} ms.\n")

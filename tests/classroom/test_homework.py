@@ -6,12 +6,13 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from helpers import problems
-from helpers.classroom.authoring.assign_context import MEASUREMENTS
-from helpers.classroom.authoring.assign_items import every_item
+from helpers import catalogue, labs, problems
+from helpers.authoring import Exercise, Written
+from helpers.classroom.authoring.item_cells import item_cells
 from helpers.classroom.grading.variants import typed_id
 from helpers.classroom.sample import write_class
 from helpers.course import BUNDLE, LESSONS, answer_cells, notebook_path, read_cells
+from helpers.exercises.terms import MEASUREMENTS
 from tests.classroom.courses import Course, Notebook, code, full_marks
 from tests.support.jupyter import jupyter_lab
 from tests.support.notebook_page import NotebookPage
@@ -221,13 +222,14 @@ def test_the_list_has_every_item(tmp_path):
     rows = re.findall(r"^(\w+) +\w+ +(\d\d_\w+) +\d+ +\d+$", Course(tmp_path).main("assign", "--list"), re.MULTILINE)
     sources = {lesson: read_cells(notebook_path(BUNDLE / "source", lesson)) for lesson in LESSONS}
     in_lessons = [(item, lesson) for lesson, cells in sources.items() for item in answer_cells(cells)]
-    assert sorted(rows) == sorted([*in_lessons, *((problem.id, problem.lesson) for problem in problems.every())])
+    others = [(item.id, item.lesson) for item in (*problems.every(), *labs.every())]
+    assert sorted(rows) == sorted([*in_lessons, *others])
 
 
 def test_no_item_points_back_into_its_lesson():
-    items = {item.id: item for item in every_item() if item.cells}
+    items = {item.id: item_cells(item, 1, "")[0]["source"] for item in catalogue.every(Exercise, Written)}
     pointer = r"\blab\b|lesson|opening|(cell|one|argument) above|figure|those numbers|solution\("
-    assert [item.id for item in items.values() if re.search(pointer, item.as_cells(1, "")[0]["source"])] == []
+    assert [item for item, text in items.items() if re.search(pointer, text)] == []
     solved = read_cells(notebook_path(BUNDLE / "solutions", "09_real_data"))
     printed = "".join("".join(output.get("text", "")) for cell in solved for output in cell["outputs"])
     assert all(figure in printed for figure in re.findall(r"[\d.]+ ± \d\.\d+|[\d.]+%", MEASUREMENTS))

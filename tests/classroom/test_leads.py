@@ -7,10 +7,11 @@ from itertools import combinations
 
 import pytest
 
-from helpers import problems
+from helpers import catalogue, problems
+from helpers.authoring import Written
 from helpers.checking import Status, judge_subject
 from helpers.checking.local import LocalSubject
-from helpers.classroom.authoring.assign_items import every_item
+from helpers.classroom.authoring.item_cells import item_cells
 from helpers.classroom.leads.borrowed import borrowed_answers
 from helpers.classroom.leads.ids import foreign_ids
 from helpers.classroom.leads.work import StudentWork
@@ -67,9 +68,9 @@ def test_one_foreign_number_is_a_lead_unless_it_is_a_near_miss():
         assert any(borrowed_answers(works, {problem.id: SALT}, solves)) == is_lead
 
 
-@pytest.mark.parametrize("item", [item for item in every_item() if item.kind == "question"], ids=lambda item: item.id)
+@pytest.mark.parametrize("item", [*catalogue.every(Written)], ids=lambda item: item.id)
 def test_only_copied_written_answers_match(item):
-    question, model = item.cells
+    question, model = item_cells(item, 1, "")
     rng, asked = random.Random(0), question["source"].partition("<!--")[0]
     answers = {student: in_own_words(mark_scheme(question), rng.uniform(0.4, 1), rng) for student in STUDENTS}
     answers |= {"quoter1": f"{asked} No idea.", "quoter2": f"{asked} No idea."}

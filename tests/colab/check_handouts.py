@@ -46,7 +46,7 @@ def test_a_lesson_runs_and_then_earns_full_marks(course, tmp_path, lesson):
     assert all("**Hint " in hint for hint in hints) and "solved every exercise" in progress
     for lab in labs.of_lesson(lesson):
         pictures = [
-            o.data for c in notebook.cells for o in c.get("outputs", ()) if lab.name in o.get("metadata", {}).values()
+            o.data for c in notebook.cells for o in c.get("outputs", ()) if lab.id in o.get("metadata", {}).values()
         ]
         assert pictures and all(any("widget" in kind for kind in data) == bool(lab.sliders) for data in pictures)
 

@@ -1,20 +1,24 @@
 """`scaling-course assign`: an nbgrader assignment made of exercises, written questions and problems."""
 
 import ast
+import inspect
 import json
 import os
 import re
 from collections import Counter, defaultdict
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 
-from helpers import problems
-from helpers.classroom.authoring.assign_items import EXAMPLE_ID, Item, every_item, graded_cell
+from helpers import catalogue, content
+from helpers.authoring import Lab, Problem
+from helpers.authoring.problem import EXAMPLE_ID, salt_for
 from helpers.classroom.authoring.handout import KERNEL
 from helpers.classroom.authoring.init import generate_release
+from helpers.classroom.authoring.item_cells import counted, given_cell, item_cells, minutes, points
 from helpers.classroom.folder import AssignmentFolders, course_seed, locked, open_course
 from helpers.classroom.submissions.cells import ID_CELL, TITLE_CELL, is_answer, is_code
 from helpers.classroom.submissions.files import fingerprint
@@ -40,25 +44,31 @@ another id gives other problems."""
 
 
 def list_items() -> int:
-    print(f"{'Item':24}{'Kind':10}{'Lesson':16}{'Points':>6}{'Minutes':>9}")
-    for item in every_item():
-        print(f"{item.id:24}{item.kind:10}{item.lesson:16}{item.points:>6g}{item.minutes:>9}")
-    print("A problem differs for each student. Exercises and questions have public answers. Minutes are estimates.")
+    """Print the catalogue: the course's items by lesson, and then the instructor's own."""
+    content.use_course_folder(None)
+    own = [each.item for each in catalogue.own_items().values()]
+    print(f"{'Item':28}{'Kind':10}{'Lesson':16}{'Points':>6}{'Minutes':>9}")
+    for item in [*(item for lesson in LESSONS for item in catalogue.of_lesson(lesson)), *own]:
+        home = item.lesson or f"{content.FOLDER}/"
+        print(f"{item.id:27} {item.kind:10}{home:16}{points(item):>6g}{minutes(item):>9}")
+    print("A problem differs for each student. The lessons' answers are public. Minutes are estimates.")
     return 0
 
 
 def assign(name: str | None, wanted: list[str], title: str | None = None) -> int:
-    known = {item.id: item for item in every_item()}
-    if not name or not wanted or name in known:
+    """Write a homework's source and release, and enter it in the gradebook."""
+    layout = open_course(Path.cwd())
+    own, known = catalogue.own_items(), {item.id: item for item in catalogue.every()}
+    if not name or not wanted or (name in known and not Path(layout.source_directory, name).is_dir()):
         raise CourseError("Give a name and then the items, as in `assign hw1 my_flip`. `assign --list` shows them all.")
-    items, layout = _chosen(wanted, known), open_course(Path.cwd())
+    items = _chosen(wanted, known)
     with locked(layout.root):
         _require_good_name(name, layout)
         source, release = (
             Path(layout.format_path(step, ".", name), f"{name}.ipynb")
             for step in (layout.source_directory, layout.release_directory)
         )
-        salt = problems.salt_for(course_seed(Path(layout.root)), name)
+        salt = salt_for(course_seed(Path(layout.root)), name)
         cells = _cells(title or name, items, salt, _edition_for(source, items))
         if source.exists() and release.exists() and _digest(read_cells(source)) == _digest(cells):
             print(f"{name} is already there with these items. Nothing was changed.")
@@ -73,13 +83,15 @@ def assign(name: str | None, wanted: list[str], title: str | None = None) -> int
     print(f"{name}: {_size(items)}. Wrote {os.path.relpath(source)} and {os.path.relpath(release)}.")
     if replaces:
         print(f"This replaces the earlier {name}. If students have that one, hand this one out in its place.")
-    if public := [item.id for item in items if item.kind != "problem"]:
+    if public := [item.id for item in items if item.lesson and item.kind in ("exercise", "written")]:
         print(f"The same for everyone, with public answers: {', '.join(public)}.")
+    if own.keys() & set(wanted):
+        print("It has items of your own. Students need the handout, which carries them.")
     print(f"To hand it out: scaling-course handout {name} --to {name}.ipynb")
     return 0
 
 
-def _chosen(wanted: list[str], known: dict[str, Item]) -> list[Item]:
+def _chosen(wanted: list[str], known: dict[str, Any]) -> list[Any]:
     for item, count in Counter(wanted).items():
         if item not in known:
             raise CourseError(f"{unknown('item', item, known)} `assign --list` shows them all.")
@@ -88,11 +100,11 @@ def _chosen(wanted: list[str], known: dict[str, Item]) -> list[Item]:
     return [known[item] for item in wanted]
 
 
-def _edition_for(source: Path, items: list[Item]) -> int:
+def _edition_for(source: Path, items: list[Any]) -> int:
     """The newest edition of the checks, unless the homework is already there with these items."""
     cells = read_cells(source) if source.exists() else []
     answers = {cell["metadata"]["nbgrader"].get("grade_id") for cell in cells if is_answer(cell)}
-    if answers - {ID_CELL} != {item.id for item in items}:
+    if answers - {ID_CELL} != {item.id for item in items if item.kind != Lab.kind}:
         return editions.NEWEST
     return editions.recorded_in(cell["source"] for cell in cells if is_code(cell) and not is_answer(cell))
 
@@ -129,31 +141,31 @@ def _digest(cells: list[Cell]) -> str:
     )
 
 
-def _size(items: list[Item]) -> str:
-    points = sum(item.points for item in items)
-    return f"{points:g} point{'s' * (points != 1)}, about {sum(item.minutes for item in items)} minutes"
+def _size(items: list[Any]) -> str:
+    return f"{counted(sum(map(points, items)), 'point')}, about {sum(map(minutes, items))} minutes"
 
 
-def _cells(title: str, items: list[Item], salt: str, edition: int) -> list[Cell]:
-    has_problems = any(item.kind == "problem" for item in items)
-    opening = f"# {' '.join(title.split())}\n\n**{_size(items)}.** {DIRECTIONS.format(first=items[0].id)}"
+def _cells(title: str, items: list[Any], salt: str, edition: int) -> list[Cell]:
+    has_problems = any(isinstance(item, Problem) for item in items)
+    first = next((item for item in items if item.kind != Lab.kind), items[0])
+    opening = f"# {' '.join(title.split())}\n\n**{_size(items)}.** {DIRECTIONS.format(first=first.id)}"
     set_up = _set_up(items, has_problems, edition)
-    cells = [graded_cell("markdown", opening, TITLE_CELL), graded_cell("code", set_up, "setup")]
+    cells = [given_cell("markdown", opening, TITLE_CELL), given_cell("code", set_up, "setup")]
     if has_problems:
-        cells.append(graded_cell("markdown", ASK_FOR_ID, f"{ID_CELL}_question"))
-        cells.append(graded_cell("code", f'student_id = "{EXAMPLE_ID}"', ID_CELL, solution=True))
-    return cells + [cell for number, item in enumerate(items, 1) for cell in item.as_cells(number, salt)]
+        cells.append(given_cell("markdown", ASK_FOR_ID, f"{ID_CELL}_question"))
+        cells.append(given_cell("code", f'student_id = "{EXAMPLE_ID}"', ID_CELL, solution=True))
+    return cells + [cell for number, item in enumerate(items, 1) for cell in item_cells(item, number, salt)]
 
 
-def _set_up(items: list[Item], has_problems: bool, edition: int) -> str:
-    """The libraries that the exercises' lessons import, each once, and the edition of the checks."""
+def _set_up(items: list[Any], has_problems: bool, edition: int) -> str:
+    """The libraries that the items need, each once, and the edition of the checks."""
     whole, parts = {"import numpy as np"}, defaultdict[str, set[str]](set)
-    for node in (node for item in items for node in ast.parse(item.set_up).body):
+    for node in (node for item in items for node in ast.parse(inspect.cleandoc(item.imports)).body):
         if isinstance(node, ast.Import):
             whole.add(ast.unparse(node))
-        elif isinstance(node, ast.ImportFrom) and node.module != "helpers":
+        elif isinstance(node, ast.ImportFrom):
             parts[str(node.module)].update(map(ast.unparse, node.names))
-    parts["helpers"] = {"check", "hint", *["show_problem"] * has_problems}
+    parts["helpers"] |= {"check", "hint", *["show_problem"] * has_problems}
     closing = []
     if edition != editions.FIRST:
         parts["helpers"].add("use_edition")

@@ -17,23 +17,13 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import ClearHiddenTests, ClearOutput, Execute, NbGraderPreprocessor
 from traitlets.config import Config
 
+from helpers.catalogue import PACKAGES
 from helpers.classroom.config import configure
 from helpers.classroom.submissions.cells import SOLUTION_KEY
 from helpers.classroom.submissions.files import fingerprint
-from helpers.course import LESSONS, PACKAGE, STILLS_VARIABLE, CourseError, notebook_path, read_cells, topic
+from helpers.course import LESSONS, STILLS_VARIABLE, CourseError, notebook_path, read_cells, topic
+from helpers.layout import notebook_files
 
-# What can change an executed notebook's outputs, beside its source.
-SHAPES_OUTPUTS = (
-    "data.py",
-    "*.csv",
-    "tutor.py",
-    "learner/*.py",
-    "reference/*.py",
-    "checking/**/*.py",
-    "auditing/*.py",
-    "exercises/*.py",
-    "labs/*.py",
-)
 SOLUTION_MARKER = re.compile(r"^ *#+ (BEGIN|END) SOLUTION *\n?", re.MULTILINE)
 
 
@@ -138,11 +128,10 @@ def _solution_is_current(root: Path, lesson: str) -> bool:
 def _fingerprint(root: Path, lesson: str, solved: Path) -> str:
     """Ties executed cells to the source and code behind them. Pictures differ by machine, so no rerun can."""
     other_topics = {topic(other) for other in LESSONS if other != lesson}
-    code = sorted(
-        path
-        for pattern in SHAPES_OUTPUTS
-        for path in PACKAGE.glob(pattern)
-        if not (path.parent.name in ("exercises", "labs") and path.stem in other_topics)
-    )
+    code = [path for path in notebook_files() if not _is_content_of(path, other_topics)]
     texts = [path.read_text("utf-8") for path in (notebook_path(root / "source", lesson), *code)]
     return fingerprint(json.dumps([texts, read_cells(solved)], sort_keys=True))
+
+
+def _is_content_of(path: Path, topics: set[str]) -> bool:
+    return path.parent.name in PACKAGES.values() and path.stem in topics

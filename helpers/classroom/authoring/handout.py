@@ -9,6 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 
+from helpers import catalogue
 from helpers.classroom.authoring import handout_unpack
 from helpers.classroom.authoring.handout_package import package_files
 from helpers.classroom.folder import open_course, step_holding, write_keeping_earlier
@@ -49,7 +50,7 @@ def write_handout(name: str, to: Path) -> int:
     )
     # An instructor's own module of that name is what their notebook imports.
     if "helpers" in code and not {"helpers.py", "helpers/__init__.py"} & beside.keys():
-        package = package_files(released, with_review=bool(USES_REVIEW.search(code)))
+        package = package_files(released, assignment.own_items.values(), with_review=bool(USES_REVIEW.search(code)))
         files |= {handout_unpack.PACKAGE + file: content for file, content in package.items()}
     if len(archive := _zipped(files)) > MOST_PACKED_BYTES:
         raise _too_large(folder, f"{MOST_PACKED_BYTES // MEGABYTE} MB when zipped")
@@ -62,6 +63,10 @@ def write_handout(name: str, to: Path) -> int:
     write_keeping_earlier(to, f"{json.dumps(notebook, indent=1)}\n".encode())
 
     print(f"Wrote {to} ({to.stat().st_size / 1024:,.0f} KB). It is the only file that students need.")
+    sent = {own.file for own in assignment.own_items.values()}
+    for item_id, own in catalogue.own_items().items():
+        if own.file in sent and item_id not in assignment.own_items:
+            print(f"Warning: it also carries {item_id}, which shares {own.file.name} with one of its items.")
     if beside:
         print(f"It also carries: {', '.join(beside)}")
     for warning in sorted({*assignment.warnings()} - {confine.warning()}, key=str):
@@ -93,6 +98,7 @@ def _read_release(assignment: Assignment, master: Master) -> dict[str, bytes]:
     folder = assignment.folder(layout.release_directory)
     others = {f"{other.name}.ipynb" for other in assignment.masters if other.provides and other is not master}
     paths = {file: path for file, path in files_in(folder, layout.ignore, links=True).items() if file not in others}
+    paths |= assignment.data_files
     if sum(path.stat().st_size for path in paths.values()) > MOST_BYTES:
         raise _too_large(folder, f"{MOST_BYTES // MEGABYTE} MB")
     files = {file: path.read_bytes() for file, path in paths.items()}

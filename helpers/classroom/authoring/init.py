@@ -12,9 +12,9 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import CheckCellMetadata
 
 from helpers.classroom.config import warning_about
-from helpers.classroom.folder import CONFIG_FILE, course_seed, locked, open_course
+from helpers.classroom.folder import course_seed, locked, open_course
 from helpers.classroom.preprocessors import asking_for_id
-from helpers.course import BUNDLE, CourseError, notebook_path
+from helpers.course import BUNDLE, CONFIG_FILE, CourseError, notebook_path
 
 CONFIG = """\
 from helpers.classroom.config import configure

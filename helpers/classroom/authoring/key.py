@@ -13,6 +13,7 @@ from helpers.classroom.folder import open_course, step_holding
 from helpers.classroom.grading import variants
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.submissions.cells import ID_CELL, is_answer, name
+from helpers.classroom.submissions.files import copy_files
 from helpers.classroom.submissions.master import Master
 from helpers.course import Cell, CourseError, read_cells
 
@@ -49,6 +50,8 @@ def write_key(assignment_name: str, student_id: str, to: Path) -> int:
     master = choose_notebook(assignment, notebook_name.removesuffix(".ipynb"))
     cells = [*map(nbformat.from_dict, solved(master, student_id))]
     to.parent.mkdir(parents=True, exist_ok=True)
+    lacking = {file: path for file, path in assignment.data_files.items() if not (to.parent / file).exists()}
+    copy_files(lacking, to.parent)
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={**master.metadata, IS_KEY: True}), to)
 
     print(f"Wrote {to}: {assignment.name}, solved for the id {student_id.strip()}. Keep it from the students.")

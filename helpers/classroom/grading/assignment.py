@@ -9,17 +9,16 @@ from typing import Any
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 
+from helpers import catalogue, content
 from helpers.classroom.folder import AssignmentFolders, course_seed
 from helpers.classroom.runner import confine
 from helpers.classroom.submissions.cells import is_code, is_demo, name
 from helpers.classroom.submissions.files import files_in
 from helpers.classroom.submissions.master import Master
 from helpers.course import CourseError, read_cells, unknown
+from helpers.layout import mentions_answers
 
 DEFAULT_EXCHANGE = "/usr/local/share/nbgrader/exchange"
-USES_REFERENCE = re.compile(
-    r"helpers(?:\.| import (?:\([^)]*|.*))\b(?:reference|exercises|auditing)\b|\baudit\("
-)
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,9 @@ class Assignment(AssignmentFolders):
     masters: list[Master]
     other_masters: list[Master] = field(default_factory=list)
     seed: int = 0
+
+    def __post_init__(self) -> None:
+        content.use_course_folder(Path(self.coursedir.root))
 
     @classmethod
     def load(cls, title: str, coursedir: CourseDirectory, gradebook: Gradebook) -> "Assignment":
@@ -81,9 +83,23 @@ class Assignment(AssignmentFolders):
         return [*filter(None, found)]
 
     @cached_property
+    def own_items(self) -> dict[str, content.OwnItem]:
+        """By id, the items of content/ that the notebooks ask for or call by name."""
+        cells = [(master, cell) for master in self.masters for cell in master.cells]
+        code = "\n".join(master.full_source(cell) for master, cell in cells if is_code(cell))
+        named = {name(cell) for _, cell in cells} | {*re.findall(r"""["'](\w+)["']""", code)}
+        return {key: own for key, own in catalogue.own_items().items() if key in named}
+
+    @cached_property
+    def data_files(self) -> dict[str, Path]:
+        """The files that those items put beside the notebook."""
+        return {file: path for own in self.own_items.values() for file, path in own.data_files.items()}
+
+    @cached_property
     def files(self) -> dict[str, Path]:
         """The instructor's files. Notebooks come from the release, as the source is solved."""
         found = files_in(self.source, [*self.coursedir.ignore, "*.ipynb"], links=True)
+        found |= self.data_files
         shared = (f"{master.name}.ipynb" for master in self.masters if not master.provides)
         return found | {file: path for file in shared if (path := self.release / file).exists()}
 
@@ -96,7 +112,7 @@ class Assignment(AssignmentFolders):
             for cell in master.cells:
                 if is_code(cell) and not is_demo(cell):
                     code += [master.full_source(cell), master.solutions.get(name(cell), "")]
-        return any(map(USES_REFERENCE.search, code))
+        return any(mentions_answers(text) or "audit(" in text for text in code)
 
     @cached_property
     def private_paths(self) -> tuple[str, ...]:

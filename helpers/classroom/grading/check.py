@@ -11,7 +11,7 @@ from traitlets.config import Config
 from helpers.checking.display import as_text
 from helpers.checking.verdict import Status, verdicts_in
 from helpers.classroom.config import configure
-from helpers.classroom.folder import SEED_FILE, AssignmentFolders, open_course
+from helpers.classroom.folder import AssignmentFolders, open_course
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.grading.pipeline import Pipeline
 from helpers.classroom.runner.launch import warm_parent
@@ -34,7 +34,7 @@ from helpers.classroom.submissions.choosing import ChosenFile
 from helpers.classroom.submissions.files import MEGABYTE, walk
 from helpers.classroom.submissions.master import Master, Similarity, match_cells
 from helpers.classroom.submissions.notebook_file import NotebookFile, read_submitted
-from helpers.course import BUNDLE, Cell, CourseError, exercise_of
+from helpers.course import BUNDLE, SEED_FILE, Cell, CourseError, exercise_of
 
 # The notebook may lie in a folder such as Downloads.
 MOST_FILES, MOST_BYTES = 1000, 500 * MEGABYTE

@@ -103,6 +103,8 @@ def _summarise(report: Report, page: Path, feedback: Path) -> None:
         f"{report.lesson}: {len(report.automatic_scores)} graded ({report.unchanged} unchanged, "
         f"{len(repaired)} repaired), {len(report.not_graded)} not graded."
     )
+    for item, count in sorted(report.regraded_for.items()):
+        print(f"{item} was edited, so {count} regraded. Marks given by hand stay.")
     if lines := report.needs_attention():
         print("Needs attention:")
         for who, ungraded, why in lines[:MOST_LINES]:

@@ -13,7 +13,8 @@ from typing import Any
 
 import msgspec
 
-from helpers import exercises, problems
+from helpers import catalogue, content
+from helpers.authoring import Problem, Variant
 from helpers.checking import CheckFailed, Exercise, Status, Verdict, judge_subject
 from helpers.checking.display import as_html, as_text
 from helpers.checking.paper import paper_for
@@ -115,28 +116,28 @@ def prepare(master: Master, seed: int) -> None:
 
 def _try_solution(exercise_id: str, fresh: bool, seed: int, salt: str, edition: int) -> None:
     """Raise unless the check exists and passes its own solution."""
-    if exercise_id.startswith(problems.PREFIX) and not salt:
-        need = 'its salt written out, as in salt="1a2b"'
-        raise CourseError(f"The check of {exercise_id} needs {need}. `assign` does so.")
     try:
-        exercise = (
-            problems.find(exercise_id).for_student("anyone", salt)
-            if salt
-            else exercises.find(exercise_id)
-        )
+        item = catalogue.find(exercise_id, *(Problem, Exercise) if salt else (Exercise, Problem))
     except CourseError:
         raise CourseError(
             f'The assignment checks "{exercise_id}", which this version of the course does not '
-            "have. Install the version that it was written for. No score was changed."
+            "have. Install the version that it was written for. An instructor's own item is "
+            "judged only in its handout, or in the course folder whose content/ has it. "
+            "No score was changed."
         ) from None
+    if isinstance(item, Problem) and not salt:
+        need = 'its salt written out, as in salt="1a2b"'
+        raise CourseError(f"The check of {exercise_id} needs {need}. `assign` does so.")
     try:
+        exercise = item.for_student("anyone", salt) if isinstance(item, Problem) else item
         paper = paper_for(exercise.in_edition(edition), fresh=fresh, seed=seed)
         for index in range(len(paper.cases)):
             if fault := paper.fault(index, paper.attempt_of(exercise.solution, index)):
                 raise fault
     except Exception as error:
+        cause = content.explain(error) or repr(error)
         raise CourseError(
-            f"The check of {exercise_id} fails its own solution ({error!r}). No score was changed."
+            f"The check of {exercise_id} fails its own solution ({cause}). No score was changed."
         ) from error
 
 
@@ -159,13 +160,14 @@ class RemoteAnswer:
         """Judge the answer within `seconds`, unless the same results were judged before."""
         with _one_at_a_time:
             self._deadline, self._asked = time.monotonic() + seconds, 0
-            self._key = (exercise.id, exercise.edition, fresh, seed)
+            # The cases' function stands for the exercise, since an edit to its file makes a new one.
+            self._key = (exercise.cases, exercise.edition, fresh, seed)
             try:
                 verdict = judge_subject(exercise, self, fresh=fresh, seed=seed, diagnose=diagnose)
             except _CacheHit:
                 verdict, self.first_error = _verdict_cache[self._key]
             # The same results may be right for one student's variant and wrong for another's.
-            is_shared = diagnose and not isinstance(exercise, problems.Variant)
+            is_shared = diagnose and not isinstance(exercise, Variant)
             if is_shared and self._asked == 1 and len(_verdict_cache) < MOST_CACHED:
                 _verdict_cache[self._key] = verdict, self.first_error
             return verdict

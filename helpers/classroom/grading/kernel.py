@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from helpers import exercises
+from helpers import catalogue
+from helpers.authoring import Exercise, Problem, Variant
 from helpers.checking.verdict import verdicts_in
 from helpers.classroom.grading import judge, variants
 from helpers.classroom.runner.messages import Failure, Restore, Role, Run, RunResult, Start
@@ -22,7 +23,6 @@ from helpers.classroom.submissions.cells import (
 )
 from helpers.classroom.submissions.statements import Statement
 from helpers.course import Cell
-from helpers.problems import PREFIX, Variant
 
 # The cells that a student added share this many time limits.
 ADDED_CELLS_SHARE = 3
@@ -186,10 +186,10 @@ class Kernel:
         settings, diagnoses = self._settings, self._settings.diagnoses
         answer = judge.RemoteAnswer(self._live_session(), number)
         try:
-            if exercise.startswith(PREFIX) and exercise not in settings.variants:
+            asked = settings.variants.get(exercise) or catalogue.find(exercise, Exercise, Problem)
+            if isinstance(asked, Problem):
                 verdict = variants.without_id(exercise)
             else:
-                asked = settings.variants.get(exercise) or exercises.find(exercise)
                 asked = asked.in_edition(settings.edition)
                 verdict = answer.verdict(asked, fresh, settings.seed, settings.timeout, diagnoses)
         except SessionEnded:

@@ -1,6 +1,5 @@
 """Tell the instructor whenever points were lost to something other than a wrong answer."""
 
-import re
 
 from helpers.checking.verdict import Status, verdicts_in
 from helpers.classroom.grading.judge import ENVIRONMENT_ERRORS
@@ -8,9 +7,10 @@ from helpers.classroom.grading.kernel import Block, RunSettings
 from helpers.classroom.runner.messages import Failure
 from helpers.classroom.submissions.cells import Notes, is_added, is_by_student, name
 from helpers.classroom.submissions.statements import ANY_NAME
+from helpers.layout import mentions_answers
 
 MOST_NOTED = 10
-BORROWING = re.compile(r"helpers(?:[./]| import .{0,80})(?:reference|exercises)|solutions/")
+
 
 
 def explain_losses(
@@ -41,7 +41,8 @@ def explain_losses(
     borrows = ENVIRONMENT_ERRORS["Withheld"]
     is_flagged = any(borrows in remark for remark in notes.attention)
     for block in blocks if lost and not settings.start.reference_open and not is_flagged else ():
-        if is_by_student(block.cell) and BORROWING.search(block.statements[0].text):
+        text = block.statements[0].text
+        if is_by_student(block.cell) and (mentions_answers(text) or "solutions/" in text):
             return notes.flag(f"{_where(block)} {borrows}: `{_line(block)}`.")
 
 

@@ -11,6 +11,7 @@ from nbgrader.converters import Autograde
 from nbgrader.preprocessors import AssignLatePenalties, Execute, SaveAutoGrades
 from traitlets.utils.importstring import import_item
 
+from helpers import content
 from helpers.classroom.folder import read_graded
 from helpers.classroom.grading import judge
 from helpers.classroom.grading.assignment import Assignment
@@ -58,6 +59,8 @@ class GradingOutcome:
     notebooks: dict[str, Any] = field(default_factory=dict)
     scores: dict[str, Scores] = field(default_factory=dict)
     answers_changed: dict[str, set[str]] = field(default_factory=dict)
+    # The instructor's own items that were edited since this work was last graded.
+    items_edited: set[str] = field(default_factory=set)
     timestamp: datetime | None = None
     cause: str | None = None
     is_our_fault: bool = False
@@ -73,6 +76,7 @@ class Pipeline:
         # By student, the ids that the LMS has for them.
         self.own_ids: dict[str, list[str]] = {}
         self.staging = Path(coursedir.root, ".grading", assignment.name)
+        self.own_digests = {key: own.digest() for key, own in assignment.own_items.items()}
         self._steps = _preprocessors(converter)
         for master in assignment.masters:
             judge.prepare(master, assignment.seed)
@@ -83,7 +87,7 @@ class Pipeline:
         masters = [(master.cells, sorted(master.recorded.items())) for master in assignment.masters]
         steps = [type(step).__name__ for step in self._steps]
         settings = steps, limits.memory_mb, converter.exclude_overwriting
-        grader = grader_digest(), sys.version_info[:2]
+        grader = grader_digest(), sys.version_info[:2], self.own_digests
         # Of all that decides a score, apart from the submission itself.
         self._fingerprint = fingerprint((*grader, assignment.seed, files, masters, settings))
 
@@ -122,6 +126,7 @@ class Pipeline:
         chosen[0].notes.attention += warnings
         for notes in (file.notes for file in chosen):
             notes.fingerprint, notes.handed_in, notes.grader = current, handed_in, grader_digest()
+            notes.own_items = self.own_digests
         files, folder = files_in(submitted, assignment.coursedir.ignore), self.staging / student
         outcome.notebooks, outcome.scores = self.run(student, chosen, files, folder)
         for path in filter(Path.is_file, [*folder.glob("*.ipynb")]):
@@ -130,6 +135,8 @@ class Pipeline:
             (folder / f"{title}.ipynb").write_text(json.dumps(notebook), "utf-8")
             changed = _answers(notebook) - _answers(earlier[title])
             outcome.answers_changed[title] = {cell for cell, _ in changed}
+            if earlier[title]:
+                outcome.items_edited |= content.edited_since(notes_of(earlier[title]).own_items)
         return outcome
 
     def run(

@@ -95,7 +95,6 @@ def without_id(problem: str) -> Verdict:
 
 
 def passed(cells: Sequence[Cell]) -> set[str]:
-    """The problems whose checks passed in a notebook that has run."""
+    """The exercises and problems whose checks passed in a notebook that has run."""
     tests = (cell for cell in cells if is_test(cell) and not has_failed(cell))
-    checked = {verdict.exercise for cell in tests for verdict in verdicts_in(cell["outputs"])}
-    return {exercise for exercise in checked if exercise.startswith(problems.PREFIX)}
+    return {verdict.exercise for cell in tests for verdict in verdicts_in(cell["outputs"])}

@@ -7,6 +7,7 @@ from typing import Any
 from helpers.checking.verdict import verdicts_in
 from helpers.classroom.grading.variants import passed
 from helpers.classroom.submissions.cells import (
+    ID_CELL,
     course_meta,
     is_added,
     is_answer,
@@ -17,7 +18,6 @@ from helpers.classroom.submissions.cells import (
     notes_of,
 )
 from helpers.classroom.submissions.statements import bound, read, split
-from helpers.problems import PREFIX
 
 LONGEST_ANSWER = 20_000
 
@@ -40,12 +40,13 @@ class StudentWork:
     def of(cls, student: str, title: str, notebook: Any) -> "StudentWork":
         cells = notebook.cells
         written, code, marked = {}, {}, marked_answers(cells)
+        has_problems = ID_CELL in map(name, cells)
         added = [part for c in cells if is_added(c) and is_code(c) for part in split(c.source)]
         for cell in (c for c in cells if is_answer(c) and not course_meta(c).get("blank")):
             if not is_code(cell):
                 texts = (c["source"] for c in marked.get(name(cell), [cell]) if not is_code(c))
                 written[name(cell)] = html.unescape("\n".join(texts)[:LONGEST_ANSWER])
-            elif name(cell).startswith(PREFIX):
+            elif has_problems:
                 used = read(cell.source) - bound(cell.source)
                 helpers = [s.text for s in added if s.binds & used and s.kind != "import"]
                 code[name(cell)] = "\n".join([*helpers, cell.source])[:LONGEST_ANSWER]

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from helpers import content
 from helpers.classroom.folder import read_graded
 from helpers.classroom.lms.scores import ClassResults
 from helpers.classroom.submissions.cells import KEY, is_code, is_locked, name, nbgrader_meta
@@ -26,6 +27,8 @@ def require_current(results: ClassResults) -> None:
                 if nbgrader_meta(cell).get("checksum") != checksums.get(name(cell)):
                     regenerated.add(student)
             notes = notebook.metadata.get(KEY, {})
+            if content.edited_since(notes.get("own_items", {})):
+                regenerated.add(student)
             if notes.get("grader") != grader_digest():
                 remarks["graded by another version of the course, so run `grade`"].add(student)
             if notes.get("handed_in"):

@@ -68,6 +68,8 @@ class Report:
     class_list: str = ""  # The LMS whose sheet says who is enrolled, if any.
     leads: list[Lead] = field(default_factory=list)
     unchanged: int = 0
+    # By edited item of the instructor's own, how many submissions were regraded.
+    regraded_for: Counter[str] = field(default_factory=Counter)
 
     def add_outcome(self, outcome: GradingOutcome, receipt: Receipt) -> None:
         """Count a submission that has just been recorded."""
@@ -80,6 +82,7 @@ class Report:
             self.not_graded[student] = f"{outcome.cause}{kept}{held}"
             return
         self.unchanged += not outcome.scores
+        self.regraded_for.update(outcome.items_edited)
         parts = sorted(row.notebooks, key=lambda part: part.name)
         found = [each for part in parts for each in results(outcome.notebooks[part.name], part)]
         self.add(student, found, [*map(notes_of, outcome.notebooks.values())])

@@ -37,6 +37,7 @@ from helpers.classroom.runner.messages import (
     Start,
 )
 from helpers.classroom.runner.shell import OUTPUTS, Shell
+from helpers.layout import OPEN_PARTS
 
 LONGEST_START = 2**17
 Paths = list[confine.PathRule]
@@ -99,7 +100,7 @@ def _prepare(imports: tuple[str, ...], private: tuple[str, ...], reference_open:
             exec(statement, {})
     OUTPUTS.take()
     gc.freeze()
-    return confine.readable(map(Path, private), None if reference_open else stand_ins.OPEN_PARTS)
+    return confine.readable(map(Path, private), None if reference_open else OPEN_PARTS)
 
 
 def _run_child(shell: Shell, start: Start, rules: Paths, connection: int, close: list[int]) -> None:

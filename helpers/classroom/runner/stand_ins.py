@@ -5,9 +5,10 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 import helpers
+from helpers.layout import is_closed
 
-OPEN_PARTS = ("checking", "classroom", "course", "data")
-IDLE_MODULES = ("helpers.tutor", "helpers.labs", "helpers.auditing")
+# The modules behind the names that a notebook imports.
+IDLE_MODULES = {f"helpers.{home}" for home in (*helpers.HOMES.values(), "labs")}
 
 # The calls of `check` since the last statement began. The grader judges those of a test cell.
 checks: list[tuple[str, bool, Any]] = []
@@ -22,7 +23,7 @@ class _ImportBlocker:
 
     @staticmethod
     def find_spec(name: str, *_: Any) -> None:
-        if name.startswith("helpers.") and name.split(".")[1] not in OPEN_PARTS:
+        if is_closed(name):
             raise Withheld(f"{name} is closed during grading")
 
 

@@ -35,6 +35,8 @@ class Notes:
     fingerprint: str = ""
     handed_in: str = ""
     grader: str = ""
+    # By id, a digest of each of the instructor's own items as it was graded.
+    own_items: dict[str, str] = field(default_factory=dict)
 
     def repair(self, kind: str, where: str = "") -> None:
         if [kind, where] not in self.repairs:

@@ -64,5 +64,5 @@ def folder_digest(folder: Path, ignore: Sequence[str] = ()) -> str:
 
 @cache
 def grader_digest() -> str:
-    """A hash of every part of this package that may decide a score."""
-    return folder_digest(PACKAGE, ignore=("bundled", "labs", "learner", "lms", "reports"))
+    """A hash of this package, so that another version grades anew."""
+    return folder_digest(PACKAGE, ignore=["bundled"])

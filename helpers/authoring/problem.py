@@ -1,8 +1,6 @@
 """A problem is a family of exercises. Which member a learner gets follows from a seed."""
 
 import hashlib
-import inspect
-import textwrap
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,24 +8,22 @@ from typing import Any
 
 import numpy as np
 
+from helpers.authoring import statement
 from helpers.checking import Exercise, Rng
-from helpers.checking.exercise import Answer, arguments
-from helpers.course import LESSONS, CourseError, topic
+from helpers.checking.exercise import Answer
+from helpers.checking.item import Item
+from helpers.course import CourseError
 
-PREFIX = "my_"
+# Whose variants the instructor's own copy of a homework solves.
+EXAMPLE_ID = "example"
 LONGEST_ID = 100
 
 
-@dataclass(kw_only=True)
+@dataclass(eq=False, kw_only=True)
 class Variant(Exercise):
-    """`worked` and `another_way` are the bodies of two right answers, as a learner would type them."""
+    """The exercise that one learner gets from a problem. It needs a `statement`, and `worked`."""
 
     id: str = ""
-    statement: str
-    worked: str
-    another_way: str
-    # By default, the first case with its right result.
-    example: str = ""
     is_practice: bool = False
 
     def mistake_from(self, function: Answer, name: str, message: str, **changes: Any) -> None:
@@ -40,18 +36,19 @@ class Variant(Exercise):
         self.mistake(message)(answer)
 
 
-@dataclass(frozen=True)
-class Problem:
-    id: str
-    lesson: str
-    like: str
+@dataclass(eq=False, kw_only=True)
+class Problem(Item):
+    """A family of exercises that share the signature `id(parameters)`."""
+
+    kind = "problem"
+
     parameters: str
-    points: int
-    minutes: int
     draw: Callable[[Rng], Variant]
+    # The lesson's exercise whose idea it carries further.
+    like: str = ""
 
     def as_code(self, body: str = "raise NotImplementedError()") -> str:
-        return f"def {self.id}({self.parameters}):\n{textwrap.indent(inspect.cleandoc(body), '    ')}"
+        return statement.as_code(self.id, self.parameters, body)
 
     def for_student(self, student_id: object, salt: str) -> Variant:
         return self._variant("homework", salt, normalized(student_id))
@@ -69,17 +66,12 @@ class Problem:
 
     def text(self, variant: Variant) -> str:
         """The statement and its example, as Markdown."""
-        return f"{inspect.cleandoc(variant.statement)}\n\n*Example.* {variant.example or _first_case(variant)}"
+        return statement.with_example(variant)
 
 
-def problem(*, like: str, parameters: str, points: int, minutes: int) -> Callable[[Callable[[Rng], Variant]], Problem]:
-    """Turn a generator of variants into a problem. `like` is the lesson's exercise whose idea it carries further."""
-
-    def register(draw: Callable[[Rng], Variant]) -> Problem:
-        (lesson,) = (name for name in LESSONS if draw.__module__.endswith(f".{topic(name)}"))
-        return Problem(draw.__name__, lesson, like, parameters, points, minutes, draw)
-
-    return register
+def problem(*, parameters: str, **fields: Any) -> Callable[[Callable[[Rng], Variant]], Problem]:
+    """Turn a function that makes a `Variant` into a `Problem` whose id is the function's name."""
+    return lambda draw: Problem(draw.__name__, parameters=parameters, draw=draw, **fields)
 
 
 def normalized(student_id: object) -> str:
@@ -98,7 +90,7 @@ def normalized(student_id: object) -> str:
 
 
 def salt_for(course_seed: int, assignment: str) -> str:
-    """Public, and one-way: the course seed cannot be worked out from it."""
+    """A hash of the course seed and the assignment's name. The seed cannot be worked out from it."""
     return _digest("salt", str(course_seed), assignment)[:12]
 
 
@@ -107,6 +99,7 @@ def _digest(*words: str) -> str:
 
 
 def pick(rng: Rng, options: Sequence[Any]) -> Any:
+    """One of the options, at random."""
     return options[int(rng.integers(len(options)))]
 
 
@@ -114,21 +107,3 @@ def number(rng: Rng, low: float, high: float, digits: int = 0) -> float:
     """A round number that reads well in a statement: an int if it has no decimals."""
     value = round(float(rng.uniform(low, high)), digits)
     return int(value) if value.is_integer() else value
-
-
-def ordinal(whole: float) -> str:
-    return f"{whole}{'th' if 10 < whole % 100 < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(int(whole % 10), 'th')}"
-
-
-def _first_case(variant: Variant) -> str:
-    given = arguments(next(variant.cases(np.random.default_rng(0))))
-    inputs = ", ".join(f"`{name} = {_short(value)}`" for name, value in given.items())
-    return f"For {inputs}, return `{_short(variant.solution(*given.values()))}`, rounded here to four digits."
-
-
-def _short(value: Any) -> str:
-    if isinstance(value, tuple):
-        return ", ".join(map(_short, value))
-    if np.ndim(value):
-        return f"[{', '.join(map(_short, value))}]"
-    return str(value) if isinstance(value, bool | np.bool_) else f"{float(f'{value:.4g}'):z.10g}"

@@ -1,0 +1,26 @@
+"""What every piece of content declares, whatever its kind."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import ClassVar
+
+
+@dataclass(eq=False)
+class Item:
+    """An exercise, problem, written question or lab, with all that it needs to stand alone."""
+
+    kind: ClassVar[str]
+
+    id: str
+    _: KW_ONLY
+    # Markdown that goes above the item in a homework, where no lesson leads up to it.
+    intro: str = ""
+    # The import statements that a homework's set-up cell needs for it, beside NumPy's.
+    imports: str = ""
+    # The names of the files in `content/` that travel with it.
+    data: Sequence[str] = ()
+    # A lesson's item takes its points from its notebook. Without minutes, the points give an estimate.
+    points: float | None = None
+    minutes: int | None = None
+    # Set by the catalogue. An instructor's own item has no lesson.
+    lesson: str = ""
