@@ -4,21 +4,28 @@ Modules load only as a search reaches them, so an early lesson does not import w
 and a search for an exercise loads no lab.
 """
 
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, TypeVar, overload
 
 from helpers import content
-from helpers.authoring import Exercise, Lab, Problem, Written
+from helpers.authoring import Exercise, Lab, Problem, Question, Written
 from helpers.content import AnyItem
-from helpers.course import LESSONS, topic, unknown
+from helpers.course import LESSONS, CourseError, topic, unknown
 
-Kind = TypeVar("Kind", Exercise, Problem, Written)
+Kind = TypeVar("Kind", Exercise, Problem, Question, Written)
 
 # For each kind, the package that has a module of them for each lesson.
-PACKAGES: dict[Any, str] = {Exercise: "exercises", Written: "exercises", Problem: "problems", Lab: "labs"}
+PACKAGES: dict[Any, str] = {
+    Exercise: "exercises",
+    Written: "exercises",
+    Problem: "problems",
+    Question: "questions",
+    Lab: "labs",
+}
 
 
 @cache
@@ -60,6 +67,24 @@ def find(item_id: str, /, *kinds: Any) -> Any:
             return item
     what = kinds[0].kind if kinds else "item"
     raise unknown(what, item_id, (item.id for item in every(*kinds)))
+
+
+def chosen(names: Iterable[str]) -> list[Any]:
+    """The items that a command line names, each by its id or by a set such as @exam. None may repeat."""
+    own_items()
+    known: dict[str, list[Any]] = defaultdict(list)
+    for item in every():
+        for name in (item.id, *(f"@{each}" for each in item.sets)):
+            known[name].append(item)
+    items = []
+    for name in names:
+        if name not in known:
+            raise CourseError(f"{unknown('item', name, known)} `assign --list` shows them all.")
+        items += known[name]
+    for item_id, count in Counter(item.id for item in items).items():
+        if count > 1:
+            raise CourseError(f"{item_id} is listed {count} times, and can be set only once.")
+    return items
 
 
 def view(kind: Any) -> tuple[Callable[[str], Any], Callable[[], Iterator[Any]], Callable[[str], list[Any]]]:

@@ -14,7 +14,7 @@ from pathlib import Path
 from types import ModuleType
 
 import helpers
-from helpers.authoring import Exercise, Lab, Problem, Variant, Written
+from helpers.authoring import Exercise, Lab, Problem, Question, Variant, Written
 from helpers.course import CONFIG_FILE, PACKAGE, SEED_FILE, CourseError
 
 FOLDER = "content"
@@ -24,7 +24,7 @@ MODULE_PREFIX = f"{__name__}."
 GOOD_ID = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,49}")
 IN_EVERY_HOMEWORK = ("np", "setup", "student_id", "assignment_title")
 
-AnyItem = Exercise | Problem | Written | type[Lab]
+AnyItem = Exercise | Problem | Question | Written | type[Lab]
 
 _course_folder: Path | None = None
 
@@ -120,6 +120,8 @@ def _module_of(value: object) -> str | None:
             return value.cases.__module__
         case Problem():
             return value.draw.__module__
+        case Question():
+            return value.make.__module__
         case Written():
             return ""
     return value.__module__ if isinstance(value, type) and issubclass(value, Lab) else None
@@ -131,7 +133,7 @@ def _require_well_formed(own: OwnItem) -> None:
         raise refusal(own, fault)
     if not _only_imports(item.imports):
         raise refusal(own, f"The `imports` of {item.id} must be import statements, one on a line.")
-    for name in ("data", "hints", "mark_scheme", "rules_out"):
+    for name in ("data", "hints", "mark_scheme", "rules_out", "sets"):
         if isinstance(getattr(item, name, ()), str):
             raise refusal(own, f'Give `{name}` as a list, as in {name}=["..."].')
     if not (item.points is None or (isinstance(item.points, int | float) and item.points >= 0)):

@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from helpers import catalogue, content
-from helpers.authoring import Exercise, Lab, Problem, Written
+from helpers.authoring import Exercise, Lab, Problem, Question, Written
 from helpers.authoring.problem import EXAMPLE_ID
 from helpers.authoring.statement import answer_code
 from helpers.checking import Status, Verdict, judge_subject
@@ -27,6 +27,7 @@ from helpers.checking.local import LocalSubject
 from helpers.checking.paper import paper_for
 from helpers.checking.rules import is_given
 from helpers.course import CourseError, require_course_folder, unknown
+from helpers.stress import question_faults
 
 SEEDS, CLASS_SIZE, VARIANTS_WITH_MISTAKES = 20, 24, 8
 # The share of pairs of students in which one's answer may pass the other's variant.
@@ -73,6 +74,8 @@ def faults(item: Any) -> Faults:
     """All that is wrong with an item of any kind."""
     if isinstance(item, Problem):
         return problem_faults(item)
+    if isinstance(item, Question):
+        return question_faults(item)
     if isinstance(item, Written):
         return written_faults(item)
     return exercise_faults(item) if isinstance(item, Exercise) else lab_faults(item)

@@ -1,21 +1,27 @@
-"""The names with which anyone writes content: exercises, problems, written questions and labs."""
+"""The names with which anyone writes content: exercises, problems, concept questions, written questions and labs."""
 
 import inspect
 from pathlib import Path
 
 from helpers.authoring.lab import Lab, Slider, steps
 from helpers.authoring.problem import Problem, Variant, number, pick, problem
+from helpers.authoring.question import Draw, Misconception, Question, Tempting, TooClose, question
 from helpers.authoring.written import Written
 from helpers.checking import NUMPY_ONLY, Cases, Exercise, Rng, Wrong, as_numbers, exercise, given
 
 __all__ = [
     "NUMPY_ONLY",
     "Cases",
+    "Draw",
     "Exercise",
     "Lab",
+    "Misconception",
     "Problem",
+    "Question",
     "Rng",
     "Slider",
+    "Tempting",
+    "TooClose",
     "Variant",
     "Written",
     "Wrong",
@@ -26,6 +32,7 @@ __all__ = [
     "number",
     "pick",
     "problem",
+    "question",
     "steps",
 ]
 

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 @dataclass(eq=False)
 class Item:
-    """An exercise, problem, written question or lab, with all that it needs to stand alone."""
+    """An exercise, problem, question or lab, with all that it needs to stand alone."""
 
     kind: ClassVar[str]
 
@@ -22,5 +22,7 @@ class Item:
     # A lesson's item takes its points from its notebook. Without minutes, the points give an estimate.
     points: float | None = None
     minutes: int | None = None
+    # The named sets that it belongs to: "exam" for the ITEM @exam.
+    sets: Sequence[str] = ()
     # Set by the catalogue. An instructor's own item has no lesson.
     lesson: str = ""

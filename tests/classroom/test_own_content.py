@@ -38,9 +38,11 @@ def course(tmp_path):
 
 
 def test_each_new_item_works_as_it_is_and_is_listed(course):
-    assert sorted(course.main("verify").splitlines()) == sorted(f"✓ {item_id}" for item_id in KINDS.values())
+    course.main("new", "question", "ask_range")
+    kinds = KINDS | {"question": "ask_range"}
+    assert sorted(course.main("verify").splitlines()) == sorted(f"✓ {item_id}" for item_id in kinds.values())
     listed = re.findall(r"^(\w+) +(\w+) +content/", course.main("assign", "--list"), re.MULTILINE)
-    assert {kind: item_id for item_id, kind in listed} == KINDS
+    assert {kind: item_id for item_id, kind in listed} == kinds
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import inspect
 import json
 import os
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,7 @@ from helpers.classroom.authoring.item_cells import counted, given_cell, item_cel
 from helpers.classroom.folder import AssignmentFolders, course_seed, locked, open_course
 from helpers.classroom.submissions.cells import ID_CELL, TITLE_CELL, is_answer, is_code
 from helpers.classroom.submissions.files import fingerprint
-from helpers.course import LESSONS, REVIEW, Cell, CourseError, read_cells, unknown
+from helpers.course import LESSONS, REVIEW, Cell, CourseError, read_cells
 from helpers.exercises import editions
 
 GOOD_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,49}")
@@ -58,10 +58,10 @@ def list_items() -> int:
 def assign(name: str | None, wanted: list[str], title: str | None = None) -> int:
     """Write a homework's source and release, and enter it in the gradebook."""
     layout = open_course(Path.cwd())
-    own, known = catalogue.own_items(), {item.id: item for item in catalogue.every()}
+    own, known = catalogue.own_items(), {item.id for item in catalogue.every()}
     if not name or not wanted or (name in known and not Path(layout.source_directory, name).is_dir()):
         raise CourseError("Give a name and then the items, as in `assign hw1 my_flip`. `assign --list` shows them all.")
-    items = _chosen(wanted, known)
+    items = catalogue.chosen(wanted)
     with locked(layout.root):
         _require_good_name(name, layout)
         source, release = (
@@ -85,19 +85,10 @@ def assign(name: str | None, wanted: list[str], title: str | None = None) -> int
         print(f"This replaces the earlier {name}. If students have that one, hand this one out in its place.")
     if public := [item.id for item in items if item.lesson and item.kind in ("exercise", "written")]:
         print(f"The same for everyone, with public answers: {', '.join(public)}.")
-    if own.keys() & set(wanted):
+    if own.keys() & {item.id for item in items}:
         print("It has items of your own. Students need the handout, which carries them.")
     print(f"To hand it out: scaling-course handout {name} --to {name}.ipynb")
     return 0
-
-
-def _chosen(wanted: list[str], known: dict[str, Any]) -> list[Any]:
-    for item, count in Counter(wanted).items():
-        if item not in known:
-            raise CourseError(f"{unknown('item', item, known)} `assign --list` shows them all.")
-        if count > 1:
-            raise CourseError(f"{item} is listed {count} times. An assignment can hold it once.")
-    return [known[item] for item in wanted]
 
 
 def _edition_for(source: Path, items: list[Any]) -> int:

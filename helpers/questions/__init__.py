@@ -1,0 +1,1 @@
+"""Short concept questions, a module for each lesson."""
