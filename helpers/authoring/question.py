@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from helpers.authoring.problem import normalized
 from helpers.checking import Rng
 from helpers.checking.item import Item
 from helpers.course import CourseError
@@ -112,6 +113,9 @@ class Question(Item):
     kind = "question"
 
     make: Callable[[Rng], Draw]
+
+    def for_student(self, student_id: object, salt: str) -> Draw:
+        return self.draw("homework", salt, normalized(student_id))
 
     def draw(self, *seed_words: str) -> Draw:
         """The draw that these words decide, with its choices shuffled."""
