@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 EVENS_OUT = Misconception("Scaling spreads the values out evenly.", "shape")
 NEEDS_SYMMETRY = Misconception("`StandardScaler` needs symmetric data.", "shape")
 NEEDS_MANY_VALUES = Misconception("`StandardScaler` cannot standardize a column of two values.", "one_formula")
-SPREADS_A_CONSTANT = Misconception(
-    "`StandardScaler` gives even a constant column a spread of 1.", "one_formula", "08_practice/rounding"
+ONLY_ZEROS_FAIL = Misconception(
+    "`StandardScaler` can give a spread of 1 to any column but one of zeros.", "one_formula", "08_practice/rounding"
 )
 MIRROR_KEEPS_SKEW = Misconception("Multiplying by a negative number keeps the skewness.", "shape")
 MIRROR_FLIPS_KURTOSIS = Misconception("Multiplying by a negative number flips the kurtosis.", "shape")
@@ -93,8 +93,8 @@ def ask_histogram(rng: Rng) -> Draw:
 @question(minutes=1, sets=["before", "after"])
 def ask_count_columns(rng: Rng) -> Draw:
     # Two counts range widely, so that the size of a choice says little about it.
-    counts = rng.integers(1, [31, 3, 3, 3, 31, 7])
-    normal, flat, _, binary, *_ = counts
+    counts = rng.integers(1, [51, 3, 3, 3, 51, 3])
+    normal, flat, _, binary, _, ones = counts
     Z = scalers.scale(np.column_stack(list(COLUMNS.values())))
     reached = counts @ (np.isclose(Z.mean(axis=0), 0) & np.isclose(Z.std(axis=0), 1))
     total, asks_for_hits = counts.sum(), rng.random() < 0.5
@@ -103,8 +103,8 @@ def ask_count_columns(rng: Rng) -> Draw:
         return str(hits if asks_for_hits else total - hits)
 
     if rng.random() < 0.5:
-        why = "That counts a constant column as a success, but equal values stay equal, with a spread of 0."
-        third = Tempting(answer(total), SPREADS_A_CONSTANT, why)
+        why = "That counts a column of 1s as a success, but equal values stay equal, with a spread of 0."
+        third = Tempting(answer(reached + ones), ONLY_ZEROS_FAIL, why)
     else:
         why = "That counts 0/1 columns as failures, but they have a mean and a spread like any other."
         third = Tempting(answer(reached - binary), NEEDS_MANY_VALUES, why)
