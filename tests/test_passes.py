@@ -11,7 +11,7 @@ from helpers import progress
 from helpers.course import BUNDLE, LESSONS, REVIEW, STILLS_VARIABLE, answer_cells, notebook_path, read_cells
 from helpers.learner.checklist import record_tick, still_checklist
 from helpers.learner.record import RECORD_FILE, add_to_record, read_record
-from helpers.learner.reopening import prepare, settle_checklists
+from helpers.learner.reopening import prepare, settle_widgets
 from helpers.learner.run_all import GOES_ON
 from helpers.learner.start import copy_lessons
 from helpers.learner.states import State, read_lesson
@@ -187,6 +187,6 @@ def test_a_checklist_is_saved_with_its_latest_ticks_and_takes_them_to_another_fo
     record_tick(path.parent, "explain", "Zebra", True)
     record_tick(path.parent, "explain", "Ant", False)
     for folder in (path.parent, path.parents[1] / "02_shape"):
-        settle_checklists([{"outputs": [output]}], folder)
+        settle_widgets([{"outputs": [output]}], folder)
         assert output["data"]["text/plain"] == "- [x] Zebra\n- [ ] Ant" and "widget" not in str(output)
         assert "ticked" in read_record(folder)["explain"].values()

@@ -11,6 +11,7 @@ import pytest
 from helpers import labs
 from helpers.course import LESSONS, answer_cells
 from helpers.labs.base import Frames
+from helpers.learner.predictions import predictions
 from tests.support.lessons import as_learner, cells_of, run_cells
 
 every_lesson = pytest.mark.parametrize("lesson", LESSONS)
@@ -28,14 +29,27 @@ def test_no_released_cell_id_is_lost(lesson):
 
 
 @every_lesson
-def test_each_prediction_is_tried_and_then_answered_in_a_fold(lesson):
-    cells = list(cells_of(lesson).values())
-    asked = [index for index, cell in enumerate(cells) if "**Predict.**" in cell["source"]]
+def test_each_prediction_is_picked_and_tried_and_then_answered_in_a_fold(lesson):
+    cells, asked = cells_of(lesson), predictions(cells_of(lesson).values())
+    order = list(cells)
     assert asked
-    for question, trial, answer in (cells[index : index + 3] for index in asked):
-        assert trial["cell_type"] == "code" and FOLD.fullmatch(answer["source"]), question["id"]
-        for choice in re.findall(r"^- \*\*([A-D])\.\*\*", question["source"], re.MULTILINE):
-            assert re.search(rf"\b{choice}\b", answer["source"]), f"{answer['id']} passes over {choice}"
+    assert [each.pick_cell_id for each in asked] == [key for key in order if "labs.predict(" in cells[key]["source"]]
+    for each in asked:
+        pick, fold = cells[each.pick_cell_id], cells[each.fold_cell_id]
+        trial = cells[order[order.index(each.fold_cell_id) - 1]]
+        letters = "".join(each.choices)
+        arguments = f'"{each.name}"' if letters == "ABC" else f'"{each.name}", "{letters}"'
+        assert pick["source"] == f"labs.predict({arguments})"
+        assert pick["metadata"] == {"tags": ["demo", "pick"]}
+        assert trial["cell_type"] == "code" and FOLD.fullmatch(fold["source"]), each.cell_id
+        for letter in letters:
+            assert re.search(rf"\b{letter}\b", fold["source"]), f"{fold['id']} passes over {letter}"
+
+
+def test_no_two_predictions_share_a_name():
+    # Handouts in one folder share one record.
+    names = [each.name for lesson in LESSONS for each in predictions(cells_of(lesson).values())]
+    assert len(names) == len(set(names))
 
 
 @pytest.mark.parametrize("lesson", LESSONS[1:])

@@ -1,14 +1,19 @@
 """Figures with sliders: `labs.show("flip")`. A lesson's labs are in the module named after it."""
 
 import os
+import re
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from helpers import catalogue
 from helpers.authoring import Lab
-from helpers.checking.display import publish
-from helpers.course import STILLS_VARIABLE
+from helpers.checking.display import publish, show_markdown
+from helpers.course import STILLS_VARIABLE, CourseError
 from helpers.labs.stills import CAPTION_KEY, still_output, stored_still, widget_view
+from helpers.learner.picks import next_step, read_pick, record_pick, still_pick
+from helpers.learner.record import is_unattended
 
 find, every, of_lesson = catalogue.view(Lab)
 
@@ -34,3 +39,18 @@ def show(name: str, own: Callable[..., Any] | None = None) -> None:
         metadata[CAPTION_KEY] = caption
         run_when_idle(frames.lab.work_ahead())
     publish(bundle, metadata)
+
+
+def predict(name: str, letters: str = "ABC") -> None:
+    """Show a button for each choice of the Predict prompt above, and keep the pick under `name`."""
+    if not (isinstance(name, str) and isinstance(letters, str) and re.fullmatch("[A-Z]{2,8}", letters)):
+        example = 'labs.predict("flip", "ABCD")'
+        raise CourseError(f"Give a name in quotes, and then 2 to 8 capital letters, as in {example}.")
+    if is_unattended():
+        show_markdown(f"**{next_step(letters, None)}**")
+        return
+    from helpers.labs.pick_buttons import pick_buttons
+
+    picked = read_pick(Path.cwd(), name, letters)
+    bundle, metadata = still_pick(name, letters, picked)
+    publish(bundle | pick_buttons(letters, picked, partial(record_pick, Path.cwd(), name)), metadata)

@@ -1,4 +1,4 @@
-"""The file beside a notebook that keeps its verdicts and ticks when the outputs are gone.
+"""The file beside a notebook that keeps its verdicts, ticks and picks when the outputs are gone.
 
 Each line is `name<TAB>digest<TAB>value`, and the last line for a name and digest counts. Lines are only ever
 appended, so two kernels need no lock, and a damaged line costs nothing but itself.
@@ -6,6 +6,7 @@ appended, so two kernels need no lock, and a damaged line costs nothing but itse
 
 import hashlib
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -53,4 +54,6 @@ def _is_a_learners(folder: Path) -> bool:
     for step in (step for step in folder.parents if step.name in NBGRADER_FOLDERS):
         if step.parent == BUNDLE or (step.parent / "nbgrader_config.py").exists():
             return False
-    return not is_unattended() and any(folder.glob("*.ipynb"))
+    # Colab keeps the notebook on Drive, away from the folder that it runs in.
+    has_notebook = "google.colab" in sys.modules or any(folder.glob("*.ipynb"))
+    return has_notebook and not is_unattended()

@@ -1,4 +1,4 @@
-"""A Jupyter server extension: a learner's notebook opens with its passes and ticks, and is ready for Run All."""
+"""A Jupyter server extension: a notebook opens with its passes, ticks and picks, ready for Run All."""
 
 import inspect
 from contextlib import suppress
@@ -8,10 +8,13 @@ from typing import Any
 from helpers.course import Cell
 from helpers.learner.checklist import CHECKLIST_KEY, read_ticks, record_tick, still_checklist
 from helpers.learner.passes import record_saved_verdicts
+from helpers.learner.picks import PICK_KEY, read_pick, record_pick, still_pick
 from helpers.learner.run_all import tag_cells
 
 # A notebook with odd metadata must still open and save.
 MALFORMED = (AttributeError, KeyError, TypeError, ValueError)
+# A MIME bundle and its metadata.
+Output = tuple[dict[str, Any], dict[str, Any]]
 
 
 def prepare(cells: list[Cell], path: Path) -> None:
@@ -20,18 +23,33 @@ def prepare(cells: list[Cell], path: Path) -> None:
     if is_released and any("from helpers import" in cell["source"] for cell in cells):
         tag_cells(cells)
         record_saved_verdicts(path)
-    settle_checklists(cells, path.parent)
+    settle_widgets(cells, path.parent)
 
 
-def settle_checklists(cells: list[Cell], folder: Path) -> None:
-    """Replace each checklist's widgets, which die with the kernel, by a still list with the latest ticks."""
+def settle_widgets(cells: list[Cell], folder: Path) -> None:
+    """Replace tick boxes and pick buttons, which die with the kernel, by text with their state.
+
+    The record has the latest state. What a notebook brings from another folder is added to it.
+    """
     for output in (output for cell in cells for output in cell.get("outputs", [])):
-        if shown := output.get("metadata", {}).get(CHECKLIST_KEY):
-            ticks = read_ticks(folder, shown["question"], dict(shown["ticks"]))
-            output["data"], output["metadata"] = still_checklist(shown["question"], ticks)
-            # A notebook from another folder brings ticks that this record lacks.
-            for point in filter(ticks.get, ticks):
-                record_tick(folder, shown["question"], point, True)
+        for key, settle in ((CHECKLIST_KEY, _settled_checklist), (PICK_KEY, _settled_pick)):
+            if shown := output.get("metadata", {}).get(key):
+                output["data"], output["metadata"] = settle(shown, folder)
+
+
+def _settled_checklist(shown: dict[str, Any], folder: Path) -> Output:
+    ticks = read_ticks(folder, shown["question"], dict(shown["ticks"]))
+    for point in filter(ticks.get, ticks):
+        record_tick(folder, shown["question"], point, True)
+    return still_checklist(shown["question"], ticks)
+
+
+def _settled_pick(shown: dict[str, Any], folder: Path) -> Output:
+    name, letters = shown["name"], shown["letters"]
+    picked = read_pick(folder, name, letters) or shown["picked"]
+    if picked in list(letters):
+        record_pick(folder, name, picked)
+    return still_pick(name, letters, picked)
 
 
 def _jupyter_server_extension_points() -> list[dict[str, str]]:
@@ -45,7 +63,7 @@ def _load_jupyter_server_extension(server: Any) -> None:
     def before_saving(model: dict[str, Any], path: str, **_: Any) -> None:
         if model.get("type") == "notebook":
             with suppress(*MALFORMED):
-                settle_checklists(model["content"]["cells"], (root / path.strip("/")).parent)
+                settle_widgets(model["content"]["cells"], (root / path.strip("/")).parent)
 
     def opened(model: dict[str, Any]) -> dict[str, Any]:
         if model.get("type") == "notebook" and model.get("content"):
