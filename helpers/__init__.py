@@ -9,6 +9,8 @@ HOMES = {
     "solution": "tutor",
     "show_problem": "tutor",
     "use_edition": "tutor",
+    "show_question": "asking.homework",
+    "expect_answers": "asking.homework",
     "progress": "learner.progress",
     "audit": "auditing",
 }

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from helpers import catalogue
-from helpers.authoring import Problem, Variant, Written
+from helpers.asking import homework
+from helpers.authoring import Problem, Question, Variant, Written
 from helpers.checking import CheckFailed, Exercise, Status, Verdict, judge, judge_subject
 from helpers.checking.display import as_html, as_text, publish, show_markdown
 from helpers.checking.judging import in_this_kernel
@@ -30,6 +31,11 @@ from helpers.learner.run_all import explain_missing_answer
 if kernel():
     kernel().events.register("post_run_cell", explain_missing_answer)
 
+NO_HELP = (
+    "A question has no hints and no solution. In a homework, the feedback explains its answer. "
+    "To practise with explanations, run `review.question()` in 11_review."
+)
+
 _hints_shown: Counter[str] = Counter()
 # For each problem, the variant that this kernel last showed or checked.
 _variants: dict[str, Variant] = {}
@@ -50,9 +56,13 @@ def check(
 
     `fresh=True` is the hidden test: the same check, on cases drawn from the course folder's seed.
     A homework's cells pass `student_id` and `salt`, which choose that student's variant of a problem.
+    Of a question it says only whether an answer is recorded.
     """
-    if salt is not None:
-        set_variant(catalogue.find(exercise_id, Problem).for_student(student_id, salt))
+    own = None if salt is None else catalogue.find(exercise_id, Problem, Question)
+    if isinstance(own, Question) or homework.is_expected(exercise_id):
+        return homework.check_recorded(exercise_id, answer, student_id, salt)
+    if own:
+        set_variant(own.for_student(student_id, salt))
     exercise = _find(exercise_id, Exercise)
     if not (isinstance(exercise, Variant) and exercise.is_practice):
         exercise = exercise.in_edition(_edition)
@@ -101,7 +111,9 @@ def _find(name: str, *kinds: Any) -> Any:
 
 def hint(exercise_id: str) -> None:
     """Show the first hint for an exercise or a written question. Each further call adds the next."""
-    item = _find(exercise_id, Exercise, Written)
+    item = _find(exercise_id, Exercise, Written, Question)
+    if isinstance(item, Question):
+        return show_markdown(NO_HELP)
     _hints_shown[exercise_id] += 1
     shown = item.hints[: _hints_shown[exercise_id]]
     lines = [f"**Hint {number} of {len(item.hints)}.** {text}" for number, text in enumerate(shown, 1)]
@@ -115,7 +127,9 @@ def hint(exercise_id: str) -> None:
 
 def solution(exercise_id: str) -> None:
     """Show an exercise's worked solution or a written question's model answer, where solutions came along."""
-    item = catalogue.find(exercise_id, Exercise, Written, Problem)
+    item = catalogue.find(exercise_id, Exercise, Written, Problem, Question)
+    if isinstance(item, Question):
+        return show_markdown(NO_HELP)
     if isinstance(item, Problem):
         offer = f'For hints, run `hint("{exercise_id}")`.'
         show_markdown(f"Homework comes without solutions. {offer} In 11_review, `review.solution()` shows one.")

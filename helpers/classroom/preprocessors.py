@@ -16,14 +16,17 @@ from nbgrader.preprocessors import (
 )
 from traitlets import Integer
 
+from helpers.asking.reading import answer_line
+from helpers.authoring import Problem, Question
 from helpers.checking.verdict import verdicts_in
-from helpers.classroom.grading import judge, variants
+from helpers.classroom.grading import concept_questions, judge, variants
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.grading.execution import execute, problems_solved
 from helpers.classroom.grading.kernel import RunSettings
 from helpers.classroom.runner.messages import Start
 from helpers.classroom.submissions import escaping, statements
 from helpers.classroom.submissions.cells import (
+    ANSWER_LINE,
     ID_CELL,
     KEY,
     Notes,
@@ -56,12 +59,13 @@ def new_notebook(cells: list[Cell], metadata: dict[str, Any]) -> Any:
 
 
 class ClearSolutionsAndId(ClearSolutions):
-    """Also clears the student id, down to a pair of quotes to type between."""
+    """Also clears the student id and each question's answer, down to a pair of quotes to type between."""
 
     def preprocess_cell(self, cell: Any, resources: Any, index: int) -> Processed:
-        asks_for_id = is_answer(cell) and name(cell) == ID_CELL and is_code(cell)
-        if asks_for_id and self.begin_solution_delimeter not in cell.source:
-            cell.source = 'student_id = ""'
+        is_line = name(cell) == ID_CELL or ANSWER_LINE in cell.metadata.get("tags", ())
+        is_marked_up = self.begin_solution_delimeter in cell.source
+        if is_line and is_answer(cell) and is_code(cell) and not is_marked_up:
+            cell.source = answer_line(name(cell))
             return cell, resources
         return super().preprocess_cell(cell, resources, index)
 
@@ -96,7 +100,8 @@ class ExecuteConfined(Execute):
         master = assignment.master(resources["nbgrader"]["notebook"])
         folder = Path(resources["metadata"]["path"])
         settings = self.run_settings(nb.cells, assignment, master, folder)
-        has_problems = bool(variants.salts(master))
+        has_problems = bool(variants.salts(master, Problem | Question))
+        draws = {}
         if has_problems:
             notes.student_id = variants.typed_id(nb.cells)
             if not notes.student_id:
@@ -104,9 +109,14 @@ class ExecuteConfined(Execute):
                 _recover_id(nb.cells, master, settings, notes)
             if notes.student_id:
                 settings = replace(settings, variants=variants.drawn_for(master, notes.student_id))
+                draws = concept_questions.draws_for(master, notes.student_id)
+            marked = concept_questions.check_outputs(
+                nb.cells, master, notes.student_id, notes, reveal=assignment.reveals_keys
+            )
+            settings = replace(settings, marked=marked)
         execute(nb.cells, master.name, settings, notes)
         if has_problems:
-            variants.show_statements(nb.cells, settings.variants)
+            variants.show_statements(nb.cells, {**settings.variants, **draws})
         nb.metadata[KEY] = asdict(notes)
         return nbformat.from_dict(nb), resources
 
@@ -136,7 +146,9 @@ def _recover_id(cells: list[Cell], master: Master, settings: RunSettings, notes:
     """Find which of the student's own ids the answers fit. A classmate's id is never tried."""
     solved = {}
     for own in notes.ids_tried or ():
-        solved[own] = len(problems_solved(cells, settings, variants.drawn_for(master, own)))
+        marked = concept_questions.check_outputs(cells, master, own, Notes())
+        drawn = variants.drawn_for(master, own)
+        solved[own] = len(problems_solved(cells, replace(settings, marked=marked), drawn))
     if any(solved.values()):
         notes.student_id = max(solved, key=solved.__getitem__)
         notes.repair("Missing student id taken from the class's records", notes.student_id)

@@ -36,7 +36,8 @@ def explain_missing_answer(result: Any) -> None:
     error = getattr(result, "error_in_exec", None)
     if not isinstance(error, NameError) or not error.name:
         return
-    if re.search(rf"^(?:check|labs\.show|show_problem)\(.*[,=] *{re.escape(error.name)}\b", result.info.raw_cell, re.M):
+    call = rf"^(?:check|labs\.show|show_problem|show_question)\(.*[,=] *{re.escape(error.name)}\b"
+    if re.search(call, result.info.raw_cell, re.M):
         show_markdown(
             f"**`{error.name}` is not defined yet.** Run the cell above that defines it, and then this one. "
             "If that cell shows an error, mend the line that it points to first."

@@ -1,4 +1,4 @@
-"""`scaling-course assign`: an nbgrader assignment made of exercises, written questions and problems."""
+"""`scaling-course assign`: an nbgrader assignment made of the catalogue's items."""
 
 import ast
 import inspect
@@ -14,7 +14,7 @@ from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 
 from helpers import catalogue, content
-from helpers.authoring import Lab, Problem
+from helpers.authoring import Exercise, Lab, Problem, Question
 from helpers.authoring.problem import EXAMPLE_ID, salt_for
 from helpers.classroom.authoring.handout import KERNEL
 from helpers.classroom.authoring.init import generate_release
@@ -28,7 +28,14 @@ from helpers.exercises import editions
 GOOD_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,49}")
 # In a source's metadata: what its cells were when `assign` wrote them.
 AS_ASSIGNED = "scaling_course_assigned"
-DIRECTIONS = """\
+# In a source's metadata: the named sets that `assign` was given, such as ["before"].
+SETS_KEY = "scaling_course_sets"
+DIRECTIONS = "Run the cells from the top. Save this notebook before you hand it in."
+FOR_QUESTIONS = """\
+Answer a question with a letter or a number. Type it between the quotes in the cell below the \
+question, and run that cell. In JupyterLab you can also click a letter. That line, as you save it, \
+is your answer. The notebook says what is recorded, and your feedback will say whether it is right."""
+FOR_CODE = """\
 Run the cells from the top. Where a cell says `raise NotImplementedError()`, put your own code in its place, and run \
 the check below it. Your work is graded by the same checks, on fresh inputs too. For a nudge, run `hint("{first}")` in \
 a new cell, with the name of the part that you are on. Save this notebook before you hand it in.
@@ -38,9 +45,9 @@ even where an example writes it as a list, and it may hold whole numbers."""
 ASK_FOR_ID = """\
 ## Your student id
 
-Each student gets their own problems, so a classmate's answers will not fit yours. Type your id between the quotes \
+Each student gets their own {things}, so a classmate's answers will not fit yours. Type your id between the quotes \
 below, as in `student_id = "ab123"`, and run the cell. Capitals and spaces do not matter. Check it before you start: \
-another id gives other problems."""
+another id gives other {things}."""
 
 
 def list_items() -> int:
@@ -51,7 +58,8 @@ def list_items() -> int:
     for item in [*(item for lesson in LESSONS for item in catalogue.of_lesson(lesson)), *own]:
         home = item.lesson or f"{content.FOLDER}/"
         print(f"{item.id:27} {item.kind:10}{home:16}{points(item):>6g}{minutes(item):>9}")
-    print("A problem differs for each student. The lessons' answers are public. Minutes are estimates.")
+    print("A problem or question differs for each student.")
+    print("The lessons' answers are public. Minutes are estimates.")
     return 0
 
 
@@ -70,12 +78,17 @@ def assign(name: str | None, wanted: list[str], title: str | None = None) -> int
         )
         salt = salt_for(course_seed(Path(layout.root)), name)
         cells = _cells(title or name, items, salt, _edition_for(source, items))
+        sets = [each.removeprefix("@") for each in wanted if each.startswith("@")]
         if source.exists() and release.exists() and _digest(read_cells(source)) == _digest(cells):
+            if sets and _record_sets(source, sets):
+                print(f"{name} is already there with these items. It counts as @{' @'.join(sets)}.")
+                return 0
             print(f"{name} is already there with these items. Nothing was changed.")
             return 0
         _require_replaceable(name, source, release, layout)
         replaces = source.exists()
         metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}, AS_ASSIGNED: _digest(cells)}
+        metadata |= {SETS_KEY: sets}
         source.parent.mkdir(parents=True, exist_ok=True)
         nbformat.write(nbformat.v4.new_notebook(cells=[*map(nbformat.from_dict, cells)], metadata=metadata), source)
         generate_release(layout, name)
@@ -89,6 +102,18 @@ def assign(name: str | None, wanted: list[str], title: str | None = None) -> int
         print("It has items of your own. Students need the handout, which carries them.")
     print(f"To hand it out: scaling-course handout {name} --to {name}.ipynb")
     return 0
+
+
+def _record_sets(source: Path, sets: list[str]) -> bool:
+    """Put the sets into a source's metadata. Returns whether it had others."""
+    notebook, before = nbformat.read(source, as_version=4), source.stat()
+    if notebook.metadata.get(SETS_KEY) == sets:
+        return False
+    notebook.metadata[SETS_KEY] = sets
+    nbformat.write(notebook, source)
+    # Its cells are unchanged, so the release must not look stale.
+    os.utime(source, ns=(before.st_atime_ns, before.st_mtime_ns))
+    return True
 
 
 def _edition_for(source: Path, items: list[Any]) -> int:
@@ -137,30 +162,43 @@ def _size(items: list[Any]) -> str:
 
 
 def _cells(title: str, items: list[Any], salt: str, edition: int) -> list[Cell]:
-    has_problems = any(isinstance(item, Problem) for item in items)
-    first = next((item for item in items if item.kind != Lab.kind), items[0])
-    opening = f"# {' '.join(title.split())}\n\n**{_size(items)}.** {DIRECTIONS.format(first=first.id)}"
-    set_up = _set_up(items, has_problems, edition)
+    opening = f"# {' '.join(title.split())}\n\n**{_size(items)}.** {_directions(items)}"
+    set_up = _set_up(items, salt, edition)
     cells = [given_cell("markdown", opening, TITLE_CELL), given_cell("code", set_up, "setup")]
-    if has_problems:
-        cells.append(given_cell("markdown", ASK_FOR_ID, f"{ID_CELL}_question"))
+    if personal := sorted({f"{item.kind}s" for item in items if isinstance(item, Problem | Question)}):
+        ask_for_id = ASK_FOR_ID.format(things=" and ".join(personal))
+        cells.append(given_cell("markdown", ask_for_id, f"{ID_CELL}_question"))
         cells.append(given_cell("code", f'student_id = "{EXAMPLE_ID}"', ID_CELL, solution=True))
     return cells + [cell for number, item in enumerate(items, 1) for cell in item_cells(item, number, salt)]
 
 
-def _set_up(items: list[Any], has_problems: bool, edition: int) -> str:
-    """The libraries that the items need, each once, and the edition of the checks."""
+def _directions(items: list[Any]) -> str:
+    """How to answer the kinds of item that are there."""
+    answered = [item for item in items if item.kind not in (Lab.kind, Question.kind)]
+    has_code = any(isinstance(item, Exercise | Problem) for item in items)
+    parts = [FOR_CODE.format(first=answered[0].id) if has_code else DIRECTIONS]
+    if any(isinstance(item, Question) for item in items):
+        parts.append(FOR_QUESTIONS)
+    return "\n\n".join(parts)
+
+
+def _set_up(items: list[Any], salt: str, edition: int) -> str:
+    """The libraries that the items need, each once, the edition of the checks, and the questions."""
     whole, parts = {"import numpy as np"}, defaultdict[str, set[str]](set)
     for node in (node for item in items for node in ast.parse(inspect.cleandoc(item.imports)).body):
         if isinstance(node, ast.Import):
             whole.add(ast.unparse(node))
         elif isinstance(node, ast.ImportFrom):
             parts[str(node.module)].update(map(ast.unparse, node.names))
-    parts["helpers"] |= {"check", "hint", *["show_problem"] * has_problems}
+    shows = {f"show_{item.kind}" for item in items if isinstance(item, Problem | Question)}
+    parts["helpers"] |= {"check", "hint", *shows}
     closing = []
     if edition != editions.FIRST:
         parts["helpers"].add("use_edition")
         closing = ["", editions.set_up_line(edition)]
+    if asked := [f'    "{item.id}",' for item in items if isinstance(item, Question)]:
+        parts["helpers"].add("expect_answers")
+        closing += ["", "expect_answers(", *asked, f'    salt="{salt}",', ")"]
     modules = sorted(parts, key=lambda module: (module.startswith("helpers"), module))
     imports = [f"from {each} import {', '.join(sorted(parts[each]))}" for each in modules]
     return "\n".join([*sorted(whole), *imports, *closing])

@@ -5,10 +5,11 @@ import re
 from functools import cache
 from typing import Any
 
-from helpers.authoring import Exercise, Problem, Written
+from helpers.asking.reading import answer_line, key_text
+from helpers.authoring import Exercise, Problem, Question, Written
 from helpers.authoring.problem import EXAMPLE_ID
 from helpers.authoring.statement import answer_code, with_example
-from helpers.classroom.submissions.cells import is_test, name, nbgrader_meta, new_cell
+from helpers.classroom.submissions.cells import ANSWER_LINE, is_test, name, nbgrader_meta, new_cell
 from helpers.course import BUNDLE, Cell, check_cell_id, notebook_path, read_cells
 
 MINUTES_FOR_A_POINT, MINUTES_FOR_WRITING = 5, 10
@@ -56,10 +57,14 @@ def _text_and_cells(item: Any, salt: str) -> tuple[str, list[Cell]]:
     if _stands_in_lesson(item):
         statement, *cells = _lesson_cells(item)
         return FOR_SELF_STUDY.sub("", HEADING.sub("", statement["source"])), cells
-    if isinstance(item, Problem):
+    if isinstance(item, Problem | Question):
         whose = f', student_id=student_id, salt="{salt}"'
-        show = f'show_problem("{item.id}"{whose})'
+        show = f'show_{item.kind}("{item.id}"{whose})'
         statement = given_cell("code", show, f"{item.id}_statement", "statement", GOES_ON)
+        if isinstance(item, Question):
+            line = answer_line(item.id, key_text(item.for_student(EXAMPLE_ID, salt)))
+            answer = given_cell("code", line, item.id, ANSWER_LINE, solution=True)
+            return "", [statement, answer, _test(item, f'check("{item.id}", {item.id}{whose})')]
         worked = item.as_code(item.for_student(EXAMPLE_ID, salt).worked)
         return "", [statement, *_answer_and_test(item, worked, whose)]
     if isinstance(item, Exercise):
@@ -76,10 +81,11 @@ def _answer_and_test(item: Exercise | Problem, worked: str, whose: str = "") -> 
     answer = f"{signature}\n    # BEGIN SOLUTION\n{body}\n    # END SOLUTION"
     call = f'check("{item.id}", {item.id}{whose}'
     test = f"{call})\n# BEGIN HIDDEN TESTS\n{call}, fresh=True)\n# END HIDDEN TESTS"
-    return [
-        given_cell("code", answer, item.id, solution=True),
-        given_cell("code", test, check_cell_id(item.id), GOES_ON, grade=True, points=points(item)),
-    ]
+    return [given_cell("code", answer, item.id, solution=True), _test(item, test)]
+
+
+def _test(item: Any, code: str) -> Cell:
+    return given_cell("code", code, check_cell_id(item.id), GOES_ON, grade=True, points=points(item))
 
 
 def _with_mark_scheme(question: Written) -> str:

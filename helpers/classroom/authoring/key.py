@@ -1,16 +1,19 @@
 """`scaling-course key`: the released notebook as one student would have it, solved."""
 
 import json
+import textwrap
 from pathlib import Path
 
 import nbformat
 from nbgrader.api import Gradebook
 
 from helpers import problems
+from helpers.asking.reading import answer_line, key_text
+from helpers.authoring import Draw
 from helpers.classroom.authoring.build import SOLUTION_MARKER
 from helpers.classroom.authoring.handout import choose_notebook
 from helpers.classroom.folder import open_course, step_holding
-from helpers.classroom.grading import variants
+from helpers.classroom.grading import concept_questions, variants
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.submissions.cells import ID_CELL, is_answer, name
 from helpers.classroom.submissions.files import copy_files
@@ -25,13 +28,21 @@ def solved(master: Master, student_id: str) -> list[Cell]:
     own, cells = variants.drawn_for(master, student_id), [dict(cell) for cell in master.cells]
     answers = {cell: SOLUTION_MARKER.sub("", source).rstrip() for cell, source in master.solutions.items()}
     answers |= {problem: problems.find(problem).as_code(variant.worked) for problem, variant in own.items()}
+    draws = concept_questions.draws_for(master, student_id)
+    answers |= {question: _key_line(question, draw) for question, draw in draws.items()}
     answers[ID_CELL] = f"student_id = {json.dumps(student_id, ensure_ascii=False)}"
     for cell in filter(is_answer, cells):
         if name(cell) not in answers:
             raise CourseError(f"The source of {master.assignment} has no answer cell {name(cell)}. Put it back.")
         cell["source"] = answers[name(cell)]
-    variants.show_statements(cells, own)
+    variants.show_statements(cells, {**own, **draws})
     return cells
+
+
+def _key_line(question_id: str, draw: Draw) -> str:
+    """The right answer, below its reason as a comment."""
+    reason = textwrap.wrap(draw.reason, initial_indent="# ", subsequent_indent="# ", width=90)
+    return "\n".join([*reason, answer_line(question_id, key_text(draw))])
 
 
 def write_key(assignment_name: str, student_id: str, to: Path) -> int:

@@ -28,6 +28,8 @@ class Assignment(AssignmentFolders):
     masters: list[Master]
     other_masters: list[Master] = field(default_factory=list)
     seed: int = 0
+    # False for `check`, which a student can run. A question then passes with any readable answer.
+    reveals_keys: bool = True
 
     def __post_init__(self) -> None:
         content.use_course_folder(Path(self.coursedir.root))

@@ -1,5 +1,6 @@
 """`scaling-course check`: a notebook's visible checks, through the grader's own pipeline."""
 
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -8,6 +9,7 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import compute_checksum
 from traitlets.config import Config
 
+from helpers.asking.marking import RECORDED, UNREADABLE
 from helpers.checking.display import as_text
 from helpers.checking.verdict import Status, verdicts_in
 from helpers.classroom.config import configure
@@ -50,6 +52,7 @@ def check_notebook(path: Path) -> int:
         raise CourseError(f"{path} {cause}.") from None
     with TemporaryDirectory() as scratch, warm_parent():
         assignment = _in_course_folder(notebook) or _on_its_own(notebook, scratch)
+        assignment = replace(assignment, reveals_keys=False)
         files = _files_beside(path, assignment.coursedir.ignore)
         chosen, pipeline = [ChosenFile(notebook.cells, path)], Pipeline(assignment)
         try:
@@ -157,7 +160,10 @@ def _show(notebook: nbformat.NotebookNode, points: dict[str, float | None], titl
         score, maximum = points[name(test)], nbgrader_meta(test)["points"]
         if score == maximum and not has_failed(test):
             passed += 1
-            print(f"✓ {exercise}")
+            is_receipt = verdicts and verdicts[0].cause_kind == RECORDED
+            print(f"● {exercise}: {verdicts[0].summary}" if is_receipt else f"✓ {exercise}")
+        elif verdicts and verdicts[-1].cause_kind == UNREADABLE:
+            print(f"! {exercise}: {verdicts[-1].summary}")
         elif verdicts and verdicts[-1].status is not Status.RIGHT:
             print(as_text(verdicts[-1]).replace("\n", "\n  "))
         elif has_failed(test):
@@ -172,4 +178,6 @@ def _show(notebook: nbformat.NotebookNode, points: dict[str, float | None], titl
         repair = f"{kind.lower()} ({where})" if where else kind.lower()
         print(f"Repaired for this run, as the grader would: {repair}")
     print(f"{title}: {passed} of {len(tests)} checks pass.")
+    if any(each.cause_kind == RECORDED for test in tests for each in verdicts_in(test.outputs)):
+        print("A question passes here once an answer is recorded, whether it is right or wrong.")
     return 0 if passed == len(tests) else 1

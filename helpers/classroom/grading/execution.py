@@ -10,6 +10,7 @@ from itertools import takewhile
 
 from msgspec import structs
 
+from helpers.asking.reading import as_python
 from helpers.classroom.grading import demos, judge
 from helpers.classroom.grading.kernel import Block, Kernel, RunSettings, Variants
 from helpers.classroom.grading.losses import explain_losses
@@ -65,8 +66,8 @@ def execute(cells: list[Cell], notebook: str, settings: RunSettings, notes: Note
 
 
 def problems_solved(cells: list[Cell], settings: RunSettings, variants: Variants) -> set[str]:
-    """Which of these variants a notebook's answers solve. The notebook is left as it is."""
-    asked = {*map(check_cell_id, variants)}
+    """Which of these variants, and of the marked questions, a notebook solves. It is not changed."""
+    asked = {*map(check_cell_id, [*variants, *settings.marked])}
     copies = deepcopy([cell for cell in cells if not is_test(cell) or name(cell) in asked])
     execute(copies, "", replace(settings, variants=variants, diagnoses=False), Notes())
     return passed(copies)
@@ -77,8 +78,8 @@ def _has_checks(cell: Cell, settings: RunSettings) -> bool:
     return any(judge.checks_in(statement, settings.check_names) for statement in parts)
 
 
-def _blocks_of(cell: Cell) -> list[Block]:
-    parts = statements.split(cell["source"])
+def _blocks_of(cell: Cell, settings: RunSettings) -> list[Block]:
+    parts = statements.split(as_python(cell["source"], settings.marked))
     if is_test(cell):
         return [Block(cell, parts)]
     return [Block(cell, (part,), part is parts[0], part is parts[-1]) for part in parts]
@@ -94,7 +95,7 @@ class _Execution:
 
     def __init__(self, cells: list[Cell], settings: RunSettings, notes: Notes) -> None:
         self._cells, self._settings, self._notes = cells, settings, notes
-        self._blocks = [block for cell in cells for block in _blocks_of(cell)]
+        self._blocks = [block for cell in cells for block in _blocks_of(cell, settings)]
         self._binders: dict[str, list[Block]] = defaultdict(list)
         for block in self._blocks:
             for bound in block.binds:

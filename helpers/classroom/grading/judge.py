@@ -14,7 +14,7 @@ from typing import Any
 import msgspec
 
 from helpers import catalogue, content
-from helpers.authoring import Problem, Variant
+from helpers.authoring import Problem, Question, Variant
 from helpers.checking import CheckFailed, Exercise, Status, Verdict, judge_subject
 from helpers.checking.display import as_html, as_text
 from helpers.checking.paper import paper_for
@@ -116,8 +116,9 @@ def prepare(master: Master, seed: int) -> None:
 
 def _try_solution(exercise_id: str, fresh: bool, seed: int, salt: str, edition: int) -> None:
     """Raise unless the check exists and passes its own solution."""
+    kinds = (Problem, Question, Exercise) if salt else (Exercise, Problem, Question)
     try:
-        item = catalogue.find(exercise_id, *(Problem, Exercise) if salt else (Exercise, Problem))
+        item = catalogue.find(exercise_id, *kinds)
     except CourseError:
         raise CourseError(
             f'The assignment checks "{exercise_id}", which this version of the course does not '
@@ -125,10 +126,13 @@ def _try_solution(exercise_id: str, fresh: bool, seed: int, salt: str, edition: 
             "judged only in its handout, or in the course folder whose content/ has it. "
             "No score was changed."
         ) from None
-    if isinstance(item, Problem) and not salt:
+    if isinstance(item, Problem | Question) and not salt:
         need = 'its salt written out, as in salt="1a2b"'
         raise CourseError(f"The check of {exercise_id} needs {need}. `assign` does so.")
     try:
+        if isinstance(item, Question):
+            item.for_student("anyone", salt)
+            return
         exercise = item.for_student("anyone", salt) if isinstance(item, Problem) else item
         paper = paper_for(exercise.in_edition(edition), fresh=fresh, seed=seed)
         for index in range(len(paper.cases)):

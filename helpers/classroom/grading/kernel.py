@@ -49,6 +49,8 @@ class RunSettings:
     # This student's own. Empty if they gave no id.
     variants: Variants = field(default_factory=dict)
     diagnoses: bool = True
+    # By concept question, the outputs of its check. No code of the student's decides them.
+    marked: Mapping[str, list[dict[str, Any]]] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
@@ -169,6 +171,9 @@ class Kernel:
         if check.exercise is None:
             message = "The test's call of `check` never reached the grader."
             return block.fail(Failure("CheckSkipped", message))
+        if check.exercise in self._settings.marked:
+            self._judge(block, 0, check.exercise, check.fresh)
+            return
         ran = self._ask(Run(check.answer, statement.line, "test", statement.reads, "judge"))
         block.line = statement.line
         block.shadowed |= statement.reads.intersection(ran.restored)
@@ -179,8 +184,12 @@ class Kernel:
 
     def _judge(self, block: Block, number: int, exercise: str, fresh: bool) -> bool:
         """Judge the answer with this number among those handed over. Returns whether it passed."""
-        # The visible cases settle the precision, so the fresh ones never count alone.
         is_first = all(verdict.exercise != exercise for verdict in verdicts_in(block.outputs))
+        if exercise in self._settings.marked:
+            block.outputs += self._settings.marked[exercise] if is_first else []
+            block.failure = Failure("CheckFailed", "") if block.failed else None
+            return not block.failed
+        # The visible cases settle the precision, so the fresh ones never count alone.
         if fresh and is_first and not self._judge(block, number, exercise, False):
             return False
         settings, diagnoses = self._settings, self._settings.diagnoses

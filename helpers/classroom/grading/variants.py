@@ -1,10 +1,14 @@
 """Which variants a student had. The salt and their id are read from the text, and never run."""
 
 import ast
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
-from helpers import problems
+from helpers import catalogue, problems
+from helpers.asking.showing import statement as question_statement
+from helpers.authoring import Draw, Exercise, Problem, Question
 from helpers.checking import Status, Verdict
 from helpers.checking.verdict import verdicts_in
 from helpers.classroom.grading import judge
@@ -22,10 +26,12 @@ NO_ID = (
 )
 
 
-def salts(master: Master) -> dict[str, str]:
-    """Each problem's salt. Empty for an assignment that is the same for everyone."""
+def salts(master: Master, kind: Any = Problem) -> dict[str, str]:
+    """The salt of each problem, or of each item of another kind that differs between students."""
     checks = judge.checks_of(master)
-    return {check.exercise: check.salt for check in checks if check.exercise and check.salt}
+    salted = {check.exercise: check.salt for check in checks if check.exercise and check.salt}
+    items = (catalogue.find(key, Problem, Question, Exercise) for key in salted)
+    return {item.id: salted[item.id] for item in items if isinstance(item, kind)}
 
 
 def drawn_for(master: Master, student_id: str) -> dict[str, Variant]:
@@ -77,16 +83,25 @@ def _plain(value: ast.expr, values: dict[str, ast.expr]) -> ast.expr:
 
 
 def shows_problem(cell: Cell) -> bool:
-    return is_statement(cell) and "show_problem(" in cell["source"]
+    return is_statement(cell) and bool(re.search(r"show_(?:problem|question)\(", cell["source"]))
 
 
-def show_statements(cells: Sequence[Cell], variants: Mapping[str, Variant]) -> None:
-    """Give each `show_problem` cell the output that the student saw."""
+def show_statements(cells: Sequence[Cell], variants: Mapping[str, Variant | Draw]) -> None:
+    """Give each `show_problem` and `show_question` cell the output that the student saw."""
     for cell in filter(shows_problem, cells):
         named = (key for key in variants if f'"{key}"' in cell["source"].replace("'", '"'))
-        text = "\n\n".join(problems.find(key).text(variants[key]) for key in named) or NO_ID
-        data = {"text/markdown": text, "text/plain": text}
-        cell["outputs"] = [{"output_type": "display_data", "data": data, "metadata": {}}]
+        shown = [_statement(key, variants[key]) for key in named] or [_as_markdown(NO_ID)]
+        cell["outputs"] = [{"output_type": "display_data", "data": d, "metadata": {}} for d in shown]
+
+
+def _statement(item_id: str, own: Variant | Draw) -> dict[str, str]:
+    if isinstance(own, Draw):
+        return question_statement(own)
+    return _as_markdown(problems.find(item_id).text(own))
+
+
+def _as_markdown(text: str) -> dict[str, str]:
+    return {"text/markdown": text, "text/plain": text}
 
 
 def without_id(problem: str) -> Verdict:

@@ -49,6 +49,7 @@ templates = Environment(
 templates.globals["code_style"] = Markup(FORMATTER.get_style_defs(".highlight"))
 templates.filters.update(
     question=_question,
+    markdown=lambda text: _markdown("".join(text), False),
     with_formulas=with_formulas,
     python=_python,
     sentence=_sentence,

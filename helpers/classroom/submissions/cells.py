@@ -13,6 +13,8 @@ KEY = "scaling_course"
 SOLUTION_KEY = "scaling_course_fingerprint"
 # Two cells of an assignment that `assign` made.
 TITLE_CELL, ID_CELL = "assignment_title", "student_id"
+# The tag of a concept question's answer cell.
+ANSWER_LINE = "answer-line"
 
 
 class NotGraded(Exception):

@@ -23,7 +23,7 @@ from helpers.exercises import editions
 
 # How much closer to another assignment a notebook must be, out of 2, to be taken for that one.
 CLEARLY_CLOSER = 0.25
-SALT = re.compile(r"""show_problem\(.{0,200}?\bsalt *= *["'](\w+)""")
+SALT = re.compile(r"""show_(?:problem|question)\(.{0,200}?\bsalt *= *["'](\w+)""")
 
 
 def squeeze(source: str) -> str:
