@@ -18,8 +18,10 @@ dependencies:
   - jupyter_core>=5.9,<6
   - jupyterlab>=4.6,<4.8
   - latex2mathml>=3.77,<3.82
+  - markdown-it-py>=4.2,<4.5
   - markupsafe>=3.0,<3.1
   - matplotlib-base>=3.11,<3.12
+  - mdit-py-plugins>=0.6.1,<0.9
   - msgspec>=0.21,<0.24
   - nbconvert>=7.17,<7.19
   - nbformat>=5.11,<5.12
@@ -35,3 +37,4 @@ dependencies:
   - sqlalchemy>=2.1,<2.2
   - tqdm>=4.70,<4.71
   - traitlets>=5.16,<5.17
+  - typst-py>=0.15.1,<0.16

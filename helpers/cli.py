@@ -83,6 +83,12 @@ def _handout(options: argparse.Namespace) -> int:
     return write_handout(options.name, options.to)
 
 
+def _quiz(options: argparse.Namespace) -> int:
+    from helpers.publishing.quiz import write_quiz
+
+    return write_quiz(options.name, options.items, options.to, options.versions)
+
+
 def _grade(options: argparse.Namespace) -> int:
     with _warming_up():
         from helpers.classroom.grading.grade import grade_lesson
@@ -175,6 +181,15 @@ def _parser() -> argparse.ArgumentParser:
     handout.add_argument("name", metavar="NAME", help="a lesson or assignment; NAME/NOTEBOOK if it has several")
     handout.add_argument("--to", required=True, type=Path, metavar="FILE")
     handout.set_defaults(run=_handout)
+
+    quiz = commands.add_parser("quiz", help="in a course folder: write an exam for paper or an LMS")
+    quiz.add_argument("name", metavar="NAME", help="its title, which also decides the draws")
+    quiz.add_argument("items", nargs="+", metavar="ITEM", help="ids of questions, or @exam")
+    formats = ".pdf for paper, .zip for Canvas, .xml for Moodle"
+    quiz.add_argument("--to", required=True, type=Path, metavar="FILE", help=formats)
+    usual = "default: 1 on paper, 10 in an LMS"
+    quiz.add_argument("--versions", type=_positive, metavar="N", help=usual)
+    quiz.set_defaults(run=_quiz)
 
     grade = commands.add_parser("grade", help="in a course folder: grade, write feedback and the class report")
     grade.add_argument("lesson", metavar="LESSON")

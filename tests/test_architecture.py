@@ -75,7 +75,7 @@ def test_binders_environment_narrows_the_same_dependencies():
     environment = yaml.safe_load((BUNDLE / "environment.yml").read_text("utf-8"))
     python, pip, *packages = environment["dependencies"]
     assert (python, pip) == ("python=3.12", "pip") and environment["channels"][0] == "conda-forge"
-    narrowed = [Requirement(package.replace("matplotlib-base", "matplotlib")) for package in packages]
+    narrowed = [Requirement(re.sub(r"^(matplotlib|typst)-(base|py)", r"\1", package)) for package in packages]
     assert [canonicalize_name(one.name) for one in narrowed] == list(DECLARED)
     for one in narrowed:
         (lowest,) = (bound.version for bound in one.specifier if bound.operator == ">=")
