@@ -18,9 +18,14 @@ from pathlib import Path
 from typing import Any
 
 from helpers import exercises, problems
+from helpers.asking.reading import answer_line
+from helpers.assessment.comparison import BEFORE
+from helpers.assessment.simulation import GeneratedStudent, describe_planted
 from helpers.checking import Exercise
+from helpers.classroom.grading.concept_questions import draws_for
 from helpers.classroom.grading.variants import drawn_for
 from helpers.classroom.reports.questions import questions
+from helpers.classroom.reports.sittings import stage_of
 from helpers.classroom.sample_answers import attempt, in_own_words
 from helpers.classroom.submissions import statements
 from helpers.classroom.submissions.cells import ID_CELL, is_answer, is_code, is_locked, is_test, name, new_cell
@@ -45,11 +50,24 @@ def as_answer(exercise: Exercise, function: Callable[..., Any]) -> str:
     return ast.unparse(tree)
 
 
+def _picks(master: Master, student_id: str, root: Path) -> dict[str, str]:
+    """The student's answer to each concept question. Only @before comes ahead of the teaching."""
+    if not (draws := draws_for(master, student_id)):
+        return {}
+    is_taught = stage_of(root / "source" / master.name) != BEFORE
+    student = GeneratedStudent(problems.normalized(student_id), is_taught)
+    # Guesses and blanks differ between the sittings.
+    rng = random.Random(f"{master.name}/{student.id}")
+    return {key: student.answer(key, draw, rng) for key, draw in draws.items()}
+
+
 def answered(lesson: str, ability: float, rng: random.Random, root: Path = BUNDLE, student_id: str = "") -> list[Cell]:
     """The released notebook, in which each exercise is right with probability `ability`."""
     released, source = notebook_path(root / "release", lesson), read_cells(notebook_path(root / "source", lesson))
     cells, solutions = read_cells(released), {name(cell): cell["source"] for cell in source}
-    own, asked = drawn_for(Master.read(released, lesson), student_id), questions(source)
+    master = Master.read(released, lesson)
+    own, asked = drawn_for(master, student_id), questions(source)
+    picks = _picks(master, student_id, root)
     available = set(dir(builtins)).union(*(statements.bound(c["source"]) for c in cells if is_locked(c)))
     for cell in filter(is_answer, cells):
         if not is_code(cell):
@@ -57,6 +75,8 @@ def answered(lesson: str, ability: float, rng: random.Random, root: Path = BUNDL
             cell["source"] = WRITTEN if lesson in LESSONS else in_own_words(scheme, ability, rng)
         elif name(cell) == ID_CELL:
             cell["source"] = f'student_id = "{student_id}"'
+        elif name(cell) in picks:
+            cell["source"] = answer_line(name(cell), picks[name(cell)])
         elif name(cell) in own:
             if (is_right := rng.random() < ability) or rng.random() < 0.8:
                 cell["source"] = attempt(problems.find(name(cell)), own[name(cell)], is_right, rng)
@@ -128,6 +148,8 @@ def main() -> None:
     except (OSError, CourseError) as error:
         sys.exit(str(error))
     print(f"Wrote {options.to} and {gradebook}: {options.students} generated students, none of them real.")
+    if stage_of(root / "source" / options.lesson):
+        print(describe_planted())
 
 
 if __name__ == "__main__":

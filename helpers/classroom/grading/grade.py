@@ -123,4 +123,6 @@ def _summarise(report: Report, page: Path, feedback: Path) -> None:
     if report.unmarked:
         advice = "Use `scaling-course mark`, or formgrader and then `grade`."
         print(f"Answers to mark by hand: {report.unmarked}. {advice}")
+    if report.comparison:
+        print(report.comparison.announcement)
     print(f"Class report: {os.path.relpath(page)}\nFeedback:     {os.path.relpath(feedback)}")

@@ -55,6 +55,8 @@ templates.filters.update(
     sentence=_sentence,
     plain=strip_ansi,
     points=lambda number: f"{round(number, 2):g}",
+    percent="{:.0%}".format,
+    hundredths="{:z.2f}".format,
 )
 
 

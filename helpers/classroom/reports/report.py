@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
+from helpers.assessment.comparison import Comparison
 from helpers.checking.verdict import Status, Verdict
 from helpers.classroom.grading.pipeline import GradingOutcome
 from helpers.classroom.grading.recorder import Receipt
@@ -70,6 +71,8 @@ class Report:
     unchanged: int = 0
     # By edited item of the instructor's own, how many submissions were regraded.
     regraded_for: Counter[str] = field(default_factory=Counter)
+    # Only for a test made from @before or @after.
+    comparison: Comparison | None = None
 
     def add_outcome(self, outcome: GradingOutcome, receipt: Receipt) -> None:
         """Count a submission that has just been recorded."""

@@ -16,6 +16,7 @@ from helpers.classroom.preprocessors import HideTests
 from helpers.classroom.reports.feedback import feedback_page
 from helpers.classroom.reports.pages import render
 from helpers.classroom.reports.report import Report
+from helpers.classroom.reports.sittings import comparison_for
 from helpers.classroom.submissions.files import EXCHANGE_FILES, SECRET
 from helpers.course import CourseError
 
@@ -58,7 +59,8 @@ def name_pages_for_exchange(assignment: Assignment, student: str) -> None:
 
 
 def write_reports(report: Report, assignment: Assignment, gradebook: Gradebook) -> Path:
-    """Add who is late or missing to `report`, and write both pages. Returns the report's path."""
+    """Add what the gradebook knows to `report`, and write both pages. Returns the report's path."""
+    report.comparison = comparison_for(assignment, gradebook)
     begun: list[ClassResults] = []
     everyone: set[str] = set()
     for title in sorted(entry.name for entry in gradebook.assignments):

@@ -1,0 +1,1 @@
+"""What a class's answers to concept questions show, before and after the teaching."""
