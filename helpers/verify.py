@@ -11,16 +11,16 @@ import pickle
 import shutil
 from collections.abc import Iterator, Sequence
 from copy import copy, deepcopy
-from itertools import permutations
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from helpers import catalogue, content
-from helpers.authoring import Exercise, Lab, Problem, Question, Written
+from helpers.authoring import Exercise, Lab, Problem, Question, Variant, Written
 from helpers.authoring.problem import EXAMPLE_ID
 from helpers.authoring.statement import answer_code
 from helpers.checking import Status, Verdict, judge_subject
+from helpers.checking.compare import alike
 from helpers.checking.describe import describe_arguments
 from helpers.checking.exercise import Answer
 from helpers.checking.local import LocalSubject
@@ -97,14 +97,24 @@ def problem_faults(problem: Problem) -> Faults:
         yield from _answer_faults(problem, variant, [seed])
     for variant in variants[:VARIANTS_WITH_MISTAKES]:
         yield from mistake_faults(variant)
-    solved = [(variant, _typed(problem, variant.worked)) for variant in variants]
-    pairs = list(permutations(solved, 2))
-    shared = sum(_passes(mine, theirs) for (mine, _), (_, theirs) in pairs)
-    if shared >= MOST_SHARED * len(pairs):
+    shared, pairs = sum(_classmates_passes(problem, variants)), CLASS_SIZE * (CLASS_SIZE - 1)
+    if shared >= MOST_SHARED * pairs:
         yield (
-            f"A classmate's answer passes in {shared} of {len(pairs)} pairs of students. "
+            f"A classmate's answer passes in {shared} of {pairs} pairs of students. "
             "Draw more of what the answer depends on, so that this is under 1 in 100."
         )
+
+
+def _classmates_passes(problem: Problem, variants: list[Variant]) -> Iterator[bool]:
+    """For each student and each classmate, whether the classmate's right answer passes."""
+    answers = [_typed(problem, variant.worked) for variant in variants]
+    papers = [paper_for(variant) for variant in variants]
+    for variant, paper, own in zip(variants, papers, answers, strict=True):
+        # Nearly all fail on the first case. Variants that share it need one run of each answer.
+        twins = (other for other in papers if alike(other.cases[0], paper.cases[0], tolerance=0))
+        twin = next(twins, paper)
+        for answer in (answer for answer in answers if answer is not own):
+            yield not paper.fault(0, twin.attempt_of(answer, 0)) and _passes(variant, answer)
 
 
 def _case_faults(exercise: Exercise) -> Faults:

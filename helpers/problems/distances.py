@@ -8,6 +8,7 @@ from helpers.authoring import NUMPY_ONLY, Cases, Rng, Variant, Wrong, as_numbers
 from helpers.checking.compare import as_parts, has_shape, tie_tolerance
 from helpers.checking.describe import describe
 from helpers.problems.pieces import SPREADS, table
+from helpers.problems.replaced import replaced_by
 from helpers.reference import Array, distances
 
 METRICS = {
@@ -27,9 +28,8 @@ def _vote(gaps: Array, y: Array, k: int, tolerance: float) -> int | None:
     return outcomes.pop() if len(outcomes) == 1 else None
 
 
-@problem(like="knn_flip", parameters="factor", points=3, minutes=20)
-def my_flip(rng: Rng) -> Variant:
-    d, k, order = pick(rng, [2, 3, 4]), pick(rng, [1, 3]), pick(rng, [1, 2])
+def _flip_variant(rng: Rng, problem_id: str, neighbours: list[int]) -> Variant:
+    d, k, order = pick(rng, [2, 3, 4]), pick(rng, neighbours), pick(rng, [1, 2])
     column, divided, query = int(rng.integers(d)), pick(rng, [True, False]), rng.integers(-30, 31, d)
     other, verb = (column + 1) % d, "divided" if divided else "multiplied"
     model = "takes the label of the nearest point" if k == 1 else "takes the majority of the 3 nearest points"
@@ -50,7 +50,7 @@ def my_flip(rng: Rng) -> Variant:
         statement=f"""
             A classifier with {d} features {model}. {METRICS[order]}. The query is `{query.tolist()}`.
 
-            Write `my_flip(factor)`. For **any** `factor > 1`, even 1.0001, return `X, y`: training points of shape
+            Write `{problem_id}(factor)`. For **any** `factor > 1`, even 1.0001, return `X, y`: training points of shape
             `(n, {d})`, at most {MOST_POINTS:,} of them, and their labels, each 0 or 1. The prediction for the query
             must change when column `{column}` (counting from 0), of both the points and the query, is **{verb}** by
             `factor`. Before the change, the nearest point must be at a distance of exactly {radius} from the query.
@@ -137,15 +137,11 @@ def my_flip(rng: Rng) -> Variant:
     if k == 3:
         variant.mistake("Three points vote, so you need at least three.")(too_few_points)
 
-    @variant.mistake("You return the labels first. The order is `X, y`.")
-    def labels_first(factor: float) -> tuple[Array, Array]:
-        return points(factor**0.5)[::-1]
-
     @variant.judged_by
     def _flips(result: Any, factor: float) -> None:
         rows, labels = as_parts(result, 2)
         if has_shape(labels, (None, d)) and has_shape(rows, (len(labels),)):
-            raise Wrong("The second thing that you return is the table of points.", labels_first)
+            raise Wrong("The second thing that you return is the table of points.")
         X = as_numbers(rows, (None, d), "`X`")
         y = as_numbers(labels, (len(X),), "`y`")
         if not k <= len(X) <= MOST_POINTS or set(y) != {0, 1}:
@@ -176,6 +172,16 @@ def my_flip(rng: Rng) -> Variant:
             raise Wrong(reason, out_of_reach if 1 - before in map(vote, larger) else never_flips)
 
     return variant
+
+
+@problem(like="knn_flip", parameters="factor", points=3, minutes=20)
+def my_vote(rng: Rng) -> Variant:
+    return _flip_variant(rng, "my_vote", neighbours=[3])
+
+
+@replaced_by(my_vote)
+def my_flip(rng: Rng) -> Variant:
+    return _flip_variant(rng, "my_flip", neighbours=[1, 3])
 
 
 @problem(like="distance_shares", parameters="X", points=2, minutes=10)

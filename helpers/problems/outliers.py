@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from helpers.authoring import NUMPY_ONLY, Cases, Rng, Variant, number, pick, problem
+from helpers.problems.replaced import replaced_by
 from helpers.reference import outliers
 
 
@@ -19,7 +20,7 @@ class Family:
     quantile_code: str
 
 
-FAMILIES = (
+MIXED_FAMILIES = (
     Family(
         "Laplace",
         (r"$e^t/2$ for $t < 0$, and $1 - e^{-t}/2$ otherwise", "np.exp(u) / 2 if u < 0 else 1 - np.exp(-u) / 2"),
@@ -56,11 +57,34 @@ FAMILIES = (
         "norm.ppf(p)",
     ),
 )
+# Each has one formula, which takes two steps to solve, a median other than 0 and a spread other than 1.
+SKEWED_FAMILIES = (
+    Family(
+        "Gumbel",
+        (r"$\exp(-e^{-t})$", "np.exp(-np.exp(-u))"),
+        (r"\pi/\sqrt{6}", "np.pi / np.sqrt(6)", math.pi / math.sqrt(6)),
+        lambda p: -math.log(-math.log(p)),
+        "-np.log(-np.log(p))",
+    ),
+    Family(
+        "mirrored Gumbel",
+        (r"$1 - \exp(-e^t)$", "1 - np.exp(-np.exp(u))"),
+        (r"\pi/\sqrt{6}", "np.pi / np.sqrt(6)", math.pi / math.sqrt(6)),
+        lambda p: math.log(-math.log(1 - p)),
+        "np.log(-np.log(1 - p))",
+    ),
+    Family(
+        "Rayleigh",
+        (r"$1 - \exp(-t^2/2)$, for $t \ge 0$", "1 - np.exp(-max(u, 0) ** 2 / 2)"),
+        (r"\sqrt{2 - \pi/2}", "np.sqrt(2 - np.pi / 2)", math.sqrt(2 - math.pi / 2)),
+        lambda p: math.sqrt(-2 * math.log(1 - p)),
+        "np.sqrt(-2 * np.log(1 - p))",
+    ),
+)
 
 
-@problem(like="iqr_constant", parameters="high", points=3, minutes=15)
-def my_constant(rng: Rng) -> Variant:
-    family, low = pick(rng, FAMILIES), number(rng, 5, 40)
+def _constant_variant(rng: Rng, problem_id: str, families: tuple[Family, ...]) -> Variant:
+    family, low = pick(rng, families), number(rng, 5, 40)
     centre, scale = number(rng, 10, 90), number(rng, 1.5, 20, 1)
     imports = "from scipy.stats import norm" if family.name == "normal" else ""
 
@@ -80,7 +104,7 @@ def my_constant(rng: Rng) -> Variant:
             values below $t$ is {family.share_below[0]}. The standard deviation of $u$ is ${family.spread[0]}$.
 
             The feature goes through `RobustScaler(quantile_range=({low}, high))`, which centres on the median.
-            Write `my_constant(high)`, for a percentage `high` above 50 and below 100. Return three numbers, exactly
+            Write `{problem_id}(high)`, for a percentage `high` above 50 and below 100. Return three numbers, exactly
             and with no sampling: the scaler's $a$, its $b$, and the feature's standard deviation afterwards.
             Any library.""",
         cases=cases,
@@ -149,8 +173,11 @@ def my_constant(rng: Rng) -> Variant:
     if family.name != "normal":
         message = f"You use the quantiles of a normal distribution. Here u is {family.name}."
         variant.mistake_from(constants, "normal_assumed", message, quantile=outliers.normal_quantile)
+    median = "The scaler centres on the median, the value with half of the data below it."
+    if family in SKEWED_FAMILIES:
+        message = f"Your a is the value of x at u = 0, but this u is skewed. {median}"
+        variant.mistake_from(with_centre, "zero_for_median", message, a=centre)
     if family.name == "exponential":
-        median = "The scaler centres on the median, the value with half of the data below it."
         variant.mistake_from(with_centre, "mean_for_median", f"Your a is the mean of x. {median}", a=centre + scale)
         variant.mistake_from(with_centre, "start_for_median", f"Your a is the least value of x. {median}", a=centre)
     if family.name == "Laplace":
@@ -167,6 +194,16 @@ def my_constant(rng: Rng) -> Variant:
             yield {"high": high}
 
     return variant
+
+
+@problem(like="iqr_constant", parameters="high", points=3, minutes=15)
+def my_quantiles(rng: Rng) -> Variant:
+    return _constant_variant(rng, "my_quantiles", SKEWED_FAMILIES)
+
+
+@replaced_by(my_quantiles)
+def my_constant(rng: Rng) -> Variant:
+    return _constant_variant(rng, "my_constant", MIXED_FAMILIES)
 
 
 @problem(like="mixture_std", parameters="share", points=2, minutes=15)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from helpers.authoring import NUMPY_ONLY, Cases, Rng, Variant, number, pick, problem
+from helpers.problems.replaced import replaced_by
 from helpers.reference import Array, penalties
 
 Model = tuple[Array, float]
@@ -114,9 +115,8 @@ def my_units(rng: Rng) -> Variant:
     return variant
 
 
-@problem(like="equivalent_penalties", parameters="x, y", points=3, minutes=15)
-def my_price(rng: Rng) -> Variant:
-    is_ridge, percent, divided = pick(rng, [True, False]), number(rng, 10, 90), pick(rng, [True, False])
+def _price_variant(rng: Rng, problem_id: str, *, is_ridge: bool) -> Variant:
+    percent, divided = number(rng, 10, 90), pick(rng, [True, False])
     percent += percent == 50  # At a half, the share kept could not be told from the share lost.
     alpha = number(rng, 2, 30) if is_ridge else number(rng, 0.02, 0.4, 2)
     model, verb = "Ridge" if is_ridge else "Lasso", "divided" if divided else "multiplied"
@@ -146,7 +146,7 @@ def my_price(rng: Rng) -> Variant:
 
             $$\theta = {formula}.$$
 
-            Write `my_price(x, y)`, for two arrays of shape `(n,)`. Find the positive number by which `x` must be
+            Write `{problem_id}(x, y)`, for two arrays of shape `(n,)`. Find the positive number by which `x` must be
             **{verb}** so that this model, fitted in the new unit, keeps exactly {percent}% of the coefficient that
             least squares finds in that unit. Return that number, and then the model's $\theta$. NumPy only.""",
         cases=cases,
@@ -219,3 +219,13 @@ def my_price(rng: Rng) -> Variant:
         yield {"x": x, "y": 1e-4 * x - 2}
 
     return variant
+
+
+@problem(like="equivalent_penalties", parameters="x, y", points=3, minutes=15)
+def my_shrinkage(rng: Rng) -> Variant:
+    return _price_variant(rng, "my_shrinkage", is_ridge=True)
+
+
+@replaced_by(my_shrinkage)
+def my_price(rng: Rng) -> Variant:
+    return _price_variant(rng, "my_price", is_ridge=pick(rng, [True, False]))

@@ -1,11 +1,13 @@
 """The problems on 02_shape."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from helpers.authoring import NUMPY_ONLY, Cases, Rng, Variant, number, pick, problem
 from helpers.problems.pieces import SPREADS, ordinal
+from helpers.problems.replaced import replaced_by
 from helpers.reference import Array, scalers, shape
 
 
@@ -104,17 +106,34 @@ def my_moment(rng: Rng) -> Variant:
     return variant
 
 
-@problem(like="standardized_moment", parameters="x", points=2, minutes=10)
-def my_tail(rng: Rng) -> Variant:
+# A measure of width: in words, as code, as a function, and the power of the unit that it is in.
+Width = tuple[str, str, Callable[[Array], Any], int]
+VARIANCE: Width = ("variance", "x.var()", np.var, 2)
+MIXED_WIDTHS: list[Width] = [
+    VARIANCE,
+    ("range (maximum minus minimum)", "np.ptp(x)", np.ptp, 1),
+    ("IQR", "(np.percentile(x, 75) - np.percentile(x, 25))", scalers.interquartile_range, 1),
+]
+SQUARED_WIDTHS: list[Width] = [
+    VARIANCE,
+    (
+        "mean squared distance from the median",
+        "np.mean((x - np.median(x)) ** 2)",
+        lambda x: np.mean((x - np.median(x)) ** 2),
+        2,
+    ),
+    (
+        "median squared distance from the mean",
+        "np.median((x - x.mean()) ** 2)",
+        lambda x: np.median((x - x.mean()) ** 2),
+        2,
+    ),
+]
+
+
+def _tail_variant(rng: Rng, problem_id: str, widths: list[Width]) -> Variant:
     power, percent = number(rng, 1.3, 3.9, 1), number(rng, 30, 70)
-    words, code, measure, degree = pick(
-        rng,
-        [
-            ("variance", "x.var()", np.var, 2),
-            ("range (maximum minus minimum)", "np.ptp(x)", np.ptp, 1),
-            ("IQR", "(np.percentile(x, 75) - np.percentile(x, 25))", scalers.interquartile_range, 1),
-        ],
-    )
+    words, code, measure, degree = pick(rng, widths)
 
     def tail(x: Array, exponent: float = power / degree, measure: Any = measure, centre: Any = None) -> float:
         c = centre(x) if centre else np.percentile(x, percent)
@@ -134,7 +153,7 @@ def my_tail(rng: Rng) -> Variant:
             $$\frac{{\text{{mean of }} |x - c|^{{{power}}}}}{{s^{{\,q}}}}.$$
 
             They forgot to say what $q$ is. Only one $q$ makes this a measure of *shape*, which no scaler can change.
-            Find it, and write `my_tail(x)`, which returns the measure for an array of shape `(n,)`. Its $s$ is not
+            Find it, and write `{problem_id}(x)`, which returns the measure for an array of shape `(n,)`. Its $s$ is not
             zero, and a variance divides by $n$. NumPy only.""",
         cases=cases,
         solution=tail,
@@ -181,3 +200,13 @@ def my_tail(rng: Rng) -> Variant:
         yield {"x": 1e-7 * rng.lognormal(2, 0.6, 8).round(2)}
 
     return variant
+
+
+@problem(like="standardized_moment", parameters="x", points=2, minutes=10)
+def my_exponent(rng: Rng) -> Variant:
+    return _tail_variant(rng, "my_exponent", SQUARED_WIDTHS)
+
+
+@replaced_by(my_exponent)
+def my_tail(rng: Rng) -> Variant:
+    return _tail_variant(rng, "my_tail", MIXED_WIDTHS)
