@@ -61,6 +61,13 @@ def load_real(name: str) -> tuple[Array, NDArray[np.int64]]:
     return getattr(datasets, f"load_{name}")(return_X_y=True)
 
 
+def load_diabetes() -> tuple[Array, Array]:
+    """scikit-learn's 442 diabetes patients, in their raw units, and the disease's progress a year later."""
+    from sklearn import datasets
+
+    return datasets.load_diabetes(return_X_y=True, scaled=False)
+
+
 def load_penguins() -> "pd.DataFrame":
     """The Palmer penguins, gaps and all: 344 birds, of three species.
 

@@ -73,7 +73,8 @@ def test_the_statement_stands_alone(problem):
     for variant in variants_of(problem):
         text = problem.text(variant)
         assert f"`{problem.id}({problem.parameters})`" in text and re.search(r"NumPy\s+only|Any\s+library", text)
-        assert text.count("$") % 2 == 0 and "np.float" not in text and not re.search(r"^    ", text, re.MULTILINE)
+        prose = re.sub(r"(?s)```python\n.*?```", "", text)
+        assert text.count("$") % 2 == 0 and "np.float" not in text and not re.search(r"^    ", prose, re.MULTILINE)
         assert "*Example.*" in text
 
 
@@ -117,7 +118,8 @@ def fingerprint(problem):
     """Of the right results on each variant's first case, so that a statement may still be reworded."""
     results = [paper_for(variant).attempt_of(variant.solution, 0).result for variant in variants_of(problem)[:6]]
     parts = [part for result in results for part in (result if isinstance(result, tuple) else [result])]
-    return zlib.crc32(" ".join(f"{number:z.3f}" for part in parts for number in np.ravel(part)).encode())
+    numbers = (number for part in parts if not isinstance(part, str) for number in np.ravel(part))
+    return zlib.crc32(" ".join(f"{number:z.3f}" for number in numbers).encode())
 
 
 def test_variants_stay_as_they_were_handed_out():

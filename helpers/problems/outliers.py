@@ -3,10 +3,16 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
 
 from helpers.authoring import NUMPY_ONLY, Cases, Rng, Variant, number, pick, problem
+from helpers.checking.exercise import Case
+from helpers.problems import contest, tables
 from helpers.problems.replaced import replaced_by
-from helpers.reference import outliers
+from helpers.reference import Array, outliers
 
 
 @dataclass(frozen=True)
@@ -302,5 +308,69 @@ def my_glitch(rng: Rng) -> Variant:
     def near_both_ends(rng: Rng) -> Cases:
         for share in (1e-6, round(rng.uniform(0.6, 0.9), 2), 0.9999):
             yield {"share": share}
+
+    return variant
+
+
+@problem(like="robust_scale", parameters="checked, typed, y, fold", points=3, minutes=20, imports=contest.IMPORTS)
+def my_typos(rng: Rng) -> Variant:
+    rules, (past, future) = contest.Contest.drawn(rng), rng.permutation(["checked", "typed"])
+    sources = {
+        "checked": "come straight from the instruments",
+        "typed": "are copied by hand, and nobody proofreads them",
+    }
+
+    def choose(
+        checked: Array,
+        typed: Array,
+        y: Array,
+        fold: Array,
+        train: str = past,
+        test: str = future,
+        **changes: Any,
+    ) -> contest.Choice:
+        versions = {"checked": checked, "typed": typed}
+        return rules.choose(versions[train], versions[test], y, fold, **changes)
+
+    def draw(rng: Rng, size: int, folds: int) -> Case:
+        X, y = tables.sample(rng, tables.wines(), size)
+        typed = np.where(rng.random(X.shape) < 0.04, 10 * X, X).round(3)
+        return {"checked": X, "typed": typed, "y": y, "fold": tables.fold_numbers(rng, size, folds)}
+
+    def cases(rng: Rng) -> Cases:
+        return contest.clear_cases([partial(draw, rng, 31, 3), partial(draw, rng, 41, 2)], choose)
+
+    variant = Variant(
+        statement=f"""
+            A laboratory estimates a wine's alcohol from 12 other measurements, with {rules.models}.
+            The model will be trained on an archive whose rows {sources[past]}. It will be used on
+            rows that {sources[future]}. Which scaler should they take?
+
+            For a trial, they have some rows of the wine table in two versions, each of shape
+            `(n, 12)`. `checked` is what the instruments read. `typed` is a copy by hand, in which
+            a few decimal points have slipped. `y` is the alcohol, and `fold` holds the number of
+            each row's fold. There are two folds or more.
+
+            Write `my_typos(checked, typed, y, fold)`. Cross-validate each scaler on those folds, in
+            the way that best mimics what the model will meet, and correct no value. {rules.wanted}""",
+        example=f'A result looks like `"{rules.names[1]}", [0.612, 0.548, 0.655]`.',
+        cases=cases,
+        solution=choose,
+        hints=(
+            "Which version is like the archive, and which is like the rows that the model will be given?",
+            "`cross_val_score` takes one table, and here you need two. Write the loop over folds yourself.",
+            f"In each round, fit the scaler and the model on rows of `{past}`, and predict the others.",
+        ),
+        takeaway="The best scaler depends on where the bad values are, so put them there in the test too.",
+        worked=rules.worked(past, future, "fold"),
+        another_way=rules.another_way(past, future, "fold"),
+    )
+
+    archive = f"You train on `{future}`, but the archive's rows {sources[past]}."
+    use = f"You test on `{past}`, but the model will be used on rows that {sources[future]}."
+    variant.mistake_from(choose, "trained_on_the_other", archive, train=future)
+    variant.mistake_from(choose, "tested_on_the_other", use, test=past)
+    variant.mistake_from(choose, "versions_swapped", f"{archive} {use}", train=future, test=past)
+    rules.add_mistakes(variant, choose)
 
     return variant

@@ -1,5 +1,6 @@
 """What several problems' variants are made from."""
 
+import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -89,3 +90,8 @@ def table(rng: Rng, rows: int, columns: int) -> Array:
 
 def ordinal(whole: float) -> str:
     return f"{whole}{'th' if 10 < whole % 100 < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(int(whole % 10), 'th')}"
+
+
+def with_listing(text: str, code: str) -> str:
+    """A statement that ends with a listing."""
+    return f"{inspect.cleandoc(text)}\n\n```python\n{code}\n```"

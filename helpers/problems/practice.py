@@ -1,12 +1,17 @@
 """The problems on 08_practice."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from helpers.authoring import NUMPY_ONLY, Cases, Rng, Variant, pick, problem
-from helpers.problems.pieces import SCALERS, Constants, ordinal
-from helpers.reference import Array, scalers
+from helpers.authoring import NUMPY_ONLY, Cases, Rng, Variant, number, pick, problem
+from helpers.authoring.statement import as_code
+from helpers.problems import tables
+from helpers.problems.pieces import SCALERS, Constants, ordinal, with_listing
+from helpers.reference import Array, penalties, scalers
+from helpers.reference.validation import Mask, held_out
 
 
 @problem(like="share_outside", parameters="n", points=2, minutes=12)
@@ -200,5 +205,188 @@ def my_window(rng: Rng) -> Variant:
     def one_day_and_a_tiny_unit(rng: Rng) -> Cases:
         yield {"x": rng.normal(0, 5, first + 1).round(2)}
         yield {"x": 1e-7 * rng.normal(-20, 5, first + 3).round(2)}
+
+    return variant
+
+
+@dataclass(frozen=True)
+class Step:
+    """A line that makes `Z` anew. `apply` gets the table, and the rows that `{rows}` stands for."""
+
+    code: str
+    apply: Callable[[Array, Array], Array]
+
+
+def _three_steps(rng: Rng) -> tuple[Step, Step, Step]:
+    """A fixed curve, a step within each row, and one that learns from other rows."""
+    power, percent = number(rng, 0.2, 0.8, 1), number(rng, 60, 90)
+    summarize = pick(rng, [np.mean, np.sum, np.std])
+    squash = pick(rng, [np.tanh, np.arctan, np.log1p])
+    return (
+        Step(f"Z**{power}", lambda Z, _: Z**power),
+        Step(
+            f"Z / np.{summarize.__name__}(Z, axis=1, keepdims=True)",
+            lambda Z, _: Z / summarize(Z, axis=1, keepdims=True),
+        ),
+        Step(
+            f"np.{squash.__name__}(Z / np.percentile({{rows}}, {percent}, axis=0))",
+            lambda Z, rows: squash(Z / np.percentile(rows, percent, axis=0)),
+        ),
+    )
+
+
+@problem(
+    like="honest_scores",
+    parameters="X, y, fold",
+    points=3,
+    minutes=15,
+    imports="""
+        from sklearn.linear_model import Ridge
+        from sklearn.pipeline import make_pipeline
+        from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler""",
+)
+def my_leak(rng: Rng) -> Variant:
+    scaler, alpha = pick(rng, SCALERS), number(rng, 0.5, 9, 1)
+    curve, within_row, learner = _three_steps(rng)
+    steps = [(curve, within_row, learner)[index] for index in rng.permutation(3)]
+
+    def predictions(
+        X: Array,
+        y: Array,
+        fold: Array,
+        steps: Sequence[Step] = steps,
+        teacher: Callable[[Array, Array, Mask], Array] = lambda X, Z, train: Z[train],
+        apart: bool = False,
+        scaler_sees_all: bool = False,
+    ) -> Array:
+        def predict(train: Mask, test: Mask) -> Array:
+            Z = X.copy()
+            for step in steps:
+                taught = teacher(X, Z, train)
+                Z[test] = step.apply(Z[test], Z[test] if apart else taught)
+                Z[train] = step.apply(Z[train], taught)
+            Z = scalers.apply(Z, *scaler.constants(Z[train | scaler_sees_all]))
+            coef, intercept = penalties.ridge(Z[train], y[train], alpha)
+            return Z[test] @ coef + intercept
+
+        return held_out(predict, fold)
+
+    def cases(rng: Rng) -> Cases:
+        for size, folds in ((30, 3), (41, 4), (24, 2)):
+            X, y = tables.sample(rng, tables.tumours(), size)
+            yield {"X": X, "y": y, "fold": tables.fold_numbers(rng, size, folds)}
+
+    def lines(rows: str) -> list[str]:
+        return ["Z = X", *(f"Z = {step.code.format(rows=rows)}" for step in steps)]
+
+    def body(before_loop: list[str], in_loop: list[str]) -> str:
+        return "\n".join(
+            [
+                "",
+                "from sklearn.linear_model import Ridge",
+                "from sklearn.pipeline import make_pipeline",
+                f"from sklearn.preprocessing import {scaler.name}",
+                "",
+                *before_loop,
+                "predicted = np.zeros(len(y))",
+                "for number in np.unique(fold):",
+                "    train, test = fold != number, fold == number",
+                *(f"    {line}" for line in in_loop),
+                f"    model = make_pipeline({scaler.name}(), Ridge(alpha={alpha}))",
+                "    predicted[test] = model.fit(Z[train], y[train]).predict(Z[test])",
+                "return predicted",
+            ]
+        )
+
+    variant = Variant(
+        statement=with_listing(
+            """
+            A colleague cross-validates a model on a sample of the breast cancer table. "The scaler
+            is inside the pipeline," they say, "so nothing can leak." Yet something does.
+
+            Copy their `my_leak(X, y, fold)` and mend it, so that nothing is learnt from a row while
+            it is a test row. Keep every step, with its numbers and in its order. `X` has shape
+            `(n, 10)` and is positive, `y` is 1 for a benign tumour and otherwise 0, and `fold` holds
+            the number of each row's fold. There are two folds or more. Any library.""",
+            as_code("my_leak", "X, y, fold", body(lines("Z"), [])),
+        ),
+        example="For 30 tumours you return 30 predictions. "
+        "If you alter one row of `X`, those for the other rows of its fold stay as they are.",
+        cases=cases,
+        solution=predictions,
+        hints=(
+            "Three lines run on all the rows. For each, ask: could I do this to one new row alone?",
+            "A line leaks if it works out a number from several rows. Which way does each `axis` run?",
+            "That number must come from `Z[train]`, anew in each round, and be used for all rows. "
+            "Start each round from `X`.",
+        ),
+        takeaway="Any step that learns from other rows can leak, whether or not it is called a scaler.",
+        worked=body([], lines("Z[train]")),
+        another_way=f"""
+            predicted = np.zeros(len(y))
+            for number in set(fold):
+                train = fold != number
+                {"; ".join(lines("Z[train]"))}
+                {scaler.code("Z[train]")}
+                D = np.insert((Z - a) / b, 0, 1, axis=1)
+                penalty = np.diag([0] + [{alpha}] * 10)
+                theta = np.linalg.solve(D[train].T @ D[train] + penalty, D[train].T @ y[train])
+                predicted[~train] = D[~train] @ theta
+            return list(predicted)""",
+    )
+
+    def add(name: str, message: str, **changes: Any) -> None:
+        variant.mistake_from(predictions, name, message, **changes)
+
+    def all_rows(X: Array, Z: Array, train: Mask) -> Array:
+        return Z.copy()
+
+    add(
+        "leak_left_in",
+        "Your predictions are the same as your colleague's, so the leak is still there: "
+        "one step works out its numbers from all the rows, test rows included.",
+        teacher=all_rows,
+    )
+    add(
+        "test_rows_teach_themselves",
+        "Your test rows get percentiles of their own, so they still learn from one another. "
+        "Treat them with the percentiles of the training rows.",
+        apart=True,
+    )
+    add(
+        "taught_by_test_rows",
+        "Your percentiles come from the test rows. They must come from the training rows.",
+        teacher=lambda X, Z, train: Z[~train],
+    )
+    add(
+        "scaler_sees_test_rows",
+        "You mended one leak and made another: your scaler is fitted on the test rows too.",
+        scaler_sees_all=True,
+    )
+    add(
+        "leaky_step_dropped",
+        "You removed the step with the percentiles. That ends the leak, but tests another model. "
+        "Keep the step, and change which rows it learns from.",
+        steps=[step for step in steps if step is not learner],
+    )
+    add("all_steps_dropped", "You removed all three steps, and so test another model.", steps=[])
+    for harmless, why in ((curve, "learns nothing"), (within_row, "looks at one row at a time")):
+        message = f"You removed `Z = {harmless.code}`. It {why}, so it cannot leak. Put it back."
+        rest = [step for step in steps if step is not harmless]
+        add("harmless_step_dropped", message, steps=rest)
+        add("wrong_step_blamed", f"{message} The leak is still there.", steps=rest, teacher=all_rows)
+    if steps[0] is not learner:
+        add(
+            "percentiles_of_raw_rows",
+            "Your percentiles are those of the raw `X`. Take them from `Z`, as it is at that step.",
+            teacher=lambda X, Z, train: X[train],
+        )
+    if steps[-1] is not learner:
+        add(
+            "steps_reordered",
+            "The leak is gone, but the step with the percentiles has become the last of the three. "
+            "The steps that followed it have to move into the loop with it.",
+            steps=[*(step for step in steps if step is not learner), learner],
+        )
 
     return variant

@@ -1,15 +1,29 @@
 """The problems on 10_project."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from helpers.authoring import Cases, Rng, Variant, number, pick, problem
-from helpers.problems.pieces import ROBUST, SCALERS, STANDARD, Constants, table
+from helpers.authoring.statement import as_code
+from helpers.checking.exercise import Case
+from helpers.problems import contest, tables
+from helpers.problems.pieces import MAX_ABS, ROBUST, SCALERS, STANDARD, Constants, table, with_listing
 from helpers.reference import Array, scalers
+from helpers.reference.validation import pairwise_distances
 
 CODES = np.array([10, 20, 30, 40, 50])
 FILLERS: list[tuple[str, Any]] = [("mean", np.nanmean), ("median", np.nanmedian)]
+# Each measurement, its unit in the table, a larger unit, and the factor between the two.
+PENGUIN_UNITS = (
+    ("bill length", "mm", "cm", 10),
+    ("bill depth", "mm", "cm", 10),
+    ("flipper length", "mm", "cm", 10),
+    ("body mass", "g", "kg", 1000),
+)
+RIGHT_ORDER = ("mark", "convert", "fill", "scale", "weight")
 
 
 @problem(like="make_preprocessor", parameters="train, new", points=3, minutes=20)
@@ -166,5 +180,226 @@ def my_columns(rng: Rng) -> Variant:
         for codes in ([100, 7, 0, 100, 7, 100, 100, 55], [7] * 8):
             rows = np.column_stack([table(rng, 8, 2) * [1, 1e-7], codes, np.arange(8)])
             yield {"train": in_place(rows[:6]), "new": in_place(rows[6:])}
+
+    return variant
+
+
+def _swapped(first: str, second: str, order: Sequence[str] = RIGHT_ORDER) -> list[str]:
+    return [{first: second, second: first}.get(step, step) for step in order]
+
+
+@problem(
+    like="make_preprocessor",
+    parameters="train, new",
+    points=3,
+    minutes=15,
+    imports="""
+        from sklearn.impute import SimpleImputer
+        from sklearn.neighbors import NearestNeighbors
+        from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler""",
+)
+def my_repair(rng: Rng) -> Variant:
+    scaler, weight, k = pick(rng, SCALERS), number(rng, 1.2, 4, 1), int(rng.integers(2, 7))
+    converted, weighted = rng.permutation(4)[:2].tolist()
+    filler, fill = pick(rng, FILLERS)
+    measurement, unit, new_unit, factor = PENGUIN_UNITS[converted]
+    factors = [factor if column == converted else 1 for column in range(4)]
+    weights = [weight if column == weighted else 1 for column in range(4)]
+    # Two neighbouring steps that must not change places, and what happens if they do.
+    swaps = {
+        ("mark", "convert"): f"A gap in the {measurement} of `new` is taken for a real value: "
+        f"once its −1 has become −{factor}, it is not recognized.",
+        ("convert", "fill"): f"A gap in the {measurement} of `new` ends up {factor} times too "
+        f"large: its filler is already in {unit}, and is converted all the same.",
+        ("scale", "weight"): f"The {PENGUIN_UNITS[weighted][0]} counts no more than the others. "
+        "A weight that comes before the scaler is divided out again.",
+    }
+    fault = pick(rng, list(swaps))
+    faulty_order = _swapped(*fault)
+
+    def oddness(train: Array, new: Array, order: Sequence[str] = RIGHT_ORDER) -> Array:
+        for step in order:
+            match step:
+                case "mark":
+                    train, new = (np.where(rows == -1, np.nan, rows) for rows in (train, new))
+                case "convert":
+                    new = new * factors
+                case "fill":
+                    filling = fill(train, axis=0)
+                    train, new = (np.where(np.isnan(rows), filling, rows) for rows in (train, new))
+                case "scale":
+                    a, b = scaler.constants(train)
+                    train, new = scalers.apply(train, a, b), scalers.apply(new, a, b)
+                case "scale apart":
+                    train, new = (scalers.scale(rows, kind=scaler.kind) for rows in (train, new))
+                case "weight":
+                    train, new = train * weights, new * weights
+        return np.sort(pairwise_distances(train, new), axis=1)[:, :k].mean(axis=1)
+
+    def cases(rng: Rng) -> Cases:
+        for n, m in ((12, 5), (30, 8), (20, 1)):
+            birds = tables.sample(rng, tables.penguins(), n + m)[0]
+            train, new = birds[:n], (birds[n:] / factors).round(3)
+            if m > 1:
+                train[range(4), rng.permutation(4)] = new[range(4), rng.permutation(4)] = -1
+            yield {"train": train, "new": new}
+
+    code = {
+        "mark": "train, new = np.where(train == -1, np.nan, train), np.where(new == -1, np.nan, new)",
+        "convert": f"new = new * {factors}",
+        "fill": f'imputer = SimpleImputer(strategy="{filler}").fit(train)\n'
+        "train, new = imputer.transform(train), imputer.transform(new)",
+        "scale": f"scaler = {scaler.name}().fit(train)\n"
+        "train, new = scaler.transform(train), scaler.transform(new)",
+        "weight": f"train, new = train * {weights}, new * {weights}",
+    }
+
+    def body(order: Sequence[str]) -> str:
+        return "\n".join(
+            [
+                "",
+                "from sklearn.impute import SimpleImputer",
+                "from sklearn.neighbors import NearestNeighbors",
+                f"from sklearn.preprocessing import {scaler.name}",
+                "",
+                *(code[step] for step in order),
+                f"distances, _ = NearestNeighbors(n_neighbors={k}).fit(train).kneighbors(new)",
+                "return distances.mean(axis=1)",
+            ]
+        )
+
+    variant = Variant(
+        statement=with_listing(
+            f"""
+            A field station flags odd penguins by their mean distance to the {k} nearest known birds.
+            The columns are bill length, bill depth, flipper length and body mass. Their notes say:
+
+            - Each column goes through `{scaler.name}`, fitted on the known birds with no gaps left.
+            - A missing value is written as −1, in either table. It stands for the {filler} of the
+              known birds that were measured.
+            - In a distance, a scaled difference in {PENGUIN_UNITS[weighted][0]} is multiplied by {weight}.
+            - The known birds' {measurement} is in {unit}, and the new birds' is in {new_unit}.
+
+            Their code runs without an error, but it has one fault. Copy `my_repair(train, new)` and
+            mend it, so that it does what the notes say. The known birds have shape `(n, 4)`, with
+            `n` at least 12, and the new ones `(m, 4)`. No scaler's divisor is zero. Any library.""",
+            as_code("my_repair", "train, new", body(faulty_order)),
+        ),
+        example="For five new birds you return five distances, and for one an array of one.",
+        cases=cases,
+        solution=oddness,
+        hints=(
+            "Follow one new bird through the code by hand, and then a bird with a gap in each column.",
+            "Every step is right by itself. What does each take for granted about those before it?",
+            "Two neighbouring steps have to change places. Try each pair: does its order matter?",
+        ),
+        takeaway="Right steps in the wrong order raise no error. Following one row by hand finds them.",
+        worked=body(RIGHT_ORDER),
+        another_way=f"""
+            gaps, old_gaps = new == -1, train == -1
+            filling = [np.{filler}(column[column != -1]) for column in train.T]
+            old, new = np.where(old_gaps, filling, train), np.where(gaps, filling, new * {factors})
+            {scaler.code("old")}
+            distances = [np.sqrt((((old - row) / b * {weights}) ** 2).sum(axis=1)) for row in new]
+            return [sum(sorted(each)[:{k}]) / {k} for each in distances]""",
+    )
+
+    mistakes: dict[str, tuple[str, Sequence[str]]]
+    mistakes = {f"{b}_before_{a}": (message, _swapped(a, b)) for (a, b), message in swaps.items()}
+    mistakes |= {
+        "gaps_not_marked": ("Every −1 is taken for a real value. It marks a gap.", RIGHT_ORDER[1:]),
+        "not_converted": (
+            f"The new birds' {measurement} stays in {new_unit}, while the known birds' is in {unit}.",
+            ("mark", "fill", "scale", "weight"),
+        ),
+        "not_scaled": (
+            f"Your distances are in the raw units. The columns never go through `{scaler.name}`.",
+            ("mark", "convert", "fill", "weight"),
+        ),
+        "scaler_refitted": (
+            "The new birds are scaled with constants of their own. Use those of the known birds.",
+            ("mark", "convert", "fill", "scale apart", "weight"),
+        ),
+    }
+    if scaler is not MAX_ABS:
+        mistakes["converted_after_scaling"] = (
+            f"You convert the new birds after scaling, but the scaler was fitted in {unit}.",
+            ("mark", "fill", "scale", "convert", "weight"),
+        )
+    if scaler in (STANDARD, ROBUST):
+        mistakes["scaled_before_filling"] = (
+            "Your scaler is fitted while the gaps are still there. The notes have them filled first.",
+            _swapped("fill", "scale"),
+        )
+    for name, (message, order) in mistakes.items():
+        variant.mistake_from(oddness, name, message, order=order)
+    for pair, message in swaps.items():
+        if set(pair).isdisjoint(fault):
+            told = f"The first fault is still there, and you have added another. {message}"
+            order = _swapped(pair[0], pair[1], faulty_order)
+            variant.mistake_from(oddness, "second_fault_added", told, order=order)
+
+    return variant
+
+
+@problem(like="predict_mass", parameters="X, y, species, island", points=3, minutes=20, imports=contest.IMPORTS)
+def my_expedition(rng: Rng) -> Variant:
+    rules, (unseen, familiar) = contest.Contest.drawn(rng), rng.permutation(["species", "island"])
+    destination = {
+        "island": "to a fourth island, where the same three species live",
+        "species": "to weigh a fourth species, which has settled on the same three islands",
+    }[unseen]
+
+    def choose(X: Array, y: Array, species: Array, island: Array, by: str = unseen, **changes: Any) -> contest.Choice:
+        groups = {
+            "species": species,
+            "island": island,
+            "both": 3 * species + island,
+            "bird": np.arange(len(y)),
+        }
+        return rules.choose(X, X, y, groups[by], **changes)
+
+    def draw(rng: Rng, size: int) -> Case:
+        while True:
+            birds, species, island = tables.sample(rng, tables.penguins(), size)
+            counts = [np.unique(groups, return_counts=True)[1] for groups in (species, island)]
+            if all(len(each) == 3 and size - each.max() >= 12 for each in counts):
+                return {"X": birds[:, :3], "y": birds[:, 3], "species": species, "island": island}
+
+    variant = Variant(
+        statement=f"""
+            A team estimates a penguin's mass from its bill and flipper, with {rules.models}. Next
+            season they take the model {destination}. Which scaler should go with them?
+
+            Write `my_expedition(X, y, species, island)`, for the birds that they have: three lengths
+            each, shape `(n, 3)`, and then each bird's mass, species and island, shape `(n,)`.
+            Species and islands are numbered 0, 1 and 2, and all occur. Measure each scaler in the way that best
+            mimics next season. Predict every bird once, from as many other birds as such a test allows.
+
+            {rules.wanted}""",
+        example=f'A result looks like `"{rules.names[1]}", [512.3, 468.9, 530.4]`.',
+        cases=lambda rng: contest.clear_cases((partial(draw, rng, n) for n in (30, 41)), choose),
+        solution=choose,
+        hints=(
+            "What will be new to the model next season? The test birds should be new in the same way.",
+            f"Next season, no training bird shares the test birds' {unseen}. Which folds do the same?",
+            f"Hold out one {unseen} at a time, and fit the scaler and the model on the other two.",
+        ),
+        takeaway="A comparison answers the question that its folds ask, so cut them as the future will.",
+        worked=rules.worked("X", "X", unseen),
+        another_way=rules.another_way("X", "X", unseen),
+    )
+
+    for name, by, held in (
+        ("other_grouping", familiar, f"one {familiar}"),
+        ("one_bird_out", "bird", "one bird"),
+        ("one_colony_out", "both", "one species on one island"),
+    ):
+        message = (
+            f"You hold out {held} at a time, so a test bird can have training birds of its own "
+            f"{unseen}. Next season it will have none."
+        )
+        variant.mistake_from(choose, name, message, by=by)
+    rules.add_mistakes(variant, choose)
 
     return variant

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from helpers.authoring import Problem, Rng, Variant
 
@@ -18,7 +19,7 @@ def replaced_by(successor: Problem) -> Callable[[Callable[[Rng], Variant]], Repl
     """Like `problem`, with the parameters, points and lesson of the one that takes its place."""
 
     def replaced(draw: Callable[[Rng], Variant]) -> Replaced:
-        fields = vars(successor) | {"id": draw.__name__, "draw": draw}
+        fields: dict[str, Any] = vars(successor) | {"id": draw.__name__, "draw": draw}
         return Replaced(**fields, successor=successor.id)
 
     return replaced
