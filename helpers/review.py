@@ -1,4 +1,4 @@
-"""Endless practice on the homework problems, for 11_review. It draws its own variants, and takes no id or salt."""
+"""Endless practice on problems and questions, for 11_review. It draws its own variants, and takes no id or salt."""
 
 import secrets
 import sys
@@ -6,11 +6,14 @@ from collections import Counter
 from pathlib import Path
 
 from helpers import problems, tutor
+from helpers.asking.practice import answer, question
 from helpers.checking.display import show_markdown
 from helpers.course import LESSONS, CourseError, notebook_path, unknown
 from helpers.learner.passes import kernel
 from helpers.learner.practice_log import Outcome, Turn, read_log, write_log
 from helpers.learner.states import read_lesson
+
+__all__ = ["answer", "check", "hint", "problem", "question", "solution"]
 
 # A lesson's strength is the share of its exercises solved, plus this much for each practice problem.
 STRENGTH_GAINED = {Outcome.SOLVED: 0.5, Outcome.SKIPPED: 0.25}
@@ -44,11 +47,11 @@ def check() -> None:
     """Check the function that has the problem's name."""
     chosen, _ = _current()
     _calls.append("check")
-    answer = _answer_to(chosen)
-    if answer is None:
+    function = _answer_to(chosen)
+    if function is None:
         show_markdown(f"○ Write `{chosen.id}({chosen.parameters})` in the cell above, run it, then run this one.")
         return
-    tutor.check(chosen.id, answer)
+    tutor.check(chosen.id, function)
     _finish(Outcome.SOLVED)
     show_markdown("`review.solution()` shows another way to do it. For the next problem, run `review.problem()` again.")
 

@@ -9,7 +9,7 @@ import secrets
 from collections.abc import Iterable
 
 SCRIPT = r"""
-(function (rowId, question) {
+(function (rowId, question, newComment) {
   const isAnswer = line => new RegExp(`^\\s*${question}\\s*=`).test(line.textContent);
   const pause = () => new Promise(resume => setTimeout(resume, 50));
 
@@ -31,7 +31,7 @@ SCRIPT = r"""
     if (!line || document.activeElement !== editor || !editor.contains(line)) {
       return say(`Nothing was changed. Type ${wanted} in the answer cell.`);
     }
-    const comment = line.textContent.match(/\s*#.*/)?.[0] ?? "";
+    const comment = newComment || (line.textContent.match(/\s*#.*/)?.[0] ?? "");
     const indent = line.textContent.match(/^\s*/)[0];
     getSelection().selectAllChildren(line);
     document.execCommand("insertText", false, indent + wanted + comment);
@@ -39,7 +39,7 @@ SCRIPT = r"""
     if (!answerLines()[0]?.textContent.includes(wanted)) {
       return say(`Type ${wanted} in the answer cell.`);
     }
-    say("");
+    say("Typed in below. After a restart, Run All to confirm it.");
     if (document.activeElement === editor) {
       const run = {key: "Enter", code: "Enter", keyCode: 13, ctrlKey: true};
       editor.dispatchEvent(new KeyboardEvent("keydown", {...run, bubbles: true, cancelable: true}));
@@ -60,11 +60,12 @@ ROW_STYLE = "display:none;gap:0.5em;align-items:center;flex-wrap:wrap"
 BUTTON = '<button class="jp-mod-styled jp-mod-accept" style="min-width:3.5em;cursor:pointer">'
 
 
-def choice_buttons(question_id: str, letters: Iterable[str]) -> dict[str, str]:
-    """The MIME bundle of a button for each letter."""
+def choice_buttons(question_id: str, letters: Iterable[str], comment: str = "") -> dict[str, str]:
+    """The MIME bundle of a button for each letter. A `comment` replaces the line's own."""
     row_id = f"scaling-choices-{secrets.token_hex(6)}"
     buttons = "".join(f"{BUTTON}{letter}</button>" for letter in letters)
     row = f'Click your answer, or type it below: {buttons}<span role="status"></span>'
-    script = f"<script>{SCRIPT}({json.dumps(row_id)}, {json.dumps(question_id)})</script>"
+    arguments = json.dumps([row_id, question_id, comment and f"  # {comment}"])
+    script = f"<script>{SCRIPT}(...{arguments})</script>"
     page = f'<div class="{row_id}" style="{ROW_STYLE}">{row}</div>{script}'
     return {"text/html": page, "text/plain": ""}

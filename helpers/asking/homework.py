@@ -5,10 +5,11 @@ import os
 from typing import Any
 
 from helpers import catalogue
-from helpers.asking import reading
 from helpers.asking.buttons import choice_buttons
 from helpers.asking.marking import mark, receipt
+from helpers.asking.reading import answers_in
 from helpers.asking.showing import statement
+from helpers.asking.unquoted import allow_unquoted
 from helpers.authoring import Question
 from helpers.authoring.problem import normalized
 from helpers.checking import CheckFailed, Status, Verdict
@@ -22,18 +23,24 @@ LOOKS = {
     Status.WRONG: ("!", "#E69F00"),
     Status.NOT_ATTEMPTED: ("○", "#8C8C8C"),
 }
+TWO_ANSWERS = (
+    "Another cell gave a different answer to this question. Keep only the cell just below the "
+    "question, and run it again."
+)
 
 # By question: its salt, the id for which it was last shown, and the answer line that last ran.
 _salts: dict[str, str] = {}
 _shown_for: dict[str, str] = {}
 _typed: dict[str, str] = {}
+# By question, the id of the cell that last gave an answer. Not every front end tells it.
+_answered_in: dict[str, str | None] = {}
 
 
 def expect_answers(*question_ids: str, salt: str) -> None:
     """Read each line that sets one of these names as an answer, and say what is recorded."""
     _salts.update(dict.fromkeys(question_ids, salt))
-    if kernel() and _quote_answers not in kernel().input_transformers_cleanup:
-        kernel().input_transformers_cleanup.append(_quote_answers)
+    allow_unquoted(*question_ids)
+    if kernel() and _acknowledge not in kernel().events.callbacks["post_run_cell"]:
         kernel().events.register("post_run_cell", _acknowledge)
 
 
@@ -71,24 +78,25 @@ def check_recorded(question_id: str, answer: object, student_id: object, salt: s
         raise CheckFailed(verdict)
 
 
-def _quote_answers(lines: list[str]) -> list[str]:
-    return reading.as_python("".join(lines), _salts).splitlines(keepends=True)
-
-
 def _student_id() -> object:
     return kernel().user_ns.get("student_id") if kernel() else None
 
 
 def _acknowledge(result: Any) -> None:
     """After a cell with an answer line, say how it was read. For IPython's `post_run_cell`."""
-    source = getattr(getattr(result, "info", None), "raw_cell", None) or ""
-    for question_id, text in reading.answers_in(source, _salts).items():
-        _typed[question_id] = text
+    info = getattr(result, "info", None)
+    source, cell_id = getattr(info, "raw_cell", None) or "", getattr(info, "cell_id", None)
+    for question_id, text in answers_in(source, _salts).items():
+        is_other_cell = _answered_in.get(question_id, cell_id) != cell_id
+        is_rival = is_other_cell and _typed[question_id] not in ("", text)
+        _typed[question_id], _answered_in[question_id] = text, cell_id
         try:
             verdict = _receipt_for_shown_draw(question_id, text)
         except CourseError as error:
             verdict = Verdict(question_id, Status.WRONG, str(error))
-        if text:
+        if text and is_rival:
+            publish(_note(Status.WRONG, TWO_ANSWERS))
+        elif text:
             publish(_note(verdict.status, verdict.summary))
         _show_state(verdict, update=True)
 

@@ -1,13 +1,15 @@
-"""The problems that a learner has been set in 11_review, kept in a file beside that notebook."""
+"""The problems and questions that a learner has been set in 11_review, in files beside that notebook."""
 
 import json
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from pathlib import Path
+from typing import TypeVar
 
 from helpers.course import CourseError
 
 LOG_FILE = "practice.json"
+QUESTION_LOG_FILE = "practice_questions.json"
 
 
 class Outcome(StrEnum):
@@ -15,6 +17,7 @@ class Outcome(StrEnum):
     SOLVED = "solved"
     SHOWN = "solution shown"
     SKIPPED = "skipped"
+    MISSED = "missed"
 
 
 @dataclass
@@ -25,16 +28,43 @@ class Turn:
     outcome: Outcome = Outcome.OPEN
 
 
+@dataclass
+class QuestionTurn:
+    question: str
+    number: int
+    outcome: Outcome = Outcome.OPEN
+    # A digest of the cell that last answered it.
+    answer_cell: str = ""
+
+
+Entry = TypeVar("Entry", Turn, QuestionTurn)
+
+
 def read_log(folder: Path) -> list[Turn]:
-    path = folder / LOG_FILE
+    return _read(folder / LOG_FILE, Turn)
+
+
+def write_log(folder: Path, turns: list[Turn]) -> None:
+    _write(folder / LOG_FILE, turns)
+
+
+def read_question_log(folder: Path) -> list[QuestionTurn]:
+    return _read(folder / QUESTION_LOG_FILE, QuestionTurn)
+
+
+def write_question_log(folder: Path, turns: list[QuestionTurn]) -> None:
+    _write(folder / QUESTION_LOG_FILE, turns)
+
+
+def _read(path: Path, kind: type[Entry]) -> list[Entry]:
     try:
         turns = json.loads(path.read_bytes()) if path.exists() else []
-        return [Turn(**turn | {"outcome": Outcome(turn["outcome"])}) for turn in turns]
+        return [kind(**turn | {"outcome": Outcome(turn["outcome"])}) for turn in turns]
     except (ValueError, KeyError, TypeError) as error:
         raise CourseError(f"{path} is damaged. Rename it to start your practice record anew.") from error
 
 
-def write_log(folder: Path, turns: list[Turn]) -> None:
-    draft = folder / f".{LOG_FILE}"
+def _write(path: Path, turns: list[Entry]) -> None:
+    draft = path.with_name(f".{path.name}")
     draft.write_text(json.dumps([asdict(turn) for turn in turns], indent=1), "utf-8")
-    draft.replace(folder / LOG_FILE)
+    draft.replace(path)

@@ -2,12 +2,15 @@
 
 import json
 import os
+import re
 import subprocess
 
+import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from helpers import exercises, labs, problems
+from helpers import catalogue, exercises, labs, problems
+from helpers.authoring import Question
 from helpers.classroom.submissions.cells import KEY
 from helpers.course import LESSONS, REVIEW, answer_cells, notebook_path, read_cells
 from tests.classroom.courses import Course, full_marks, run
@@ -92,6 +95,28 @@ def test_a_homework_runs_and_then_earns_full_marks(course, tmp_path):
     course.hand_in("ada", as_saved_by("colab", notebook), "week1")
     course.main("grade", "week1", "--jobs", "1")
     assert course.scores("week1") == {"ada": full_marks("week1", course.root)}
+
+
+def test_a_homework_of_questions_shows_the_graders_draws_and_earns_full_marks(course, tmp_path):
+    asked = list(catalogue.every(Question))
+    course.main("assign", "questions", *(question.id for question in asked))
+    course.main("key", "questions", "ada", "--to", tmp_path / "key.ipynb")
+    key = {cell.id: cell for cell in nbformat.read(tmp_path / "key.ipynb", as_version=4).cells}
+    notebook = hand_out(course, "questions", tmp_path / "drive")
+    cells = {cell.id: cell for cell in notebook.cells}
+    cells["student_id"].source = key["student_id"].source
+    for question in asked:  # Typed in haste: no quotes, small letters and a decimal comma.
+        answer = key[question.id].source.rpartition("=")[2].replace('"', "")
+        cells[question.id].source = f"{question.id} ={re.sub(r'[.](?=..?$)', ',', answer.lower())}"
+    execute(notebook, tmp_path, python=PYTHON)
+    assert complaints(notebook) == {}
+    for question in asked:
+        statement = f"{question.id}_statement"
+        assert shown(cells[statement]).strip() == shown(key[statement]).strip()
+        assert all("is recorded" in shown(cells[question.id + end]) for end in ("", "_check"))
+    course.hand_in("ada", as_saved_by("colab", notebook), "questions")
+    course.main("grade", "questions", "--jobs", "1")
+    assert course.scores("questions") == {"ada": full_marks("questions", course.root)}
 
 
 def test_a_slider_moves_in_a_browser_on_ipywidgets_7(course, tmp_path, page):
