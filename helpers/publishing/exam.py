@@ -12,13 +12,13 @@ from markupsafe import Markup
 from matplotlib import style
 from matplotlib.figure import Figure
 
+from helpers.asking.showing import FIGURE_INCHES
 from helpers.authoring import Draw, Question, Tempting, Written
 from helpers.classroom.authoring.item_cells import minutes, points
 from helpers.course import CourseError
 from helpers.publishing import markup
 from helpers.questions.refutation import refutation
 
-FIGURE_INCHES = (5, 2.2)
 FIGURE_DPI = 240
 MOST_REDRAWS = 40
 # A version's number is not the answer to any of this many versions before it.

@@ -29,7 +29,9 @@ def key_path(to: Path) -> Path:
 
 def files(exam: Exam, to: Path) -> dict[Path, bytes]:
     with TemporaryDirectory() as scratch:
-        folder = Path(shutil.copytree(TEMPLATES, Path(scratch, "exam")))
+        folder = Path(scratch)
+        for template in TEMPLATES.glob("*.typ"):
+            shutil.copyfile(template, folder / template.name)
         versions = [
             {"letter": letter, "tasks": [_task(group, index, folder) for group in exam.groups]}
             for index, letter in enumerate(LETTERS[: exam.versions])

@@ -16,7 +16,8 @@
       <file href="{{ quiz_id }}/assessment_meta.xml"/>
     </resource>
     {% for path in figures %}
-    <resource identifier="figure_{{ exam.id }}_{{ loop.index }}" type="webcontent" href="{{ path }}">
+    <resource identifier="figure_{{ exam.id }}_{{ loop.index }}" href="{{ path }}"
+              type="webcontent">
       <file href="{{ path }}"/>
     </resource>
     {% endfor %}

@@ -6,7 +6,9 @@
 <material><mattext texttype="text/html">{{ wrapped | forceescape }}</mattext></material>
 {%- endmacro %}
 {% macro field(label, entry) -%}
-<qtimetadatafield><fieldlabel>{{ label }}</fieldlabel><fieldentry>{{ entry }}</fieldentry></qtimetadatafield>
+<qtimetadatafield>
+  <fieldlabel>{{ label }}</fieldlabel><fieldentry>{{ entry }}</fieldentry>
+</qtimetadatafield>
 {%- endmacro %}
 {# Canvas tells the kinds of feedback apart by words in their ids, so a choice's id is a number. #}
 {% macro feedback(id, html) -%}
@@ -78,7 +80,8 @@
           {% set number = loop.index %}
           {% call show_feedback(number) %}{{ compare("equal", number) }}{% endcall %}
           {% endfor %}
-          {% call full_marks() %}{{ compare("equal", task.answers.index(task.right) + 1) }}{% endcall %}
+          {% set right = task.answers.index(task.right) + 1 %}
+          {% call full_marks() %}{{ compare("equal", right) }}{% endcall %}
           {% elif task.form == "number" %}
           {% call full_marks() %}
               <or>

@@ -1,4 +1,4 @@
-// The pages that the paper and its key share. The margins let A4 print on US Letter too.
+// The pages that the paper and its key share.
 
 #let exam = json("exam.json")
 #let MARGIN = 22mm
@@ -13,7 +13,8 @@
   let start = query(<version>).filter(mark => mark.location().page() <= here).last()
   let end = query(<end>).find(mark => mark.value == start.value)
   let (first, last) = (start, end).map(mark => mark.location().page())
-  let place = if here > last [spare page to work on] else [page #(here - first + 1) of #(last - first + 1)]
+  let place = [page #(here - first + 1) of #(last - first + 1)]
+  if here > last { place = [spare page to work on] }
   set text(size: 9.5pt)
   grid(columns: (1fr, auto), gutter: 1em, title, [*Version #start.value*, #place])
 }

@@ -34,8 +34,8 @@
   v(1.4em)
   [Name #blank(1fr) #h(1em) Student id #blank(40mm)]
   parbreak()
-  [#exam.size. No computer. Work in the space below each question, and put the letter of your choice,
-    or your number, in its box.]
+  [#exam.size. No computer. Work in the space below each question, and put the letter of your
+    choice, or your number, in its box.]
   for (index, task) in version.tasks.enumerate() {
     let whole = block(
       breakable: false, width: 100%, stroke: (top: 0.4pt), inset: (top: 0.9em),

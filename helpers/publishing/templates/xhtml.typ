@@ -6,7 +6,8 @@
 }
 
 #let ACCENTS = (
-  "^": sym.hat, "~": sym.tilde, "¯": sym.macron, "˙": sym.dot, "¨": sym.dot.double, "→": sym.arrow,
+  "^": sym.hat, "~": sym.tilde, "¯": sym.macron,
+  "˙": sym.dot, "¨": sym.dot.double, "→": sym.arrow,
 )
 #let LINES = ("―", "‾", "_")
 #let STYLES = ("normal": math.upright, "bold": math.bold, "double-struck": math.bb)
@@ -72,6 +73,18 @@
   block(inset: (left: 0.8em, y: 0.3em), stroke: (left: 0.6pt), raw(lines, block: true))
 }
 
+// Cells wrap between words. Where even that is too wide, the type shrinks.
+#let fitted-table(columns, cells, typeset) = layout(room => {
+  let ruled(cells) = table(columns: columns, stroke: 0.4pt, inset: (x: 0.65em, y: 0.4em), ..cells)
+  let word-by-word(cell) = {
+    let words = [#text-in(cell).split().join(linebreak())]
+    if cell.tag == "th" { strong(words) } else { words }
+  }
+  let narrowest = measure(ruled(cells.map(word-by-word))).width
+  set text(size: calc.min(1, room.width / narrowest) * 1em)
+  ruled(cells.map(typeset))
+})
+
 #let typeset(node) = {
   if type(node) == str { return if node == "\n" [ ] else { node.replace("\n", " ") } }
   if node.tag == "math" {
@@ -86,8 +99,7 @@
   }
   if node.tag == "table" {
     let rows = elements(node).map(elements).sum().map(elements)
-    let cells = rows.sum().map(typeset)
-    return table(columns: rows.first().len(), stroke: 0.4pt, inset: (x: 7pt, y: 4.5pt), ..cells)
+    return fitted-table(rows.first().len(), rows.sum(), typeset)
   }
   let body = node.children.map(typeset).sum(default: [])
   if node.tag == "p" { parbreak() + body + parbreak() }
