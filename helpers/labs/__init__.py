@@ -42,10 +42,11 @@ def show(name: str, own: Callable[..., Any] | None = None) -> None:
 
 
 def predict(name: str, letters: str = "ABC") -> None:
-    """Show a button for each choice of the Predict prompt above, and keep the pick under `name`."""
-    if not (isinstance(name, str) and isinstance(letters, str) and re.fullmatch("[A-Z]{2,8}", letters)):
+    """Show a button for each choice of the prompt above, and keep the pick under `name`."""
+    are_letters = isinstance(letters, str) and re.fullmatch("[A-Z]{2,8}", letters)
+    if not (isinstance(name, str) and are_letters):
         example = 'labs.predict("flip", "ABCD")'
-        raise CourseError(f"Give a name in quotes, and then 2 to 8 capital letters, as in {example}.")
+        raise CourseError(f"Give a name in quotes and 2 to 8 capital letters, as in {example}.")
     if is_unattended():
         show_markdown(f"**{next_step(letters, None)}**")
         return
@@ -53,4 +54,5 @@ def predict(name: str, letters: str = "ABC") -> None:
 
     picked = read_pick(Path.cwd(), name, letters)
     bundle, metadata = still_pick(name, letters, picked)
-    publish(bundle | pick_buttons(letters, picked, partial(record_pick, Path.cwd(), name)), metadata)
+    bundle |= pick_buttons(letters, picked, partial(record_pick, Path.cwd(), name))
+    publish(bundle, metadata)

@@ -3,10 +3,9 @@
 import ipywidgets
 
 # The browser alone shows the note. After a restart it marks each widget; after a shutdown only the toolbar tells.
-ASLEEP = """:is(
-    .scaling-widgets.jupyter-widgets-disconnected,
-    .jp-NotebookPanel:has(.jp-Notebook-ExecutionIndicator[data-status="unknown"]) .scaling-widgets
-)"""
+RESTARTED = ".jupyter-widgets-disconnected"
+SHUT_DOWN = ':has(.jp-Notebook-ExecutionIndicator[data-status="unknown"])'
+ASLEEP = f":is(.scaling-widgets{RESTARTED}, .jp-NotebookPanel{SHUT_DOWN} .scaling-widgets)"
 STYLE = f"""
 .scaling-wake-note {{ display: none !important; }}
 .scaling-wake-note p {{ margin: 0; padding: 0.3em 0.9em; border-left: 5px solid #E69F00; line-height: 1.5; }}

@@ -5,14 +5,15 @@ from typing import Any
 
 import ipywidgets
 
-from helpers.labs.asleep import ASLEEP, with_wake_note
+from helpers.labs.asleep import RESTARTED, SHUT_DOWN, with_wake_note
 from helpers.labs.stills import widget_view
 from helpers.learner.picks import next_step
 
 UNPICKED = "scaling-unpicked"
 # In JupyterLab, the fold two cells below stays shut while buttons that work are waiting for a pick.
-WAITING = f".jp-Cell:has(.{UNPICKED}:not({ASLEEP} *))"
-SHUT_FOLD = f"{WAITING} + .jp-CodeCell + .jp-MarkdownCell details"
+WAITING = f".jp-Cell:has(.scaling-widgets:not({RESTARTED}) > .{UNPICKED})"
+# A narrow window moves the sign of a shutdown out of the notebook, so the whole page is searched.
+SHUT_FOLD = f"body:not({SHUT_DOWN}) {WAITING} + .jp-CodeCell + .jp-MarkdownCell details"
 STYLE = f"""
 .scaling-pick .widget-toggle-button {{ width: 4.5em; height: 2.4em; font-size: 15px; }}
 .scaling-pick .widget-toggle-button.mod-active {{

@@ -25,7 +25,7 @@ def record_pick(folder: Path, name: str, letter: str) -> None:
 def next_step(letters: str, picked: str | None) -> str:
     """What to do before or after picking. It never tells whether the pick is right."""
     if picked:
-        return f"You picked {picked}. Try it in the next cell, and then open the fold below that."
+        return f"You picked {picked}. Try the next cell, and then open the answer below it."
     return f"Pick {', '.join(letters[:-1])} or {letters[-1]} before you look any further."
 
 
