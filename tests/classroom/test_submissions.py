@@ -96,7 +96,7 @@ FULL_MARKS = {
         FILE: answering("from mine import my_helper", "return my_helper(near, far, query)"),
         "mine.py": f"import numpy as np\n{HELPER}".encode(),
     },
-    "uses_a_name_from_a_demo": right_after("assert callable(model.predict)"),
+    "uses_a_name_from_a_demo": right_after("assert model is not None"),
     "own_cell_fails": solved().add("1 / 0", after="setup").add("def broken(:", after="setup"),
     "asked_for_help_above_the_answer": solved().write(ANSWER, f"hint({ANSWER!r})\nsolution({ANSWER!r})\n{RIGHT}"),
     "magics": solved().write(ANSWER, f"%matplotlib inline\n!echo hello\n{RIGHT}\n%time 1 + 1"),

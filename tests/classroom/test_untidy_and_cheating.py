@@ -140,7 +140,7 @@ FULL_MARKS = {
     "newer_scratch_notebook": {FILE: solved(), "scratch.ipynb": Notebook([code(WRONG)])},
     "reads_a_data_file": {FILE: right_after("open('data/one.txt').read()"), "data/one.txt": b"1"},
     "own_folder_named_solutions": {f"solutions/{FILE}": solved()},
-    "formatted": solved().write("setup", blank()["setup"]["source"].replace("make_t1", "(make_t1,)")),
+    "formatted": solved().write("setup", blank()["setup"]["source"].replace("StandardScaler", "(StandardScaler,)")),
     "named": {"Named.ipynb": solved()},
     ".hidden": solved(),
 }
