@@ -90,6 +90,17 @@ def test_a_slip_that_tame_inputs_would_hide_fails_in_every_variant(problem_id, r
     assert not any(passes(one, typed(problem, one.worked.replace(right, slip))) for one in variants_of(problem))
 
 
+def test_a_classmates_points_are_not_taken_for_a_known_mistake():
+    """That would hide them from the leads on copying."""
+    problem = problems.find("my_flip")
+    for mine, theirs in permutations(variants_of(problem), 2):
+        paper = paper_for(mine)
+        indices = range(len(paper.cases))
+        faults = map(paper.fault, indices, LocalSubject(typed(problem, theirs.worked)).run(paper.request(indices)))
+        # A few factors may flip such points by chance. The diagnosis names a mistake only if most cases do.
+        assert np.mean([fault.mistake is not None for fault in faults]) < 2 / 3
+
+
 def test_a_slip_that_nobody_listed_is_diagnosed():
     problem = problems.find("my_scaler")
     variant = variants_of(problem)[0]

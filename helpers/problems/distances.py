@@ -150,7 +150,11 @@ def my_flip(rng: Rng) -> Variant:
         y = as_numbers(labels, (len(X),), "`y`")
         if not k <= len(X) <= MOST_POINTS or set(y) != {0, 1}:
             reason = f"You need from {max(k, 2)} to {MOST_POINTS:,} points, some with the label 0 and the rest 1."
-            raise Wrong(reason, too_few_points if len(X) < k else wrong_labels if set(y) != {0, 1} else None)
+            if set(y) != {0, 1}:
+                raise Wrong(reason, wrong_labels)
+            # A named mistake rules out a lead on copying, so points round somebody else's query get none.
+            is_own = np.isclose(np.linalg.norm(X - query, order, axis=1).min(), radius)
+            raise Wrong(reason, too_few_points if len(X) < k and is_own else None)
         change = 1 / factor if divided else factor
 
         def vote(weight: float, k: int = k) -> int | None:
@@ -163,7 +167,8 @@ def my_flip(rng: Rng) -> Variant:
             reason = f"Before the change, the nearest point is at a distance of {describe(nearest)}, not {radius}."
             if np.isclose(from_origin, radius):
                 raise Wrong(reason, built_round_the_origin)
-            raise Wrong(reason, wrong_distance if {before, after} == {0, 1} else None)
+            is_round_the_query = (np.count_nonzero(X - query, axis=1) == 1).all()
+            raise Wrong(reason, wrong_distance if is_round_the_query and {before, after} == {0, 1} else None)
         if before is None or after is None:
             raise Wrong(f"{'Before' if before is None else 'After'} the change, the vote hangs on a tie.", tie)
         if before == after:
