@@ -182,7 +182,7 @@ def test_a_rightly_named_file_is_graded_beside_a_look_alike(new_course):
 
 
 def test_the_guides_example_passes_only_a_right_answer():
-    blocks = re.findall(r"```python\n(.*?)```", (BUNDLE / "docs/teaching.md").read_text("utf-8"), re.DOTALL)
+    blocks = re.findall(r"```python\n(.*?)```", (BUNDLE / "docs/instructor/teaching.md").read_text("utf-8"), re.DOTALL)
     solution, tests = (block for block in blocks if "centre(" in block)
     exec(solution + tests, {})
     with pytest.raises(AssertionError):
