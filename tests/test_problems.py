@@ -3,6 +3,7 @@
 import re
 import zlib
 from functools import cache
+from itertools import permutations
 
 import numpy as np
 import pytest
