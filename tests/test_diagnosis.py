@@ -44,6 +44,13 @@ BRANCHES = """def make_preprocessor(measurements, categories):
     numbers = make_pipeline(SimpleImputer(strategy="median"), StandardScaler())
     return ColumnTransformer([("n", numbers, measurements), ("c", OneHotEncoder(handle_unknown="ignore"), categories)])
 """
+CONSTANTS = """def scaler_constants(X, kind):
+    low, high = np.percentile(X, [25, 75], axis=0)
+    if kind == "robust":
+        return (low + high) / 2, high - low
+    if kind == "standard":
+        return X.mean(0), X.std(0)
+    return (X.min(0), np.ptp(X, axis=0)) if kind == "minmax" else (np.zeros(X.shape[1]), abs(X).max(0))"""
 FOLDS = "def honest_scores(scaler, model, X, y, folds):\n    for train, test in {}:\n        pass"
 
 CAUSES = [
@@ -60,10 +67,13 @@ CAUSES = [
         Kind.SHAPE,
         "an array with one entry",
     ),
+    ("def scale_risk(x):\n    return 'Constant' if np.ptp(x) == 0 else 'fine'", Kind.PYTHON, "is not spelt as"),
+    (CONSTANTS, Kind.INPUTS, "where `kind` is `'robust'`"),
     (
-        "def condition_number(X):\n    v = np.linalg.eigvalsh(np.c_[np.ones(len(X)), X])\n    return max(v) / min(v)",
-        Kind.SHAPE,
-        "On another input, your code raises an error",
+        "def flip_divisor(near, far, query):\n    n, f = (near - query) ** 2, (far - query) ** 2\n"
+        "    return np.sqrt((f[1] - n[1]) / (n[1] - f[0]))",
+        Kind.NUMBER,
+        "is the wrong position",
     ),
     (
         "def restoring_divisors(X_train):\n    return X_train.mean(axis=0), X_train.std(axis=0)",
@@ -85,8 +95,8 @@ CAUSES = [
     (
         "def switching_point(a, b, f):\n    x = np.linspace(a, b, 10)\n"
         "    return x[np.argmax((x < (a + b) / 2) != (f(x) < (f(a) + f(b)) / 2))]",
-        Kind.NUMBER,
-        "is too small",
+        Kind.KNOWN,
+        "beyond the second threshold",
     ),
     ("def unscale(Z, a, b):\n    return Z / b + a", Kind.OPERATOR, "Line 2: `Z / b` should multiply."),
     ("def mixture_std(e, m):\n    return (1 + e * (1 - e) * m**2) ** 1 / 2", Kind.ORDER, "brackets"),

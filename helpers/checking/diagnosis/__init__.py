@@ -9,7 +9,6 @@ from helpers.checking.diagnosis.cause import Cause, Kind
 from helpers.checking.diagnosis.edits import Edit, Rank
 from helpers.checking.diagnosis.inquiry import OVERTIME, Inquiry
 from helpers.checking.diagnosis.integers import integers_explained
-from helpers.checking.diagnosis.lookalikes import lookalike
 from helpers.checking.diagnosis.relations import rearranged, related
 from helpers.checking.diagnosis.repair import Search
 from helpers.checking.diagnosis.solving import solved_numbers
@@ -130,16 +129,12 @@ def _means(inquiry: Inquiry) -> list[Means]:
         lambda: reading.unused_number(inquiry),
         lambda: search.two_edits(by(0.9)),
         lambda: known.named_here_and_there(inquiry),
-        lambda: reading.typed_in_result(inquiry),
-        lambda: lookalike(inquiry, by(0.95)),
         # Where the result is one of a few words, a wild edit can pass by luck.
         lambda: None if isinstance(inquiry.paper.expected[0], str | bool) else search.one_edit(Rank.WILD, 1),
         lambda: search.first_that_mends(solved(), OVERTIME),
         lambda: related(inquiry),
-        lambda: reading.notebook_variable(inquiry),
         lambda: _both(inputs.trait_that_fails(inquiry), crashes.nan_explained(inquiry)),
         lambda: inputs.values_that_fail(inquiry),
-        lambda: crashes.later_crash(inquiry),
     ]
 
 

@@ -78,6 +78,14 @@ EXPLANATIONS = {
         "is not iterable|has no len|unsized object|0-d array": "CODE treats a single value as several",
     },
 }
+# For an error that no line of the learner's raised: the answer could not be used as the exercise says.
+OUTSIDE_THE_ANSWER = {
+    "NotFittedError": "What you return has not been fitted. Call `fit` first.",
+    "All estimators should implement": "A branch has to be one transformer. Chain several with `make_pipeline`.",
+    "what you (returned|saved) is a": "You return another kind of object than the exercise asks for.",
+    "must inherit from": "Your answer is not a class built on `TransformerMixin` and `BaseEstimator`.",
+    "positional argument": "Keep the `def` line as it was given, with its arguments and default values.",
+}
 MOST_SKETCHES = 4
 LONGEST_MESSAGE = 5000
 
@@ -93,7 +101,10 @@ def crash_explained(inquiry: Inquiry) -> Cause | None:
         return None
     located = _located(inquiry, inquiry.scene)
     if not located and not inquiry.first.line:
-        return _outside_the_answer(inquiry, error)
+        words = next((words for pattern, words in OUTSIDE_THE_ANSWER.items() if re.search(pattern, error)), "")
+        if "NotFittedError" in error and inquiry.sources and inquiry.sources[0].function is None:
+            words = "`fit` has to store a and b on `self`, under names that end in an underscore."
+        return Cause(Kind.PYTHON, words) if words else None
     fitting = ((k, words) for k, table in EXPLANATIONS.items() for p, words in table.items() if re.search(p, error))
     kind, words = next(fitting, (None, ""))
     if kind is None:
@@ -101,50 +112,16 @@ def crash_explained(inquiry: Inquiry) -> Cause | None:
     if not located:
         return Cause(kind, f"In the line that raised the error, {words.replace('CODE', 'an expression')}.")
     source, node = located[0], getattr(located[1], "iter", located[1])
-    shapes = _shapes(inquiry.scene, node) if kind is Kind.SHAPE and not inquiry.hidden else ""
+    shapes = _shapes(inquiry.scene) if kind is Kind.SHAPE and not inquiry.hidden else ""
     return Cause(kind, source.say(node.lineno, words.replace("CODE", source.quote(node))) + shapes)
 
 
-def later_crash(inquiry: Inquiry) -> Cause | None:
-    """The first case that fails may only be lucky not to crash. The inquiry goes on with those that do."""
-    crashing = [index for index in inquiry.failing if inquiry.attempts[index].error not in ("", OUT_OF_TIME)]
-    if not crashing or inquiry.first.error:
-        return None
-    inquiry.turn_to(inquiry.paper.part(crashing), [inquiry.attempts[index] for index in crashing])
-    cause = crash_explained(inquiry)
-    return cause and Cause(cause.kind, f"On another input, your code raises an error. {cause.text}")
-
-
-def _shapes(scene: dict[str, Any], node: ast.AST) -> str:
+def _shapes(scene: dict[str, Any]) -> str:
     operands = [
         part for o in scene["operands"] for part in (o if isinstance(o, list) else [o]) if isinstance(part, tuple)
     ]
-    if operands:
-        shapes = listed([str(shape)[:40] for shape in operands[:MOST_SKETCHES]])
-        return f" The shapes here are {shapes}." if operands[1:] else f" The shape here is {shapes}."
-    names = dict.fromkeys(part.id for part in ast.walk(node) if isinstance(part, ast.Name))
-    known = [f"`{n}` has shape {str(shape)[:40]}" for n in names if isinstance(shape := scene["names"].get(n), tuple)]
-    return f" Here {listed(known[:MOST_SKETCHES])}." if known else ""
-
-
-def _outside_the_answer(inquiry: Inquiry, error: str) -> Cause | None:
-    """An error that no line of the learner's raised: the answer could not be used as the exercise says."""
-    is_class = bool(inquiry.sources) and inquiry.sources[0].function is None
-    if "NotFittedError" in error and not is_class:
-        return Cause(Kind.MISSING, "What you return has not been fitted. Call `fit` first.")
-    if "All estimators should implement" in error:
-        return Cause(Kind.PYTHON, "A branch has to be one transformer. Chain several with `make_pipeline`.")
-    if re.search("what you (returned|saved) is a", error):
-        return Cause(Kind.SHAPE, "You return another kind of object than the exercise asks for.")
-    if "must inherit from" in error:
-        return Cause(Kind.PYTHON, "Your answer is not a class built on `TransformerMixin` and `BaseEstimator`.")
-    if "NotFittedError" in error:
-        words = "`fit` has to store a and b on `self`, under names that end in an underscore"
-        return Cause(Kind.PYTHON, f"{words}. That is how scikit-learn tells that a scaler is fitted.")
-    if re.search("positional argument", error):
-        words = "does not take the arguments that the exercise lists. Keep the `def` line as it was given"
-        return Cause(Kind.PYTHON, f"Your function or method {words}, with its default values.")
-    return None
+    shapes = listed([str(shape)[:40] for shape in operands[:MOST_SKETCHES]] or [""])
+    return shapes and (f" The shapes here are {shapes}." if operands[1:] else f" The shape here is {shapes}.")
 
 
 def nan_explained(inquiry: Inquiry) -> Cause | None:

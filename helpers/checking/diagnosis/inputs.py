@@ -126,14 +126,8 @@ def values_that_fail(inquiry: Inquiry) -> Cause | None:
     outcomes = [*inquiry.faults, *map(other.fault, indices, inquiry.run(indices, paper=other))]
     cases = [*inquiry.paper.cases, *other.cases]
     for name in arguments(cases[0]):
-        bad, good = (
-            {
-                c[name]
-                for c, fault in zip(cases, outcomes, strict=True)
-                if bool(fault) is side and isinstance(c.get(name), str | int | float)
-            }
-            for side in (True, False)
-        )
+        plain = [(c[name], fault) for c, fault in zip(cases, outcomes, strict=True) if np.isscalar(c.get(name))]
+        bad, good = {value for value, fault in plain if fault}, {value for value, fault in plain if not fault}
         if bad and good and not bad & good and (words := _separation(name, bad, good)):
             return Cause(Kind.INPUTS, f"Your code is right except {words}.")
     return None
@@ -144,8 +138,6 @@ def _separation(name: str, bad: set[Any], good: set[Any]) -> str | None:
         return f"where `{name}` is {listed([f'`{value!r}`' for value in sorted(bad)])}: the fault is in that branch"
     if len(good) < 3 or len(bad) < 2:
         return None
-    if max(bad) < 0 <= min(good):
-        return f"where `{name}` is negative. Look at what happens to its sign"
     if max(bad) < min(good):
         return f"for the smallest values of `{name}`. Look for a fixed number or an approximation that needs it large"
     if min(bad) > max(good):

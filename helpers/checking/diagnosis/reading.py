@@ -9,9 +9,8 @@ from types import FunctionType
 
 from helpers.checking.diagnosis.cause import Cause, Kind, listed
 from helpers.checking.diagnosis.inquiry import Inquiry
-from helpers.checking.diagnosis.program import Source, called, number, parameters
+from helpers.checking.diagnosis.program import Source, number, parameters
 from helpers.checking.exercise import Exercise
-from helpers.checking.paper import paper_for
 
 EVERYDAY_NUMBERS = {0, 0.25, 0.5, 0.75, 1, 2, 3, 4, 25, 50, 75, 100}
 
@@ -80,17 +79,6 @@ def _numbers_in(text: str) -> set[float]:
     return set(map(float, re.findall(r"\d+(?:\.\d+)?", text)))
 
 
-def notebook_variable(inquiry: Inquiry) -> Cause | None:
-    """A table or a model from another cell, which has nothing to do with the case at hand."""
-    for source in inquiry.sources:
-        for node in source.nodes:
-            name = getattr(node, "id", "") if isinstance(node, ast.Name) else ""
-            if source.outside.get(name) == "data" and name not in source.variables(node) and not name.isupper():
-                words = f"`{name}` comes from elsewhere in the notebook, and not from your function's arguments"
-                return Cause(Kind.VARIABLE, source.say(node.lineno, words))
-    return None
-
-
 def misspelt_word(inquiry: Inquiry) -> Cause | None:
     """A word in the code that is nearly one of the exercise's, which the code has nowhere else."""
     values = [*inquiry.paper.expected, *(value for case in inquiry.paper.cases for value in case.values())]
@@ -102,21 +90,6 @@ def misspelt_word(inquiry: Inquiry) -> Cause | None:
             if meant and node.value not in words:
                 slip = f'{source.quote(node)} is not spelt as in the exercise, which has `"{meant[0]}"`'
                 return Cause(Kind.PYTHON, source.say(node.lineno, slip))
-    return None
-
-
-def typed_in_result(inquiry: Inquiry) -> Cause | None:
-    """A number in the code that is one of the right results, to a few places."""
-    # Only the visible results can have been copied, and a match with a fresh one would give that away.
-    results = [value for value in paper_for(inquiry.exercise).expected[:2] if isinstance(value, float)]
-    for source in inquiry.sources:
-        for node in source.nodes:
-            value = node.value if isinstance(node, ast.Constant) else None
-            if isinstance(value, float) and round(value, 1) != value and any(abs(value - r) < r / 200 for r in results):
-                words = (
-                    "is typed in, and suits one input only. The other results do not follow from it: derive the formula"
-                )
-                return Cause(Kind.NUMBER, source.say(node.lineno, f"{source.quote(node)} {words}"))
     return None
 
 
@@ -138,13 +111,6 @@ def nothing_returned(inquiry: Inquiry) -> Cause | None:
     if not any(node.value for node in returns):
         printing = " `print` only shows a value." * bool(inquiry.first.printed)
         return Cause(Kind.FLOW, f"Your function has no `return` with a value, so it gives `None`.{printing}")
-    for node in source.nodes:
-        in_place = called(getattr(node, "value", None)) in ("sort", "append", "fill", "reverse", "update", "extend")
-        if isinstance(node, ast.Return | ast.Assign) and in_place and not source.is_library(node.value.func):  # type: ignore[union-attr]
-            return Cause(
-                Kind.PYTHON,
-                source.say(node.lineno, f"the method in {source.quote(node)} works in place, and gives `None`"),
-            )
     if source.function and not isinstance(getattr(source.function, "body", [None])[-1], ast.Return):
         words = "For some inputs your function reaches no `return`, so it gives `None`. Each outcome needs its own."
         return Cause(Kind.FLOW, words)

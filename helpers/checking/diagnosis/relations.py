@@ -20,8 +20,6 @@ Pairs = list[tuple[Numbers, Numbers]]
 
 # What the learner would have, given the right values. The words follow "Your result".
 RESHAPED: list[tuple[Callable[[Numbers], Any], Kind, str]] = [
-    (lambda e: e[None], Kind.SHAPE, "holds the right values as a row of a table, with an axis too many"),
-    (lambda e: e[..., None], Kind.SHAPE, "holds the right values as a column, with an axis too many"),
     (np.ravel, Kind.SHAPE, "holds the right values, but flattened"),
     (np.transpose, Kind.AXIS, "holds the right values with rows and columns exchanged"),
     (lambda e: e[1:], Kind.NUMBER, "lacks its first entry"),
@@ -29,10 +27,8 @@ RESHAPED: list[tuple[Callable[[Numbers], Any], Kind, str]] = [
     (lambda e: e[-1], Kind.SHAPE, "is only the last entry of what is asked for. Keep them all"),
     (lambda e: e[0], Kind.SHAPE, "is only the first entry of what is asked for"),
     (lambda e: e[:1], Kind.SHAPE, "holds only the first entry of what is asked for"),
-    (lambda e: e[:, 1:], Kind.SHAPE, "lacks its first column"),
     (np.mean, Kind.AXIS, "is the mean of the right values. Keep them apart"),
     (np.sum, Kind.AXIS, "is the total of the right values. Keep them apart"),
-    (np.diag, Kind.SHAPE, "has the right values on a diagonal, but is not of the shape that is asked for"),
     (lambda e: e[::-1], Kind.ORDER, "holds the right values in reverse order"),
     (lambda e: np.roll(e, -1, axis=-1), Kind.ORDER, "holds the right values, but what belongs first comes last"),
     (np.negative, Kind.OPERATOR, "has the wrong sign throughout. Look for a difference that is the wrong way round"),
@@ -43,7 +39,6 @@ RESHAPED: list[tuple[Callable[[Numbers], Any], Kind, str]] = [
     (lambda e: 1 - e, Kind.RELATED, "is the complement of the right one: you have counted or tested the opposite"),
     (lambda e: 100 * e, Kind.RELATED, "is a percentage, where a fraction is asked for"),
     (np.trunc, Kind.INTEGERS, "has lost its fractions, as happens to values stored in an array of integers"),
-    (np.floor, Kind.ROUNDING, "is the right one rounded down, as `//` does"),
     *((lambda e, n=n: e.round(n), Kind.ROUNDING, "is the right one, rounded too far. Do not round") for n in range(8)),
 ]
 CLOSE = 2e-3
@@ -103,12 +98,8 @@ def _packaging(results: list[Any], expected: list[Any]) -> Cause | None:
     if always(lambda r, e: isinstance(r, str | None) and _letters(str(r)) == _letters(str(e))):
         words = "text, spelt exactly as in the exercise" if isinstance(expected[0], str) else "a value, and not text"
         return Cause(Kind.SHAPE, f"You have the right answer, but it has to be {words}.")
-    if always(lambda r, e: isinstance(e, bool) and np.ndim(r) and np.all(r) == e):
-        return Cause(Kind.SHAPE, "You return several answers. Combine them into one, which is true only if all are.")
     if always(lambda r, e: isinstance(r, str) and r.startswith(("<generator", "<map", "<zip", "<set"))):
         return Cause(Kind.SHAPE, "You return a generator, a `map` or a set, which is not a row of numbers. Use a list.")
-    if all(isinstance(e, str) for e in expected):
-        return _words_confused(results, expected)
     return None
 
 
@@ -118,21 +109,6 @@ def _values(value: Any) -> tuple[Any, ...]:
 
 def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text.lower()))
-
-
-def _words_confused(results: list[Any], expected: list[str]) -> Cause | None:
-    """One outcome is never recognized. The words come from the exercise, so they give no case away."""
-    wrong = {
-        (e, r if isinstance(r, str) and r in expected else "")
-        for r, e in zip(results, expected, strict=True)
-        if not alike(r, e)
-    }
-    if len(wrong) == 1 and len(set(expected)) > 3:
-        right, said = wrong.pop()
-        if said and not any(alike(result, right) for result in results):
-            words = f'Your test for it never fires, or the test for `"{said}"` catches those inputs first'
-            return Cause(Kind.FLOW, f'You never answer `"{right}"`, and say `"{said}"` in its place. {words}.')
-    return None
 
 
 def _relations(got: list[Any], wanted: list[Any], inquiry: Inquiry) -> Iterator[tuple[Kind, str]]:
@@ -147,10 +123,6 @@ def _relations(got: list[Any], wanted: list[Any], inquiry: Inquiry) -> Iterator[
             continue
         if _always(pairs, lambda g, w, change=change: alike(g, change(w))):
             yield kind, words
-    if _always(pairs, lambda g, w: len(g) == len(w) + 1 and alike(g[:-1], w)):
-        yield Kind.NUMBER, "has one entry too many at the end: a bound is off by one"
-    if _always(pairs, lambda g, w: len(g) == len(w) + 1 and alike(g[1:], w)):
-        yield Kind.NUMBER, "has one entry too many at the start: a bound is off by one"
     if _always(pairs, lambda g, w: g.shape != w.shape and alike(np.squeeze(g), np.squeeze(w))):
         yield Kind.SHAPE, "holds the right values in the wrong shape: look at the axes of length 1"
     if _always(pairs, lambda g, w: g.shape == w.shape):
@@ -159,10 +131,6 @@ def _relations(got: list[Any], wanted: list[Any], inquiry: Inquiry) -> Iterator[
         yield Kind.AXIS, "is one number, and should be several. A mean or a sum with no `axis` pools everything"
     elif _always(pairs, lambda g, w: g.ndim > w.ndim):
         yield Kind.SHAPE, "has too many axes"
-    elif _always(pairs, lambda g, w: w.ndim == 1) and len(pairs) == len(inquiry.paper.cases):
-        tables = ([v for v in case.values() if np.ndim(v) == 2] for case in inquiry.paper.cases)
-        if all(any(g.shape == t.shape[:1] for t in own) for (g, _), own in zip(pairs, tables, strict=True)):
-            yield Kind.AXIS, "has one entry for each row, where one for each feature is asked for. Look at your `axis`"
 
 
 def _always(pairs: Pairs, holds: Callable[..., Any]) -> bool:
@@ -191,20 +159,12 @@ def _of_one_shape(pairs: Pairs, inquiry: Inquiry) -> Iterator[tuple[Kind, str]]:
     if len(pairs) != len(inquiry.paper.cases):
         return
     cases = inquiry.paper.cases
-    for name in arguments(cases[0]):
-        if all(alike(g, case.get(name)) for (g, _), case in zip(pairs, cases, strict=True)):
-            yield Kind.MISSING, f"is just `{name}`, unchanged. A step is missing, or its result is not what you return"
     factors = [_factor(g.ravel(), w.ravel()) for g, w in pairs]
     for words in _sizes(cases[0]) if all(factors) else []:
         sizes = np.array([_sizes(case).get(words, np.nan) for case in cases], dtype=float)
         for power, side in ((1, "large"), (-1, "small")):
             if np.allclose(factors, sizes**power):
                 yield Kind.RELATED, f"is too {side} by a factor of {words}"
-    if all(factors) and _always(pairs, lambda g, w: w.size > 1 and np.isclose(w.sum(), 1)):
-        yield Kind.RELATED, "has the right proportions, but does not add up to 1. Divide by its own total"
-    tables = [(g.T, w.T) for g, w in pairs if w.ndim == 2]
-    if tables and _always(tables, lambda g, w: alike(g[0], w[0]) and not any(map(alike, g[1:], w[1:]))):
-        yield Kind.INPUTS, "is right in its first column only. Each column needs its own treatment"
 
 
 def _factor(mine: Numbers, right: Numbers) -> float:

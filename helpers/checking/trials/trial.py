@@ -68,8 +68,7 @@ class Trial:
         while step:
             frame = step.tb_frame
             if _is_own(frame):
-                names = {name: _sketch(value) for name, value in frame.f_locals.items()}
-                self.scene |= {**_place(frame, step.tb_lasti), "names": names, "operands": []}
+                self.scene |= {**_place(frame, step.tb_lasti), "operands": []}
             elif frame.f_code in (Guard.operate.__code__, Guard.call.__code__):
                 self.scene["operands"] = [_sketch(value) for value in frame.f_locals["operands"][:4]]
             step = step.tb_next

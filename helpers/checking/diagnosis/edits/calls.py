@@ -3,88 +3,37 @@
 import ast
 import builtins
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import Any
 
 import numpy as np
 
 from helpers.checking.diagnosis.cause import Kind
-from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, exchange, rewrite, splice
+from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, exchange, loose, rewrite, splice, telling, usual
 from helpers.checking.diagnosis.edits.operators import SIGNS
 from helpers.checking.diagnosis.program import Source, called, number
 from helpers.checking.protocol import NUMPY
 
-MEANINGS = {
-    **dict.fromkeys(("min", "nanmin", "amin"), "the smallest value"),
-    **dict.fromkeys(("max", "nanmax", "amax"), "the largest value"),
-    **dict.fromkeys(("mean", "nanmean", "average"), "a mean"),
-    **dict.fromkeys(("median", "nanmedian"), "a median"),
-    **dict.fromkeys(("sum", "nansum", "count_nonzero"), "a total"),
-    **dict.fromkeys(("std", "nanstd"), "a standard deviation"),
-    **dict.fromkeys(("var", "nanvar"), "a variance"),
-    **dict.fromkeys(("floor", "int", "trunc"), "a number rounded down"),
-    **dict.fromkeys(("round", "rint"), "the nearest whole number"),
-    **dict.fromkeys(("log10", "log2", "log1p"), "another logarithm"),
-    **dict.fromkeys(("sort", "sorted"), "sorted values with their repeats"),
-    **dict.fromkeys(("eigvalsh", "eigvals"), "the eigenvalues"),
-    "ceil": "a number rounded up",
-    "log": "the natural logarithm",
-    "argmin": "the position of the smallest value",
-    "argmax": "the position of the largest value",
-    "argsort": "the positions that would sort the values",
-    "ptp": "the range",
-    **dict.fromkeys(("percentile", "quantile"), "that percentile"),
-    "unique": "the distinct values in sorted order",
-    "set": "the distinct values in no particular order",
-    "minimum": "the smaller of each pair",
-    "maximum": "the larger of each pair",
-    "any": "a test that one entry can pass",
-    "all": "a test that every entry must pass",
-    "zeros": "zeros",
-    "ones": "ones",
-    "empty": "whatever was in memory",
-    "cdf": "a probability",
-    "pdf": "a density",
-    "ppf": "a quantile",
-    "erf": "the error function",
-    "erfc": "one minus the error function",
-    "sqrt": "a square root",
-    "square": "a square",
-    "abs": "an absolute value",
-    "sign": "the sign alone",
-    "skew": "the skewness",
-    "kurtosis": "the kurtosis",
-    "diag": "the diagonal entries",
-    "isinf": "a test for infinity",
-    "isnan": "a test for NaN",
-    "dot": "a sum of products",
-    "multiply": "a product entry by entry",
-    "len": "a count",
-    "cumsum": "a running total",
-}
+# Functions that are taken for one another, with what each gives. Of several names, the first is the one put in.
 CONFUSED = [
-    ("min", "max", "argmin", "argmax"),
-    ("nanmin", "nanmax"),
-    ("minimum", "maximum"),
-    ("sum", "mean"),
-    ("nansum", "nanmean", "nanmedian"),
-    ("count_nonzero", "mean"),
-    ("cumsum", "sum"),
-    ("nanstd", "nanvar", "nanmean"),
-    ("any", "all"),
-    ("floor", "ceil", "round", "int", "rint", "trunc"),
-    ("log", "log10", "log2", "log1p"),
-    ("sort", "sorted", "unique", "set", "argsort"),
-    ("zeros", "ones", "empty"),
-    ("cdf", "pdf", "ppf"),
-    ("erf", "erfc"),
-    ("sqrt", "square", "abs"),
-    ("abs", "sign"),
-    ("skew", "kurtosis"),
-    ("diag", "eigvalsh"),
-    ("isinf", "isnan"),
-    ("dot", "multiply"),
-    ("len", "sum"),
+    {"min": "the smallest value", "max": "the largest value", "argmin": "the smallest value's position"},
+    {"argmax": "the largest value's position", "max": "the largest value", "argmin": "the smallest value's position"},
+    {"nanmin": "the smallest value", "nanmax": "the largest value"},
+    {"minimum": "the smaller of each pair", "maximum": "the larger of each pair"},
+    {"sum count_nonzero len": "a total", "mean": "a mean", "cumsum": "a running total"},
+    {"nansum": "a total", "nanmean": "a mean", "nanmedian": "a median"},
+    {"nanstd": "a standard deviation", "nanvar": "a variance", "nanmean": "a mean"},
+    {"floor int trunc": "a number rounded down", "ceil": "a number rounded up", "round rint": "the nearest number"},
+    {"log": "the natural logarithm", "log10 log2 log1p": "another logarithm"},
+    {"sort sorted": "sorted values with repeats", "unique": "sorted distinct values", "argsort": "positions"},
+    {"zeros": "zeros", "ones": "ones"},
+    {"cdf": "a probability", "pdf": "a density", "ppf": "a quantile"},
+    {"sqrt": "a square root", "square": "a square", "abs": "an absolute value"},
+    {"abs": "an absolute value", "sign": "the sign alone"},
+    {"skew": "the skewness", "kurtosis": "the kurtosis"},
+    {"diag": "the diagonal entries", "eigvalsh": "the eigenvalues"},
+    {"isinf": "a test for infinity", "isnan": "a test for NaN"},
+    {"dot": "a sum of products", "multiply": "a product entry by entry"},
 ]
 # The centres and spreads of the four scalers, and their kin. X stands for the values.
 STATISTICS = {
@@ -98,7 +47,6 @@ STATISTICS = {
     "the IQR": "np.subtract(*np.percentile(X, [75, 25], AXIS))",
     "the largest absolute value": "np.max(np.abs(X), AXIS)",
 }
-CENTRES_AND_SPREADS = [("a mean", "a standard deviation"), ("the smallest value", "the range"), ("a median", "the IQR")]
 SCALERS = ("StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler")
 OTHER_PERCENTILES = "finds percentiles by another rule than `np.percentile`, which interpolates between two neighbours"
 STACKING = "does not join these arrays side by side as columns"
@@ -120,6 +68,10 @@ OTHER_SWAPS = {
     ("max", "maximum"): "`max` does not compare two arrays entry by entry",
     ("any", "all"): "`any` needs one true entry, but all have to be true",
     ("all", "any"): "`all` needs every entry to be true, where one is enough",
+    ("set", "unique"): "`set` holds its values in no particular order",
+    ("empty", "zeros"): "`empty` starts with whatever was in memory",
+    ("stdev", "pstdev"): "`stdev` divides by n − 1. This course divides by n",
+    ("variance", "pvariance"): "`variance` divides by n − 1. This course divides by n",
     ("extend", "append"): "`extend` adds the entries one by one, and not as one row",
     **{(name, "column_stack"): f"`{name}` {STACKING}" for name in ("hstack", "vstack", "concatenate", "stack")},
     **{
@@ -127,21 +79,8 @@ OTHER_SWAPS = {
         for name in ("mean", "min", "max", "std", "sum", "median")
     },
 }
-REDUCTIONS = {
-    "mean",
-    "std",
-    "var",
-    "sum",
-    "min",
-    "max",
-    "ptp",
-    "median",
-    "percentile",
-    "quantile",
-    "norm",
-    "any",
-    "all",
-}
+SUMMARIES = {"mean", "median", "min", "max", "std", "var", "ptp", "percentile", "quantile"}
+REDUCTIONS = SUMMARIES | {"sum", "norm", "any", "all"}
 REDUCTIONS |= {f"nan{name}" for name in REDUCTIONS} | {"argmin", "argmax", "average", "count_nonzero", "amax", "amin"}
 ALONG_AN_AXIS = REDUCTIONS | {"sort", "argsort", "diff", "concatenate", "stack", "append", "insert"}
 MAKERS = {"array", "asarray", "zeros_like", "ones_like", "empty_like", "full_like", "full", "copy", "sort", "arange"}
@@ -212,29 +151,22 @@ def other_function(source: Source, node: ast.AST) -> Iterator[Edit]:
         return
     for (used, other), words in OTHER_SWAPS.items():
         if used == name:
-            yield _renamed(source, node, other, Slip(Rank.TELLING, Kind.FUNCTION, words, f"{name} for {other}"))
-    for other in dict.fromkeys(other for group in CONFUSED if name in group for other in group):
-        if MEANINGS[other] != MEANINGS[name] and other not in ("empty", "set", "int", "trunc", "rint", "len"):
-            words = f"`{name}` gives {MEANINGS[name]}, but this step needs {MEANINGS[other]}"
-            yield _renamed(source, node, other, Slip(Rank.USUAL, Kind.FUNCTION, words, f"{name} for {other}"))
+            yield _renamed(source, node, other, telling(Kind.FUNCTION, words, f"{name} for {other}"))
+    for group in CONFUSED:
+        for used, needed in permutations(group, 2):
+            if name in used.split():
+                words, other = f"`{name}` gives {group[used]}, but this step needs {group[needed]}", needed.split()[0]
+                yield _renamed(source, node, other, usual(Kind.FUNCTION, words, f"{name} for {other}"))
     for other in SCALERS if name in SCALERS else []:
         new = f"__import__('sklearn.preprocessing').preprocessing.{other}"
-        yield rewrite(source, node.func, new, Slip(Rank.USUAL, Kind.FUNCTION, f"`{name}` is the wrong scaler", other))
+        yield rewrite(source, node.func, new, usual(Kind.FUNCTION, f"`{name}` is the wrong scaler", other))
     for table in source.set_before(node) if name == "fit_transform" and len(node.args) == 1 else []:
         new = f"{source.of(node.func).removesuffix('_transform')}({table}).transform({source.of(node.args[0])})"
         words = f"{source.quote(node)} fits on the wrong rows. These should only be transformed"
-        yield rewrite(source, node, new, Slip(Rank.USUAL, Kind.FUNCTION, words))
+        yield rewrite(source, node, new, usual(Kind.FUNCTION, words))
     if name == "len" and node.args:
         words = f"{source.quote(node)} counts the rows, and should count the columns"
-        yield rewrite(source, node, f"({source.of(node.args[0])}).shape[1]", Slip(Rank.USUAL, Kind.AXIS, words, "len"))
-    if source.of(node.func).startswith("math.") and hasattr(np, name):
-        words = f"{source.quote(node.func)} takes a single number, and not an array"
-        yield rewrite(source, node.func, f"{NUMPY}.{name}", Slip(Rank.USUAL, Kind.PYTHON, words, "math"))
-    if name in ("max", "min") and len(node.args) == 1 and isinstance(node.func, ast.Name) and not node.keywords:
-        words = f"Python's own `{name}` cannot take each column of a table apart"
-        yield rewrite(
-            source, node, f"{NUMPY}.{name}({source.of(node.args[0])}, 0)", Slip(Rank.USUAL, Kind.AXIS, words, "own")
-        )
+        yield rewrite(source, node, f"({source.of(node.args[0])}).shape[1]", usual(Kind.AXIS, words, "len"))
 
 
 def other_statistic(source: Source, node: Any) -> Iterator[Edit]:
@@ -242,7 +174,7 @@ def other_statistic(source: Source, node: Any) -> Iterator[Edit]:
     call = (
         node.left if isinstance(getattr(node, "op", None), ast.Sub) and called(getattr(node, "right", node)) else node
     )
-    if MEANINGS.get(called(call)) not in (*STATISTICS, "that percentile") or not (values := subject_of(source, call)):
+    if called(call).removeprefix("nan") not in SUMMARIES or not (values := subject_of(source, call)):
         return
     axis = axis_of(source, call)
     along = source.of(getattr(axis, "value", axis) if isinstance(axis, ast.keyword) else axis) if axis else "None"
@@ -253,12 +185,10 @@ def other_statistic(source: Source, node: Any) -> Iterator[Edit]:
         )
 
     for meaning in STATISTICS:
-        # The centre and the spread of one scaler are tried together.
-        family = next((str(pair) for pair in CENTRES_AND_SPREADS if meaning in pair), meaning)
-        slip = Slip(Rank.USUAL, Kind.FUNCTION, f"{source.quote(node)} should be {meaning}", family)
+        slip = usual(Kind.FUNCTION, f"{source.quote(node)} should be {meaning}", meaning)
         yield rewrite(source, node, formula(meaning), slip)
     for name in source.set_before(node):
-        slip = Slip(Rank.LOOSE, Kind.FUNCTION, f"{source.quote(node)} should be the largest distance from `{name}`")
+        slip = loose(Kind.FUNCTION, f"{source.quote(node)} should be the largest distance from `{name}`")
         yield rewrite(source, node, formula("the largest absolute value", f"({source.of(values)}) - {name}"), slip)
 
 
@@ -288,7 +218,7 @@ def axes(source: Source, node: ast.AST) -> Iterator[Edit]:
         for index, part in enumerate(("column", "row")):
             whole = "pools the whole table" if called(node) in REDUCTIONS else "does not work along the right axis"
             words = f"{code} has no `axis`, so it {whole}. Each {part} needs its own result"
-            yield with_option(source, node, f"axis={index}", Slip(Rank.TELLING, Kind.AXIS, words, f"axis={index}"))
+            yield with_option(source, node, f"axis={index}", telling(Kind.AXIS, words, f"axis={index}"))
         return
     value = axis.value if isinstance(axis, ast.keyword) else axis
     for new, rank in (("0", Rank.TELLING), ("1", Rank.TELLING), ("-1", Rank.USUAL), ("(0, 1)", Rank.LOOSE)):
@@ -296,7 +226,7 @@ def axes(source: Source, node: ast.AST) -> Iterator[Edit]:
             words = f"{code} works along the wrong axis"
             yield rewrite(source, value, new, Slip(rank, Kind.AXIS, words, f"axis {source.of(value)} {new}"))
     words = f"{code} should give one result for the whole, with no `axis`"
-    yield _without(source, node, axis, Slip(Rank.USUAL, Kind.AXIS, words, "no axis"))
+    yield _without(source, node, axis, usual(Kind.AXIS, words, "no axis"))
 
 
 def options(source: Source, node: ast.AST) -> Iterator[Edit]:
@@ -305,39 +235,34 @@ def options(source: Source, node: ast.AST) -> Iterator[Edit]:
     name, code, given = called(node), source.quote(node), {option.arg for option in node.keywords}
     for option in node.keywords:
         if option.arg == "ddof":
-            slip = Slip(Rank.TELLING, Kind.FUNCTION, f"{source.quote(option)} {BY_N_MINUS_ONE}", "ddof")
+            slip = telling(Kind.FUNCTION, f"{source.quote(option)} {BY_N_MINUS_ONE}", "ddof")
         elif option.arg in ("method", "interpolation") and "ile" in name:
-            slip = Slip(Rank.TELLING, Kind.FUNCTION, f"{source.quote(option)} {OTHER_PERCENTILES}", "method")
+            slip = telling(Kind.FUNCTION, f"{source.quote(option)} {OTHER_PERCENTILES}", "method")
         elif option.arg in ("atol", "rtol"):
-            slip = Slip(
-                Rank.TELLING, Kind.ROUNDING, f"{source.quote(option)} is the wrong allowance for rounding error"
-            )
+            slip = telling(Kind.ROUNDING, f"{source.quote(option)} is the wrong allowance for rounding error")
         else:
             words = f"the option {source.quote(option)} is not what the exercise asks for"
-            slip = Slip(Rank.USUAL, Kind.FUNCTION, words, f"option {option.arg}")
+            slip = usual(Kind.FUNCTION, words, f"option {option.arg}")
         if option.arg != "axis":
             yield _without(source, node, option, slip)
     for added, kind, words in ADDED_OPTIONS.get(name, []):
         if added.partition("=")[0] not in given:
-            yield with_option(source, node, added, Slip(Rank.TELLING, kind, f"{code} {words}", added))
-    if name in ("sorted", "list", "tolist"):
-        words = f"{code} is a list. Only an array does arithmetic entry by entry"
-        yield rewrite(source, node, f"{NUMPY}.array({source.of(node)})", Slip(Rank.TELLING, Kind.PYTHON, words))
+            yield with_option(source, node, added, telling(kind, f"{code} {words}", added))
     for branch in node.args[1:] if name == "where" else []:
         words = f"{source.quote(branch)} is not the value that the exercise asks for in that case"
-        yield rewrite(source, branch, "1", Slip(Rank.USUAL, Kind.NUMBER, words))
+        yield rewrite(source, branch, "1", usual(Kind.NUMBER, words))
     if name in MAKERS:
         words = f"{code} makes an array of integers, which drops the fractions that you store"
         new = f"({source.of(node)}).astype(float)"
-        yield rewrite(source, node, new, Slip(Rank.TELLING, Kind.INTEGERS, words, "floats"))
+        yield rewrite(source, node, new, telling(Kind.INTEGERS, words, "floats"))
     if not any(isinstance(argument, ast.Starred) for argument in node.args):
         for first, second in combinations(node.args[:4], 2):
             words = f"{source.quote(first)} and {source.quote(second)} are passed to `{name}` in the wrong order"
-            yield exchange(source, first, second, Slip(Rank.USUAL, Kind.ORDER, words, f"arguments of {name}"))
+            yield exchange(source, first, second, usual(Kind.ORDER, words, f"arguments of {name}"))
     if len(node.args) > 1 and name in ("zeros", "ones", "column_stack", "hstack", "vstack", "concatenate", "array"):
         words = f"`{name}` takes these as one argument, in brackets of their own"
         new = f"{source.of(node.func)}(({', '.join(map(source.of, node.args))}))"
-        yield rewrite(source, node, new, Slip(Rank.TELLING, Kind.PYTHON, words, "one argument"))
+        yield rewrite(source, node, new, telling(Kind.PYTHON, words, "one argument"))
 
 
 def call_too_many(source: Source, node: ast.AST) -> Iterator[Edit]:
@@ -356,7 +281,7 @@ def call_too_many(source: Source, node: ast.AST) -> Iterator[Edit]:
         words = f"{source.quote(node)} replaces every value beyond the limit, and not only a zero"
         for value, limit in (node.args, node.args[::-1]):
             new = f"{NUMPY}.where(({source.of(value)}) == 0, {source.of(limit)}, {source.of(value)})"
-            yield rewrite(source, node, new, Slip(Rank.USUAL, Kind.FUNCTION, words))
+            yield rewrite(source, node, new, usual(Kind.FUNCTION, words))
 
 
 def nesting(source: Source, node: ast.AST) -> Iterator[Edit]:
@@ -370,18 +295,18 @@ def nesting(source: Source, node: ast.AST) -> Iterator[Edit]:
                 sign = SIGNS[type(node.op)]
                 words = f"`{called(call)}` should come after the `{sign}` with {source.quote(other)}"
                 new = applied_to(source, call, form.format(source.of(subject), sign, source.of(other)))
-                yield rewrite(source, node, new, Slip(Rank.USUAL, Kind.ORDER, words, f"early {called(call)}"))
+                yield rewrite(source, node, new, usual(Kind.ORDER, words, f"early {called(call)}"))
     inner = subject_of(source, node)
     if not isinstance(node, ast.Call) or inner is None:
         return
     if isinstance(inner, ast.Call) and (core := subject_of(source, inner)):
         words = f"`{called(node)}` should come before `{called(inner)}`, not after it"
         new = applied_to(source, inner, applied_to(source, node, source.of(core)))
-        yield rewrite(source, node, new, Slip(Rank.USUAL, Kind.ORDER, words, f"{called(inner)} {called(node)}"))
+        yield rewrite(source, node, new, usual(Kind.ORDER, words, f"{called(inner)} {called(node)}"))
     if isinstance(inner, ast.BinOp) and type(inner.op) in SIGNS:
         left, sign, right = source.of(inner.left), SIGNS[type(inner.op)], source.of(inner.right)
         words = f"`{called(node)}` should come before the `{sign}` in {source.quote(inner)}"
-        slip = Slip(Rank.USUAL, Kind.ORDER, words, f"late {called(node)}")
+        slip = usual(Kind.ORDER, words, f"late {called(node)}")
         on_left, on_right = applied_to(source, node, left), applied_to(source, node, right)
         for first, second in ((on_left, right), (left, on_right), (on_left, on_right)):
             yield rewrite(source, node, f"({first}) {sign} ({second})", slip)
@@ -390,7 +315,7 @@ def nesting(source: Source, node: ast.AST) -> Iterator[Edit]:
         if isinstance(half.op, ast.Add):
             words = f"`{called(node)}` should be applied to each end, not to the midpoint"
             ends = " + ".join(applied_to(source, node, source.of(end)) for end in (half.left, half.right))
-            yield rewrite(source, node, f"({ends}) / ({source.of(inner.right)})", Slip(Rank.USUAL, Kind.ORDER, words))
+            yield rewrite(source, node, f"({ends}) / ({source.of(inner.right)})", usual(Kind.ORDER, words))
 
 
 FINDERS = (axes, options, call_too_many, nesting, other_function, other_statistic)

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import partial
 from itertools import pairwise
 
 from helpers.checking.diagnosis.cause import Kind
@@ -31,6 +32,10 @@ class Slip:
     words: str
     # Slips of one family are also tried together, since a learner repeats them.
     family: str = ""
+
+
+# A slip of each rank, from its kind, words and family.
+certain, telling, usual, loose = (partial(Slip, rank) for rank in Rank if rank < Rank.WILD)
 
 
 @dataclass(frozen=True)

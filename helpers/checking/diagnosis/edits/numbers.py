@@ -7,7 +7,7 @@ from typing import Any
 
 from helpers.checking.diagnosis.cause import Kind
 from helpers.checking.diagnosis.edits.calls import REDUCTIONS, axis_of
-from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, before, rewrite, splice
+from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, before, rewrite, splice, telling, usual
 from helpers.checking.diagnosis.program import Source, called, number
 
 OFTEN_ROUNDED = (math.sqrt(2), math.sqrt(0.5), math.pi, math.e, 1 / 3, 2 / 3, math.log(2), math.log(10))
@@ -62,7 +62,7 @@ def other_position(source: Source, node: Any) -> Iterator[Edit]:
         counted, needed = ("columns", "rows") if value else ("rows", "columns")
         kind, words = Kind.AXIS, f"{source.quote(whole)} counts the {counted}, and should count the {needed}"
     for new in sorted({0, 1, -1, value + 1, value - 1} - {value}):
-        yield rewrite(source, node, str(new), Slip(Rank.USUAL, kind, words, f"{value} for {new}"))
+        yield rewrite(source, node, str(new), usual(kind, words, f"{value} for {new}"))
 
 
 def other_number(source: Source, node: Any) -> Iterator[Edit]:
@@ -107,7 +107,7 @@ def defaults_as_fractions(source: Source, node: ast.AST) -> Iterator[Edit]:
     if fractions := {argument.arg: value for argument, value in defaults if 0 < (number(value) or 0) < 1}:
         convert = before(source, node.body[0], "; ".join(f"{name} = {name} / 100" for name in fractions))
         restored = [(*source.span(value), str(100 * number(value))) for value in fractions.values()]
-        slip = Slip(Rank.TELLING, Kind.NUMBER, "the defaults are fractions, but the exercise passes percentages")
+        slip = telling(Kind.NUMBER, "the defaults are fractions, but the exercise passes percentages")
         yield splice(source, node, slip, convert, *restored)
         yield splice(source, node, slip, *restored)
 
@@ -133,7 +133,7 @@ def bounds(source: Source, node: Any) -> Iterator[Edit]:
         moves.append((f"{first} + 1", f"{last} + 1", "lies one position too early"))
         moves.append((f"{first} - 1", f"{last} - 1", "lies one position too late"))
     for new_start, new_stop, words in moves:
-        slip = Slip(Rank.TELLING, Kind.NUMBER, f"{source.quote(node)} {words}", words)
+        slip = telling(Kind.NUMBER, f"{source.quote(node)} {words}", words)
         yield splice(source, node, slip, (*source.span(node), form.format(new_start, new_stop)))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from helpers.checking.diagnosis.cause import Kind
-from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, exchange, rewrite
+from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, exchange, rewrite, telling, usual
 from helpers.checking.diagnosis.program import Source, called
 from helpers.checking.protocol import NUMPY
 
@@ -35,7 +35,7 @@ def swaps(sign: str, code: str) -> Iterator[tuple[str, Slip]]:
     for other in ("+", "-", "*", "/", "**", "@", "//", "&", "|"):
         family = f"{sign} for {other}"
         if (sign, other) in TELLING_SWAPS:
-            yield other, Slip(Rank.TELLING, Kind.OPERATOR, TELLING_SWAPS[sign, other], family)
+            yield other, telling(Kind.OPERATOR, TELLING_SWAPS[sign, other], family)
         elif (sign, other) in USUAL_SWAPS or (other != sign and other in "+-*/" and sign in "+-*/"):
             rank = Rank.USUAL if (sign, other) in USUAL_SWAPS else Rank.LOOSE
             yield other, Slip(rank, Kind.OPERATOR, f"{code} should {VERBS[other]}", family)
@@ -49,10 +49,10 @@ def arithmetic(source: Source, node: ast.AST) -> Iterator[Edit]:
         yield rewrite(source, node, f"({left}) {other} ({right})", slip)
     if sign in ("-", "/", "//", "**", "@"):
         words = f"the two sides of the `{sign}` in {code} are the wrong way round"
-        yield exchange(source, node.left, node.right, Slip(Rank.USUAL, Kind.ORDER, words, f"sides of {sign}"))
+        yield exchange(source, node.left, node.right, usual(Kind.ORDER, words, f"sides of {sign}"))
     if sign == "-" and called(source.parent[node]) in ("sum", "mean", "nanmean"):
         words = f"{code} lacks an absolute value, so differences of opposite sign cancel"
-        yield rewrite(source, node, f"abs({source.of(node)})", Slip(Rank.TELLING, Kind.MISSING, words))
+        yield rewrite(source, node, f"abs({source.of(node)})", telling(Kind.MISSING, words))
     if sign == "+":
         yield rewrite(source, node, on_the_diagonal(left, right), diagonal_slip(code))
     for kept, dropped in [(left, node.right), *[(right, node.left)] * (sign in "+-*")]:
@@ -64,35 +64,32 @@ def on_the_diagonal(matrix: str, term: str) -> str:
 
 
 def diagonal_slip(code: str) -> Slip:
-    return Slip(Rank.USUAL, Kind.SHAPE, f"{code} adds to every entry, and should add to the diagonal only")
+    return usual(Kind.SHAPE, f"{code} adds to every entry, and should add to the diagonal only")
 
 
 def _not_belonging(source: Source, node: ast.BinOp, sign: str, dropped: ast.expr) -> Slip:
     value, code = getattr(dropped, "value", None), source.quote(dropped)
     if sign == "+" and isinstance(value, float) and 0 < value < TINY:
         words = f"adding {code} changes every result a little. Treat a true zero on its own"
-        return Slip(Rank.TELLING, Kind.EXTRA, words, "epsilon")
+        return telling(Kind.EXTRA, words, "epsilon")
     if sign == "-" and value == 1 and getattr(source.parent[node], "right", None) is node:  # noqa: SIM102
         if isinstance(source.parent[node].op, ast.Div):
-            return Slip(Rank.TELLING, Kind.NUMBER, "you divide by n − 1. This course divides by n", "n - 1")
+            return telling(Kind.NUMBER, "you divide by n − 1. This course divides by n", "n - 1")
     if sign == "-" and value == 1 and dropped is node.left:
-        return Slip(
-            Rank.USUAL,
-            Kind.EXTRA,
-            f"in {source.quote(node)}, {source.quote(node.right)} should not be taken from 1",
-            "complement",
+        return usual(
+            Kind.EXTRA, f"in {source.quote(node)}, {source.quote(node.right)} should not be taken from 1", "complement"
         )
     if sign in "+-" and value == 1:
-        return Slip(Rank.USUAL, Kind.NUMBER, f"{source.quote(node)} is off by one", "off by one")
+        return usual(Kind.NUMBER, f"{source.quote(node)} is off by one", "off by one")
     if sign in "*/" and value == 100:
         words = f"{source.quote(node)} mixes up a percentage and a fraction: the 100 does not belong"
-        return Slip(Rank.TELLING, Kind.NUMBER, words, "100")
+        return telling(Kind.NUMBER, words, "100")
     step = STEP_WORDS.get(sign, "use") if dropped is node.right or sign != "-" else "start from"
     words = f"{source.quote(node)} should not {step} {code}"
     # Dropping a step also mends code that should have undone it, and no run can tell which was meant.
     if isinstance(source.parent[node], ast.Assign):
         words += ", unless a later line undoes that"
-    return Slip(Rank.USUAL, Kind.EXTRA, words, f"extra {sign}{code}")
+    return usual(Kind.EXTRA, words, f"extra {sign}{code}")
 
 
 def brackets(source: Source, node: ast.AST) -> Iterator[Edit]:
@@ -101,7 +98,7 @@ def brackets(source: Source, node: ast.AST) -> Iterator[Edit]:
         if isinstance(power.op, ast.Pow):
             words = f"{source.quote(node)} needs brackets: the power comes before the minus sign"
             new = f"(-({source.of(power.left)})) ** ({source.of(power.right)})"
-            yield rewrite(source, node, new, Slip(Rank.TELLING, Kind.ORDER, words))
+            yield rewrite(source, node, new, telling(Kind.ORDER, words))
     if not isinstance(node, ast.BinOp) or type(node.op) not in SIGNS:
         return
     outer = SIGNS[type(node.op)]
@@ -112,25 +109,23 @@ def brackets(source: Source, node: ast.AST) -> Iterator[Edit]:
         words = f"{source.quote(node)} works out {source.quote(inner)} first. Check the brackets"
         if inner is node.left and sign + outer in ("/*", "-+"):
             words += f", and the `{outer}`"
-        slip = Slip(Rank.TELLING, Kind.ORDER, words, f"brackets {sign} {outer}")
+        slip = telling(Kind.ORDER, words, f"brackets {sign} {outer}")
         if inner is node.right:
             yield rewrite(source, node, f"(({source.of(node.left)}) {outer} ({first})) {sign} ({second})", slip)
             continue
         last = source.of(node.right)
         yield rewrite(source, node, f"({first}) {sign} (({second}) {outer} ({last}))", slip)
         words = f"the `{sign}` and the `{outer}` in {source.quote(node)} are done in the wrong order"
-        yield rewrite(
-            source, node, f"(({first}) {outer} ({last})) {sign} ({second})", Slip(Rank.USUAL, Kind.ORDER, words)
-        )
+        yield rewrite(source, node, f"(({first}) {outer} ({last})) {sign} ({second})", usual(Kind.ORDER, words))
         if outer == "**" and sign in "+-":
             words = f"{source.quote(node)} should take the power of each term, not of the whole"
             new = f"({first}) ** ({last}) {sign} ({second}) ** ({last})"
-            yield rewrite(source, node, new, Slip(Rank.USUAL, Kind.ORDER, words, "power of the whole"))
+            yield rewrite(source, node, new, usual(Kind.ORDER, words, "power of the whole"))
     sides = node.left, node.right
     if outer in "+-" and all(isinstance(side, ast.BinOp) and isinstance(side.op, ast.Pow) for side in sides):
         (first, power_text), (second, _) = ((source.of(s.left), source.of(s.right)) for s in sides)  # type: ignore[attr-defined]
         words = f"{source.quote(node)} should take the power of the whole, not of each term"
-        slip = Slip(Rank.USUAL, Kind.ORDER, words, "power of each")
+        slip = usual(Kind.ORDER, words, "power of each")
         yield rewrite(source, node, f"(({first}) {outer} ({second})) ** ({power_text})", slip)
 
 
@@ -152,17 +147,14 @@ def brackets_in_a_chain(source: Source, node: ast.AST) -> Iterator[Edit]:
         for first, last in chosen:
             parts[2 * first], parts[2 * last] = "(" + parts[2 * first], parts[2 * last] + ")"
         words = f"brackets are missing in {source.quote(node)}"
-        yield rewrite(source, node, " ".join(parts), Slip(Rank.USUAL, Kind.ORDER, words))
+        yield rewrite(source, node, " ".join(parts), usual(Kind.ORDER, words))
 
 
 def signs(source: Source, node: ast.AST) -> Iterator[Edit]:
     if isinstance(node, ast.UnaryOp) and not isinstance(node.op, ast.UAdd):
         wrong = "has the wrong sign" if isinstance(node.op, ast.USub) else "picks the opposite of what is needed"
-        slip = Slip(Rank.USUAL, Kind.OPERATOR, f"{source.quote(node)} {wrong}")
+        slip = usual(Kind.OPERATOR, f"{source.quote(node)} {wrong}")
         yield rewrite(source, node, source.of(node.operand), slip)
-        if isinstance(node.op, ast.Not | ast.USub):
-            slip = Slip(Rank.USUAL, Kind.PYTHON, f"{source.quote(node)} does not invert a mask entry by entry")
-            yield rewrite(source, node, f"~({source.of(node.operand)})", slip)
 
 
 def comparisons(source: Source, node: ast.AST) -> Iterator[Edit]:
@@ -181,9 +173,9 @@ def comparisons(source: Source, node: ast.AST) -> Iterator[Edit]:
         words = f"{code} is wrong when the two sides are equal"
         if isinstance(source.parent[node], ast.While):
             words = f"{code} ends the loop one round too {'late' if '=' in used[0] else 'early'}"
-        yield with_signs([BOUNDARIES.get(sign, sign) for sign in used], Slip(Rank.TELLING, Kind.NUMBER, words, "equal"))
+        yield with_signs([BOUNDARIES.get(sign, sign) for sign in used], telling(Kind.NUMBER, words, "equal"))
     words = f"the comparison {code} is the wrong way round"
-    yield with_signs([OPPOSITES[sign] for sign in used], Slip(Rank.USUAL, Kind.OPERATOR, words, "comparison"))
+    yield with_signs([OPPOSITES[sign] for sign in used], usual(Kind.OPERATOR, words, "comparison"))
     if len(used) > 1:
         return
     rank = Rank.USUAL if used[0] == "==" and isinstance(node.comparators[0], ast.Name) else Rank.LOOSE
@@ -195,13 +187,11 @@ def comparisons(source: Source, node: ast.AST) -> Iterator[Edit]:
         negation = "~" * (used[0] == "!=")
         if "nan" in terms[1].lower():
             words = f"{code} never finds a NaN, which does not even equal itself"
-            yield rewrite(
-                source, node, f"{negation}{NUMPY}.isnan{terms[0]}", Slip(Rank.TELLING, Kind.PYTHON, words, "nan")
-            )
+            yield rewrite(source, node, f"{negation}{NUMPY}.isnan{terms[0]}", telling(Kind.PYTHON, words, "nan"))
         elif not isinstance(getattr(node.comparators[0], "value", None), str):
             words = f"{code} should allow for rounding error"
             new = f"{negation}{NUMPY}.isclose({terms[0]}, {terms[1]}, rtol=1e-11, atol=1e-13)"
-            yield rewrite(source, node, new, Slip(Rank.TELLING, Kind.ROUNDING, words, "exact"))
+            yield rewrite(source, node, new, telling(Kind.ROUNDING, words, "exact"))
 
 
 def logic(source: Source, node: ast.AST) -> Iterator[Edit]:
@@ -210,14 +200,14 @@ def logic(source: Source, node: ast.AST) -> Iterator[Edit]:
     terms, either = [f"({source.of(value)})" for value in node.values], isinstance(node.op, ast.Or)
     word, other, sign = ("or", "and", "|") if either else ("and", "or", "&")
     words = f"{source.quote(node)} should need {'both conditions' if either else 'only one of the conditions'}"
-    yield rewrite(source, node, f" {other} ".join(terms), Slip(Rank.USUAL, Kind.OPERATOR, words))
+    yield rewrite(source, node, f" {other} ".join(terms), usual(Kind.OPERATOR, words))
     words = f"`{word}` does not combine arrays entry by entry, as `{sign}` does"
-    yield rewrite(source, node, f" {sign} ".join(terms), Slip(Rank.TELLING, Kind.PYTHON, words, "and on arrays"))
+    yield rewrite(source, node, f" {sign} ".join(terms), telling(Kind.PYTHON, words, "and on arrays"))
     for position, value in enumerate(node.values):
-        slip = Slip(Rank.USUAL, Kind.EXTRA, f"the condition {source.quote(value)} does not belong")
+        slip = usual(Kind.EXTRA, f"the condition {source.quote(value)} does not belong")
         if isinstance(value, ast.Constant) and value.value:
             words = f"{source.quote(value)} is compared with nothing, so it always counts as true"
-            slip = Slip(Rank.TELLING, Kind.PYTHON, words, "always true")
+            slip = telling(Kind.PYTHON, words, "always true")
         yield rewrite(source, node, f" {word} ".join(terms[:position] + terms[position + 1 :]), slip)
 
 
@@ -226,9 +216,9 @@ def conditions(source: Source, node: ast.AST) -> Iterator[Edit]:
     if isinstance(node, ast.If | ast.IfExp | ast.While):
         test = node.test
     if test:
-        slip = Slip(Rank.USUAL, Kind.FLOW, f"the test {source.quote(test)} sends each case down the wrong branch")
+        slip = usual(Kind.FLOW, f"the test {source.quote(test)} sends each case down the wrong branch")
         yield rewrite(source, test, f"{NUMPY}.logical_not({source.of(test)})", slip)
-        slip = Slip(Rank.USUAL, Kind.FLOW, f"the test {source.quote(test)} makes a special case where there is none")
+        slip = usual(Kind.FLOW, f"the test {source.quote(test)} makes a special case where there is none")
         for always in ("True", "False") if not isinstance(node, ast.While) else ():
             yield rewrite(source, test, always, slip)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from helpers.checking.diagnosis.cause import Kind
 from helpers.checking.diagnosis.edits.calls import CONTAINERS, REDUCTIONS, subject_of
-from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, before, rewrite, splice
+from helpers.checking.diagnosis.edits.edit import Edit, before, certain, rewrite, splice
 from helpers.checking.diagnosis.program import Source, called
 
 COPY = "__import__('copy').deepcopy"
@@ -40,7 +40,7 @@ def overwritten(source: Source, node: Any) -> Iterator[Edit]:
                 # The means and spreads of all overwritten names tend to be needed together.
                 family = f"old {called(call) in REDUCTIONS} {place is node}"
                 words = f"`{use.id}` needs its old values here, but {source.quote(node)} has overwritten them"
-                slip = Slip(Rank.CERTAIN, Kind.VARIABLE, words, family)
+                slip = certain(Kind.VARIABLE, words, family)
                 yield splice(source, use, slip, keep, (*source.span(use), f"_old_{use.id}"))
 
 
@@ -51,7 +51,7 @@ def left_over(source: Source, node: Any) -> Iterator[Edit]:
     start = next((line for line in node.body if not isinstance(line, ast.Global)), node.body[-1])
 
     def reset(code: str, words: str) -> Edit:
-        return splice(source, node, Slip(Rank.CERTAIN, Kind.STATE, words, LEFT_OVER), before(source, start, code))
+        return splice(source, node, certain(Kind.STATE, words, LEFT_OVER), before(source, start, code))
 
     for argument, default in zip(node.args.args[::-1], node.args.defaults[::-1], strict=False):
         if isinstance(default, ast.List | ast.Dict | ast.Call):
@@ -79,11 +79,11 @@ def shared_object(source: Source, node: Any) -> Iterator[Edit]:
         ):
             again = "fitted again" if called(node) == "fit" else "changed again"
             words = f"`{owner.id}` is one object, which is {again} while you still need it as it was"
-            yield rewrite(source, owner, f"{COPY}({owner.id})", Slip(Rank.CERTAIN, Kind.STATE, words))
+            yield rewrite(source, owner, f"{COPY}({owner.id})", certain(Kind.STATE, words))
     is_attribute = isinstance(node, ast.Attribute) and source.function is None
     if is_attribute and source.of(node.value) in (source.name, "type(self)", "self.__class__"):
         words = f"{source.quote(node)} belongs to the class, so all scalers share it. Store it on `self`"
-        yield rewrite(source, node.value, "self", Slip(Rank.CERTAIN, Kind.STATE, words, "on the class"))
+        yield rewrite(source, node.value, "self", certain(Kind.STATE, words, "on the class"))
 
 
 FINDERS = (left_over, shared_object, overwritten)

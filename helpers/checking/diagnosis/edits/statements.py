@@ -6,7 +6,7 @@ from typing import Any
 
 from helpers.checking.diagnosis.cause import Kind
 from helpers.checking.diagnosis.edits.calls import subject_of
-from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, before, exchange, rewrite, splice
+from helpers.checking.diagnosis.edits.edit import Edit, Slip, before, exchange, loose, rewrite, splice, telling, usual
 from helpers.checking.diagnosis.edits.operators import SIGNS, diagonal_slip, on_the_diagonal, swaps
 from helpers.checking.diagnosis.program import Source, called
 
@@ -35,18 +35,17 @@ def loops(source: Source, node: Any) -> Iterator[Edit]:
     if loop and node is block[-1]:
         if isinstance(node, ast.Return):
             words = "the `return` is inside the loop, so the loop ends early"
-            yield _moved(source, node, loop, Slip(Rank.TELLING, Kind.FLOW, words))
-            yield from _first_round_decides(source, node, loop)
+            yield _moved(source, node, loop, telling(Kind.FLOW, words))
         elif block is loop.body:
-            yield _moved(source, node, loop, Slip(Rank.USUAL, Kind.FLOW, f"{code} belongs after the loop"))
+            yield _moved(source, node, loop, usual(Kind.FLOW, f"{code} belongs after the loop"))
     position = block.index(node)
     if position and isinstance(above := block[position - 1], ast.For | ast.While | ast.If):
         where = "under the `if` above" if isinstance(above, ast.If) else "inside the loop above"
-        yield _moved(source, node, above.body[-1], Slip(Rank.USUAL, Kind.FLOW, f"{code} belongs {where}"))
+        yield _moved(source, node, above.body[-1], usual(Kind.FLOW, f"{code} belongs {where}"))
     if isinstance(outer := source.parent[node], ast.If) and node is outer.body[-1] and len(outer.body) > 1:
-        yield _moved(source, node, outer, Slip(Rank.USUAL, Kind.FLOW, f"{code} belongs outside the `if`"))
+        yield _moved(source, node, outer, usual(Kind.FLOW, f"{code} belongs outside the `if`"))
     if loop and block is loop.body and isinstance(node, ast.Assign):
-        slip = Slip(Rank.USUAL, Kind.FLOW, f"{code} runs in every round, and belongs before the loop")
+        slip = usual(Kind.FLOW, f"{code} runs in every round, and belongs before the loop")
         yield splice(source, node, slip, before(source, loop, source.of(node)), (*source.span(node), "pass"))
     if isinstance(node, ast.Assign) and not loop:
         for end, later in enumerate(block):
@@ -62,15 +61,8 @@ def _renewed(source: Source, node: ast.Assign, between: list[ast.stmt], loop: as
     for target, value in zip(getattr(node.targets[0], "elts", []), getattr(node.value, "elts", []), strict=False):
         repeats.append((source.of(target), f"{source.of(target)} = {source.of(value)}"))
     for name, code in repeats:
-        slip = Slip(Rank.USUAL, Kind.FLOW, f"`{name}` is set once, before the loop, and should be set in every round")
+        slip = usual(Kind.FLOW, f"`{name}` is set once, before the loop, and should be set in every round")
         yield splice(source, node, slip, before(source, loop.body[0], code))
-
-
-def _first_round_decides(source: Source, node: ast.Return, loop: ast.stmt) -> Iterator[Edit]:
-    if node.value and source.parent[node] is loop:
-        words = "the `return` is inside the loop, so only the first round is ever tested"
-        new = f"if not ({source.of(node.value)}): return False\n{' ' * loop.col_offset}return True"
-        yield rewrite(source, node, new, Slip(Rank.TELLING, Kind.FLOW, words))
 
 
 def best_so_far(source: Source, node: ast.AST) -> Iterator[Edit]:
@@ -79,7 +71,7 @@ def best_so_far(source: Source, node: ast.AST) -> Iterator[Edit]:
     sides = node.test.left, node.test.comparators[0]
     for record, value in (sides, sides[::-1]):
         if isinstance(record, ast.Name):
-            slip = Slip(Rank.TELLING, Kind.FLOW, f"`{record.id}` is not updated when a better value turns up")
+            slip = telling(Kind.FLOW, f"`{record.id}` is not updated when a better value turns up")
             yield splice(source, node, slip, before(source, node.body[0], f"{record.id} = {source.of(value)}"))
 
 
@@ -87,11 +79,9 @@ def assignments(source: Source, node: ast.AST) -> Iterator[Edit]:
     if isinstance(node, ast.AugAssign) and type(node.op) in SIGNS:
         target, sign, value = source.of(node.target), SIGNS[type(node.op)], source.of(node.value)
         words = f"`{sign}=` changes {source.quote(node.target)} in place, and so every other name for that array"
-        yield rewrite(
-            source, node, f"{target} = {target} {sign} ({value})", Slip(Rank.TELLING, Kind.PYTHON, words, "in place")
-        )
+        yield rewrite(source, node, f"{target} = {target} {sign} ({value})", telling(Kind.PYTHON, words, "in place"))
         words = f"`{sign}=` builds on the old value, and should replace it"
-        yield rewrite(source, node, f"{target} = {value}", Slip(Rank.USUAL, Kind.OPERATOR, words))
+        yield rewrite(source, node, f"{target} = {value}", usual(Kind.OPERATOR, words))
         if sign == "+":
             yield rewrite(
                 source, node, f"{target} = {on_the_diagonal(target, value)}", diagonal_slip(source.quote(node))
@@ -103,14 +93,14 @@ def assignments(source: Source, node: ast.AST) -> Iterator[Edit]:
     target, value, code = source.of(node.targets[0]), source.of(node.value), source.quote(node.targets[0])
     if source.loop_around(node):
         words = f"each round of the loop overwrites {code}, so only the last round counts"
-        slip = Slip(Rank.TELLING, Kind.FLOW, words)
+        slip = telling(Kind.FLOW, words)
         if isinstance(node.targets[0], ast.Name) and (functions := source.functions_around(node)):
             yield from _accumulated(source, node, functions[0], slip)
         yield rewrite(source, node, f"{target} = {target} + ({value})", slip)
         yield rewrite(source, node, f"{target} = max({target}, {value})", slip)
     words = f"{code} should build on its old value, not replace it"
     for sign in "*-":
-        yield rewrite(source, node, f"{target} = {target} {sign} ({value})", Slip(Rank.LOOSE, Kind.MISSING, words))
+        yield rewrite(source, node, f"{target} = {target} {sign} ({value})", loose(Kind.MISSING, words))
 
 
 def _accumulated(source: Source, node: ast.Assign, function: Any, slip: Slip) -> Iterator[Edit]:
@@ -132,16 +122,16 @@ def results(source: Source, node: ast.AST) -> Iterator[Edit]:
     if called(node.value) == "print" and isinstance(node.value, ast.Call):
         words = "`print` only shows the result. Use `return`"
         new = "return " + ", ".join(map(source.of, node.value.args))
-        yield rewrite(source, node, new, Slip(Rank.TELLING, Kind.FLOW, words, "print"))
+        yield rewrite(source, node, new, telling(Kind.FLOW, words, "print"))
         return
     words = f"{code} needs a `return` in front of it"
     if not any(isinstance(later, ast.Return) and later.value for later in _block_of(source, node)):
-        yield rewrite(source, node, f"return {value}", Slip(Rank.TELLING, Kind.FLOW, words, "return"))
+        yield rewrite(source, node, f"return {value}", telling(Kind.FLOW, words, "return"))
     words = f"the result of {code} is thrown away. Assign it to a name"
     subject = subject_of(source, node.value)
     candidates = [subject, *(n for n in ast.walk(node.value) if getattr(n, "id", None) in source.variables(node))]
     for name in dict.fromkeys(n.id for n in candidates if isinstance(n, ast.Name)):
-        yield rewrite(source, node, f"{name} = {value}", Slip(Rank.TELLING, Kind.PYTHON, words, "thrown away"))
+        yield rewrite(source, node, f"{name} = {value}", telling(Kind.PYTHON, words, "thrown away"))
 
 
 def order(source: Source, node: ast.AST) -> Iterator[Edit]:
@@ -149,17 +139,15 @@ def order(source: Source, node: ast.AST) -> Iterator[Edit]:
         return
     block = _block_of(source, node)
     if isinstance(node, ast.If) and isinstance(node.body[-1], ast.Continue):
-        yield rewrite(
-            source, node, "pass", Slip(Rank.USUAL, Kind.FLOW, f"{source.quote(node.test)} skips a case that counts")
-        )
+        yield rewrite(source, node, "pass", usual(Kind.FLOW, f"{source.quote(node.test)} skips a case that counts"))
     for later in block[block.index(node) + 1 :][:2] if not isinstance(node, ast.Break | ast.Continue) else []:
         if not isinstance(later, ast.Return):
             words = f"{source.quote(node)} should come after {source.quote(later)}"
-            yield exchange(source, node, later, Slip(Rank.USUAL, Kind.ORDER, words))
+            yield exchange(source, node, later, usual(Kind.ORDER, words))
     if isinstance(node, ast.Break):
-        slip = Slip(Rank.USUAL, Kind.FLOW, "`break` ends the loop before it has seen every candidate")
+        slip = usual(Kind.FLOW, "`break` ends the loop before it has seen every candidate")
     else:
-        slip = Slip(Rank.LOOSE, Kind.EXTRA, f"{source.quote(node)} spoils a result that is right without it")
+        slip = loose(Kind.EXTRA, f"{source.quote(node)} spoils a result that is right without it")
     yield rewrite(source, node, "pass", slip)
 
 

@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any
 
 from helpers.checking.diagnosis.cause import Kind
-from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, rewrite
+from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, rewrite, telling
 from helpers.checking.diagnosis.edits.numbers import is_quantity
 from helpers.checking.diagnosis.program import Source, called, number
 from helpers.checking.protocol import NUMPY
@@ -170,4 +170,4 @@ def scaled_like_its_partner(source: Source, node: Any) -> Iterator[Edit]:
             steps.append(f"({raw} - ({source.of(other.left.right)})) / ({source.of(other.right)})")
     words = f"{source.quote(rows)} is raw in `{called(node)}`. A model has to learn and be asked in the same units"
     for step in steps:
-        yield rewrite(source, rows, step, Slip(Rank.TELLING, Kind.MISSING, words))
+        yield rewrite(source, rows, step, telling(Kind.MISSING, words))

@@ -3,12 +3,12 @@
 import ast
 import re
 from collections.abc import Iterator
-from itertools import combinations, product
+from itertools import combinations
 from typing import Any
 
 from helpers.checking.diagnosis.cause import Kind
 from helpers.checking.diagnosis.edits.calls import REDUCTIONS
-from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, exchange, rewrite, splice
+from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, exchange, loose, rewrite, splice, telling, usual
 from helpers.checking.diagnosis.program import Source
 from helpers.checking.protocol import NUMPY
 
@@ -36,14 +36,14 @@ def other_variable(source: Source, node: Any) -> Iterator[Edit]:
             slip = Slip(Rank.TELLING if unread else Rank.USUAL, Kind.VARIABLE, _within(source, node, words), family)
         elif node.id in source.outside:
             words = f"`{node.id}` comes from elsewhere in the notebook, and not from your function's arguments"
-            slip = Slip(Rank.TELLING, Kind.VARIABLE, words, family)
+            slip = telling(Kind.VARIABLE, words, family)
         else:
-            slip = Slip(Rank.TELLING, Kind.VARIABLE, f"`{node.id}` is not the name that you gave that value", family)
+            slip = telling(Kind.VARIABLE, f"`{node.id}` is not the name that you gave that value", family)
         yield splice(source, node, slip, (*source.span(node), other))
     if isinstance(getattr(source.parent[node], "op", None), ast.Div):
         for name in source.arguments(node)[:2]:
             words = _within(source, node, f"`{node.id}` is the wrong divisor. Divide by the number of rows")
-            yield rewrite(source, node, f"len({name})", Slip(Rank.USUAL, Kind.VARIABLE, words))
+            yield rewrite(source, node, f"len({name})", usual(Kind.VARIABLE, words))
 
 
 def value_at_hand(source: Source, node: Any) -> Iterator[Edit]:
@@ -55,19 +55,6 @@ def value_at_hand(source: Source, node: Any) -> Iterator[Edit]:
         words = f"{source.quote(node)} is the wrong value here. The right one is already in one of your variables"
         rank = Rank.LOOSE if source.reads(name) else Rank.TELLING
         yield rewrite(source, node, name, Slip(rank, Kind.VARIABLE, words, f"{source.of(node)} for {name}"))
-
-
-def from_other_values(source: Source, node: Any) -> Iterator[Edit]:
-    """Work a variable out again where it is used, from other values than the argument that it came from."""
-    if not isinstance(node, ast.Assign) or not isinstance(name := node.targets[0], ast.Name):
-        return
-    uses = [n for n in source.nodes if source.is_read(n) and n.id == name.id and n.lineno > node.lineno]
-    for argument in source.arguments(node):
-        pieces = re.split(rf"\b{argument}\b", source.of(node.value))
-        for use, other in product(uses if pieces[1:] and uses[1:] else [], source.variables(node)):
-            if other in source.set_before(use) and other not in source.set_before(node) and other != name.id:
-                words = f"`{name.id}` is that of `{argument}`, but this step needs that of `{other}`"
-                yield rewrite(source, use, other.join(pieces), Slip(Rank.LOOSE, Kind.VARIABLE, words))
 
 
 def _within(source: Source, node: Any, words: str) -> str:
@@ -86,22 +73,19 @@ def exchanged_variables(source: Source, node: Any) -> Iterator[Edit]:
         names = [argument.arg for argument in node.args.args if argument.arg in names]
     for pair in combinations(names, 2):
         splices = [(*source.span(n), pair[n.id == pair[0]]) for n in reads if n.id in pair]
-        slip = Slip(Rank.USUAL, Kind.VARIABLE, f"`{pair[0]}` and `{pair[1]}` are exchanged")
+        slip = usual(Kind.VARIABLE, f"`{pair[0]}` and `{pair[1]}` are exchanged")
         yield splice(source, node, slip, *splices)
 
 
 def other_constant(source: Source, node: ast.AST) -> Iterator[Edit]:
     if isinstance(node, ast.Constant) and isinstance(node.value, bool):
         yield rewrite(
-            source,
-            node,
-            str(not node.value),
-            Slip(Rank.USUAL, Kind.FLOW, f"`{node.value}` is the wrong way round", "truth"),
+            source, node, str(not node.value), usual(Kind.FLOW, f"`{node.value}` is the wrong way round", "truth")
         )
     if isinstance(node, ast.Constant) and isinstance(node.value, str) and not isinstance(source.parent[node], ast.Expr):
         for name in source.arguments(node):
             words = f"{source.quote(node)} is typed in, and should follow from `{name}`"
-            yield rewrite(source, node, name, Slip(Rank.USUAL, Kind.VARIABLE, words, f"{node.value} for {name}"))
+            yield rewrite(source, node, name, usual(Kind.VARIABLE, words, f"{node.value} for {name}"))
 
 
 def packaging(source: Source, node: Any) -> Iterator[Edit]:
@@ -110,24 +94,20 @@ def packaging(source: Source, node: Any) -> Iterator[Edit]:
         name = getattr(node.elts[0], "id", getattr(node.elts[0], "value", None))
         if name in source.arguments(node):
             words = f"{source.quote(node)} makes a new list, where the argument `{name}` itself is needed"
-            yield rewrite(source, node, name, Slip(Rank.USUAL, Kind.SHAPE, words, "wrapped"))
+            yield rewrite(source, node, name, usual(Kind.SHAPE, words, "wrapped"))
     is_class = source.is_read(node) and node.id[0].isupper() and source.outside.get(node.id) == "callable"
     if is_class and getattr(source.parent[node], "func", None) is not node:
         words = f"`{node.id}` is the class itself. Add brackets to make an object"
-        yield rewrite(source, node, f"{node.id}()", Slip(Rank.TELLING, Kind.PYTHON, words, "class"))
+        yield rewrite(source, node, f"{node.id}()", telling(Kind.PYTHON, words, "class"))
 
 
 def indices(source: Source, node: ast.AST) -> Iterator[Edit]:
     if isinstance(node, ast.Tuple | ast.List) and 1 < len(node.elts) < 5:
         sliced = any(isinstance(part, ast.Slice | ast.Starred) for part in node.elts)
         for first, second in combinations(node.elts, 2):
-            slip = Slip(
-                Rank.USUAL, Kind.ORDER, f"{source.quote(first)} and {source.quote(second)} are in the wrong order"
-            )
+            slip = usual(Kind.ORDER, f"{source.quote(first)} and {source.quote(second)} are in the wrong order")
             if sliced:
-                slip = Slip(
-                    Rank.USUAL, Kind.AXIS, f"{source.quote(source.parent[node])} mixes up rows and columns", "rows"
-                )
+                slip = usual(Kind.AXIS, f"{source.quote(source.parent[node])} mixes up rows and columns", "rows")
             texts = ((*source.span(first), source.of(second)), (*source.span(second), source.of(first)))
             yield splice(source, node, slip, *texts) if sliced else exchange(source, first, second, slip)
     if not isinstance(node, ast.Subscript) or source.is_library(node.value):
@@ -135,15 +115,15 @@ def indices(source: Source, node: ast.AST) -> Iterator[Edit]:
     whole, index, code = source.of(node.value), source.of(node.slice), source.quote(node)
     if isinstance(node.ctx, ast.Load):
         words = f"{code} takes only a part of {source.quote(node.value)}, and should take all of it"
-        yield rewrite(source, node, whole, Slip(Rank.USUAL, Kind.EXTRA, words, f"part {index}"))
+        yield rewrite(source, node, whole, usual(Kind.EXTRA, words, f"part {index}"))
         words = f"{code} looks a value up, where {source.quote(node.slice)} itself is needed"
         if isinstance(node.slice, ast.Name | ast.Call):
-            yield rewrite(source, node, index, Slip(Rank.LOOSE, Kind.EXTRA, words))
+            yield rewrite(source, node, index, loose(Kind.EXTRA, words))
     if isinstance(node.slice, ast.Name) and node.slice.id in source.arguments(node):
-        slip = Slip(Rank.TELLING, Kind.OPERATOR, f"{code} picks the values that should be left out")
+        slip = telling(Kind.OPERATOR, f"{code} picks the values that should be left out")
         yield rewrite(source, node.slice, f"~{index}", slip)
     if not isinstance(node.slice, ast.Tuple):
-        slip = Slip(Rank.USUAL, Kind.AXIS, f"{code} picks a row, and should pick a column", "row for column")
+        slip = usual(Kind.AXIS, f"{code} picks a row, and should pick a column", "row for column")
         yield splice(source, node, slip, (*source.span(node.slice), f":, {index}"))
 
 
@@ -153,9 +133,7 @@ def column(source: Source, node: ast.AST) -> Iterator[Edit]:
         words = (
             f"{source.quote(node)} is a column, and should be flat. With a flat array, a column broadcasts to a table"
         )
-        yield rewrite(
-            source, node, f"{NUMPY}.ravel({source.of(node)})", Slip(Rank.TELLING, Kind.SHAPE, words, "column")
-        )
+        yield rewrite(source, node, f"{NUMPY}.ravel({source.of(node)})", telling(Kind.SHAPE, words, "column"))
 
 
 def repeated_row(source: Source, node: ast.AST) -> Iterator[Edit]:
@@ -164,7 +142,7 @@ def repeated_row(source: Source, node: ast.AST) -> Iterator[Edit]:
     if len(rows := node.left.elts) == 1 and not isinstance(rows[0], ast.Constant):
         words = f"{source.quote(node)} repeats one and the same row, so a change to one row changes them all"
         new = f"[{source.of(rows[0])} for _ in range({source.of(node.right)})]"
-        yield rewrite(source, node, new, Slip(Rank.TELLING, Kind.PYTHON, words))
+        yield rewrite(source, node, new, telling(Kind.PYTHON, words))
 
 
 def attributes(source: Source, node: ast.AST) -> Iterator[Edit]:
@@ -172,19 +150,17 @@ def attributes(source: Source, node: ast.AST) -> Iterator[Edit]:
         return
     owner, code = source.of(node.value), source.quote(node)
     if node.attr == "T":
-        yield rewrite(source, node, owner, Slip(Rank.USUAL, Kind.AXIS, f"{code} should not be transposed", "T"))
+        yield rewrite(source, node, owner, usual(Kind.AXIS, f"{code} should not be transposed", "T"))
     if node.attr == "size":
         words = f"{code} counts every entry of the table, and not its rows"
-        yield rewrite(source, node, f"len({owner})", Slip(Rank.USUAL, Kind.AXIS, words, "size"))
+        yield rewrite(source, node, f"len({owner})", usual(Kind.AXIS, words, "size"))
     if node.attr in REDUCTIONS and getattr(source.parent[node], "func", None) is not node:
         words = f"{code} is the method itself. Add brackets to call it"
         for axis in ("", "axis=0"):
-            yield rewrite(
-                source, node, f"{source.of(node)}({axis})", Slip(Rank.TELLING, Kind.PYTHON, words, f"call {axis}")
-            )
+            yield rewrite(source, node, f"{source.of(node)}({axis})", telling(Kind.PYTHON, words, f"call {axis}"))
     for group in [source.stored_attributes] if owner == "self" else ATTRIBUTES:
         for other in group if node.attr in group or owner == "self" else []:
-            slip = Slip(Rank.USUAL, Kind.VARIABLE, f"{code} is the wrong attribute", f"{node.attr} for {other}")
+            slip = usual(Kind.VARIABLE, f"{code} is the wrong attribute", f"{node.attr} for {other}")
             yield rewrite(source, node, f"{owner}.{other}", slip)
 
 
@@ -195,7 +171,6 @@ FINDERS = (
     indices,
     value_at_hand,
     other_variable,
-    from_other_values,
     exchanged_variables,
     other_constant,
 )
