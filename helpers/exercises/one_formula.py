@@ -212,7 +212,7 @@ def _scaler(a: Array, b: Array) -> Transform:
     intro=terms.SCALING,
     solution=scalers.recover_constants,
     rules_out=NUMPY_ONLY,
-    takeaway="Two rows tell you everything about a scaler, because two points fix a line.",
+    takeaway="Short of clipping and rounding, two rows tell you a and b, because two points fix a line.",
     hints=[
         "You choose what goes in. What does (x − a)/b give for x = 0? And for x = 1?",
         "Send in `np.zeros((1, n_features))` and `np.ones((1, n_features))`. The outputs differ by 1/b.",

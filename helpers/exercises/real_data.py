@@ -28,7 +28,7 @@ Scores = dict[str, Array]
         from sklearn.pipeline import Pipeline, make_pipeline
         from sklearn.preprocessing import StandardScaler""",
     solution=comparison.compare_scalers,
-    takeaway="The same folds for every scaler, and every fold's score kept: now differences can be judged.",
+    takeaway="With a fixed `random_state`, every scaler meets the same folds, so their scores can be compared.",
     hints=[
         "Loop over `scalers.items()`. For each scaler, build a pipeline with the model.",
         '`make_pipeline("passthrough", model)` is valid, so no scaling needs no special case.',
