@@ -47,9 +47,9 @@ def diagnose(paper: Paper, subject: Subject, seen: list[Attempt], *, hidden: boo
     def investigate() -> Cause | None:
         inquiry = Inquiry(paper, subject, seen, hidden=hidden)
         if cause := first_found(
-            lambda: rearranged(inquiry),
             lambda: Search(inquiry).certain_edit(inquiry.spent + 2 * A_LOOK),
             lambda: _known(inquiry),
+            lambda: rearranged(inquiry),
             lambda: _integers(inquiry),
         ):
             return cause

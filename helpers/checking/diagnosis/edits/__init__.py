@@ -32,7 +32,7 @@ def small_edits(sources: list[Source], up_to: Rank = Rank.WILD) -> Iterator[Edit
     later: list[Edit] = []
     for rank in (rank for rank in Rank if rank <= up_to):
         if rank is Rank.TELLING:
-            found = [edit for find in FINDERS for place in places for edit in find(*place)]
+            found += [edit for find in FINDERS for place in places for edit in find(*place)]
         held_back = [edit for edit in later if edit.slip.rank is rank]
         for batch in chain([[edit for edit in found if edit.slip.rank is rank]], steps.missing_steps(places, rank)):
             later += (repeated := list(_repeated(batch)))

@@ -6,7 +6,7 @@ from typing import Any
 
 from helpers.checking.diagnosis.cause import Kind
 from helpers.checking.diagnosis.edits.calls import CONTAINERS, REDUCTIONS, subject_of
-from helpers.checking.diagnosis.edits.edit import Edit, before, certain, rewrite, splice
+from helpers.checking.diagnosis.edits.edit import Edit, before, certain, rewrite, splice, telling
 from helpers.checking.diagnosis.program import Source, called
 
 COPY = "__import__('copy').deepcopy"
@@ -40,7 +40,7 @@ def overwritten(source: Source, node: Any) -> Iterator[Edit]:
                 # The means and spreads of all overwritten names tend to be needed together.
                 family = f"old {called(call) in REDUCTIONS} {place is node}"
                 words = f"`{use.id}` needs its old values here, but {source.quote(node)} has overwritten them"
-                slip = certain(Kind.VARIABLE, words, family)
+                slip = (telling if loops else certain)(Kind.VARIABLE, words, family)
                 yield splice(source, use, slip, keep, (*source.span(use), f"_old_{use.id}"))
 
 
