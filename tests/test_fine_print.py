@@ -29,6 +29,7 @@ def test_a_unix_time_or_a_tiny_scale_leaves_a_tree_one_leaf():
     if sklearn.__version__.startswith("1.9."):
         X, y = make_t1(800, random_state=0)
         assert DecisionTreeClassifier(random_state=0).fit(X * 1e-8, y).get_n_leaves() == 1
+        assert DecisionTreeClassifier(max_depth=5, random_state=0).fit(X * 1e-6, y).score(X * 1e-6, y) < 0.6
     assert leaves["plus 1.7e9, standardized"] == leaves["as drawn"] > 20
     assert says("06_trees", "float_intro", f"had {leaves['as drawn']} leaves")
     already_narrow = (make_t1(800, random_state=0)[0] + 1.7e9).astype(np.float32)
