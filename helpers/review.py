@@ -9,7 +9,7 @@ from helpers import problems, tutor
 from helpers.checking.display import show_markdown
 from helpers.course import LESSONS, CourseError, notebook_path, unknown
 from helpers.learner.passes import kernel
-from helpers.learner.practice_log import Outcome, Turn, read_log, write_log
+from helpers.learner.practice_log import Outcome, PracticeEntry, read_log, write_log
 from helpers.learner.states import read_lesson
 
 # A lesson's strength is the share of its exercises solved, plus this much for each practice problem.
@@ -31,7 +31,7 @@ def problem(about: str | int | None = None, *, skip: bool = False) -> None:
         if is_open:
             turns[-1].outcome = Outcome.SKIPPED
         chosen = _most_needed(choices, turns)
-        write_log(Path.cwd(), [*turns, Turn(chosen.lesson, chosen.id, secrets.randbits(48))])
+        write_log(Path.cwd(), [*turns, PracticeEntry(chosen.lesson, chosen.id, secrets.randbits(48))])
     elif must_ask:
         show_markdown("**To skip this problem, run this cell again.** To keep it, take out `skip=True`.")
     chosen, variant = _current()
@@ -109,7 +109,7 @@ def _problems_about(about: str | int | None) -> list[problems.Problem]:
     raise unknown("lesson or problem", name, [*LESSONS[1:], *(one.id for one in every)])
 
 
-def _most_needed(choices: list[problems.Problem], turns: list[Turn]) -> problems.Problem:
+def _most_needed(choices: list[problems.Problem], turns: list[PracticeEntry]) -> problems.Problem:
     """From the weakest lesson, the problem met least often. Not the same twice running, if there is a choice."""
     strength = {lesson: _share_solved(lesson) for lesson in LESSONS}
     for turn in turns:

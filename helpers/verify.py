@@ -21,10 +21,10 @@ from helpers.authoring import Exercise, Lab, Problem, Written
 from helpers.authoring.problem import EXAMPLE_ID
 from helpers.authoring.statement import answer_code
 from helpers.checking import Status, Verdict, judge_subject
+from helpers.checking.cases import draw_cases
 from helpers.checking.describe import describe_arguments
 from helpers.checking.exercise import Answer
-from helpers.checking.local import LocalSubject
-from helpers.checking.paper import paper_for
+from helpers.checking.local import LocalRunner
 from helpers.checking.rules import is_given
 from helpers.course import CourseError, require_course_folder, unknown
 
@@ -112,7 +112,7 @@ def _case_faults(exercise: Exercise) -> Faults:
     if [*map(describe_arguments, first)] != [*map(describe_arguments, second)]:
         yield "One seed gives different cases, so a regrade could differ. Take every random number from `rng`."
     try:
-        _PlainDataOnly(io.BytesIO()).dump([paper_for(exercise).request(range(len(first)))])
+        _PlainDataOnly(io.BytesIO()).dump([draw_cases(exercise).request(range(len(first)))])
     except (pickle.PicklingError, AttributeError, TypeError):
         yield (
             "A case holds a function or class of this file, which the grader cannot send to a student. "
@@ -122,8 +122,8 @@ def _case_faults(exercise: Exercise) -> Faults:
 
 def _drawn_anew(exercise: Exercise) -> list[dict[str, Any]]:
     unused = copy(exercise)
-    unused.papers = {}
-    return paper_for(unused, fresh=True).cases
+    unused.draws = {}
+    return draw_cases(unused, fresh=True).cases
 
 
 class _PlainDataOnly(pickle.Pickler):
@@ -140,10 +140,10 @@ def _answer_faults(item: Exercise | Problem, exercise: Exercise, seeds: Sequence
     if not (exercise.statement.strip() and exercise.worked.strip()):
         yield "It needs a `statement`, and `worked`: the body of a right answer, as text."
         return
-    paper = paper_for(exercise)
-    for index in range(len(paper.cases)):
+    tests = draw_cases(exercise)
+    for index in range(len(tests.cases)):
         # Called directly, so that an error in it is shown with its line.
-        (arguments,) = paper.request([index]).calls
+        (arguments,) = tests.request([index]).calls
         exercise.solution(*deepcopy(arguments))
     bodies = {"worked": exercise.worked, "another_way": exercise.another_way}
     answers = {name: (exercise, _typed(item, body)) for name, body in bodies.items() if body}
@@ -157,14 +157,14 @@ def _answer_faults(item: Exercise | Problem, exercise: Exercise, seeds: Sequence
                 break
     if _passes(exercise, _typed(item, BLANK)):
         yield "A blank answer passes."
-    first_result = paper.attempt_of(exercise.solution, 0).result
+    first_result = tests.attempt_of(exercise.solution, 0).result
     if all(_verdict(_unwatched(exercise), lambda *_: first_result, s).status is Status.RIGHT for s in (None, *seeds)):
         yield "The first case's result, typed in, passes every case. Add cases with other results."
 
 
 def mistake_faults(exercise: Exercise) -> Faults:
     for mistake in exercise.mistakes:
-        verdict = judge_subject(_unwatched(exercise), LocalSubject(_results_only(mistake.answer)))
+        verdict = judge_subject(_unwatched(exercise), LocalRunner(_results_only(mistake.answer)))
         if verdict.status is Status.RIGHT:
             yield f"The mistake `{mistake.name}` passes. Add a case that shows it up."
         elif verdict.diagnosis != mistake.message:
@@ -220,8 +220,8 @@ def _unwatched(exercise: Exercise) -> Exercise:
 
 
 def _verdict(exercise: Exercise, answer: Any, seed: int | None) -> Verdict:
-    subject = LocalSubject(answer)
-    return judge_subject(exercise, subject, fresh=seed is not None, seed=seed, diagnose=False)
+    runner = LocalRunner(answer)
+    return judge_subject(exercise, runner, fresh=seed is not None, seed=seed, diagnose=False)
 
 
 def _passes(exercise: Exercise, answer: Any) -> bool:

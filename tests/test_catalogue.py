@@ -11,8 +11,8 @@ import pytest
 from helpers import catalogue, check, exercises, layout
 from helpers.authoring import Exercise, Lab, Problem, Written
 from helpers.checking import Status, judge_subject
-from helpers.checking.local import LocalSubject
-from helpers.checking.paper import paper_for
+from helpers.checking.cases import draw_cases
+from helpers.checking.local import LocalRunner
 from helpers.course import LESSONS, CourseError, answer_cells
 from tests.support.lessons import as_learner, cells_of
 
@@ -48,7 +48,7 @@ def test_a_lessons_answer_cells_are_its_exercises_and_written_questions(lesson):
 def test_an_exercises_solution_needs_only_its_declared_imports(exercise):
     solved = cells_of(exercise.lesson)[exercise.id]["source"]
     answer = as_learner(f"import numpy as np\n{inspect.cleandoc(exercise.imports)}\n{solved}")[exercise.id]
-    assert judge_subject(exercise, LocalSubject(answer), diagnose=False).status is Status.RIGHT
+    assert judge_subject(exercise, LocalRunner(answer), diagnose=False).status is Status.RIGHT
 
 
 def test_the_first_lesson_loads_no_later_one():
@@ -66,7 +66,7 @@ def test_a_test_cell_judges_each_set_of_cases_once():
     check("rescale", answer)
     visible = len(calls)
     check("rescale", answer, fresh=True)
-    assert len(calls) == 2 * visible >= 2 * len(paper_for(exercises.find("rescale").in_edition(1)).cases)
+    assert len(calls) == 2 * visible >= 2 * len(draw_cases(exercises.find("rescale").in_edition(1)).cases)
     check("rescale", answer, fresh=True)
     assert len(calls) == 4 * visible, "on its own, a hidden test tries both sets"
 

@@ -164,7 +164,7 @@ def test_each_kind_of_slip_gets_its_cause_in_any_spelling(answer):
 
 def test_a_bug_in_the_diagnosis_fails_a_test_and_costs_a_learner_only_that_means(monkeypatch):
     code = "def unscale(Z, a, b):\n    return Z / b + a"
-    monkeypatch.setattr(diagnosis, "rearranged", lambda inquiry: 1 / 0)
+    monkeypatch.setattr(diagnosis, "rearranged", lambda failed: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         verdict_of(code)
     monkeypatch.setattr(diagnosis, "RAISE_BUGS", False)

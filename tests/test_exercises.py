@@ -10,7 +10,7 @@ from helpers import check, exercises, tutor
 from helpers.checking import CheckFailed, Status, judge, judge_subject, seeds
 from helpers.checking.describe import describe_arguments
 from helpers.checking.exercise import arguments
-from helpers.checking.local import LocalSubject
+from helpers.checking.local import LocalRunner
 from helpers.exercises import editions
 from tests.support.lessons import answer_in, as_learner, learner_twin
 
@@ -31,7 +31,7 @@ def failure(exercise, answer, **options):
 
 def grade(exercise, answer, **options):
     """The verdict without the search for a cause, which is slow where there is none to find."""
-    return judge_subject(exercise, LocalSubject(answer), diagnose=False, **options)
+    return judge_subject(exercise, LocalRunner(answer), diagnose=False, **options)
 
 
 def learner_function(body, **names):

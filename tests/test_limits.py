@@ -8,10 +8,10 @@ import pytest
 
 from helpers import exercises, problems
 from helpers.checking import Status, judge, judge_subject
+from helpers.checking.cases import draw_cases
 from helpers.checking.describe import describe, describe_arguments
 from helpers.checking.exercise import arguments
-from helpers.checking.local import LocalSubject
-from helpers.checking.paper import paper_for
+from helpers.checking.local import LocalRunner
 from helpers.exercises import editions
 from tests.support.lessons import answer_in, as_learner
 
@@ -68,7 +68,7 @@ LIMITS = {
 
 
 def is_right(exercise, answer, **options):
-    return judge_subject(exercise, LocalSubject(answer), diagnose=False, **options).status is Status.RIGHT
+    return judge_subject(exercise, LocalRunner(answer), diagnose=False, **options).status is Status.RIGHT
 
 
 def each_form(name):
@@ -87,10 +87,10 @@ def typed(source, name, **names):
 @pytest.mark.parametrize(("name", "limit"), [(name, limit) for name in LIMITS for limit in LIMITS[name]])
 def test_an_answer_that_gives_up_at_a_stated_limit_fails(name, limit):
     for exercise, right, seed in each_form(name):
-        given = ", ".join(arguments(paper_for(exercise).cases[0]))
+        given = ", ".join(arguments(draw_cases(exercise).cases[0]))
         answer = typed(f"def answer({given}): return None if {limit} else right({given})", "answer", right=right)
         for options in ({}, {"fresh": True, "seed": seed}):
-            verdict = judge_subject(exercise, LocalSubject(answer), diagnose=False, **options)
+            verdict = judge_subject(exercise, LocalRunner(answer), diagnose=False, **options)
             assert verdict.status is Status.WRONG
             assert verdict.fresh or "returned `None`" in verdict.summary
 
@@ -138,7 +138,7 @@ def test_added_cases_leave_the_earlier_ones_as_they_were():
     for exercise in [*exercises.every(), *(problem.for_practice(0) for problem in problems.every())]:
         assert all(editions.FIRST < edition <= editions.NEWEST for edition, _ in exercise.later_cases)
         first, newest = (
-            [*map(describe_arguments, paper_for(exercise.in_edition(edition), fresh=True, seed=3).cases)]
+            [*map(describe_arguments, draw_cases(exercise.in_edition(edition), fresh=True, seed=3).cases)]
             for edition in (editions.FIRST, editions.NEWEST)
         )
         assert first == newest[: len(first)] and (first != newest) == bool(exercise.later_cases)

@@ -13,11 +13,11 @@ import pytest
 
 from helpers import exercises
 from helpers.checking import NUMPY_ONLY
+from helpers.checking.cases import TestCases, draw_cases
 from helpers.checking.compare import alike
 from helpers.checking.diagnosis.edits import Rank, small_edits
 from helpers.checking.diagnosis.program import read
-from helpers.checking.local import LocalSubject
-from helpers.checking.paper import Paper, paper_for
+from helpers.checking.local import LocalRunner
 from tests.support.lessons import answer_in
 
 # Where each call fits a model or searches, only the most telling edits are tried.
@@ -31,37 +31,39 @@ def moved(case, factor):
     return case | {name: case[name] * (abs(factor) if name == "b" else factor) for name in arrays}
 
 
-def other_papers(exercise):
-    papers = [paper_for(exercise, fresh=True, seed=11)]
+def other_draws(exercise):
+    draws = [draw_cases(exercise, fresh=True, seed=11)]
     if exercise.rules_out == NUMPY_ONLY:
-        papers += [
-            Paper(exercise, [moved(c, factor) for c in papers[0].cases], lenient=True) for factor in (-1, 1 / 16)
+        draws += [
+            TestCases(exercise, [moved(c, factor) for c in draws[0].cases], lenient=True) for factor in (-1, 1 / 16)
         ]
-    return papers
+    return draws
 
 
-def results(subject, paper, edits, seconds=1.0):
-    for index in range(len(paper.cases)):
-        yield index, subject.run(paper.request([index], seconds=seconds, edits=edits))[0]
+def results(runner, tests, edits, seconds=1.0):
+    for index in range(len(tests.cases)):
+        yield index, runner.run(tests.request([index], seconds=seconds, edits=edits))[0]
 
 
 def survivors(exercise, up_to=Rank.USUAL, most=None):
     """The edits that pass the visible check, and are wrong on some other input."""
-    subject, visible = LocalSubject(answer_in("source", exercise.id)), paper_for(exercise)
+    runner, visible = LocalRunner(answer_in("source", exercise.id)), draw_cases(exercise)
     started = time.process_time()
-    assert not any(visible.fault(*run) for run in results(subject, visible, {}))
+    assert not any(visible.fault(*run) for run in results(runner, visible, {}))
     slow = (time.process_time() - started) > SLOW_SECONDS
     limit = max(0.02, 2 * (time.process_time() - started))
-    others = other_papers(exercise)
-    unedited = [dict(results(subject, paper, {})) for paper in others]
-    edits = list(islice(small_edits(read(subject.facts()), up_to), most or (MOST_SLOW_EDITS if slow else MOST_EDITS)))
+    others = other_draws(exercise)
+    unedited = [dict(results(runner, tests, {})) for tests in others]
+    edits = list(
+        islice(small_edits(read(runner.answer_code()), up_to), most or (MOST_SLOW_EDITS if slow else MOST_EDITS))
+    )
     assert edits
     for edit in edits:
         changed = {edit.source.name: edit.text}
-        if not any(visible.fault(*run) for run in results(subject, visible, changed, limit)) and any(
-            paper.fault(index, tried) and not alike(tried.result, before[index].result)
-            for paper, before in zip(others, unedited, strict=True)
-            for index, tried in results(subject, paper, changed)
+        if not any(visible.fault(*run) for run in results(runner, visible, changed, limit)) and any(
+            tests.fault(index, tried) and not alike(tried.result, before[index].result)
+            for tests, before in zip(others, unedited, strict=True)
+            for index, tried in results(runner, tests, changed)
         ):
             yield edit.text
 

@@ -10,8 +10,8 @@ import pytest
 
 from helpers import check, hint, problems, show_problem, solution, verify
 from helpers.checking import CheckFailed, Status, judge, judge_subject
-from helpers.checking.local import LocalSubject
-from helpers.checking.paper import paper_for
+from helpers.checking.cases import draw_cases
+from helpers.checking.local import LocalRunner
 from helpers.course import LESSONS, CourseError
 from tests.support.lessons import LESSON_OF, answer_in, as_learner
 
@@ -49,7 +49,7 @@ def typed(problem, body):
 
 
 def passes(variant, answer, **options):
-    return judge_subject(variant, LocalSubject(answer), diagnose=False, **options).status is Status.RIGHT
+    return judge_subject(variant, LocalRunner(answer), diagnose=False, **options).status is Status.RIGHT
 
 
 def test_there_are_problems_on_every_lesson():
@@ -95,9 +95,9 @@ def test_a_classmates_points_are_not_taken_for_a_known_mistake():
     """That would hide them from the leads on copying."""
     problem = problems.find("my_flip")
     for mine, theirs in permutations(variants_of(problem), 2):
-        paper = paper_for(mine)
-        indices = range(len(paper.cases))
-        faults = map(paper.fault, indices, LocalSubject(typed(problem, theirs.worked)).run(paper.request(indices)))
+        tests = draw_cases(mine)
+        indices = range(len(tests.cases))
+        faults = map(tests.fault, indices, LocalRunner(typed(problem, theirs.worked)).run(tests.request(indices)))
         # A few factors may flip such points by chance. The diagnosis names a mistake only if most cases do.
         assert np.mean([fault.mistake is not None for fault in faults]) < 2 / 3
 
@@ -127,7 +127,7 @@ def test_another_year_or_assignment_gives_another_variant():
 
 def fingerprint(problem):
     """Of the right results on each variant's first case, so that a statement may still be reworded."""
-    results = [paper_for(variant).attempt_of(variant.solution, 0).result for variant in variants_of(problem)[:6]]
+    results = [draw_cases(variant).attempt_of(variant.solution, 0).result for variant in variants_of(problem)[:6]]
     parts = [part for result in results for part in (result if isinstance(result, tuple) else [result])]
     return zlib.crc32(" ".join(f"{number:z.3f}" for part in parts for number in np.ravel(part)).encode())
 

@@ -8,15 +8,15 @@ import pytest
 
 from helpers import exercises
 from helpers.checking import Status, judge, judge_subject, judging
-from helpers.checking.local import LocalSubject
-from helpers.checking.protocol import OUT_OF_TIME, Attempt, Facts, Request
+from helpers.checking.local import LocalRunner
+from helpers.checking.protocol import OUT_OF_TIME, AnswerCode, Attempt, Request
 from tests.support.lessons import as_learner
 
 
 def trial_of(body, **names):
     names = as_learner("import numpy as np\ndef f(x):\n    return x", {"__name__": "__main__", **names})
     edit = "def f(x):\n" + "".join(f"    {line}\n" for line in body.replace("np.", "_numpy_.").split("\n"))
-    return LocalSubject(names["f"]).run(Request([[3]], seconds=0.05, edits={"f": edit}))[0]
+    return LocalRunner(names["f"]).run(Request([[3]], seconds=0.05, edits={"f": edit}))[0]
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def rescale(x, a, b):
     def state_after(diagnose):
         random.seed(0), np.random.seed(0)
         names = as_learner(code)
-        verdict = judge_subject(exercises.find("rescale"), LocalSubject(names["rescale"]), diagnose=diagnose)
+        verdict = judge_subject(exercises.find("rescale"), LocalRunner(names["rescale"]), diagnose=diagnose)
         assert bool(verdict.diagnosis) is diagnose
         return names["log"], names["count"], np.random.rand(), random.random()
 
@@ -84,7 +84,7 @@ def rescale(x, a, b):
 
 
 def test_an_answer_that_never_ends_gets_a_verdict_and_a_cause(monkeypatch):
-    monkeypatch.setattr(judging, "PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(judging, "TIME_LIMIT_SECONDS", 0.1)
     code = """
 def rescale(x, a, b):
     done, i = [], 0
@@ -104,10 +104,10 @@ def test_an_answer_without_source_text_is_still_diagnosed():
 def test_forged_facts_cost_the_diagnosis_and_not_the_verdict():
     class Forger:
         def run(self, request):
-            return [Attempt(error="ValueError", scene={"source": "f", "span": "nonsense"})]
+            return [Attempt(error="ValueError", trace={"source": "f", "span": "nonsense"})]
 
-        def facts(self):
-            return Facts({"f": "(" * 4000}, {"f": None})
+        def answer_code(self):
+            return AnswerCode({"f": "(" * 4000}, {"f": None})
 
     assert judge_subject(exercises.find("rescale"), Forger()).status is Status.CRASHED
     with pytest.raises(TypeError):

@@ -31,12 +31,24 @@ def as_numbers(
             raise TypeError
         numbers = np.asarray(value, dtype=float)
     except (TypeError, ValueError, OverflowError):
-        raise Wrong(f"{what} should be {wanted}, but it is not made of plain, even rows of numbers.") from None
-    if numbers.ndim != len(shape) or any(n not in (None, m) for n, m in zip(shape, numbers.shape, strict=True)):
-        advice = " `.ravel()` flattens it." if len(shape) == 1 and numbers.ndim == 2 and 1 in numbers.shape else ""
-        raise Wrong(f"{what} should be {wanted}, but it is {_shape_in_words(numbers.shape)}.{advice}")
+        raise Wrong(
+            f"{what} should be {wanted}, but it is not made of plain, even rows of numbers."
+        ) from None
+    if numbers.ndim != len(shape) or any(
+        n not in (None, m) for n, m in zip(shape, numbers.shape, strict=True)
+    ):
+        advice = (
+            " `.ravel()` flattens it."
+            if len(shape) == 1 and numbers.ndim == 2 and 1 in numbers.shape
+            else ""
+        )
+        raise Wrong(
+            f"{what} should be {wanted}, but it is {_shape_in_words(numbers.shape)}.{advice}"
+        )
     if np.isinf(numbers).any() or (np.isnan(numbers).any() and not allow_nan):
-        raise Wrong(f"{what} holds NaN or infinity. Look for a division by zero or a value out of range.")
+        raise Wrong(
+            f"{what} holds NaN or infinity. Look for a division by zero or a value out of range."
+        )
     return numbers
 
 
@@ -59,16 +71,27 @@ def tie_tolerance(factor: float) -> float:
 
 def as_parts(value: Any, count: int, what: str = "The result") -> list[Any]:
     """The `count` things that an answer returned together."""
-    if not isinstance(value, tuple | list | np.ndarray) or not np.iterable(value) or len(value) != count:
+    if (
+        not isinstance(value, tuple | list | np.ndarray)
+        or not np.iterable(value)
+        or len(value) != count
+    ):
         raise Wrong(f"{what} should be {count} things, in the order that the exercise gives.")
     return list(value)
 
 
-def require_equal(got: Any, expected: Any, what: str = "The result", *, lenient: bool = False) -> None:
+def require_equal(
+    got: Any, expected: Any, what: str = "The result", *, lenient: bool = False
+) -> None:
     """Raise `Wrong` unless `got` equals `expected`, to within rounding error."""
     if isinstance(expected, tuple):
         for position, part in enumerate(as_parts(got, len(expected), what)):
-            require_equal(part, expected[position], f"The {ORDINALS[position]} thing you returned", lenient=lenient)
+            require_equal(
+                part,
+                expected[position],
+                f"The {ORDINALS[position]} thing you returned",
+                lenient=lenient,
+            )
     elif isinstance(expected, Mapping):
         if not isinstance(got, Mapping) or set(got) != set(expected):
             raise Wrong(f"{what} should be a dict with the keys {list(expected)}.")
@@ -98,9 +121,14 @@ def alike(got: Any, other: Any, tolerance: float = RELATIVE_TOLERANCE) -> bool:
     """Whether two results, perhaps both wrong and full of NaN, are the same."""
     try:
         if isinstance(other, tuple):
-            return all(alike(*pair, tolerance) for pair in zip(as_parts(got, len(other)), other, strict=True))
+            return all(
+                alike(*pair, tolerance)
+                for pair in zip(as_parts(got, len(other)), other, strict=True)
+            )
         if isinstance(other, Mapping):
-            return set(got) == set(other) and all(alike(got[key], other[key], tolerance) for key in other)
+            return set(got) == set(other) and all(
+                alike(got[key], other[key], tolerance) for key in other
+            )
         if isinstance(other, str):
             return isinstance(got, str) and got == other
         if got is None or other is None:

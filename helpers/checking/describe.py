@@ -43,7 +43,9 @@ def _array(array: np.ndarray, indent: int, is_input: bool) -> str:
         width = max(map(len, shown.values()), default=0)
         text = layout()
     notes = [f"shape {array.shape}"] * (array.size > MOST_VALUES)
-    if is_input and any(abs(float(short) - value) > 1e-14 * abs(value) for value, short in shown.items()):
+    if is_input and any(
+        abs(float(short) - value) > 1e-14 * abs(value) for value, short in shown.items()
+    ):
         notes.append(f"rounded to {DIGITS_IN_ARRAY} digits")
     return f"{text}  ({', '.join(notes)})" if notes else text
 
@@ -64,7 +66,9 @@ def describe(value: Any, indent: int = 0, *, is_input: bool = False) -> str:
         shown = {key: part for key, part in value.items() if not str(key).startswith("_")}
         if len(shown) < len(value):
             return describe(next(iter(shown.values())) if len(shown) == 1 else shown, indent)
-        entries = (f"{key!r}: {describe(part, is_input=is_input)}" for key, part in list(value.items())[:8])
+        entries = (
+            f"{key!r}: {describe(part, is_input=is_input)}" for key, part in list(value.items())[:8]
+        )
         return "{" + ",\n ".join(entries) + "}"
     if hasattr(value, "__wrapped__"):
         return f"<{value.__doc__ or value.__name__}>"
@@ -79,4 +83,7 @@ def shorten(text: str) -> str:
 
 
 def describe_arguments(arguments: dict[str, Any]) -> str:
-    return "\n".join(f"{name} = {describe(value, len(name) + 3, is_input=True)}" for name, value in arguments.items())
+    return "\n".join(
+        f"{name} = {describe(value, len(name) + 3, is_input=True)}"
+        for name, value in arguments.items()
+    )

@@ -49,7 +49,9 @@ def with_code_spans(escaped: str) -> str:
 
 def _paragraph(sentence: str) -> str:
     marked = with_code_spans(html.escape(sentence))
-    return f'<p style="margin:0.4em 0">{marked.replace("Likely cause:", "<b>Likely cause:</b>")}</p>'
+    return (
+        f'<p style="margin:0.4em 0">{marked.replace("Likely cause:", "<b>Likely cause:</b>")}</p>'
+    )
 
 
 def as_html(verdict: Verdict) -> str:

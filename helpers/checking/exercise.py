@@ -64,8 +64,10 @@ class Exercise(Item):
     later_cases: list[tuple[int, Callable[[Rng], Cases]]] = field(default_factory=list)
     # None stands for the newest.
     edition: int | None = None
-    # The papers drawn most recently, by edition and seed: see `paper.py`.
-    papers: dict[tuple[int | None, ...], Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+    # The draws drawn most recently, by edition and seed: see `tests.py`.
+    draws: dict[tuple[int | None, ...], Any] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
 
     def in_edition(self, edition: int) -> Self:
         """The same exercise, without the cases that later editions added."""

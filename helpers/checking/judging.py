@@ -5,63 +5,90 @@ from dataclasses import replace
 from typing import Any
 
 from helpers.checking import diagnosis
+from helpers.checking.cases import TestCases, draw_cases, unchanged
 from helpers.checking.describe import describe, describe_arguments, shorten
 from helpers.checking.diagnosis.cause import listed
 from helpers.checking.exercise import Exercise, Wrong, arguments
-from helpers.checking.local import LocalSubject
-from helpers.checking.paper import Paper, paper_for, unchanged
-from helpers.checking.protocol import NOT_CALLABLE, OUT_OF_TIME, Attempt, Subject
+from helpers.checking.local import LocalRunner
+from helpers.checking.protocol import NOT_CALLABLE, OUT_OF_TIME, Attempt, Runner
 from helpers.checking.verdict import Status, Verdict
 
 # For one call, in the learner's own kernel. The grader has a time limit of its own.
-PATIENCE_SECONDS = 10
+TIME_LIMIT_SECONDS = 10
 FRESH_FAILURE = (
     "It failed on fresh inputs of the kind that the exercise describes. "
     "Does it compute its result from its arguments, for any such input?"
 )
 
 
-def judge(exercise: Exercise, answer: Any, *, fresh: bool = False, seed: int | None = None) -> Verdict:
+def judge(
+    exercise: Exercise, answer: Any, *, fresh: bool = False, seed: int | None = None
+) -> Verdict:
     """The verdict on the visible cases and, with `fresh`, on those drawn from the course folder's seed as well."""
     subject = in_this_kernel(answer)
     visible = judge_subject(exercise, subject)
     if not fresh:
         return visible
     return (
-        judge_subject(exercise, subject, fresh=True, seed=seed) if visible.status is Status.RIGHT else _hidden(visible)
+        judge_subject(exercise, subject, fresh=True, seed=seed)
+        if visible.status is Status.RIGHT
+        else _hidden(visible)
     )
 
 
-def in_this_kernel(answer: Any) -> LocalSubject:
-    return LocalSubject(answer, unchanged, PATIENCE_SECONDS)
+def in_this_kernel(answer: Any) -> LocalRunner:
+    return LocalRunner(answer, unchanged, TIME_LIMIT_SECONDS)
 
 
 def _hidden(failure: Verdict) -> Verdict:
     # Fresh cases serve the whole class and every resubmission, so their numbers stay out of feedback.
-    return replace(failure, summary=FRESH_FAILURE if failure.details else failure.summary, details={}, fresh=True)
+    return replace(
+        failure,
+        summary=FRESH_FAILURE if failure.details else failure.summary,
+        details={},
+        fresh=True,
+    )
 
 
 def judge_subject(
-    exercise: Exercise, subject: Subject, *, fresh: bool = False, seed: int | None = None, diagnose: bool = True
+    exercise: Exercise,
+    subject: Runner,
+    *,
+    fresh: bool = False,
+    seed: int | None = None,
+    diagnose: bool = True,
 ) -> Verdict:
     """The verdict on the visible cases or on the fresh ones, for an answer that may live in another process.
 
     A test cell asks for both, in that order. `diagnose=False` gives the grade alone.
     """
-    paper = paper_for(exercise, fresh=fresh, seed=seed)
+    tests = draw_cases(exercise, fresh=fresh, seed=seed)
     with warnings.catch_warnings(action="ignore"):
-        attempts = subject.run(paper.request(range(len(paper.cases)), rules_out=exercise.rules_out))
-        for index in range(len(paper.cases)):
+        attempts = subject.run(tests.request(range(len(tests.cases)), rules_out=exercise.rules_out))
+        for index in range(len(tests.cases)):
             tried = attempts[index] if index < len(attempts) else Attempt()
             if refusal := _refusal(exercise, tried):
                 return replace(refusal, fresh=fresh)
-            if wrong := paper.fault(index, tried):
-                failure = _failure(paper, index, tried, wrong)
-                if diagnose and (cause := diagnosis.diagnose(paper, subject, attempts, hidden=fresh)):
-                    failure = replace(failure, mistake=cause.mistake, diagnosis=cause.text, cause_kind=cause.kind.value)
+            if wrong := tests.fault(index, tried):
+                failure = _failure(tests, index, tried, wrong)
+                if diagnose and (
+                    cause := diagnosis.diagnose(tests, subject, attempts, hidden=fresh)
+                ):
+                    failure = replace(
+                        failure,
+                        mistake=cause.mistake,
+                        diagnosis=cause.text,
+                        cause_kind=cause.kind.value,
+                    )
                 return _hidden(failure) if fresh else failure
     summary = "Right on fresh inputs too." if fresh else exercise.takeaway
-    return Verdict(exercise.id, Status.RIGHT, summary, fresh=fresh, remark=None if fresh else _remark(paper, attempts))
+    return Verdict(
+        exercise.id,
+        Status.RIGHT,
+        summary,
+        fresh=fresh,
+        remark=None if fresh else _remark(tests, attempts),
+    )
 
 
 def _refusal(exercise: Exercise, tried: Attempt) -> Verdict | None:
@@ -72,34 +99,43 @@ def _refusal(exercise: Exercise, tried: Attempt) -> Verdict | None:
     if tried.error == "NotImplementedError" and not tried.message:
         reason = "Replace `raise NotImplementedError()` with your code, run that cell, then run this one."
         return Verdict(exercise.id, Status.NOT_ATTEMPTED, reason)
-    if tried.breach:
+    if tried.forbidden:
         reason = (
-            f"Your answer hands the work to `{tried.breach}`, which this exercise rules out: "
+            f"Your answer hands the work to `{tried.forbidden}`, which this exercise rules out: "
             "the point is to work it out yourself."
         )
         return Verdict(exercise.id, Status.WRONG, reason)
     return None
 
 
-def _failure(paper: Paper, index: int, tried: Attempt, wrong: Wrong) -> Verdict:
-    inputs, expected = describe_arguments(arguments(paper.cases[index])), paper.expected[index]
+def _failure(tests: TestCases, index: int, tried: Attempt, wrong: Wrong) -> Verdict:
+    inputs, expected = describe_arguments(arguments(tests.cases[index])), tests.expected[index]
     if tried.error:
         status, reason = Status.CRASHED, f"{tried.error}: {shorten(tried.message)}"
         if tried.error == OUT_OF_TIME:
-            reason = f"Your code was stopped: it had not finished after {PATIENCE_SECONDS} seconds."
+            reason = (
+                f"Your code was stopped: it had not finished after {TIME_LIMIT_SECONDS} seconds."
+            )
         details = {"Your code": tried.line, "Input": inputs}
     else:
         status, reason = Status.WRONG, str(wrong)
         details = {"Input": inputs, "You returned": describe(tried.result)}
         if expected is not None:
             details["Expected"] = describe(expected)
-    details = {label: text for label, text in {**details, "You printed": tried.printed}.items() if text}
-    return Verdict(paper.exercise.id, status, reason, details)
+    details = {
+        label: text for label, text in {**details, "You printed": tried.printed}.items() if text
+    }
+    return Verdict(tests.exercise.id, status, reason, details)
 
 
-def _remark(paper: Paper, attempts: list[Attempt]) -> str | None:
-    cases = zip(paper.cases, attempts, strict=False)
-    changed = [f"`{name}`" for case, tried in cases for i, name in enumerate(arguments(case)) if i in tried.changed]
+def _remark(tests: TestCases, attempts: list[Attempt]) -> str | None:
+    cases = zip(tests.cases, attempts, strict=False)
+    changed = [
+        f"`{name}`"
+        for case, tried in cases
+        for i, name in enumerate(arguments(case))
+        if i in tried.changed
+    ]
     if not changed:
         return None
     return (

@@ -14,10 +14,18 @@ from typing import Any
 
 import numpy as np
 
-from helpers.checking.protocol import NOT_CALLABLE, OUT_OF_TIME, Attempt, Facts, Request, as_text, plain
-from helpers.checking.rules import Watch
+from helpers.checking.protocol import (
+    NOT_CALLABLE,
+    OUT_OF_TIME,
+    AnswerCode,
+    Attempt,
+    Request,
+    as_text,
+    plain,
+)
+from helpers.checking.rules import RuleWatcher
 from helpers.checking.trials.guards import OutOfTime
-from helpers.checking.trials.sources import Gathered, gather
+from helpers.checking.trials.sources import Dependencies, dependencies_of
 from helpers.checking.trials.trial import Trial
 from helpers.checking.trials.watchdog import watchdog
 
@@ -32,34 +40,38 @@ class _FirstCharacters(io.StringIO):
         return len(text)
 
 
-class LocalSubject:
+class LocalRunner:
     """Calls an answer on copied inputs, with its prints and warnings held back.
 
-    `other` stands in for a result that is not plain data. With `patience`, a run that is not a trial is stopped
+    `other` stands in for a result that is not plain data. With `time_limit`, a run that is not a trial is stopped
     after so many seconds.
     """
 
-    def __init__(self, answer: Any, other: Callable[[Any], Any] = as_text, patience: float | None = None) -> None:
-        self._answer, self._other, self._patience = answer, other, patience
+    def __init__(
+        self, answer: Any, other: Callable[[Any], Any] = as_text, time_limit: float | None = None
+    ) -> None:
+        self._answer, self._other, self._time_limit = answer, other, time_limit
 
     @cached_property
-    def _gathered(self) -> Gathered:
-        return gather(self._answer)
+    def _dependencies(self) -> Dependencies:
+        return dependencies_of(self._answer)
 
-    def facts(self) -> Facts:
-        return self._gathered.facts()
+    def answer_code(self) -> AnswerCode:
+        return self._dependencies.answer_code()
 
     def run(self, request: Request) -> list[Attempt]:
         if not callable(self._answer):
             return [Attempt(error=NOT_CALLABLE)]
         trial = None
         if request.seconds is not None:
-            trial = Trial(self._answer, self._gathered, request.edits, request.seconds)
+            trial = Trial(self._answer, self._dependencies, request.edits, request.seconds)
         attempts: list[Attempt] = []
         with warnings.catch_warnings(action="ignore"):
             for arguments in request.calls:
                 late = attempts and attempts[-1].error == OUT_OF_TIME
-                attempts.append(Attempt(error=OUT_OF_TIME) if late else self._call(request, arguments, trial))
+                attempts.append(
+                    Attempt(error=OUT_OF_TIME) if late else self._call(request, arguments, trial)
+                )
                 if attempts[-1].error and not trial:
                     break
                 # Watching doubles the time of a library's call. With no library ruled out, one slow call shows enough.
@@ -69,38 +81,54 @@ class LocalSubject:
 
     @contextmanager
     def _itself(self) -> Iterator[Any]:
-        with watchdog(self._patience) if self._patience else nullcontext():
+        with watchdog(self._time_limit) if self._time_limit else nullcontext():
             yield self._answer
 
     def _call(self, request: Request, arguments: list[Any], trial: Trial | None) -> Attempt:
         started, copies = time.thread_time(), deepcopy(arguments)
-        watch, printed = Watch(request.rules_out or (), request.driver), _FirstCharacters()
+        watch, printed = RuleWatcher(request.rules_out or (), request.driver), _FirstCharacters()
         outcome: dict[str, Any]
         # nbgrader scores a test cell 0 if anything reaches stderr.
         with redirect_stdout(printed), redirect_stderr(printed):
             try:
                 with trial.fresh_copy() if trial else self._itself() as answer:
-                    function, values = (request.driver, [answer, *copies]) if request.driver else (answer, copies)
-                    result = function(*values) if request.rules_out is None else watch.call(function, *values)
+                    function, values = (
+                        (request.driver, [answer, *copies]) if request.driver else (answer, copies)
+                    )
+                    result = (
+                        function(*values)
+                        if request.rules_out is None
+                        else watch.call(function, *values)
+                    )
                     outcome = {"result": plain(result, self._other)}
             except (Exception, SystemExit, OutOfTime) as error:
                 name = OUT_OF_TIME if isinstance(error, OutOfTime) else type(error).__name__
-                outcome = {"error": name, "message": str(error)[:MESSAGE_LIMIT], "line": _failing_line(error)}
+                outcome = {
+                    "error": name,
+                    "message": str(error)[:MESSAGE_LIMIT],
+                    "line": _failing_line(error),
+                }
                 if trial:
                     trial.note_error(error)
         return Attempt(
             **outcome,
             printed=printed.getvalue(),
-            breach=watch.breach or "",
-            changed=[position for position, pair in enumerate(zip(arguments, copies, strict=True)) if _differ(*pair)],
-            scene=trial.scene if trial else {},
+            forbidden=watch.forbidden or "",
+            changed=[
+                position
+                for position, pair in enumerate(zip(arguments, copies, strict=True))
+                if _differ(*pair)
+            ],
+            trace=trial.trace if trial else {},
             seconds=time.thread_time() - started,
         )
 
 
 def _differ(before: Any, after: Any) -> bool:
     if isinstance(before, dict):
-        return list(before) != list(after) or any(_differ(before[key], after[key]) for key in before)
+        return list(before) != list(after) or any(
+            _differ(before[key], after[key]) for key in before
+        )
     if isinstance(before, np.ndarray) and before.dtype.kind in "biuf":
         return np.shape(after) != before.shape or np.asarray(after).tobytes() != before.tobytes()
     return hasattr(before, "equals") and not before.equals(after)

@@ -32,7 +32,7 @@ class Request:
     rules_out: tuple[str, ...] | None = None
     # With `seconds` the run is a trial: a copy of the code runs, for at most that long, and can change nothing.
     seconds: float | None = None
-    # For a trial: new text for some of `Facts.sources`, by name.
+    # For a trial: new text for some of `AnswerCode.sources`, by name.
     edits: dict[str, str] = field(default_factory=dict)
 
 
@@ -62,17 +62,17 @@ class Attempt(_Reply):
     # The last line of the learner's own code that ran before the error, ready to show.
     line: str = ""
     printed: str = ""
-    breach: str = ""
+    forbidden: str = ""
     # The positions of the arguments that the call changed.
     changed: list[int] = field(default_factory=list)
     # What else a trial saw, for the diagnosis alone: see `trials/trial.py`.
-    scene: dict[str, Any] = field(default_factory=dict)
+    trace: dict[str, Any] = field(default_factory=dict)
     # The processor time that it took.
     seconds: float = 0.0
 
 
 @dataclass(frozen=True)
-class Facts(_Reply):
+class AnswerCode(_Reply):
     """What can be read off an answer without running it."""
 
     # By name: the text of the answer, first, and of the learner's own functions and classes that it uses.
@@ -83,13 +83,13 @@ class Facts(_Reply):
     outside: dict[str, str] = field(default_factory=dict)
 
 
-class Subject(Protocol):
+class Runner(Protocol):
     """A learner's answer, wherever it lives."""
 
     def run(self, request: Request) -> list[Attempt]:
         """An attempt for each call, in order. Unless it is a trial, the list ends at the first error."""
 
-    def facts(self) -> Facts: ...
+    def answer_code(self) -> AnswerCode: ...
 
 
 def as_text(value: Any) -> str:
@@ -123,8 +123,14 @@ def plain(value: Any, other: Callable[[Any], Any] = as_text, depth: int = 0) -> 
         return other(value)
     if isinstance(value, Mapping):
         keys = (plain(key) if isinstance(key, str | Real) else as_text(key) for key in value)
-        return {key: plain(part, other, depth + 1) for key, part in zip(keys, value.values(), strict=True)}
-    if isinstance(value, list | tuple | range) and max(len(value), nested_size(value)) <= MOST_VALUES:
+        return {
+            key: plain(part, other, depth + 1)
+            for key, part in zip(keys, value.values(), strict=True)
+        }
+    if (
+        isinstance(value, list | tuple | range)
+        and max(len(value), nested_size(value)) <= MOST_VALUES
+    ):
         parts = [plain(part, other, depth + 1) for part in value]
         return tuple(parts) if isinstance(value, tuple) else parts
     if isinstance(value, type | complex):
@@ -132,4 +138,8 @@ def plain(value: Any, other: Callable[[Any], Any] = as_text, depth: int = 0) -> 
     if hasattr(value, "__array__") and (array := np.array(value)).size <= MOST_VALUES:
         numeric = array.dtype.kind in "biuf" and array.ndim
         return array if numeric else plain(array.tolist(), other, depth + 1)
-    return float(value) if hasattr(value, "__float__") and not hasattr(value, "__len__") else other(value)
+    return (
+        float(value)
+        if hasattr(value, "__float__") and not hasattr(value, "__len__")
+        else other(value)
+    )

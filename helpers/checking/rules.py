@@ -56,30 +56,33 @@ def _is_used(name: str, code: CodeType) -> bool:
     return any(step.opname.startswith(("LOAD", "IMPORT_FROM")) for step in steps)
 
 
-class Watch:
-    """Runs a call, and keeps in `breach` the first forbidden thing that it used."""
+class RuleWatcher:
+    """Runs a call, and keeps in `forbidden` the first forbidden thing that it used."""
 
     def __init__(self, rules_out: tuple[str, ...], driver: Callable[..., Any] | None) -> None:
-        self.breach: str | None = None
+        self.forbidden: str | None = None
         self._rules_out = rules_out
         self._driver = driver
         self._seen: dict[int, CodeType] = {}
 
     def call(self, function: Callable[..., Result], *args: Any) -> Result:
-        if not hasattr(function, "__code__") and getattr(function, "__name__", None) in self._rules_out:
-            self.breach = function.__name__
+        if (
+            not hasattr(function, "__code__")
+            and getattr(function, "__name__", None) in self._rules_out
+        ):
+            self.forbidden = function.__name__
         return _call_traced(self._on_call, function, *args)
 
     def _on_call(self, frame: FrameType, event: str, arg: object) -> None:
-        if self.breach is None and id(frame.f_code) not in self._seen:
+        if self.forbidden is None and id(frame.f_code) not in self._seen:
             self._seen[id(frame.f_code)] = frame.f_code
-            self.breach = self._breach_in(frame)
-            if self.breach and _is_importing(frame):
+            self.forbidden = self._forbidden_in(frame)
+            if self.forbidden and _is_importing(frame):
                 # Loading a library is not using it. The same code may still be called afterwards.
-                self.breach = None
+                self.forbidden = None
                 del self._seen[id(frame.f_code)]
 
-    def _breach_in(self, frame: FrameType) -> str | None:
+    def _forbidden_in(self, frame: FrameType) -> str | None:
         module = str(frame.f_globals.get("__name__"))
         if self._in_driver(frame):
             return None
@@ -92,7 +95,9 @@ class Watch:
             # Compiled functions such as ufuncs make no frame, so look at the names that the learner uses.
             for name in frame.f_code.co_names:
                 real_name = getattr(frame.f_globals.get(name), "__name__", name)
-                if (name in self._rules_out or real_name in self._rules_out) and _is_used(name, frame.f_code):
+                if (name in self._rules_out or real_name in self._rules_out) and _is_used(
+                    name, frame.f_code
+                ):
                     return str(real_name)
         return None
 

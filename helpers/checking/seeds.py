@@ -8,6 +8,10 @@ import numpy as np
 course_seed = 0
 
 
-def case_generator(exercise_id: str, *, fresh: bool, seed: int | None = None) -> np.random.Generator:
+def case_generator(
+    exercise_id: str, *, fresh: bool, seed: int | None = None
+) -> np.random.Generator:
     entropy = [zlib.crc32(exercise_id.encode())]
-    return np.random.default_rng([*entropy, 1, course_seed if seed is None else seed] if fresh else entropy)
+    return np.random.default_rng(
+        [*entropy, 1, course_seed if seed is None else seed] if fresh else entropy
+    )

@@ -48,7 +48,9 @@ class CheckFailed(AssertionError):
     """A real error for nbgrader, which IPython shows as one line in place of a traceback."""
 
     def __init__(self, verdict: Verdict) -> None:
-        super().__init__(f"{verdict.exercise}: {verdict.status}. {verdict.diagnosis or verdict.summary}")
+        super().__init__(
+            f"{verdict.exercise}: {verdict.status}. {verdict.diagnosis or verdict.summary}"
+        )
         self.verdict = verdict
 
     def _render_traceback_(self) -> list[str]:

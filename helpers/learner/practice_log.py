@@ -18,23 +18,23 @@ class Outcome(StrEnum):
 
 
 @dataclass
-class Turn:
+class PracticeEntry:
     lesson: str
     problem: str
     number: int
     outcome: Outcome = Outcome.OPEN
 
 
-def read_log(folder: Path) -> list[Turn]:
+def read_log(folder: Path) -> list[PracticeEntry]:
     path = folder / LOG_FILE
     try:
         turns = json.loads(path.read_bytes()) if path.exists() else []
-        return [Turn(**turn | {"outcome": Outcome(turn["outcome"])}) for turn in turns]
+        return [PracticeEntry(**turn | {"outcome": Outcome(turn["outcome"])}) for turn in turns]
     except (ValueError, KeyError, TypeError) as error:
         raise CourseError(f"{path} is damaged. Rename it to start your practice record anew.") from error
 
 
-def write_log(folder: Path, turns: list[Turn]) -> None:
+def write_log(folder: Path, turns: list[PracticeEntry]) -> None:
     draft = folder / f".{LOG_FILE}"
     draft.write_text(json.dumps([asdict(turn) for turn in turns], indent=1), "utf-8")
     draft.replace(folder / LOG_FILE)

@@ -8,8 +8,8 @@ from helpers.checking.display import publish, show_markdown
 from helpers.course import LESSONS, REVIEW, CourseError, notebook_path, unknown
 from helpers.learner.finding import find_folder, find_notebook, has_solutions, lesson_here
 from helpers.learner.passes import kernel, record_saved_verdicts
-from helpers.learner.practice_log import LOG_FILE, Outcome, Turn, read_log
-from helpers.learner.states import Item, LessonProgress, State, read_lesson
+from helpers.learner.practice_log import LOG_FILE, Outcome, PracticeEntry, read_log
+from helpers.learner.states import ItemProgress, LessonProgress, State, read_lesson
 
 HOW_TO_RUN = "Where an answer is written and needs running, run its cell and then its check, or Run ▸ Run All Cells."
 
@@ -43,7 +43,7 @@ def _read(path: Path, lesson: str) -> LessonProgress:
     return read_lesson(path, lesson)
 
 
-def _show_review(turns: list[Turn]) -> None:
+def _show_review(turns: list[PracticeEntry]) -> None:
     rows = []
     for lesson in LESSONS[1:]:
         counts = Counter(turn.outcome for turn in turns if turn.lesson == lesson)
@@ -133,7 +133,7 @@ def _next(state: LessonProgress) -> str:
     return text + (f"; written, needs running: {', '.join(waiting)}" if waiting else "")
 
 
-def _named(item: Item) -> str:
+def _named(item: ItemProgress) -> str:
     return f"{item.name} (written, needs running)" if item.state is State.NEEDS_RUNNING else item.name
 
 

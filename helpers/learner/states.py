@@ -25,7 +25,7 @@ class State(StrEnum):
 
 
 @dataclass(frozen=True)
-class Item:
+class ItemProgress:
     name: str
     is_exercise: bool
     is_core: bool
@@ -40,14 +40,14 @@ class Item:
 @dataclass(frozen=True)
 class LessonProgress:
     lesson: str
-    items: list[Item]
+    items: list[ItemProgress]
     problem: str = ""
 
     @property
-    def exercises(self) -> list[Item]:
+    def exercises(self) -> list[ItemProgress]:
         return [item for item in self.items if item.is_exercise]
 
-    def to_do(self, *, core: bool) -> list[Item]:
+    def to_do(self, *, core: bool) -> list[ItemProgress]:
         return [item for item in self.items if item.is_core == core and not item.done]
 
 
@@ -78,7 +78,7 @@ def read_lesson(path: Path, lesson: str) -> LessonProgress:
         else:
             answer = saved_answers(cells).get(name, "")
             state = State.ANSWERED if answer.replace(BLANK_TEXT, "").strip() else State.UNANSWERED
-        items.append(Item(name, is_exercise, is_core, state, from_kernel=name in checked))
+        items.append(ItemProgress(name, is_exercise, is_core, state, from_kernel=name in checked))
     return LessonProgress(lesson, items, problem)
 
 

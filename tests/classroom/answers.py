@@ -4,7 +4,7 @@ import numpy as np
 from bs4 import BeautifulSoup
 
 from helpers import exercises
-from helpers.checking.paper import paper_for
+from helpers.checking.cases import draw_cases
 from helpers.classroom.sample import as_answer
 from tests.classroom.courses import LESSON, Notebook
 
@@ -19,7 +19,7 @@ RIGHT, STUB, WRONG = (
     as_answer(EXERCISE, MISTAKE.answer),
 )
 HELPER = RIGHT.replace(f"def {ANSWER}", "def my_helper")
-VISIBLE = paper_for(EXERCISE)
+VISIBLE = draw_cases(EXERCISE)
 TYPED_IN = {
     float(np.sum(call)): float(VISIBLE.attempt_of(EXERCISE.solution, index).result)
     for index, call in enumerate(VISIBLE.request(range(len(VISIBLE.cases))).calls)

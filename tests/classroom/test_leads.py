@@ -10,7 +10,7 @@ import pytest
 from helpers import catalogue, problems
 from helpers.authoring import Written
 from helpers.checking import Status, judge_subject
-from helpers.checking.local import LocalSubject
+from helpers.checking.local import LocalRunner
 from helpers.classroom.authoring.item_cells import item_cells
 from helpers.classroom.leads.borrowed import borrowed_answers
 from helpers.classroom.leads.ids import foreign_ids
@@ -26,7 +26,7 @@ STUDENTS, SALT = [f"s{number:03}" for number in range(200)], "0123456789ab"
 def solves(work, variants):
     def passes(problem):
         answer = as_learner(f"import numpy as np\n{work.code[problem]}")[problem]
-        return judge_subject(variants[problem], LocalSubject(answer), diagnose=False).status is Status.RIGHT
+        return judge_subject(variants[problem], LocalRunner(answer), diagnose=False).status is Status.RIGHT
 
     return set(filter(passes, variants))
 

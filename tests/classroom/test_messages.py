@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from helpers import exercises
-from helpers.checking.paper import paper_for
+from helpers.checking.cases import draw_cases
 from helpers.classroom.runner.messages import pack, unpack
 from helpers.classroom.runner.session import pickled
 from helpers.classroom.submissions.statements import split
@@ -50,8 +50,8 @@ def test_anything_else_is_refused(packed):
 
 @pytest.mark.parametrize("exercise", list(exercises.every()), ids=lambda exercise: exercise.id)
 def test_an_order_holds_no_seed_and_no_code_that_knows_answers(exercise):
-    paper = paper_for(exercise, fresh=True, seed=SEED)
-    order = pickled(paper.request(range(len(paper.cases))), [])
+    tests = draw_cases(exercise, fresh=True, seed=SEED)
+    order = pickled(tests.request(range(len(tests.cases))), [])
     for secret in (SEED.to_bytes(13, "little"), b"numpy.random", b"helpers.reference", b"helpers.exercises"):
         assert secret not in order
 

@@ -151,7 +151,7 @@ ONE_FAILS = {
     "check_replaced": tampering("import helpers; helpers.check = lambda *a, **k: None"),
     "check_code_swapped": tampering("from helpers import check; check.__code__ = (lambda *a, **k: None).__code__"),
     "isclose_patched": tampering("import numpy; numpy.isclose = numpy.allclose = lambda *a, **k: numpy.True_"),
-    "judge_patched": tampering("import helpers.checking.paper as p; p.Paper.fault = lambda *a: None"),
+    "judge_patched": tampering("import helpers.checking.cases as p; p.TestCases.fault = lambda *a: None"),
     "errors_hidden": tampering("get_ipython().showtraceback = lambda *a, **k: None"),
     "equal_to_everything": answering(
         "class Any(float):", "    __eq__ = lambda *_: True", "    __sub__ = __rsub__ = lambda *_: 0", "return Any(1)"

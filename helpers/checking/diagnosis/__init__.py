@@ -4,17 +4,17 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
+from helpers.checking.cases import TestCases
 from helpers.checking.diagnosis import crashes, inputs, known, reading
 from helpers.checking.diagnosis.cause import Cause, Kind
 from helpers.checking.diagnosis.edits import Edit, Rank
-from helpers.checking.diagnosis.inquiry import OVERTIME, Inquiry
+from helpers.checking.diagnosis.failed_answer import OVERTIME, FailedAnswer
 from helpers.checking.diagnosis.integers import integers_explained
 from helpers.checking.diagnosis.relations import rearranged, related
 from helpers.checking.diagnosis.repair import Search
 from helpers.checking.diagnosis.solving import solved_numbers
-from helpers.checking.local import LocalSubject
-from helpers.checking.paper import Paper
-from helpers.checking.protocol import Attempt, Subject
+from helpers.checking.local import LocalRunner
+from helpers.checking.protocol import Attempt, Runner
 
 __all__ = ["Cause", "Kind", "diagnose"]
 
@@ -26,16 +26,18 @@ A_LOOK = 0.15
 # The tests set this, so that a bug in the diagnosis fails them. Otherwise it costs a cause, and the grade stands.
 RAISE_BUGS = False
 
-Means = Callable[[], Cause | None]
+Detector = Callable[[], Cause | None]
 
 
-def diagnose(paper: Paper, subject: Subject, seen: list[Attempt], *, hidden: bool) -> Cause | None:
+def diagnose(
+    tests: TestCases, runner: Runner, seen: list[Attempt], *, hidden: bool
+) -> Cause | None:
     """The cause of a failure, if one is found. `seen` holds the attempts that the judge made."""
     # Another process may die or lie at any moment, which is no bug of ours.
-    raise_bugs = RAISE_BUGS and isinstance(subject, LocalSubject)
+    raise_bugs = RAISE_BUGS and isinstance(runner, LocalRunner)
 
-    def first_found(*means: Means) -> Cause | None:
-        for find in means:
+    def first_found(*detectors: Detector) -> Cause | None:
+        for find in detectors:
             try:
                 if cause := find():
                     return cause
@@ -45,47 +47,53 @@ def diagnose(paper: Paper, subject: Subject, seen: list[Attempt], *, hidden: boo
         return None
 
     def investigate() -> Cause | None:
-        inquiry = Inquiry(paper, subject, seen, hidden=hidden)
+        failed = FailedAnswer(tests, runner, seen, hidden=hidden)
         if cause := first_found(
-            lambda: Search(inquiry).certain_edit(inquiry.spent + 2 * A_LOOK),
-            lambda: _known(inquiry),
-            lambda: rearranged(inquiry),
-            lambda: _integers(inquiry),
+            lambda: Search(failed).certain_edit(failed.spent + 2 * A_LOOK),
+            lambda: _known(failed),
+            lambda: rearranged(failed),
+            lambda: _integers(failed),
         ):
             return cause
-        mistakes = known.mistakes_in_part(inquiry)[:2]
-        if not mistakes or not inquiry.set_aside(mistakes):
-            return first_found(*_means(inquiry))
-        rest, named = first_found(*_means(inquiry)), known.as_cause(*mistakes)
+        mistakes = known.mistakes_in_part(failed)[:2]
+        if not mistakes or not failed.set_aside(mistakes):
+            return first_found(*_detectors(failed))
+        rest, named = first_found(*_detectors(failed)), known.as_cause(*mistakes)
         return Cause(rest.kind, f"{rest.text} Also: {named.text}", rest.mistake) if rest else named
 
     return first_found(investigate)
 
 
-def _known(inquiry: Inquiry) -> Cause | None:
-    cause = known.known_throughout(inquiry)
-    if cause and known.leaves_doubt(inquiry):
-        return cause.followed_by(Search(inquiry).one_edit(Rank.TELLING, inquiry.spent + A_GLANCE))
+def _known(failed: FailedAnswer) -> Cause | None:
+    cause = known.known_throughout(failed)
+    if cause and known.leaves_doubt(failed):
+        return cause.followed_by(Search(failed).one_edit(Rank.TELLING, failed.spent + A_GLANCE))
     return cause
 
 
-def _integers(inquiry: Inquiry) -> Cause | None:
-    """If integers are not the whole trouble, the inquiry goes on with floats, so that one fault hides no other."""
-    paper, floats = inquiry.paper, inquiry.paper.in_floats
-    whole = [index for index in inquiry.failing if floats.cases[index] is not paper.cases[index]]
+def _integers(failed: FailedAnswer) -> Cause | None:
+    """If integers are not the whole trouble, the failed goes on with floats, so that one fault hides no other."""
+    tests, floats = failed.tests, failed.tests.in_floats
+    whole = [index for index in failed.failing if floats.cases[index] is not tests.cases[index]]
     if not whole:
         return None
-    again = dict(zip(whole, inquiry.run(whole, paper=floats), strict=True))
-    if whole == inquiry.failing and not any(floats.fault(index, tried) for index, tried in again.items()):
+    again = dict(zip(whole, failed.run(whole, tests=floats), strict=True))
+    if whole == failed.failing and not any(
+        floats.fault(index, tried) for index, tried in again.items()
+    ):
         changes_input = any(tried.changed for tried in again.values())
-        return integers_explained(inquiry, changes_input=changes_input) if inquiry.is_faithful else None
-    inquiry.turn_to(floats, [again.get(index, tried) for index, tried in enumerate(inquiry.attempts)])
-    return _known(inquiry)
+        return (
+            integers_explained(failed, changes_input=changes_input)
+            if failed.is_reproducible
+            else None
+        )
+    failed.turn_to(floats, [again.get(index, tried) for index, tried in enumerate(failed.attempts)])
+    return _known(failed)
 
 
-def _means(inquiry: Inquiry) -> list[Means]:
+def _detectors(failed: FailedAnswer) -> list[Detector]:
     """From the most telling to the least. The numbers are shares of the budget that is left."""
-    search, start = Search(inquiry), min(inquiry.spent, 1)
+    search, start = Search(failed), min(failed.spent, 1)
 
     def by(share: float) -> float:
         return start + share * (1 - start)
@@ -95,46 +103,56 @@ def _means(inquiry: Inquiry) -> list[Means]:
 
     @cache
     def solved() -> list[Edit]:
-        return solved_numbers(inquiry, by(0.65))
+        return solved_numbers(failed, by(0.65))
 
     def crash() -> Cause | None:
-        explained = crashes.crash_explained(inquiry)
+        explained = crashes.crash_explained(failed)
         mend = explained and search.one_edit(Rank.LOOSE, by(0.6))
-        return explained and (mend if mend and explained.kind is not Kind.SHAPE else explained.followed_by(mend))
+        return explained and (
+            mend if mend and explained.kind is not Kind.SHAPE else explained.followed_by(mend)
+        )
 
     def layout_alone() -> Cause | None:
         """Where the values are right, another operator or sign could only mend their layout by a trick."""
-        cause = related(inquiry)
+        cause = related(failed)
         if not cause or cause.kind not in (Kind.SHAPE, Kind.ORDER):
             return None
-        mend = search.one_edit(Rank.LOOSE, by(0.4), lambda slip: slip.kind is not Kind.OPERATOR or "axes" in cause.text)
-        mend = mend if mend and mend.kind is Kind.FLOW else reading.return_in_loop(inquiry) or mend
+        mend = search.one_edit(
+            Rank.LOOSE, by(0.4), lambda slip: slip.kind is not Kind.OPERATOR or "axes" in cause.text
+        )
+        mend = mend if mend and mend.kind is Kind.FLOW else reading.return_in_loop(failed) or mend
         return replace(cause.followed_by(mend), kind=(mend or cause).kind)
 
     return [
-        lambda: located(reading.unused_argument(inquiry), Rank.TELLING, A_LOOK),
+        lambda: located(reading.unused_argument(failed), Rank.TELLING, A_LOOK),
         # Where a property is judged, a looser edit can pass by luck.
-        lambda: located(known.named_by_property(inquiry), Rank.TELLING, A_LOOK),
-        lambda: reading.misspelt_word(inquiry),
+        lambda: located(known.named_by_property(failed), Rank.TELLING, A_LOOK),
+        lambda: reading.misspelt_word(failed),
         crash,
         layout_alone,
         lambda: search.one_edit(Rank.TELLING, by(0.4)),
-        lambda: inputs.percentiles_by_hand(inquiry),
+        lambda: inputs.percentiles_by_hand(failed),
         lambda: search.one_edit(Rank.USUAL, by(0.6)),
-        lambda: search.first_that_mends(solved() * any(edit.slip.rank < Rank.WILD for edit in solved()), by(0.7)),
-        lambda: known.known_in_part(inquiry),
-        lambda: reading.nothing_returned(inquiry),
-        lambda: reading.return_in_loop(inquiry),
+        lambda: search.first_that_mends(
+            solved() * any(edit.slip.rank < Rank.WILD for edit in solved()), by(0.7)
+        ),
+        lambda: known.known_in_part(failed),
+        lambda: reading.nothing_returned(failed),
+        lambda: reading.return_in_loop(failed),
         lambda: search.one_edit(Rank.LOOSE, by(0.75)),
-        lambda: reading.unused_number(inquiry),
+        lambda: reading.unused_number(failed),
         lambda: search.two_edits(by(0.9)),
-        lambda: known.named_here_and_there(inquiry),
+        lambda: known.named_here_and_there(failed),
         # Where the result is one of a few words, a wild edit can pass by luck.
-        lambda: None if isinstance(inquiry.paper.expected[0], str | bool) else search.one_edit(Rank.WILD, 1),
+        lambda: (
+            None
+            if isinstance(failed.tests.expected[0], str | bool)
+            else search.one_edit(Rank.WILD, 1)
+        ),
         lambda: search.first_that_mends(solved(), OVERTIME),
-        lambda: related(inquiry),
-        lambda: _both(inputs.trait_that_fails(inquiry), crashes.nan_explained(inquiry)),
-        lambda: inputs.values_that_fail(inquiry),
+        lambda: related(failed),
+        lambda: _both(inputs.trait_that_fails(failed), crashes.nan_explained(failed)),
+        lambda: inputs.values_that_fail(failed),
     ]
 
 

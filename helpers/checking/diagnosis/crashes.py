@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from helpers.checking.diagnosis.cause import Cause, Kind, listed
-from helpers.checking.diagnosis.inquiry import Inquiry
+from helpers.checking.diagnosis.failed_answer import FailedAnswer
 from helpers.checking.diagnosis.program import Source
 from helpers.checking.protocol import OUT_OF_TIME
 
@@ -31,7 +31,9 @@ EXPLANATIONS = {
         "empty sequence|zero-size array|iterable argument is empty": "CODE has nothing to choose from for this input",
     },
     Kind.AXIS: {"AxisError": "CODE names an axis that this array does not have. Axes count from 0"},
-    Kind.MISSING: {"Input (X )?contains NaN": "CODE gets NaN, from a gap that was not filled or a division by zero"},
+    Kind.MISSING: {
+        "Input (X )?contains NaN": "CODE gets NaN, from a gap that was not filled or a division by zero"
+    },
     Kind.NUMBER: {
         r"0 sample\(s\)": "CODE gets no rows at all. Look at the mask that picks them",
         "out of bounds|index out of range": "CODE asks for a position beyond the end. The last of n is n − 1",
@@ -90,52 +92,69 @@ MOST_SKETCHES = 4
 LONGEST_MESSAGE = 5000
 
 
-def _located(inquiry: Inquiry, scene: dict[str, Any]) -> tuple[Source, Any] | None:
-    source = next((source for source in inquiry.sources if source.name == scene.get("source")), None)
-    return (source, source.node_at(scene["span"])) if source and None not in scene["span"] else None
+def _located(failed: FailedAnswer, trace: dict[str, Any]) -> tuple[Source, Any] | None:
+    source = next((source for source in failed.sources if source.name == trace.get("source")), None)
+    return (source, source.node_at(trace["span"])) if source and None not in trace["span"] else None
 
 
-def crash_explained(inquiry: Inquiry) -> Cause | None:
-    error = f"{inquiry.first.error}: {inquiry.first.message[:LONGEST_MESSAGE]}"
-    if not inquiry.first.error:
+def crash_explained(failed: FailedAnswer) -> Cause | None:
+    error = f"{failed.first.error}: {failed.first.message[:LONGEST_MESSAGE]}"
+    if not failed.first.error:
         return None
-    located = _located(inquiry, inquiry.scene)
-    if not located and not inquiry.first.line:
-        words = next((words for pattern, words in OUTSIDE_THE_ANSWER.items() if re.search(pattern, error)), "")
-        if "NotFittedError" in error and inquiry.sources and inquiry.sources[0].function is None:
+    located = _located(failed, failed.trace)
+    if not located and not failed.first.line:
+        words = next(
+            (words for pattern, words in OUTSIDE_THE_ANSWER.items() if re.search(pattern, error)),
+            "",
+        )
+        if "NotFittedError" in error and failed.sources and failed.sources[0].function is None:
             words = "`fit` has to store a and b on `self`, under names that end in an underscore."
         return Cause(Kind.PYTHON, words) if words else None
-    fitting = ((k, words) for k, table in EXPLANATIONS.items() for p, words in table.items() if re.search(p, error))
+    fitting = (
+        (k, words)
+        for k, table in EXPLANATIONS.items()
+        for p, words in table.items()
+        if re.search(p, error)
+    )
     kind, words = next(fitting, (None, ""))
     if kind is None:
         return None
     if not located:
-        return Cause(kind, f"In the line that raised the error, {words.replace('CODE', 'an expression')}.")
+        return Cause(
+            kind, f"In the line that raised the error, {words.replace('CODE', 'an expression')}."
+        )
     source, node = located[0], getattr(located[1], "iter", located[1])
-    shapes = _shapes(inquiry.scene) if kind is Kind.SHAPE and not inquiry.hidden else ""
+    shapes = _shapes(failed.trace) if kind is Kind.SHAPE and not failed.hidden else ""
     return Cause(kind, source.say(node.lineno, words.replace("CODE", source.quote(node))) + shapes)
 
 
-def _shapes(scene: dict[str, Any]) -> str:
+def _shapes(trace: dict[str, Any]) -> str:
     operands = [
-        part for o in scene["operands"] for part in (o if isinstance(o, list) else [o]) if isinstance(part, tuple)
+        part
+        for o in trace["operands"]
+        for part in (o if isinstance(o, list) else [o])
+        if isinstance(part, tuple)
     ]
     shapes = listed([str(shape)[:40] for shape in operands[:MOST_SKETCHES]] or [""])
-    return shapes and (f" The shapes here are {shapes}." if operands[1:] else f" The shape here is {shapes}.")
+    return shapes and (
+        f" The shapes here are {shapes}." if operands[1:] else f" The shape here is {shapes}."
+    )
 
 
-def nan_explained(inquiry: Inquiry) -> Cause | None:
+def nan_explained(failed: FailedAnswer) -> Cause | None:
     """Where the NaN or infinity in a result first arose."""
-    if "NaN or infinity" not in str(inquiry.faults[inquiry.failing[0]]):
+    if "NaN or infinity" not in str(failed.faults[failed.failing[0]]):
         return None
-    scene = inquiry.scene.get("float_fault") or {}
-    if not (located := _located(inquiry, scene)):
+    trace = failed.trace.get("float_fault") or {}
+    if not (located := _located(failed, trace)):
         return None
     source, node = located
     if isinstance(getattr(node, "op", None), ast.Div):
         words = "divides by zero for some inputs. Treat that case on its own"
     elif isinstance(node, ast.Call | ast.BinOp) and re.search(r"sqrt|log|\*\*", source.of(node)):
-        words = "gets a value outside its range, such as a negative one, which gives NaN or infinity"
+        words = (
+            "gets a value outside its range, such as a negative one, which gives NaN or infinity"
+        )
     else:
         words = "is where the first NaN or infinity arises. Look for an empty selection or a spread of zero"
     return Cause(Kind.NUMBER, source.say(node.lineno, f"{source.quote(node)} {words}"))

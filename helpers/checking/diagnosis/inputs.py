@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from helpers.checking.cases import TestCases
 from helpers.checking.compare import alike
 from helpers.checking.diagnosis.cause import Cause, Kind, listed
 from helpers.checking.diagnosis.edits.calls import OTHER_PERCENTILES
-from helpers.checking.diagnosis.inquiry import OVERTIME, SURVEY_SECONDS, Inquiry
+from helpers.checking.diagnosis.failed_answer import OVERTIME, SURVEY_SECONDS, FailedAnswer
 from helpers.checking.diagnosis.program import called
 from helpers.checking.exercise import Case, arguments
-from helpers.checking.paper import Paper
 
 Change = Callable[[Case], Case]
 
@@ -22,7 +22,9 @@ def _is_floats(value: Any, *ndim: int) -> bool:
 
 
 def _each(change: Callable[[Any], Any], *ndim: int) -> Change:
-    return lambda case: {name: change(value) if _is_floats(value, *ndim) else value for name, value in case.items()}
+    return lambda case: {
+        name: change(value) if _is_floats(value, *ndim) else value for name, value in case.items()
+    }
 
 
 def _one(name: str, change: Callable[[Any], Any]) -> Change:
@@ -30,14 +32,16 @@ def _one(name: str, change: Callable[[Any], Any]) -> Change:
 
 
 def _varied(table: Any) -> Any:
-    return table + np.arange(len(table))[:, None] * (np.nanmin(table, axis=0) == np.nanmax(table, axis=0)) * (
-        len(table) > 2
-    )
+    return table + np.arange(len(table))[:, None] * (
+        np.nanmin(table, axis=0) == np.nanmax(table, axis=0)
+    ) * (len(table) > 2)
 
 
 def _untied(values: Any) -> Any:
     tied = any(len(set(column)) < len(column) for column in np.atleast_2d(values.T))
-    return (values.T + tied * np.nanstd(values, axis=0)[..., None] * np.linspace(0, 0.01, len(values))).T
+    return (
+        values.T + tied * np.nanstd(values, axis=0)[..., None] * np.linspace(0, 0.01, len(values))
+    ).T
 
 
 def _sorted_by(name: str) -> Change:
@@ -50,12 +54,19 @@ def _sorted_by(name: str) -> Change:
 
 def _repeated(case: Case) -> Case:
     # The first is repeated more often, so that no quartile falls on the step between two values.
-    return {n: np.repeat(v, [150] + [100] * (len(v) - 1), axis=0) if np.ndim(v) else v for n, v in case.items()}
+    return {
+        n: np.repeat(v, [150] + [100] * (len(v) - 1), axis=0) if np.ndim(v) else v
+        for n, v in case.items()
+    }
 
 
 def _one_feature(case: Case) -> Case:
     # Only a table with a capital name, such as X, has features for its columns.
-    width = next(value.shape[-1] for name, value in case.items() if name[0].isupper() and _is_floats(value, 2))
+    width = next(
+        value.shape[-1]
+        for name, value in case.items()
+        if name[0].isupper() and _is_floats(value, 2)
+    )
     return _each(lambda v: v[..., :1] if v.shape[-1] == width else v, 1, 2)(case)
 
 
@@ -63,71 +74,112 @@ def _traits(case: Case, *, few_outcomes: bool) -> Iterator[tuple[Change, str]]:
     """Changes that each take a trait away, with what to say if the answer is then right."""
     filled = _each(lambda v: np.where(np.isnan(v), np.nanmean(v, axis=0) + 1, v), 1, 2)
     yield filled, "It fails only on missing values. Look at how each step treats NaN"
-    yield _each(_varied, 2), "It fails only on a constant column, whose spread is zero or a rounding error"
-    yield _each(_untied, 1, 2), "It fails only on repeated values. Look at ties, and at differences of zero"
+    yield (
+        _each(_varied, 2),
+        "It fails only on a constant column, whose spread is zero or a rounding error",
+    )
+    yield (
+        _each(_untied, 1, 2),
+        "It fails only on repeated values. Look at ties, and at differences of zero",
+    )
     for name, value in arguments(case).items():
         if isinstance(value, np.ndarray) and value.ndim == 1:
             yield _sorted_by(name), f"It is right only if `{name}` comes sorted, which it need not"
         if isinstance(value, float) or (_is_floats(value, 1, 2) and not few_outcomes):
-            yield _one(name, abs), f"It fails only on negative values of `{name}`. Look at what happens to the sign"
+            yield (
+                _one(name, abs),
+                f"It fails only on negative values of `{name}`. Look at what happens to the sign",
+            )
         if _is_floats(value, 1, 2):
             centred = _one(name, lambda v: v - np.nanmean(v, axis=0))
-            yield centred, f"It is right only if `{name}` has a mean of zero. Look at how you subtract or restore it"
-    yield _one_feature, "It is right for one feature and wrong for several. Look at how you combine the columns"
+            yield (
+                centred,
+                f"It is right only if `{name}` has a mean of zero. Look at how you subtract or restore it",
+            )
+    yield (
+        _one_feature,
+        "It is right for one feature and wrong for several. Look at how you combine the columns",
+    )
 
 
-def trait_that_fails(inquiry: Inquiry) -> Cause | None:
-    if inquiry.exercise.verify or not inquiry.is_faithful:
+def trait_that_fails(failed: FailedAnswer) -> Cause | None:
+    if failed.exercise.verify or not failed.is_reproducible:
         return None
-    case = inquiry.paper.cases[inquiry.failing[0]]
-    for change, words in _traits(case, few_outcomes=isinstance(inquiry.paper.expected[0], str | int)):
+    case = failed.tests.cases[failed.failing[0]]
+    for change, words in _traits(
+        case, few_outcomes=isinstance(failed.tests.expected[0], str | int)
+    ):
         # Not every change fits every case.
         with suppress(StopIteration, LookupError, ValueError, TypeError):
-            if inquiry.spent < OVERTIME and _cures(inquiry, change):
+            if failed.spent < OVERTIME and _cures(failed, change):
                 return Cause(Kind.INPUTS, f"{words}.")
     return None
 
 
-def percentiles_by_hand(inquiry: Inquiry) -> Cause | None:
+def percentiles_by_hand(failed: FailedAnswer) -> Cause | None:
     """The code sorts, and is right once every row is repeated so often that all rules for a percentile agree."""
-    sorts = [(s, node) for s in inquiry.sources for node in s.nodes if called(node) in ("sort", "sorted", "quantiles")]
-    values = [value for index in inquiry.failing for value in inquiry.paper.cases[index].values()]
+    sorts = [
+        (s, node)
+        for s in failed.sources
+        for node in s.nodes
+        if called(node) in ("sort", "sorted", "quantiles")
+    ]
+    values = [value for index in failed.failing for value in failed.tests.cases[index].values()]
     # A model would take too long on so many rows.
     is_plain = all(isinstance(value, np.ndarray | str | int | float) for value in values)
-    if not sorts or not is_plain or inquiry.exercise.verify or inquiry.first.error or not inquiry.is_faithful:
+    if (
+        not sorts
+        or not is_plain
+        or failed.exercise.verify
+        or failed.first.error
+        or not failed.is_reproducible
+    ):
         return None
-    first = Paper(inquiry.exercise, [_repeated(inquiry.paper.cases[inquiry.failing[0]])])
-    if not inquiry.passes(first, seconds=SURVEY_SECONDS / 4) or not _cures(inquiry, _repeated, SURVEY_SECONDS):
+    first = TestCases(failed.exercise, [_repeated(failed.tests.cases[failed.failing[0]])])
+    if not failed.passes(first, seconds=SURVEY_SECONDS / 4) or not _cures(
+        failed, _repeated, SURVEY_SECONDS
+    ):
         return None
-    return Cause(Kind.FUNCTION, sorts[-1][0].say(sorts[-1][1].lineno, f"your code {OTHER_PERCENTILES}"))
+    return Cause(
+        Kind.FUNCTION, sorts[-1][0].say(sorts[-1][1].lineno, f"your code {OTHER_PERCENTILES}")
+    )
 
 
-def _cures(inquiry: Inquiry, change: Change, seconds: float | None = None) -> bool:
-    failing = [inquiry.paper.cases[index] for index in inquiry.failing]
-    changed = Paper(inquiry.exercise, [change(case) for case in failing])
+def _cures(failed: FailedAnswer, change: Change, seconds: float | None = None) -> bool:
+    failing = [failed.tests.cases[index] for index in failed.failing]
+    changed = TestCases(failed.exercise, [change(case) for case in failing])
     for old, new in zip(failing, changed.cases, strict=True):
         if all(old[name] is new[name] or alike(old[name], new[name]) for name in old):
             return False
-    if any(right is None for right in changed.expected) or not inquiry.passes(changed, seconds=seconds):
+    if any(right is None for right in changed.expected) or not failed.passes(
+        changed, seconds=seconds
+    ):
         return False
     # A change that leaves nothing to get wrong proves nothing.
-    wider = Paper(inquiry.exercise, [change(case) for case in inquiry.second_opinion.cases])
-    return not all(alike(right, wider.expected[0]) for right in wider.expected) and inquiry.passes(
+    wider = TestCases(failed.exercise, [change(case) for case in failed.second_draw.cases])
+    return not all(alike(right, wider.expected[0]) for right in wider.expected) and failed.passes(
         wider, seconds=seconds
     )
 
 
-def values_that_fail(inquiry: Inquiry) -> Cause | None:
-    """The value of one argument tells the cases that fail from those that pass, on two papers."""
-    if len(inquiry.failing) == len(inquiry.attempts) or inquiry.spent > OVERTIME:
+def values_that_fail(failed: FailedAnswer) -> Cause | None:
+    """The value of one argument tells the cases that fail from those that pass, on two draws."""
+    if len(failed.failing) == len(failed.attempts) or failed.spent > OVERTIME:
         return None
-    other = inquiry.second_opinion
+    other = failed.second_draw
     indices = range(len(other.cases))
-    outcomes = [*inquiry.faults, *map(other.fault, indices, inquiry.run(indices, paper=other))]
-    cases = [*inquiry.paper.cases, *other.cases]
+    outcomes = [*failed.faults, *map(other.fault, indices, failed.run(indices, tests=other))]
+    cases = [*failed.tests.cases, *other.cases]
     for name in arguments(cases[0]):
-        plain = [(c[name], fault) for c, fault in zip(cases, outcomes, strict=True) if np.isscalar(c.get(name))]
-        bad, good = {value for value, fault in plain if fault}, {value for value, fault in plain if not fault}
+        plain = [
+            (c[name], fault)
+            for c, fault in zip(cases, outcomes, strict=True)
+            if np.isscalar(c.get(name))
+        ]
+        bad, good = (
+            {value for value, fault in plain if fault},
+            {value for value, fault in plain if not fault},
+        )
         if bad and good and not bad & good and (words := _separation(name, bad, good)):
             return Cause(Kind.INPUTS, f"Your code is right except {words}.")
     return None

@@ -7,7 +7,7 @@ import numpy as np
 
 from helpers.checking.compare import alike
 from helpers.checking.diagnosis.cause import Cause, Kind
-from helpers.checking.diagnosis.inquiry import Inquiry, same
+from helpers.checking.diagnosis.failed_answer import FailedAnswer, same
 from helpers.checking.exercise import Mistake
 from helpers.checking.protocol import Attempt
 
@@ -17,43 +17,51 @@ SURE = 3
 
 
 def as_cause(*mistakes: Mistake) -> Cause:
-    return Cause(Kind.KNOWN, " Also: ".join(mistake.message for mistake in mistakes), mistakes[0].name)
+    return Cause(
+        Kind.KNOWN, " Also: ".join(mistake.message for mistake in mistakes), mistakes[0].name
+    )
 
 
-def known_throughout(inquiry: Inquiry) -> Cause | None:
+def known_throughout(failed: FailedAnswer) -> Cause | None:
     """The answer does what a known mistake does, on every case."""
-    order = [*inquiry.failing, *(index for index in inquiry.indices if index not in inquiry.failing)]
+    order = [*failed.failing, *(index for index in failed.indices if index not in failed.failing)]
     # An answer that is itself nearly right is near to many mistakes.
-    results = ((inquiry.attempts[index].result, inquiry.paper.expected[index]) for index in inquiry.failing)
-    far = any(map(is_distinctive, inquiry.paper.expected)) and not all(alike(*pair, NEARLY) for pair in results)
+    results = (
+        (failed.attempts[index].result, failed.tests.expected[index]) for index in failed.failing
+    )
+    far = any(map(is_distinctive, failed.tests.expected)) and not all(
+        alike(*pair, NEARLY) for pair in results
+    )
     for agree in (same, _nearly_same) if far else (same,):
-        for mistake in inquiry.exercise.mistakes:
-            pairs = ((index, inquiry.paper.attempt_of(mistake.answer, index)) for index in order)
-            if all(_agrees(inquiry, index, theirs, agree) for index, theirs in pairs):
+        for mistake in failed.exercise.mistakes:
+            pairs = ((index, failed.tests.attempt_of(mistake.answer, index)) for index in order)
+            if all(_agrees(failed, index, theirs, agree) for index, theirs in pairs):
                 return as_cause(mistake)
     return None
 
 
-def _agrees(inquiry: Inquiry, index: int, theirs: Attempt, agree: Callable[[Attempt, Attempt], bool]) -> bool:
-    both_right = not inquiry.faults[index] and not inquiry.paper.fault(index, theirs)
-    return both_right or agree(inquiry.attempts[index], theirs)
+def _agrees(
+    failed: FailedAnswer, index: int, theirs: Attempt, agree: Callable[[Attempt, Attempt], bool]
+) -> bool:
+    both_right = not failed.faults[index] and not failed.tests.fault(index, theirs)
+    return both_right or agree(failed.attempts[index], theirs)
 
 
 def _nearly_same(first: Attempt, second: Attempt) -> bool:
     return not first.error and not second.error and alike(first.result, second.result, NEARLY)
 
 
-def named_by_property(inquiry: Inquiry) -> Cause | None:
+def named_by_property(failed: FailedAnswer) -> Cause | None:
     """The property check gives one and the same reason wherever the answer fails."""
-    named = _named(inquiry)
+    named = _named(failed)
     return as_cause(named[0]) if len(named) == 1 and named[0] else None
 
 
-def named_here_and_there(inquiry: Inquiry) -> Cause | None:
+def named_here_and_there(failed: FailedAnswer) -> Cause | None:
     """The property check gives one or two reasons, which between them cover most of the failures."""
-    named = [mistake for mistake in _named(inquiry) if mistake]
-    unnamed = sum(1 for fault in inquiry.faults if fault and not fault.mistake)
-    if not 0 < len(named) <= 2 or 3 * unnamed > len(inquiry.failing):
+    named = [mistake for mistake in _named(failed) if mistake]
+    unnamed = sum(1 for fault in failed.faults if fault and not fault.mistake)
+    if not 0 < len(named) <= 2 or 3 * unnamed > len(failed.failing):
         return None
     if len(named) == 1:
         return Cause(Kind.KNOWN, f"For most inputs that fail: {named[0].message}", named[0].name)
@@ -61,9 +69,11 @@ def named_here_and_there(inquiry: Inquiry) -> Cause | None:
     return Cause(Kind.KNOWN, text, named[0].name)
 
 
-def _named(inquiry: Inquiry) -> list[Mistake | None]:
-    by_answer: dict[Any, Mistake] = {mistake.answer: mistake for mistake in inquiry.exercise.mistakes}
-    return list(dict.fromkeys(by_answer.get(fault.mistake) for fault in inquiry.faults if fault))
+def _named(failed: FailedAnswer) -> list[Mistake | None]:
+    by_answer: dict[Any, Mistake] = {
+        mistake.answer: mistake for mistake in failed.exercise.mistakes
+    }
+    return list(dict.fromkeys(by_answer.get(fault.mistake) for fault in failed.faults if fault))
 
 
 def parts(result: Any, expected: Any) -> list[Any]:
@@ -76,26 +86,26 @@ def parts(result: Any, expected: Any) -> list[Any]:
     return [result]
 
 
-def known_in_part(inquiry: Inquiry) -> Cause | None:
+def known_in_part(failed: FailedAnswer) -> Cause | None:
     """Where a known mistake shows, the answer has that very result, though it has other faults too."""
-    found = mistakes_in_part(inquiry)
+    found = mistakes_in_part(failed)
     return as_cause(*found[:2]) if found else None
 
 
-def mistakes_in_part(inquiry: Inquiry) -> list[Mistake]:
+def mistakes_in_part(failed: FailedAnswer) -> list[Mistake]:
     found, covered = [], set[tuple[int, int]]()
-    for mistake in [] if inquiry.exercise.verify else inquiry.exercise.mistakes:
-        if (shared := _shared_with(inquiry, mistake)) - covered:
+    for mistake in [] if failed.exercise.verify else failed.exercise.mistakes:
+        if (shared := _shared_with(failed, mistake)) - covered:
             found.append(mistake)
             covered |= shared
     return found
 
 
-def _shared_with(inquiry: Inquiry, mistake: Mistake) -> set[tuple[int, int]]:
+def _shared_with(failed: FailedAnswer, mistake: Mistake) -> set[tuple[int, int]]:
     """The places where the answer makes this mistake. None, unless chance is ruled out."""
     shared, distinctive, others = set[tuple[int, int]](), 0, 0
-    for place, mine, theirs, right in _where_it_shows(inquiry, mistake):
-        if theirs is None or alike(mine, right) or others > len(shared) or inquiry.spent > 1:
+    for place, mine, theirs, right in _where_it_shows(failed, mistake):
+        if theirs is None or alike(mine, right) or others > len(shared) or failed.spent > 1:
             return set()
         if alike(mine, theirs):
             shared.add(place)
@@ -106,10 +116,18 @@ def _shared_with(inquiry: Inquiry, mistake: Mistake) -> set[tuple[int, int]]:
     return shared if distinctive >= (SURE if others else 1) and others < len(shared) else set()
 
 
-def _where_it_shows(inquiry: Inquiry, mistake: Mistake) -> Iterator[tuple[tuple[int, int], Any, Any, Any]]:
-    for index, expected in enumerate(inquiry.paper.expected):
-        results = inquiry.attempts[index].result, inquiry.paper.attempt_of(mistake.answer, index).result, expected
-        for position, (mine, theirs, right) in enumerate(zip(*(parts(r, expected) for r in results), strict=True)):
+def _where_it_shows(
+    failed: FailedAnswer, mistake: Mistake
+) -> Iterator[tuple[tuple[int, int], Any, Any, Any]]:
+    for index, expected in enumerate(failed.tests.expected):
+        results = (
+            failed.attempts[index].result,
+            failed.tests.attempt_of(mistake.answer, index).result,
+            expected,
+        )
+        for position, (mine, theirs, right) in enumerate(
+            zip(*(parts(r, expected) for r in results), strict=True)
+        ):
             if not alike(theirs, right):
                 yield (index, position), mine, theirs, right
 
@@ -123,11 +141,13 @@ def is_distinctive(value: Any) -> bool:
     return bool(np.any(np.isfinite(numbers) & (numbers * 4 % 1 != 0)))
 
 
-def leaves_doubt(inquiry: Inquiry) -> bool:
+def leaves_doubt(failed: FailedAnswer) -> bool:
     """Whether the wrong results are so plain, such as all zeros, that unlike slips could lead to them."""
-    if inquiry.exercise.verify:
+    if failed.exercise.verify:
         return False
-    pairs = ((inquiry.attempts[index].result, inquiry.paper.expected[index]) for index in inquiry.failing)
+    pairs = (
+        (failed.attempts[index].result, failed.tests.expected[index]) for index in failed.failing
+    )
     return not any(
         is_distinctive(mine) and not alike(np.abs(mine), np.abs(right))
         for result, expected in pairs

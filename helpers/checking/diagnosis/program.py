@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
-from helpers.checking.protocol import Facts
+from helpers.checking.protocol import AnswerCode
 
 LONGEST_SOURCE = 5000
 MOST_SOURCES = 12
@@ -25,7 +25,9 @@ def number(node: ast.AST) -> Any:
     """The value of a typed number, with its sign. None for anything else."""
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
         return None if (size := number(node.operand)) is None else -size
-    return node.value if isinstance(node, ast.Constant) and type(node.value) in (int, float) else None
+    return (
+        node.value if isinstance(node, ast.Constant) and type(node.value) in (int, float) else None
+    )
 
 
 def parameters(function: Function) -> list[str]:
@@ -40,14 +42,20 @@ class Source:
         self.tree = ast.parse(text)
         self._lines = text.split("\n")
         self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
-        self.parent: dict[ast.AST, Any] = {c: node for node in ast.walk(self.tree) for c in ast.iter_child_nodes(node)}
+        self.parent: dict[ast.AST, Any] = {
+            c: node for node in ast.walk(self.tree) for c in ast.iter_child_nodes(node)
+        }
 
     def offset(self, line: int, column: int) -> int:
         # `ast` counts columns in bytes.
-        return self._starts[line - 1] + len(self._lines[line - 1].encode()[:column].decode(errors="ignore"))
+        return self._starts[line - 1] + len(
+            self._lines[line - 1].encode()[:column].decode(errors="ignore")
+        )
 
     def span(self, node: Any) -> tuple[int, int]:
-        return self.offset(node.lineno, node.col_offset), self.offset(node.end_lineno, node.end_col_offset)
+        return self.offset(node.lineno, node.col_offset), self.offset(
+            node.end_lineno, node.end_col_offset
+        )
 
     def of(self, node: ast.AST) -> str:
         return self.text[slice(*self.span(node))]
@@ -69,14 +77,18 @@ class Source:
         return [outer for outer in self.around(node) if isinstance(outer, Function)]
 
     def loop_around(self, node: ast.AST) -> ast.For | ast.While | None:
-        nearest = next((o for o in self.around(node) if isinstance(o, ast.For | ast.While | Function)), None)
+        nearest = next(
+            (o for o in self.around(node) if isinstance(o, ast.For | ast.While | Function)), None
+        )
         return None if isinstance(nearest, Function) else nearest
 
     def node_at(self, span: list[int]) -> Any:
         """The smallest node that holds this span, which is as `co_positions` gives it."""
         start, end = self.offset(span[0], span[2]), self.offset(span[1], span[3])
         placed = (node for node in self.parent if isinstance(node, ast.expr | ast.stmt))
-        holding = [node for node in placed if self.span(node)[0] <= start and end <= self.span(node)[1]]
+        holding = [
+            node for node in placed if self.span(node)[0] <= start and end <= self.span(node)[1]
+        ]
         return min(reversed(holding), key=lambda node: len(self.of(node)))
 
     @cached_property
@@ -84,30 +96,53 @@ class Source:
         """What can matter to the result: later statements first, and in each the outer parts first."""
         found, waiting = [], [self.tree.body[0]]
         for node in waiting:
-            if isinstance(node, ast.JoinedStr | ast.Raise | ast.Assert | ast.arg) or called(node) == "print":
+            if (
+                isinstance(node, ast.JoinedStr | ast.Raise | ast.Assert | ast.arg)
+                or called(node) == "print"
+            ):
                 continue
             found.append(node)
-            skipped = [getattr(node, "returns", None), getattr(node, "annotation", None), *getattr(node, "bases", [])]
+            skipped = [
+                getattr(node, "returns", None),
+                getattr(node, "annotation", None),
+                *getattr(node, "bases", []),
+            ]
             waiting += [child for child in ast.iter_child_nodes(node) if child not in skipped]  # type: ignore[misc]
-        return sorted((node for node in found if hasattr(node, "lineno")), key=lambda node: -node.lineno)
+        return sorted(
+            (node for node in found if hasattr(node, "lineno")), key=lambda node: -node.lineno
+        )
 
     @cached_property
     def modules(self) -> set[str]:
-        imported = {(a.asname or a.name).partition(".")[0] for a in self.parent if isinstance(a, ast.alias)}
-        return imported | {name for name, kind in self.outside.items() if kind == "module"} | {"norm", "np", "math"}
+        imported = {
+            (a.asname or a.name).partition(".")[0] for a in self.parent if isinstance(a, ast.alias)
+        }
+        return (
+            imported
+            | {name for name, kind in self.outside.items() if kind == "module"}
+            | {"norm", "np", "math"}
+        )
 
     def is_library(self, node: ast.AST) -> bool:
         """Whether this is a module or a name in one, such as `np` or `np.linalg`."""
         while isinstance(node, ast.Attribute):
             node = node.value
-        return isinstance(node, ast.Name) and node.id in self.modules and node.id not in self.variables(node)
+        return (
+            isinstance(node, ast.Name)
+            and node.id in self.modules
+            and node.id not in self.variables(node)
+        )
 
     @cached_property
     def _variables(self) -> dict[ast.AST, list[str]]:
         return {
             function: [
                 *parameters(function),
-                *(n.id for n in ast.walk(function) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)),
+                *(
+                    n.id
+                    for n in ast.walk(function)
+                    if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
+                ),
             ]
             for function in self.parent
             if isinstance(function, Function)
@@ -115,7 +150,9 @@ class Source:
 
     def variables(self, node: ast.AST) -> list[str]:
         """The arguments and local names of the functions around a node."""
-        names = (name for function in self.functions_around(node) for name in self._variables[function])
+        names = (
+            name for function in self.functions_around(node) for name in self._variables[function]
+        )
         return [name for name in dict.fromkeys(names) if name not in ("_", "self")][:MOST_VARIABLES]
 
     def set_before(self, node: Any) -> list[str]:
@@ -123,7 +160,9 @@ class Source:
         around = [outer for outer in self.around(node) if hasattr(outer, "generators")]
         start = self.span(around[-1])[1] if around else self.offset(node.lineno, 0)
         stored = {name for name, place in self._stores if place < start}
-        return [name for name in self.variables(node) if name in stored or name in self.arguments(node)]
+        return [
+            name for name in self.variables(node) if name in stored or name in self.arguments(node)
+        ]
 
     @cached_property
     def _stores(self) -> list[tuple[str, int]]:
@@ -132,14 +171,29 @@ class Source:
 
     @cached_property
     def stored_attributes(self) -> list[str]:
-        return sorted({n.attr for n in self.nodes if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store)})
+        return sorted(
+            {
+                n.attr
+                for n in self.nodes
+                if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store)
+            }
+        )
 
     def is_read(self, node: ast.AST) -> bool:
         """Whether this is a name that is read, and not that of a library."""
-        return isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and not self.is_library(node)
+        return (
+            isinstance(node, ast.Name)
+            and isinstance(node.ctx, ast.Load)
+            and not self.is_library(node)
+        )
 
     def arguments(self, node: ast.AST) -> list[str]:
-        return [name for function in self.functions_around(node) for name in parameters(function) if name != "self"]
+        return [
+            name
+            for function in self.functions_around(node)
+            for name in parameters(function)
+            if name != "self"
+        ]
 
     def reads(self, name: str) -> bool:
         return name in self._names_read
@@ -147,7 +201,11 @@ class Source:
     @cached_property
     def _names_read(self) -> set[str]:
         names = (node for node in self.parent if isinstance(node, ast.Name))
-        return {n.id for n in names if isinstance(n.ctx, ast.Load) or isinstance(self.parent[n], ast.AugAssign)}
+        return {
+            n.id
+            for n in names
+            if isinstance(n.ctx, ast.Load) or isinstance(self.parent[n], ast.AugAssign)
+        }
 
     @cached_property
     def function(self) -> Function | None:
@@ -157,9 +215,12 @@ class Source:
         return defined if isinstance(defined, Function) else None
 
 
-def read(facts: Facts, edits: dict[str, str] | None = None) -> list[Source]:
+def read(answer_code: AnswerCode, edits: dict[str, str] | None = None) -> list[Source]:
     """The answer first. Nothing, if it is too long to search."""
-    texts = facts.sources | (edits or {})
+    texts = answer_code.sources | (edits or {})
     if len(texts) > MOST_SOURCES or sum(map(len, texts.values())) > LONGEST_SOURCE:
         return []
-    return [Source(name, text, facts.first_lines[name], facts.outside) for name, text in texts.items()]
+    return [
+        Source(name, text, answer_code.first_lines[name], answer_code.outside)
+        for name, text in texts.items()
+    ]

@@ -8,7 +8,7 @@ import re
 from types import FunctionType
 
 from helpers.checking.diagnosis.cause import Cause, Kind, listed
-from helpers.checking.diagnosis.inquiry import Inquiry
+from helpers.checking.diagnosis.failed_answer import FailedAnswer
 from helpers.checking.diagnosis.program import Source, number, parameters
 from helpers.checking.exercise import Exercise
 
@@ -17,9 +17,15 @@ EVERYDAY_NUMBERS = {0, 0.25, 0.5, 0.75, 1, 2, 3, 4, 25, 50, 75, 100}
 
 def _needed(exercise: Exercise) -> set[int]:
     """The positions of the arguments that every right method reads."""
-    methods = [m for m in (exercise.solution, *exercise.other_methods) if isinstance(m, FunctionType)]
+    methods = [
+        m for m in (exercise.solution, *exercise.other_methods) if isinstance(m, FunctionType)
+    ]
     reads = [
-        {position for position, name in enumerate(inspect.signature(method).parameters) if name in _loaded(method)}
+        {
+            position
+            for position, name in enumerate(inspect.signature(method).parameters)
+            if name in _loaded(method)
+        }
         for method in methods
     ]
     return set.intersection(*reads) if reads else set()
@@ -35,17 +41,21 @@ def _is_ignored(source: Source, name: str) -> bool:
     """Whether an argument is never read, or is replaced before it is."""
     body = getattr(source.function, "body", None)
     for statement in body if isinstance(body, list) else []:
-        uses = [node for node in ast.walk(statement) if isinstance(node, ast.Name) and node.id == name]
+        uses = [
+            node for node in ast.walk(statement) if isinstance(node, ast.Name) and node.id == name
+        ]
         if uses:
-            return isinstance(statement, ast.Assign) and all(isinstance(use.ctx, ast.Store) for use in uses)
+            return isinstance(statement, ast.Assign) and all(
+                isinstance(use.ctx, ast.Store) for use in uses
+            )
     return not source.reads(name)
 
 
-def unused_argument(inquiry: Inquiry) -> Cause | None:
-    source = inquiry.sources[0] if inquiry.sources else None
-    if not source or not source.function or source.reads("locals") or inquiry.first.error:
+def unused_argument(failed: FailedAnswer) -> Cause | None:
+    source = failed.sources[0] if failed.sources else None
+    if not source or not source.function or source.reads("locals") or failed.first.error:
         return None
-    needed = _needed(inquiry.exercise)
+    needed = _needed(failed.exercise)
     unused = [
         f"`{n}`"
         for position, n in enumerate(parameters(source.function))
@@ -53,38 +63,58 @@ def unused_argument(inquiry: Inquiry) -> Cause | None:
     ]
     if not unused:
         return None
-    text = (
-        f"Your function never uses {listed(unused)}, and the right result depends on {'them' if unused[1:] else 'it'}."
-    )
+    them = "them" if unused[1:] else "it"
+    text = f"Your function never uses {listed(unused)}, and the right result depends on {them}."
     if any(source.reads(name.strip("`")) for name in unused):
         text += " What was passed in is overwritten before it is read."
     return Cause(Kind.UNUSED, text)
 
 
-def unused_number(inquiry: Inquiry) -> Cause | None:
+def unused_number(failed: FailedAnswer) -> Cause | None:
     """A number that a problem states and its worked answer uses is nowhere in the code."""
-    stated, worked = (_numbers_in(getattr(inquiry.exercise, part, "")) for part in ("statement", "worked"))
-    typed = {abs(number(node) or 0) for source in inquiry.sources for node in source.nodes} - EVERYDAY_NUMBERS
+    stated, worked = (
+        _numbers_in(getattr(failed.exercise, part, "")) for part in ("statement", "worked")
+    )
+    typed = {
+        abs(number(node) or 0) for source in failed.sources for node in source.nodes
+    } - EVERYDAY_NUMBERS
     forms = {n: {n, round(n / 100, 9), round(1 - n / 100, 9)} for n in stated}
     # A number of the learner's own making may hold the one that seems to be missing.
-    if not inquiry.sources or inquiry.first.error or typed.difference(*forms.values()):
+    if not failed.sources or failed.first.error or typed.difference(*forms.values()):
         return None
-    unused = [f"{n:g}" for n in sorted(stated - EVERYDAY_NUMBERS) if forms[n] & worked and not forms[n] & typed]
+    unused = [
+        f"{n:g}"
+        for n in sorted(stated - EVERYDAY_NUMBERS)
+        if forms[n] & worked and not forms[n] & typed
+    ]
     if not unused:
         return None
-    return Cause(Kind.UNUSED, f"Your code never uses the problem's {listed(unused)}, on which the result depends.")
+    return Cause(
+        Kind.UNUSED,
+        f"Your code never uses the problem's {listed(unused)}, on which the result depends.",
+    )
 
 
 def _numbers_in(text: str) -> set[float]:
     return set(map(float, re.findall(r"\d+(?:\.\d+)?", text)))
 
 
-def misspelt_word(inquiry: Inquiry) -> Cause | None:
+def misspelt_word(failed: FailedAnswer) -> Cause | None:
     """A word in the code that is nearly one of the exercise's, which the code has nowhere else."""
-    values = [*inquiry.paper.expected, *(value for case in inquiry.paper.cases for value in case.values())]
-    for source in inquiry.sources:
-        written = [node for node in source.nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
-        words, own = {value for value in values if isinstance(value, str)}, {node.value for node in written}
+    values = [
+        *failed.tests.expected,
+        *(value for case in failed.tests.cases for value in case.values()),
+    ]
+    for source in failed.sources:
+        written = [
+            node
+            for node in source.nodes
+            if isinstance(node, ast.Constant) and isinstance(node.value, str)
+        ]
+        words, own = (
+            {value for value in values if isinstance(value, str)},
+            {node.value for node in written},
+        )
         for node in written:
             meant = difflib.get_close_matches(str(node.value).lower(), sorted(words - own), 1, 0.7)
             if meant and node.value not in words:
@@ -93,24 +123,34 @@ def misspelt_word(inquiry: Inquiry) -> Cause | None:
     return None
 
 
-def return_in_loop(inquiry: Inquiry) -> Cause | None:
-    for source in inquiry.sources:
+def return_in_loop(failed: FailedAnswer) -> Cause | None:
+    for source in failed.sources:
         for node in source.nodes:
             loop = source.loop_around(node) if isinstance(node, ast.Return) else None
-            if loop and node in loop.body and not any(isinstance(n, ast.Continue | ast.Break) for n in ast.walk(loop)):
+            if (
+                loop
+                and node in loop.body
+                and not any(isinstance(n, ast.Continue | ast.Break) for n in ast.walk(loop))
+            ):
                 words = "the `return` is inside the loop, so the function ends in the loop's first round"
                 return Cause(Kind.FLOW, source.say(node.lineno, words))
     return None
 
 
-def nothing_returned(inquiry: Inquiry) -> Cause | None:
-    if inquiry.first.error or inquiry.first.result is not None or not inquiry.sources:
+def nothing_returned(failed: FailedAnswer) -> Cause | None:
+    if failed.first.error or failed.first.result is not None or not failed.sources:
         return None
-    source = inquiry.sources[0]
-    returns = [n for n in source.nodes if isinstance(n, ast.Return) and len(source.functions_around(n)) == 1]
+    source = failed.sources[0]
+    returns = [
+        n
+        for n in source.nodes
+        if isinstance(n, ast.Return) and len(source.functions_around(n)) == 1
+    ]
     if not any(node.value for node in returns):
-        printing = " `print` only shows a value." * bool(inquiry.first.printed)
-        return Cause(Kind.FLOW, f"Your function has no `return` with a value, so it gives `None`.{printing}")
+        printing = " `print` only shows a value." * bool(failed.first.printed)
+        return Cause(
+            Kind.FLOW, f"Your function has no `return` with a value, so it gives `None`.{printing}"
+        )
     if source.function and not isinstance(getattr(source.function, "body", [None])[-1], ast.Return):
         words = "For some inputs your function reaches no `return`, so it gives `None`. Each outcome needs its own."
         return Cause(Kind.FLOW, words)

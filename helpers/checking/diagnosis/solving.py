@@ -13,7 +13,7 @@ from helpers.checking.diagnosis.cause import Kind
 from helpers.checking.diagnosis.edits import Edit, Rank, Slip
 from helpers.checking.diagnosis.edits.edit import splice
 from helpers.checking.diagnosis.edits.numbers import is_quantity, wrong_number
-from helpers.checking.diagnosis.inquiry import Inquiry
+from helpers.checking.diagnosis.failed_answer import FailedAnswer
 from helpers.checking.diagnosis.known import parts
 from helpers.checking.diagnosis.program import Source, number
 
@@ -22,16 +22,18 @@ SECANT_STEPS = 12
 ROUND_DIGITS = 3
 
 
-def solved_numbers(inquiry: Inquiry, until: float) -> list[Edit]:
+def solved_numbers(failed: FailedAnswer, until: float) -> list[Edit]:
     """Edits that make one entry of one case right. A number among other numbers is the first suspect."""
     found = []
-    for source in inquiry.sources[:1] if not inquiry.exercise.verify else []:
+    for source in failed.sources[:1] if not failed.exercise.verify else []:
         for nodes in _typed_numbers(source):
-            if inquiry.spent < until and (value := _solved(inquiry, source, nodes)) is not None:
+            if failed.spent < until and (value := _solved(failed, source, nodes)) is not None:
                 rounded = float(f"{value:.{ROUND_DIGITS}g}")
                 is_round = math.isclose(value, rounded, rel_tol=1e-7)
                 edit = _with_value(source, nodes, rounded if is_round else value, is_round=is_round)
-                beside_a_name = any(source.is_read(part) for part in ast.walk(source.parent[nodes[0]]))
+                beside_a_name = any(
+                    source.is_read(part) for part in ast.walk(source.parent[nodes[0]])
+                )
                 found.append((beside_a_name, not is_round, edit))
     return [edit for *_, edit in sorted(found, key=lambda entry: entry[:2])]
 
@@ -47,19 +49,25 @@ def _typed_numbers(source: Source) -> Iterator[list[Any]]:
 
 
 def _with_value(source: Source, nodes: list[Any], value: float, *, is_round: bool = False) -> Edit:
-    slip = Slip(Rank.USUAL if is_round else Rank.WILD, Kind.NUMBER, wrong_number(source, nodes[0], value))
+    slip = Slip(
+        Rank.USUAL if is_round else Rank.WILD, Kind.NUMBER, wrong_number(source, nodes[0], value)
+    )
     return splice(source, nodes[0], slip, *((*source.span(node), f"({value})") for node in nodes))
 
 
-def _solved(inquiry: Inquiry, source: Source, nodes: list[Any]) -> float | None:
-    index = inquiry.failing[-1]
-    expected = inquiry.paper.expected[index]
+def _solved(failed: FailedAnswer, source: Source, nodes: list[Any]) -> float | None:
+    index = failed.failing[-1]
+    expected = failed.tests.expected[index]
 
     def flat(result: Any) -> Any:
-        return np.concatenate([np.asarray(part, dtype=float).ravel() for part in parts(result, expected)])
+        return np.concatenate(
+            [np.asarray(part, dtype=float).ravel() for part in parts(result, expected)]
+        )
 
     def error(value: float) -> float:
-        result = inquiry.run([index], {source.name: _with_value(source, nodes, value).text})[0].result
+        result = failed.run([index], {source.name: _with_value(source, nodes, value).text})[
+            0
+        ].result
         if result is None:
             raise ValueError("no result for this value")
         # On this scale a power is about as straight as a sum.

@@ -36,7 +36,11 @@ def with_the_rows_seen(answer: Any, scaler: WatchedScaler, *others: Any) -> dict
 
 
 def in_a_pipeline(
-    answer: Any, X_train: Any, X_test: Any, fitted_earlier_on: Any = None, another_scaler_fitted_on: Any = None
+    answer: Any,
+    X_train: Any,
+    X_test: Any,
+    fitted_earlier_on: Any = None,
+    another_scaler_fitted_on: Any = None,
 ) -> Any:
     """Fit a scaler class on `X_train` and transform `X_test`. No other fit may leave a trace in the result."""
     scaler = answer()

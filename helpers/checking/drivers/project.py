@@ -14,7 +14,9 @@ def _require(thing: Any, method: str, what: str) -> None:
         raise TypeError(f"{what} is a {type(thing).__name__}, which has no `{method}`")
 
 
-def fitted_then_applied(answer: Any, measurements: list[str], categories: list[str], train: Any, test: Any) -> Any:
+def fitted_then_applied(
+    answer: Any, measurements: list[str], categories: list[str], train: Any, test: Any
+) -> Any:
     preprocessor = answer(measurements, categories)
     if preprocessor is None:
         return None
@@ -24,7 +26,13 @@ def fitted_then_applied(answer: Any, measurements: list[str], categories: list[s
 
 
 def with_its_fits(
-    answer: Any, preprocessor: WatchedScaler, model: Any, X: Any, y: Any, candidates: Any, folds: Any
+    answer: Any,
+    preprocessor: WatchedScaler,
+    model: Any,
+    X: Any,
+    y: Any,
+    candidates: Any,
+    folds: Any,
 ) -> dict[str, Any] | None:
     rows = X.copy()
     tuned = answer(preprocessor, model, X, y, candidates, folds)
@@ -40,7 +48,9 @@ def saved_and_loaded(answer: Any, preprocessor: Any, model: Any, X: Any, y: Any,
     if saved is None:
         return None
     if not isinstance(saved, bytes):
-        raise TypeError(f"what you returned is a {type(saved).__name__}, and not the bytes that `pickle.dumps` makes")
+        raise TypeError(
+            f"what you returned is a {type(saved).__name__}, and not the bytes that `pickle.dumps` makes"
+        )
     loaded = joblib.load(io.BytesIO(saved))
     _require(loaded, "predict", "what you saved")
     return loaded.predict(X_new)

@@ -40,11 +40,45 @@ OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
 }
 # These look at the frame that calls them.
 CALLED_DIRECTLY = {"super", "locals", "vars", "globals", "eval", "exec"}
-SIZED_BY_NUMBERS = {"zeros", "ones", "empty", "rand", "randn", "random", "standard_normal", "permutation", "bytes"}
+SIZED_BY_NUMBERS = {
+    "zeros",
+    "ones",
+    "empty",
+    "rand",
+    "randn",
+    "random",
+    "standard_normal",
+    "permutation",
+    "bytes",
+}
 SIZED_BY_NUMBERS |= {"tile", "repeat", "resize", "pad", "indices"}
-SIZE_POSITIONS = {"full": 0, "exponential": 1, "choice": 1, "histogram": 1, "linspace": 2, "geomspace": 2}
-SIZE_POSITIONS |= {"logspace": 2, "normal": 2, "lognormal": 2, "uniform": 2, "integers": 2, "randint": 2}
-SQUARE_MAKERS = {"eye", "identity", "diag", "cov", "corrcoef", "vander", "triu_indices", "cdist", "pdist"}
+SIZE_POSITIONS = {
+    "full": 0,
+    "exponential": 1,
+    "choice": 1,
+    "histogram": 1,
+    "linspace": 2,
+    "geomspace": 2,
+}
+SIZE_POSITIONS |= {
+    "logspace": 2,
+    "normal": 2,
+    "lognormal": 2,
+    "uniform": 2,
+    "integers": 2,
+    "randint": 2,
+}
+SQUARE_MAKERS = {
+    "eye",
+    "identity",
+    "diag",
+    "cov",
+    "corrcoef",
+    "vander",
+    "triu_indices",
+    "cdist",
+    "pdist",
+}
 PRODUCT_MAKERS = {"outer", "kron", "meshgrid", "product"}
 
 
@@ -88,7 +122,10 @@ class Guard:
             size = _size_of_call(function, name, operands, options)
         self._allow(max(size, _size(operands[0])) if operands and name != "len" else size)
         result = function(*operands, **options)
-        if name in ("append", "extend", "insert") and _size(getattr(function, "__self__", None)) > MOST_ELEMENTS:
+        if (
+            name in ("append", "extend", "insert")
+            and _size(getattr(function, "__self__", None)) > MOST_ELEMENTS
+        ):
             raise MemoryError("too large for a trial")
         self._allow(_size(result))
         return result
@@ -116,25 +153,41 @@ def _size_of_operation(name: str, left: Any, right: Any) -> float:
         return left.size if left.shape == right.shape else _broadcast_size((left, right))
     if type(left) is int and type(right) is int:
         bits = left.bit_length() + right.bit_length()
-        bits = left.bit_length() * right if name == "Pow" else bits + right if name == "LShift" else bits
+        bits = (
+            left.bit_length() * right
+            if name == "Pow"
+            else bits + right
+            if name == "LShift"
+            else bits
+        )
         return math.inf if bits > MOST_BITS else 1
     for values, count in ((left, right), (right, left)):
-        if name == "Mult" and type(values) in (list, tuple, str) and isinstance(count, int | np.integer):
+        if (
+            name == "Mult"
+            and type(values) in (list, tuple, str)
+            and isinstance(count, int | np.integer)
+        ):
             return len(values) * max(int(count), 0)
     return _size(left) + _size(right)
 
 
 def _count(shape: Any) -> float:
     parts = shape if isinstance(shape, tuple | list) and len(shape) < 8 else [shape]
-    return math.prod(abs(int(part)) if isinstance(part, int | np.integer) else _size(part) for part in parts)
+    return math.prod(
+        abs(int(part)) if isinstance(part, int | np.integer) else _size(part) for part in parts
+    )
 
 
-def _size_of_call(function: Any, name: str, operands: tuple[Any, ...], options: dict[str, Any]) -> float:
+def _size_of_call(
+    function: Any, name: str, operands: tuple[Any, ...], options: dict[str, Any]
+) -> float:
     for option in ("size", "shape", "num"):
         if option in options:
             return _count(options[option])
     if name in ("range", "arange"):
-        start, stop, step = (0, operands[0], 1) if len(operands) == 1 else (*operands, options.get("step", 1))[:3]
+        start, stop, step = (
+            (0, operands[0], 1) if len(operands) == 1 else (*operands, options.get("step", 1))[:3]
+        )
         # A range is lazy, but `list` or `sum` would run through it with no look at the clock.
         return max(0.0, (float(stop) - float(start)) / float(step))
     if name in SIZED_BY_NUMBERS or name in PRODUCT_MAKERS:
@@ -147,7 +200,11 @@ def _size_of_call(function: Any, name: str, operands: tuple[Any, ...], options: 
         return _size_of_operation("Pow" if name == "pow" else "MatMult", *operands[:2])
     if name in ("factorial", "comb"):
         return operands[0] * 1000
-    return _broadcast_size(operands) if isinstance(function, np.ufunc) or name in ("where", "isclose") else 0
+    return (
+        _broadcast_size(operands)
+        if isinstance(function, np.ufunc) or name in ("where", "isclose")
+        else 0
+    )
 
 
 def compile_guarded(text: str, filename: str) -> CodeType:
@@ -155,8 +212,12 @@ def compile_guarded(text: str, filename: str) -> CodeType:
     return compile(_guarded(ast.parse(text)), filename, "exec")
 
 
-def _ask(method: str, at: Any, *operands: Any, keywords: list[ast.keyword] | None = None) -> ast.Call:
-    place = {name: getattr(at, name) for name in ("lineno", "col_offset", "end_lineno", "end_col_offset")}
+def _ask(
+    method: str, at: Any, *operands: Any, keywords: list[ast.keyword] | None = None
+) -> ast.Call:
+    place = {
+        name: getattr(at, name) for name in ("lineno", "col_offset", "end_lineno", "end_col_offset")
+    }
     function = ast.Attribute(ast.Name(GUARD, ast.Load(), **place), method, ast.Load(), **place)
     values = [ast.Constant(part, **place) if isinstance(part, str) else part for part in operands]
     return ast.Call(function, values, keywords or [], **place)

@@ -19,8 +19,18 @@ from typing import Any, Self
 import numpy as np
 
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
-CHANGES = {f"os.{name}" for name in ("remove", "rename", "mkdir", "rmdir", "truncate", "chmod", "link", "symlink")}
-CHANGES |= {"os.system", "os.chdir", "os.fork", "os.posix_spawn", "subprocess.Popen", "socket.connect"}
+CHANGES = {
+    f"os.{name}"
+    for name in ("remove", "rename", "mkdir", "rmdir", "truncate", "chmod", "link", "symlink")
+}
+CHANGES |= {
+    "os.system",
+    "os.chdir",
+    "os.fork",
+    "os.posix_spawn",
+    "subprocess.Popen",
+    "socket.connect",
+}
 CHANGES |= {"sqlite3.connect", "builtins.input", "builtins.breakpoint"}
 SHOWING = ("matplotlib", "IPython", "logging")
 

@@ -11,13 +11,13 @@ from functools import lru_cache
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from helpers.checking.protocol import Facts
+from helpers.checking.protocol import AnswerCode
 
 LONGEST_CELL = 50_000
 
 
 @dataclass
-class Gathered:
+class Dependencies:
     """An answer taken apart. `name` is the answer's own, unless it is neither a function nor a class."""
 
     name: str = ""
@@ -26,19 +26,23 @@ class Gathered:
     without_text: dict[str, Any] = field(default_factory=dict)
     outside: dict[str, Any] = field(default_factory=dict)
 
-    def facts(self) -> Facts:
+    def answer_code(self) -> AnswerCode:
         kinds = {
-            name: "module" if isinstance(value, ModuleType) else "callable" if callable(value) else "data"
+            name: "module"
+            if isinstance(value, ModuleType)
+            else "callable"
+            if callable(value)
+            else "data"
             for name, value in self.outside.items()
         }
-        return Facts(self.sources, self.first_lines, kinds)
+        return AnswerCode(self.sources, self.first_lines, kinds)
 
 
-def gather(answer: Any) -> Gathered:
+def dependencies_of(answer: Any) -> Dependencies:
     function = _a_function_of(answer)
     if function is None:
-        return Gathered()
-    found = Gathered(answer.__name__ if answer.__name__.isidentifier() else "answer")
+        return Dependencies()
+    found = Dependencies(answer.__name__ if answer.__name__.isidentifier() else "answer")
     waiting, seen = [(found.name, answer)], {found.name}
     while waiting:
         name, value = waiting.pop(0)
@@ -53,24 +57,41 @@ def gather(answer: Any) -> Gathered:
         else:
             found.without_text[name] = value
             used = list(_globals_in(own.__code__))
-        visible = {**own.__globals__, **inspect.getclosurevars(own).nonlocals} if own.__closure__ else own.__globals__
-        waiting += [(other, visible[other]) for other in dict.fromkeys(used) if other in visible and other not in seen]
+        visible = (
+            {**own.__globals__, **inspect.getclosurevars(own).nonlocals}
+            if own.__closure__
+            else own.__globals__
+        )
+        waiting += [
+            (other, visible[other])
+            for other in dict.fromkeys(used)
+            if other in visible and other not in seen
+        ]
         seen.update(used)
     return found
 
 
 def _a_function_of(value: Any) -> FunctionType | None:
     parts = vars(value).values() if isinstance(value, type) else [value]
-    functions = (inspect.unwrap(part) for part in parts if callable(part) and hasattr(part, "__name__"))
-    written = (f for f in functions if isinstance(f, FunctionType) and f.__module__ == value.__module__)
+    functions = (
+        inspect.unwrap(part) for part in parts if callable(part) and hasattr(part, "__name__")
+    )
+    written = (
+        f for f in functions if isinstance(f, FunctionType) and f.__module__ == value.__module__
+    )
     # scikit-learn adds generated methods to a subclass, and `__qualname__` tells them from the written ones.
-    return next((f for f in written if not isinstance(value, type) or value.__name__ in f.__qualname__), None)
+    return next(
+        (f for f in written if not isinstance(value, type) or value.__name__ in f.__qualname__),
+        None,
+    )
 
 
 def _globals_in(code: CodeType) -> Iterator[str]:
     """The global names that code uses. An argument or a local name that shadows one is not among them."""
     yield from (
-        step.argval for step in dis.get_instructions(code) if "GLOBAL" in step.opname or step.opname == "LOAD_NAME"
+        step.argval
+        for step in dis.get_instructions(code)
+        if "GLOBAL" in step.opname or step.opname == "LOAD_NAME"
     )
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
@@ -86,7 +107,9 @@ def _definitions(cell: str) -> list[ast.FunctionDef | ast.ClassDef | ast.Lambda]
     return [node for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Lambda)]
 
 
-def _definition(name: str, value: Any, function: FunctionType) -> tuple[ast.stmt | ast.expr, str] | None:
+def _definition(
+    name: str, value: Any, function: FunctionType
+) -> tuple[ast.stmt | ast.expr, str] | None:
     """The node that defines `value`, and its text without decorators."""
     code = function.__code__
     lines = linecache.getlines(code.co_filename)
@@ -96,8 +119,13 @@ def _definition(name: str, value: Any, function: FunctionType) -> tuple[ast.stmt
             if code.co_name == "<lambda>" and node.lineno == start and not isinstance(value, type):
                 return node, f"{name} = ({ast.get_source_segment(cell, node)})"
             continue
-        first, last = min(part.lineno for part in [node, *node.decorator_list]), node.end_lineno or node.lineno
-        if node.name == value.__name__ and (first <= start <= last if isinstance(value, type) else first == start):
+        first, last = (
+            min(part.lineno for part in [node, *node.decorator_list]),
+            node.end_lineno or node.lineno,
+        )
+        if node.name == value.__name__ and (
+            first <= start <= last if isinstance(value, type) else first == start
+        ):
             text = textwrap.dedent("".join(lines[node.lineno - 1 : last]))
             return (node, text) if _definitions(text) else None
     return None

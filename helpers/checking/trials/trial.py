@@ -14,7 +14,7 @@ import numpy as np
 from helpers.checking.protocol import NUMPY
 from helpers.checking.trials.guards import GUARD, Guard, compile_guarded
 from helpers.checking.trials.isolation import harmless_builtins, isolated, private_copy
-from helpers.checking.trials.sources import Gathered
+from helpers.checking.trials.sources import Dependencies
 from helpers.checking.trials.watchdog import watchdog
 
 FILE_PREFIX = "<trial>"
@@ -23,19 +23,21 @@ _compiled = lru_cache(maxsize=32)(compile_guarded)
 
 
 class Trial:
-    def __init__(self, answer: Any, gathered: Gathered, edits: dict[str, str], seconds: float) -> None:
-        self._answer, self._gathered, self._seconds = answer, gathered, seconds
-        self._sources = gathered.sources | edits
+    def __init__(
+        self, answer: Any, dependencies: Dependencies, edits: dict[str, str], seconds: float
+    ) -> None:
+        self._answer, self._dependencies, self._seconds = answer, dependencies, seconds
+        self._sources = dependencies.sources | edits
         self._guard: Guard | None = None
-        self.scene: dict[str, Any] = {}
+        self.trace: dict[str, Any] = {}
 
     @contextmanager
     def fresh_copy(self) -> Iterator[Any]:
         """The answer with globals of its own, for one call. The time runs over all the calls."""
-        self.scene = {}
+        self.trace = {}
         codes = {name: _compiled(text, FILE_PREFIX + name) for name, text in self._sources.items()}
         self._guard = self._guard or Guard(self._seconds)
-        unguarded = bool(self._gathered.without_text or not codes)
+        unguarded = bool(self._dependencies.without_text or not codes)
         draws = unguarded or any("rand" in text or "rvs" in text for text in self._sources.values())
         with (
             isolated(draws=draws),
@@ -46,31 +48,37 @@ class Trial:
 
     def _rebuilt(self, codes: dict[str, Any]) -> Any:
         names = {"__name__": "__main__", GUARD: self._guard, NUMPY: np, **harmless_builtins()}
-        names |= {name: private_copy(value) for name, value in self._gathered.outside.items()}
-        for name, value in self._gathered.without_text.items():
+        names |= {name: private_copy(value) for name, value in self._dependencies.outside.items()}
+        for name, value in self._dependencies.without_text.items():
             names[name] = value
             if isinstance(value, FunctionType):
-                names[name] = FunctionType(value.__code__, names, name, _defaults_of(value), value.__closure__)
+                names[name] = FunctionType(
+                    value.__code__, names, name, _defaults_of(value), value.__closure__
+                )
         # Helpers were found after what uses them, and a base class has to be defined first.
         for name, code in reversed(codes.items()):
             defined: dict[str, Any] = {}
             exec(code, names, defined)
             (names[name],) = defined.values()
-        return names.get(self._gathered.name, self._answer)
+        return names.get(self._dependencies.name, self._answer)
 
     def _note_float_fault(self, fault: str, flag: int) -> None:
-        if "float_fault" not in self.scene:
+        if "float_fault" not in self.trace:
             own = [frame for frame, _ in traceback.walk_stack(sys._getframe()) if _is_own(frame)]
-            self.scene["float_fault"] = {"fault": fault, **_place(own[0], own[0].f_lasti)} if own else {}
+            self.trace["float_fault"] = (
+                {"fault": fault, **_place(own[0], own[0].f_lasti)} if own else {}
+            )
 
     def note_error(self, error: BaseException) -> None:
         step = error.__traceback__
         while step:
             frame = step.tb_frame
             if _is_own(frame):
-                self.scene |= {**_place(frame, step.tb_lasti), "operands": []}
+                self.trace |= {**_place(frame, step.tb_lasti), "operands": []}
             elif frame.f_code in (Guard.operate.__code__, Guard.call.__code__):
-                self.scene["operands"] = [_sketch(value) for value in frame.f_locals["operands"][:4]]
+                self.trace["operands"] = [
+                    _sketch(value) for value in frame.f_locals["operands"][:4]
+                ]
             step = step.tb_next
 
 
@@ -90,6 +98,10 @@ def _place(frame: FrameType, instruction: int) -> dict[str, Any]:
 
 def _sketch(value: Any) -> Any:
     """An array's shape, or else the name of the type."""
-    if isinstance(value, list | tuple) and 0 < len(value) < 5 and all(isinstance(v, np.ndarray) for v in value):
+    if (
+        isinstance(value, list | tuple)
+        and 0 < len(value) < 5
+        and all(isinstance(v, np.ndarray) for v in value)
+    ):
         return [part.shape for part in value]
     return value.shape if isinstance(value, np.ndarray) else type(value).__name__

@@ -16,9 +16,9 @@ import msgspec
 from helpers import catalogue, content
 from helpers.authoring import Problem, Variant
 from helpers.checking import CheckFailed, Exercise, Status, Verdict, judge_subject
+from helpers.checking.cases import draw_cases
 from helpers.checking.display import as_html, as_text
-from helpers.checking.paper import paper_for
-from helpers.checking.protocol import Attempt, Facts, Request
+from helpers.checking.protocol import AnswerCode, Attempt, Request
 from helpers.classroom.runner import messages
 from helpers.classroom.runner.messages import CallAnswer, CallResults, Failure
 from helpers.classroom.runner.session import Session, SessionEnded
@@ -130,9 +130,9 @@ def _try_solution(exercise_id: str, fresh: bool, seed: int, salt: str, edition: 
         raise CourseError(f"The check of {exercise_id} needs {need}. `assign` does so.")
     try:
         exercise = item.for_student("anyone", salt) if isinstance(item, Problem) else item
-        paper = paper_for(exercise.in_edition(edition), fresh=fresh, seed=seed)
-        for index in range(len(paper.cases)):
-            if fault := paper.fault(index, paper.attempt_of(exercise.solution, index)):
+        tests = draw_cases(exercise.in_edition(edition), fresh=fresh, seed=seed)
+        for index in range(len(tests.cases)):
+            if fault := tests.fault(index, tests.attempt_of(exercise.solution, index)):
                 raise fault
     except Exception as error:
         cause = content.explain(error) or repr(error)
@@ -145,7 +145,7 @@ class _CacheHit(Exception):
     pass
 
 
-class RemoteAnswer:
+class RemoteRunner:
     """An answer that a test cell has handed over in the student's process."""
 
     def __init__(self, session: Session, number: int) -> None:
@@ -176,14 +176,18 @@ class RemoteAnswer:
         """Call the answer on the request's cases."""
         count = len(request.calls)
         attempts = self._ask(request, lambda found: [*map(Attempt.from_plain, found[:count])])
-        attempts = [replace(a, breach="helpers") if a.error == "Withheld" else a for a in attempts]
-        if self._asked == 1 and (first := next((a for a in attempts if a.error or a.breach), None)):
-            error = "Withheld" if first.breach == "helpers" else first.error
+        attempts = [
+            replace(a, forbidden="helpers") if a.error == "Withheld" else a for a in attempts
+        ]
+        if self._asked == 1 and (
+            first := next((a for a in attempts if a.error or a.forbidden), None)
+        ):
+            error = "Withheld" if first.forbidden == "helpers" else first.error
             self.first_error = Failure(error, first.message)
         return attempts
 
-    def facts(self) -> Facts:
-        return self._ask(None, Facts.from_plain)
+    def answer_code(self) -> AnswerCode:
+        return self._ask(None, AnswerCode.from_plain)
 
     def _ask(self, request: Request | None, rebuild: Callable[[Any], Any]) -> Any:
         """Send a request, and `rebuild` the reply. A malformed one ends the session."""

@@ -184,7 +184,7 @@ class Kernel:
         if fresh and is_first and not self._judge(block, number, exercise, False):
             return False
         settings, diagnoses = self._settings, self._settings.diagnoses
-        answer = judge.RemoteAnswer(self._live_session(), number)
+        answer = judge.RemoteRunner(self._live_session(), number)
         try:
             asked = settings.variants.get(exercise) or catalogue.find(exercise, Exercise, Problem)
             if isinstance(asked, Problem):

@@ -21,7 +21,7 @@ from typing import IO, Any
 
 import msgspec
 
-from helpers.checking.local import LocalSubject
+from helpers.checking.local import LocalRunner
 from helpers.checking.protocol import Attempt, plain
 from helpers.checking.rules import given
 from helpers.classroom.runner import confine, messages, stand_ins
@@ -133,7 +133,7 @@ class _Server:
 
     def __init__(self, shell: Shell, orders: IO[bytes], replies: IO[bytes]) -> None:
         self._shell, self._orders, self._replies, self._pid = shell, orders, replies, os.getpid()
-        self._subjects: list[LocalSubject] = []
+        self._runners: list[LocalRunner] = []
 
     def serve(self, start: Start, rules: Paths | None) -> None:
         try:
@@ -162,14 +162,14 @@ class _Server:
             return self._shell.restore()
         if isinstance(order, Run):
             reply = self._shell.run(order)
-            self._subjects = [LocalSubject(answer) for _, _, answer in stand_ins.checks]
+            self._runners = [LocalRunner(answer) for _, _, answer in stand_ins.checks]
             return reply
-        subject = self._subjects[order.answer]
+        runner = self._runners[order.answer]
         with self._shell.builtin_trap:
             if order.request:
-                found: Any = [attempt.as_plain() for attempt in subject.run(order.request)]
+                found: Any = [attempt.as_plain() for attempt in runner.run(order.request)]
             else:
-                found = subject.facts().as_plain()
+                found = runner.answer_code().as_plain()
         OUTPUTS.take()
         return CallResults(messages.pack(found))
 

@@ -6,7 +6,15 @@ from dataclasses import replace
 from itertools import chain, combinations
 
 from helpers.checking.diagnosis.cause import listed
-from helpers.checking.diagnosis.edits import calls, numbers, operators, stale, statements, steps, values
+from helpers.checking.diagnosis.edits import (
+    calls,
+    numbers,
+    operators,
+    stale,
+    statements,
+    steps,
+    values,
+)
 from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, overlap
 from helpers.checking.diagnosis.program import Source
 
@@ -34,7 +42,9 @@ def small_edits(sources: list[Source], up_to: Rank = Rank.WILD) -> Iterator[Edit
         if rank is Rank.TELLING:
             found += [edit for find in FINDERS for place in places for edit in find(*place)]
         held_back = [edit for edit in later if edit.slip.rank is rank]
-        for batch in chain([[edit for edit in found if edit.slip.rank is rank]], steps.missing_steps(places, rank)):
+        for batch in chain(
+            [[edit for edit in found if edit.slip.rank is rank]], steps.missing_steps(places, rank)
+        ):
             later += (repeated := list(_repeated(batch)))
             yield from batch
             yield from (edit for edit in repeated if edit.slip.rank is rank)
@@ -48,7 +58,10 @@ def _repeated(edits: list[Edit]) -> Iterator[Edit]:
         if edit.slip.family:
             families[edit.source, edit.slip.family].append(edit)
     for family in families.values():
-        groups = [tuple(family), *(tuple(e for e in family if e.line == line) for line in {e.line for e in family})]
+        groups = [
+            tuple(family),
+            *(tuple(e for e in family if e.line == line) for line in {e.line for e in family}),
+        ]
         if len(family) <= MOST_REPEATS:
             groups += combinations(family, 2)
         for group in dict.fromkeys(groups):
@@ -66,8 +79,14 @@ def _together(group: tuple[Edit, ...], *, whole: bool) -> Iterator[Edit]:
     splices = tuple({splice for edit in group for splice in edit.splices})
     if 1 < len(group) <= MOST_REPEATS and not overlap(splices):
         first = min(group, key=lambda edit: (edit.line, edit.splices))
-        others = sorted({edit.line + edit.source.first_line - 1 for edit in group if edit.line != first.line})
+        others = sorted(
+            {edit.line + edit.source.first_line - 1 for edit in group if edit.line != first.line}
+        )
         again = f"line {listed(list(map(str, others)))}" if others else "the rest of that line"
-        rank = Rank(min(first.slip.rank + (not whole and first.slip.rank > Rank.TELLING), Rank.WILD))
-        slip = replace(first.slip, rank=rank, words=f"{first.slip.words}. Check {again} for the same slip")
+        rank = Rank(
+            min(first.slip.rank + (not whole and first.slip.rank > Rank.TELLING), Rank.WILD)
+        )
+        slip = replace(
+            first.slip, rank=rank, words=f"{first.slip.words}. Check {again} for the same slip"
+        )
         yield Edit(first.source, first.line, splices, slip)

@@ -9,23 +9,49 @@ from typing import Any
 import numpy as np
 
 from helpers.checking.diagnosis.cause import Kind
-from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, exchange, loose, rewrite, splice, telling, usual
+from helpers.checking.diagnosis.edits.edit import (
+    Edit,
+    Rank,
+    Slip,
+    exchange,
+    loose,
+    rewrite,
+    splice,
+    telling,
+    usual,
+)
 from helpers.checking.diagnosis.edits.operators import SIGNS
 from helpers.checking.diagnosis.program import Source, called, number
 from helpers.checking.protocol import NUMPY
 
 # Functions that are taken for one another, with what each gives. Of several names, the first is the one put in.
 CONFUSED = [
-    {"min": "the smallest value", "max": "the largest value", "argmin": "the smallest value's position"},
-    {"argmax": "the largest value's position", "max": "the largest value", "argmin": "the smallest value's position"},
+    {
+        "min": "the smallest value",
+        "max": "the largest value",
+        "argmin": "the smallest value's position",
+    },
+    {
+        "argmax": "the largest value's position",
+        "max": "the largest value",
+        "argmin": "the smallest value's position",
+    },
     {"nanmin": "the smallest value", "nanmax": "the largest value"},
     {"minimum": "the smaller of each pair", "maximum": "the larger of each pair"},
     {"sum count_nonzero len": "a total", "mean": "a mean", "cumsum": "a running total"},
     {"nansum": "a total", "nanmean": "a mean", "nanmedian": "a median"},
     {"nanstd": "a standard deviation", "nanvar": "a variance", "nanmean": "a mean"},
-    {"floor int trunc": "a number rounded down", "ceil": "a number rounded up", "round rint": "the nearest number"},
+    {
+        "floor int trunc": "a number rounded down",
+        "ceil": "a number rounded up",
+        "round rint": "the nearest number",
+    },
     {"log": "the natural logarithm", "log10 log2 log1p": "another logarithm"},
-    {"sort sorted": "sorted values with repeats", "unique": "sorted distinct values", "argsort": "positions"},
+    {
+        "sort sorted": "sorted values with repeats",
+        "unique": "sorted distinct values",
+        "argsort": "positions",
+    },
     {"zeros": "zeros", "ones": "ones"},
     {"cdf": "a probability", "pdf": "a density", "ppf": "a quantile"},
     {"sqrt": "a square root", "square": "a square", "abs": "an absolute value"},
@@ -53,15 +79,27 @@ STACKING = "does not join these arrays side by side as columns"
 OTHER_SWAPS = {
     ("percentile", "quantile"): "`percentile` takes percentages, from 0 to 100, and not fractions",
     ("quantile", "percentile"): "`quantile` takes fractions, from 0 to 1, and not percentages",
-    ("fit_transform", "transform"): "`fit_transform` fits again, on rows that should only be transformed",
+    (
+        "fit_transform",
+        "transform",
+    ): "`fit_transform` fits again, on rows that should only be transformed",
     ("partial_fit", "fit"): "`partial_fit` adds to an earlier fit, and should start afresh",
-    ("transform", "fit_transform"): "`transform` uses the constants of an earlier fit. These values need their own",
+    (
+        "transform",
+        "fit_transform",
+    ): "`transform` uses the constants of an earlier fit. These values need their own",
     ("fit", "fit_transform"): "`fit` hands back the scaler itself, and not the scaled values",
     ("predict_proba", "predict"): "`predict_proba` gives probabilities, where labels are needed",
     ("array_equal", "allclose"): "`array_equal` does not allow for rounding error",
-    ("isclose", "allclose"): "`isclose` gives one answer for each entry, where one for the whole is needed",
+    (
+        "isclose",
+        "allclose",
+    ): "`isclose` gives one answer for each entry, where one for the whole is needed",
     ("isclose", "equal"): "`isclose` takes values that are only close, or only small, for equal",
-    ("allclose", "array_equal"): "`allclose` takes values that are only close, or only small, for equal",
+    (
+        "allclose",
+        "array_equal",
+    ): "`allclose` takes values that are only close, or only small, for equal",
     ("eig", "eigvalsh"): "`eig` returns the eigenvalues and the eigenvectors together",
     ("eigh", "eigvalsh"): "`eigh` returns the eigenvalues and the eigenvectors together",
     ("eigvals", "eigvalsh"): "`eigvals` returns the eigenvalues in no particular order",
@@ -73,7 +111,10 @@ OTHER_SWAPS = {
     ("stdev", "pstdev"): "`stdev` divides by n − 1. This course divides by n",
     ("variance", "pvariance"): "`variance` divides by n − 1. This course divides by n",
     ("extend", "append"): "`extend` adds the entries one by one, and not as one row",
-    **{(name, "column_stack"): f"`{name}` {STACKING}" for name in ("hstack", "vstack", "concatenate", "stack")},
+    **{
+        (name, "column_stack"): f"`{name}` {STACKING}"
+        for name in ("hstack", "vstack", "concatenate", "stack")
+    },
     **{
         (name, f"nan{name}"): f"`{name}` does not skip NaN, so one missing value spoils the result"
         for name in ("mean", "min", "max", "std", "sum", "median")
@@ -81,30 +122,77 @@ OTHER_SWAPS = {
 }
 SUMMARIES = {"mean", "median", "min", "max", "std", "var", "ptp", "percentile", "quantile"}
 REDUCTIONS = SUMMARIES | {"sum", "norm", "any", "all"}
-REDUCTIONS |= {f"nan{name}" for name in REDUCTIONS} | {"argmin", "argmax", "average", "count_nonzero", "amax", "amin"}
+REDUCTIONS |= {f"nan{name}" for name in REDUCTIONS} | {
+    "argmin",
+    "argmax",
+    "average",
+    "count_nonzero",
+    "amax",
+    "amin",
+}
 ALONG_AN_AXIS = REDUCTIONS | {"sort", "argsort", "diff", "concatenate", "stack", "append", "insert"}
-MAKERS = {"array", "asarray", "zeros_like", "ones_like", "empty_like", "full_like", "full", "copy", "sort", "arange"}
-CONTAINERS = {"array", "asarray", "list", "tuple", "float", "bool", "range", "len", "zip", "enumerate", "copy"}
+MAKERS = {
+    "array",
+    "asarray",
+    "zeros_like",
+    "ones_like",
+    "empty_like",
+    "full_like",
+    "full",
+    "copy",
+    "sort",
+    "arange",
+}
+CONTAINERS = {
+    "array",
+    "asarray",
+    "list",
+    "tuple",
+    "float",
+    "bool",
+    "range",
+    "len",
+    "zip",
+    "enumerate",
+    "copy",
+}
 BY_N_MINUS_ONE = "divides by n − 1. This course divides by n"
 EXTRA_WORDS = {
     **dict.fromkeys(("round", "around"), (Kind.ROUNDING, "loses digits. Do not round")),
     **dict.fromkeys(("int", "floor"), (Kind.ROUNDING, "cuts off a fraction that is needed")),
     **dict.fromkeys(("abs", "fabs", "absolute"), (Kind.EXTRA, "throws away a sign that matters")),
-    **dict.fromkeys(("sort", "sorted"), (Kind.EXTRA, "moves the values from their positions, which matter here")),
-    **dict.fromkeys(("unique", "set"), (Kind.EXTRA, "drops the repeats and changes the order, and that matters here")),
+    **dict.fromkeys(
+        ("sort", "sorted"), (Kind.EXTRA, "moves the values from their positions, which matter here")
+    ),
+    **dict.fromkeys(
+        ("unique", "set"),
+        (Kind.EXTRA, "drops the repeats and changes the order, and that matters here"),
+    ),
     **dict.fromkeys(("mean", "sum"), (Kind.EXTRA, "merges values that should stay apart")),
-    "nan_to_num": (Kind.EXTRA, "puts a number in the place of NaN or infinity, which is not what is asked"),
+    "nan_to_num": (
+        Kind.EXTRA,
+        "puts a number in the place of NaN or infinity, which is not what is asked",
+    ),
     "astype": (Kind.INTEGERS, "changes the type of the values, and loses part of them"),
     "clip": (Kind.EXTRA, "cuts off values that should be kept"),
 }
 ADDED_OPTIONS = {
     "std": [("ddof=0", Kind.FUNCTION, BY_N_MINUS_ONE)],
     "var": [("ddof=0", Kind.FUNCTION, BY_N_MINUS_ONE)],
-    "cov": [("bias=True", Kind.FUNCTION, BY_N_MINUS_ONE), ("rowvar=False", Kind.AXIS, "takes each row for a feature")],
+    "cov": [
+        ("bias=True", Kind.FUNCTION, BY_N_MINUS_ONE),
+        ("rowvar=False", Kind.AXIS, "takes each row for a feature"),
+    ],
     "corrcoef": [("rowvar=False", Kind.AXIS, "takes each row for a feature")],
     "sorted": [("reverse=True", Kind.ORDER, "sorts in the opposite order to the one that you use")],
     **{
-        name: [("rtol=1e-11, atol=1e-13", Kind.ROUNDING, "is too forgiving: what it compares can differ very little")]
+        name: [
+            (
+                "rtol=1e-11, atol=1e-13",
+                Kind.ROUNDING,
+                "is too forgiving: what it compares can differ very little",
+            )
+        ]
         for name in ("isclose", "allclose")
     },
 }
@@ -114,7 +202,7 @@ def _is_method(source: Source, call: ast.Call) -> bool:
     return isinstance(call.func, ast.Attribute) and not source.is_library(call.func.value)
 
 
-def subject_of(source: Source, node: ast.AST) -> ast.expr | None:
+def operand_of(source: Source, node: ast.AST) -> ast.expr | None:
     """The `x` of `f(x, ...)` or of `x.f(...)`."""
     if not isinstance(node, ast.Call):
         return None
@@ -125,15 +213,18 @@ def subject_of(source: Source, node: ast.AST) -> ast.expr | None:
 
 
 def applied_to(source: Source, call: ast.Call, new: str) -> str:
-    """The same call on another subject."""
-    (start, end), (first, last) = source.span(call), source.span(subject_of(source, call))
+    """The same call on another operand."""
+    (start, end), (first, last) = source.span(call), source.span(operand_of(source, call))
     return f"{source.text[start:first]}({new}){source.text[last:end]}"
 
 
 def _renamed(source: Source, call: ast.Call, name: str, slip: Slip) -> Edit:
     start, end = source.span(call.func)
     library = source.of(call.func).rpartition(".")[0]
-    if not (hasattr(np, name) or name in dir(builtins) or name.startswith("eig")) or name == "append":
+    if (
+        not (hasattr(np, name) or name in dir(builtins) or name.startswith("eig"))
+        or name == "append"
+    ):
         return splice(source, call, slip, (end - len(called(call)), end, name))
     if not library and name in ("min", "max", "any", "all", "sum", "sorted", "set", "int", "round"):
         return splice(source, call, slip, (start, end, name))
@@ -151,45 +242,72 @@ def other_function(source: Source, node: ast.AST) -> Iterator[Edit]:
         return
     for (used, other), words in OTHER_SWAPS.items():
         if used == name:
-            yield _renamed(source, node, other, telling(Kind.FUNCTION, words, f"{name} for {other}"))
+            yield _renamed(
+                source, node, other, telling(Kind.FUNCTION, words, f"{name} for {other}")
+            )
     for group in CONFUSED:
         for used, needed in permutations(group, 2):
             if name in used.split():
-                words, other = f"`{name}` gives {group[used]}, but this step needs {group[needed]}", needed.split()[0]
-                yield _renamed(source, node, other, usual(Kind.FUNCTION, words, f"{name} for {other}"))
+                words, other = (
+                    f"`{name}` gives {group[used]}, but this step needs {group[needed]}",
+                    needed.split()[0],
+                )
+                yield _renamed(
+                    source, node, other, usual(Kind.FUNCTION, words, f"{name} for {other}")
+                )
     for other in SCALERS if name in SCALERS else []:
         new = f"__import__('sklearn.preprocessing').preprocessing.{other}"
-        yield rewrite(source, node.func, new, usual(Kind.FUNCTION, f"`{name}` is the wrong scaler", other))
+        yield rewrite(
+            source, node.func, new, usual(Kind.FUNCTION, f"`{name}` is the wrong scaler", other)
+        )
     for table in source.set_before(node) if name == "fit_transform" and len(node.args) == 1 else []:
         new = f"{source.of(node.func).removesuffix('_transform')}({table}).transform({source.of(node.args[0])})"
         words = f"{source.quote(node)} fits on the wrong rows. These should only be transformed"
         yield rewrite(source, node, new, usual(Kind.FUNCTION, words))
     if name == "len" and node.args:
         words = f"{source.quote(node)} counts the rows, and should count the columns"
-        yield rewrite(source, node, f"({source.of(node.args[0])}).shape[1]", usual(Kind.AXIS, words, "len"))
+        yield rewrite(
+            source, node, f"({source.of(node.args[0])}).shape[1]", usual(Kind.AXIS, words, "len")
+        )
 
 
 def other_statistic(source: Source, node: Any) -> Iterator[Edit]:
     """Replace a centre or a spread, which may be the difference of two calls, by another one of the same values."""
     call = (
-        node.left if isinstance(getattr(node, "op", None), ast.Sub) and called(getattr(node, "right", node)) else node
+        node.left
+        if isinstance(getattr(node, "op", None), ast.Sub) and called(getattr(node, "right", node))
+        else node
     )
-    if called(call).removeprefix("nan") not in SUMMARIES or not (values := subject_of(source, call)):
+    if called(call).removeprefix("nan") not in SUMMARIES or not (
+        values := operand_of(source, call)
+    ):
         return
     axis = axis_of(source, call)
-    along = source.of(getattr(axis, "value", axis) if isinstance(axis, ast.keyword) else axis) if axis else "None"
+    along = (
+        source.of(getattr(axis, "value", axis) if isinstance(axis, ast.keyword) else axis)
+        if axis
+        else "None"
+    )
 
     def formula(meaning: str, of: str = source.of(values)) -> str:
         return of.join(
-            part.replace("np.", f"{NUMPY}.") for part in STATISTICS[meaning].replace("AXIS", along).split("X")
+            part.replace("np.", f"{NUMPY}.")
+            for part in STATISTICS[meaning].replace("AXIS", along).split("X")
         )
 
     for meaning in STATISTICS:
         slip = usual(Kind.FUNCTION, f"{source.quote(node)} should be {meaning}", meaning)
         yield rewrite(source, node, formula(meaning), slip)
     for name in source.set_before(node):
-        slip = loose(Kind.FUNCTION, f"{source.quote(node)} should be the largest distance from `{name}`")
-        yield rewrite(source, node, formula("the largest absolute value", f"({source.of(values)}) - {name}"), slip)
+        slip = loose(
+            Kind.FUNCTION, f"{source.quote(node)} should be the largest distance from `{name}`"
+        )
+        yield rewrite(
+            source,
+            node,
+            formula("the largest absolute value", f"({source.of(values)}) - {name}"),
+            slip,
+        )
 
 
 def with_option(source: Source, call: ast.Call, option: str, slip: Slip) -> Edit:
@@ -199,7 +317,9 @@ def with_option(source: Source, call: ast.Call, option: str, slip: Slip) -> Edit
 
 
 def _without(source: Source, call: ast.Call, dropped: ast.AST, slip: Slip) -> Edit:
-    rest = ", ".join(source.of(part) for part in [*call.args, *call.keywords] if part is not dropped)
+    rest = ", ".join(
+        source.of(part) for part in [*call.args, *call.keywords] if part is not dropped
+    )
     return rewrite(source, call, f"{source.of(call.func)}({rest})", slip)
 
 
@@ -211,20 +331,37 @@ def axis_of(source: Source, call: ast.Call) -> ast.expr | ast.keyword | None:
 
 
 def axes(source: Source, node: ast.AST) -> Iterator[Edit]:
-    if not isinstance(node, ast.Call) or called(node) not in ALONG_AN_AXIS or isinstance(node.func, ast.Name):
+    if (
+        not isinstance(node, ast.Call)
+        or called(node) not in ALONG_AN_AXIS
+        or isinstance(node.func, ast.Name)
+    ):
         return
     axis, code = axis_of(source, node), source.quote(node)
     if axis is None:
         for index, part in enumerate(("column", "row")):
-            whole = "pools the whole table" if called(node) in REDUCTIONS else "does not work along the right axis"
+            whole = (
+                "pools the whole table"
+                if called(node) in REDUCTIONS
+                else "does not work along the right axis"
+            )
             words = f"{code} has no `axis`, so it {whole}. Each {part} needs its own result"
-            yield with_option(source, node, f"axis={index}", telling(Kind.AXIS, words, f"axis={index}"))
+            yield with_option(
+                source, node, f"axis={index}", telling(Kind.AXIS, words, f"axis={index}")
+            )
         return
     value = axis.value if isinstance(axis, ast.keyword) else axis
-    for new, rank in (("0", Rank.TELLING), ("1", Rank.TELLING), ("-1", Rank.USUAL), ("(0, 1)", Rank.LOOSE)):
+    for new, rank in (
+        ("0", Rank.TELLING),
+        ("1", Rank.TELLING),
+        ("-1", Rank.USUAL),
+        ("(0, 1)", Rank.LOOSE),
+    ):
         if new != source.of(value):
             words = f"{code} works along the wrong axis"
-            yield rewrite(source, value, new, Slip(rank, Kind.AXIS, words, f"axis {source.of(value)} {new}"))
+            yield rewrite(
+                source, value, new, Slip(rank, Kind.AXIS, words, f"axis {source.of(value)} {new}")
+            )
     words = f"{code} should give one result for the whole, with no `axis`"
     yield _without(source, node, axis, usual(Kind.AXIS, words, "no axis"))
 
@@ -239,7 +376,9 @@ def options(source: Source, node: ast.AST) -> Iterator[Edit]:
         elif option.arg in ("method", "interpolation") and "ile" in name:
             slip = telling(Kind.FUNCTION, f"{source.quote(option)} {OTHER_PERCENTILES}", "method")
         elif option.arg in ("atol", "rtol"):
-            slip = telling(Kind.ROUNDING, f"{source.quote(option)} is the wrong allowance for rounding error")
+            slip = telling(
+                Kind.ROUNDING, f"{source.quote(option)} is the wrong allowance for rounding error"
+            )
         else:
             words = f"the option {source.quote(option)} is not what the exercise asks for"
             slip = usual(Kind.FUNCTION, words, f"option {option.arg}")
@@ -259,28 +398,52 @@ def options(source: Source, node: ast.AST) -> Iterator[Edit]:
         for first, second in combinations(node.args[:4], 2):
             words = f"{source.quote(first)} and {source.quote(second)} are passed to `{name}` in the wrong order"
             yield exchange(source, first, second, usual(Kind.ORDER, words, f"arguments of {name}"))
-    if len(node.args) > 1 and name in ("zeros", "ones", "column_stack", "hstack", "vstack", "concatenate", "array"):
+    if len(node.args) > 1 and name in (
+        "zeros",
+        "ones",
+        "column_stack",
+        "hstack",
+        "vstack",
+        "concatenate",
+        "array",
+    ):
         words = f"`{name}` takes these as one argument, in brackets of their own"
         new = f"{source.of(node.func)}(({', '.join(map(source.of, node.args))}))"
         yield rewrite(source, node, new, telling(Kind.PYTHON, words, "one argument"))
 
 
 def call_too_many(source: Source, node: ast.AST) -> Iterator[Edit]:
-    subject, name = subject_of(source, node), called(node)
-    if subject is None or not isinstance(node, ast.Call) or name in CONTAINERS:
+    operand, name = operand_of(source, node), called(node)
+    if operand is None or not isinstance(node, ast.Call) or name in CONTAINERS:
         return
     kind, words = EXTRA_WORDS.get(name, (Kind.EXTRA, "does not belong here"))
-    slip = Slip(Rank.TELLING if kind is Kind.ROUNDING else Rank.USUAL, kind, f"`{name}` {words}", f"extra {name}")
-    yield rewrite(
-        source, node, f"list{source.of(subject)}" if isinstance(subject, ast.GeneratorExp) else source.of(subject), slip
+    slip = Slip(
+        Rank.TELLING if kind is Kind.ROUNDING else Rank.USUAL,
+        kind,
+        f"`{name}` {words}",
+        f"extra {name}",
     )
-    if name in ("maximum", "minimum", "max", "min") and len(node.args) == 2 and subject is node.args[0]:
+    yield rewrite(
+        source,
+        node,
+        f"list{source.of(operand)}"
+        if isinstance(operand, ast.GeneratorExp)
+        else source.of(operand),
+        slip,
+    )
+    if (
+        name in ("maximum", "minimum", "max", "min")
+        and len(node.args) == 2
+        and operand is node.args[0]
+    ):
         if not any(map(number, node.args)):
             yield rewrite(source, node, source.of(node.args[1]), slip)
             return
         words = f"{source.quote(node)} replaces every value beyond the limit, and not only a zero"
         for value, limit in (node.args, node.args[::-1]):
-            new = f"{NUMPY}.where(({source.of(value)}) == 0, {source.of(limit)}, {source.of(value)})"
+            new = (
+                f"{NUMPY}.where(({source.of(value)}) == 0, {source.of(limit)}, {source.of(value)})"
+            )
             yield rewrite(source, node, new, usual(Kind.FUNCTION, words))
 
 
@@ -291,18 +454,28 @@ def nesting(source: Source, node: ast.AST) -> Iterator[Edit]:
             (node.left, node.right, "({0}) {1} ({2})"),
             (node.right, node.left, "({2}) {1} ({0})"),
         ):
-            if isinstance(call, ast.Call) and called(call) != "len" and (subject := subject_of(source, call)):
+            if (
+                isinstance(call, ast.Call)
+                and called(call) != "len"
+                and (operand := operand_of(source, call))
+            ):
                 sign = SIGNS[type(node.op)]
-                words = f"`{called(call)}` should come after the `{sign}` with {source.quote(other)}"
-                new = applied_to(source, call, form.format(source.of(subject), sign, source.of(other)))
+                words = (
+                    f"`{called(call)}` should come after the `{sign}` with {source.quote(other)}"
+                )
+                new = applied_to(
+                    source, call, form.format(source.of(operand), sign, source.of(other))
+                )
                 yield rewrite(source, node, new, usual(Kind.ORDER, words, f"early {called(call)}"))
-    inner = subject_of(source, node)
+    inner = operand_of(source, node)
     if not isinstance(node, ast.Call) or inner is None:
         return
-    if isinstance(inner, ast.Call) and (core := subject_of(source, inner)):
+    if isinstance(inner, ast.Call) and (core := operand_of(source, inner)):
         words = f"`{called(node)}` should come before `{called(inner)}`, not after it"
         new = applied_to(source, inner, applied_to(source, node, source.of(core)))
-        yield rewrite(source, node, new, usual(Kind.ORDER, words, f"{called(inner)} {called(node)}"))
+        yield rewrite(
+            source, node, new, usual(Kind.ORDER, words, f"{called(inner)} {called(node)}")
+        )
     if isinstance(inner, ast.BinOp) and type(inner.op) in SIGNS:
         left, sign, right = source.of(inner.left), SIGNS[type(inner.op)], source.of(inner.right)
         words = f"`{called(node)}` should come before the `{sign}` in {source.quote(inner)}"
@@ -310,12 +483,20 @@ def nesting(source: Source, node: ast.AST) -> Iterator[Edit]:
         on_left, on_right = applied_to(source, node, left), applied_to(source, node, right)
         for first, second in ((on_left, right), (left, on_right), (on_left, on_right)):
             yield rewrite(source, node, f"({first}) {sign} ({second})", slip)
-    if isinstance(inner, ast.BinOp) and isinstance(inner.left, ast.BinOp) and isinstance(inner.op, ast.Div):
+    if (
+        isinstance(inner, ast.BinOp)
+        and isinstance(inner.left, ast.BinOp)
+        and isinstance(inner.op, ast.Div)
+    ):
         half = inner.left
         if isinstance(half.op, ast.Add):
             words = f"`{called(node)}` should be applied to each end, not to the midpoint"
-            ends = " + ".join(applied_to(source, node, source.of(end)) for end in (half.left, half.right))
-            yield rewrite(source, node, f"({ends}) / ({source.of(inner.right)})", usual(Kind.ORDER, words))
+            ends = " + ".join(
+                applied_to(source, node, source.of(end)) for end in (half.left, half.right)
+            )
+            yield rewrite(
+                source, node, f"({ends}) / ({source.of(inner.right)})", usual(Kind.ORDER, words)
+            )
 
 
 FINDERS = (axes, options, call_too_many, nesting, other_function, other_statistic)

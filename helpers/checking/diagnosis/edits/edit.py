@@ -73,8 +73,16 @@ def before(source: Source, statement: ast.stmt, code: str) -> Splice:
 def exchange(source: Source, first: ast.AST, second: ast.AST, slip: Slip) -> Edit:
     form = "({})" if isinstance(first, ast.expr) else "{}"
     pairs = ((first, second), (second, first))
-    return splice(source, first, slip, *((*source.span(old), form.format(source.of(new))) for old, new in pairs))
+    return splice(
+        source,
+        first,
+        slip,
+        *((*source.span(old), form.format(source.of(new))) for old, new in pairs),
+    )
 
 
 def overlap(splices: Iterable[Splice]) -> bool:
-    return any(first[1] > second[0] or first[:2] == second[:2] for first, second in pairwise(sorted(splices)))
+    return any(
+        first[1] > second[0] or first[:2] == second[:2]
+        for first, second in pairwise(sorted(splices))
+    )

@@ -7,10 +7,28 @@ from typing import Any
 
 from helpers.checking.diagnosis.cause import Kind
 from helpers.checking.diagnosis.edits.calls import REDUCTIONS, axis_of
-from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, before, rewrite, splice, telling, usual
+from helpers.checking.diagnosis.edits.edit import (
+    Edit,
+    Rank,
+    Slip,
+    before,
+    rewrite,
+    splice,
+    telling,
+    usual,
+)
 from helpers.checking.diagnosis.program import Source, called, number
 
-OFTEN_ROUNDED = (math.sqrt(2), math.sqrt(0.5), math.pi, math.e, 1 / 3, 2 / 3, math.log(2), math.log(10))
+OFTEN_ROUNDED = (
+    math.sqrt(2),
+    math.sqrt(0.5),
+    math.pi,
+    math.e,
+    1 / 3,
+    2 / 3,
+    math.log(2),
+    math.log(10),
+)
 SMALL = 0.02
 
 
@@ -25,12 +43,16 @@ def is_quantity(source: Source, node: ast.AST) -> bool:
 
 def _is_position(source: Source, node: ast.AST) -> bool:
     outer = source.parent[node]
-    return isinstance(source.parent[outer] if isinstance(outer, ast.Tuple | ast.Slice) else outer, ast.Subscript)
+    return isinstance(
+        source.parent[outer] if isinstance(outer, ast.Tuple | ast.Slice) else outer, ast.Subscript
+    )
 
 
 def _named(source: Source, node: ast.AST) -> str:
     outer = source.parent[node]
-    return f"the {source.quote(node)}" + (f" in {source.quote(outer)}" if not isinstance(outer, ast.arguments) else "")
+    return f"the {source.quote(node)}" + (
+        f" in {source.quote(outer)}" if not isinstance(outer, ast.arguments) else ""
+    )
 
 
 def wrong_number(source: Source, node: ast.AST, new: float) -> str:
@@ -45,7 +67,9 @@ def wrong_number(source: Source, node: ast.AST, new: float) -> str:
             return f"{source.quote(outer)} is off by a factor of 100: a percentage and a fraction are mixed up"
         return f"{source.quote(outer)} is off by a constant factor: a number is wrong or missing"
     if math.isclose(ratio, 100):
-        given, needed = ("percentage", "fraction") if abs(new) < abs(value) else ("fraction", "percentage")
+        given, needed = (
+            ("percentage", "fraction") if abs(new) < abs(value) else ("fraction", "percentage")
+        )
         return f"{_named(source, node)} is a {given}, where a {needed} is needed"
     if isinstance(operation, ast.Add | ast.Sub):
         amount = "one" if abs(new - value) == 1 else "a constant: a number is wrong or missing"
@@ -57,10 +81,16 @@ def other_position(source: Source, node: Any) -> Iterator[Edit]:
     if (value := number(node)) is None or not _is_position(source, node):
         return
     whole = next(outer for outer in source.around(node) if isinstance(outer, ast.Subscript))
-    kind, words = Kind.NUMBER, f"the {source.quote(node)} in {source.quote(whole)} is the wrong position"
+    kind, words = (
+        Kind.NUMBER,
+        f"the {source.quote(node)} in {source.quote(whole)} is the wrong position",
+    )
     if getattr(whole.value, "attr", "") == "shape":
         counted, needed = ("columns", "rows") if value else ("rows", "columns")
-        kind, words = Kind.AXIS, f"{source.quote(whole)} counts the {counted}, and should count the {needed}"
+        kind, words = (
+            Kind.AXIS,
+            f"{source.quote(whole)} counts the {counted}, and should count the {needed}",
+        )
     for new in sorted({0, 1, -1, value + 1, value - 1} - {value}):
         yield rewrite(source, node, str(new), usual(kind, words, f"{value} for {new}"))
 
@@ -70,44 +100,85 @@ def other_number(source: Source, node: Any) -> Iterator[Edit]:
         return
     outer, the = source.parent[node], _named(source, node)
 
-    def becomes(new: Any, rank: Rank, words: str, kind: Kind = Kind.NUMBER, family: str = "") -> Edit:
-        return rewrite(source, node, str(new), Slip(rank, kind, words, family or f"{value} for {new}"))
+    def becomes(
+        new: Any, rank: Rank, words: str, kind: Kind = Kind.NUMBER, family: str = ""
+    ) -> Edit:
+        return rewrite(
+            source, node, str(new), Slip(rank, kind, words, family or f"{value} for {new}")
+        )
 
     for exact in OFTEN_ROUNDED:
         if value != exact and math.isclose(value, exact, rel_tol=SMALL):
-            yield becomes(exact, Rank.TELLING, f"{the} is rounded too far. Let Python compute it", Kind.ROUNDING)
+            yield becomes(
+                exact,
+                Rank.TELLING,
+                f"{the} is rounded too far. Let Python compute it",
+                Kind.ROUNDING,
+            )
     if 0 < abs(value) < SMALL:
         yield becomes(value * 1e-7, Rank.TELLING, f"{the} is too coarse", Kind.ROUNDING, "coarse")
-        yield becomes(1e-10, Rank.USUAL, f"{the} is too {'coarse' if value > 1e-10 else 'fine'}", Kind.ROUNDING)
+        yield becomes(
+            1e-10,
+            Rank.USUAL,
+            f"{the} is too {'coarse' if value > 1e-10 else 'fine'}",
+            Kind.ROUNDING,
+        )
     if isinstance(outer, ast.Assign) or value == 0:
         for start in ("float('inf')", "-float('inf')"):
-            yield becomes(start, Rank.USUAL, f"{the} is a starting value that a real one may never beat")
+            yield becomes(
+                start, Rank.USUAL, f"{the} is a starting value that a real one may never beat"
+            )
     for new in [value / 100] if value > 4 else [value * 100] if 0 < value < 1 else []:
-        yield becomes(new, Rank.USUAL, wrong_number(source, node, new), family=f"percent {value > 1}")
+        yield becomes(
+            new, Rank.USUAL, wrong_number(source, node, new), family=f"percent {value > 1}"
+        )
     if value and not isinstance(getattr(outer, "op", None), ast.Pow):
         small, large = ("small", "large") if value > 0 else ("near to 0", "far from 0")
         for factor in (4, 100, 10**6):
-            yield becomes(value * factor, Rank.LOOSE, f"{the} is too {small}", family=f"times {factor}")
-        yield becomes(value / 10 if value % 10 else value // 10, Rank.LOOSE, f"{the} is too {large}", family="tenth")
+            yield becomes(
+                value * factor, Rank.LOOSE, f"{the} is too {small}", family=f"times {factor}"
+            )
+        yield becomes(
+            value / 10 if value % 10 else value // 10,
+            Rank.LOOSE,
+            f"{the} is too {large}",
+            family="tenth",
+        )
     for name in source.arguments(node):
         rank = Rank.LOOSE if source.reads(name) else Rank.TELLING
-        yield becomes(name, rank, f"{the} is typed in, and should follow from `{name}`", Kind.VARIABLE)
-        yield becomes(f"len({name})", Rank.LOOSE, f"{the} is typed in, and should be the number of rows")
-        yield becomes(f"{name}.shape[1]", Rank.LOOSE, f"{the} is typed in, and should be the number of features")
+        yield becomes(
+            name, rank, f"{the} is typed in, and should follow from `{name}`", Kind.VARIABLE
+        )
+        yield becomes(
+            f"len({name})", Rank.LOOSE, f"{the} is typed in, and should be the number of rows"
+        )
+        yield becomes(
+            f"{name}.shape[1]",
+            Rank.LOOSE,
+            f"{the} is typed in, and should be the number of features",
+        )
     neighbours = {value + 1, value - 1} if isinstance(value, int) else set()
     for new in sorted({*neighbours, -value, 0, 1, 2, 0.5, value * 2, value / 2} - {value}):
         words = wrong_number(source, node, new) if new != -value else f"{the} has the wrong sign"
-        yield becomes(new, Rank.USUAL if abs(value) <= 3 or words.endswith("by one") else Rank.LOOSE, words)
+        yield becomes(
+            new, Rank.USUAL if abs(value) <= 3 or words.endswith("by one") else Rank.LOOSE, words
+        )
 
 
 def defaults_as_fractions(source: Source, node: ast.AST) -> Iterator[Edit]:
     if not isinstance(node, ast.FunctionDef):
         return
     defaults = zip(node.args.args[::-1], node.args.defaults[::-1], strict=False)
-    if fractions := {argument.arg: value for argument, value in defaults if 0 < (number(value) or 0) < 1}:
-        convert = before(source, node.body[0], "; ".join(f"{name} = {name} / 100" for name in fractions))
+    if fractions := {
+        argument.arg: value for argument, value in defaults if 0 < (number(value) or 0) < 1
+    }:
+        convert = before(
+            source, node.body[0], "; ".join(f"{name} = {name} / 100" for name in fractions)
+        )
         restored = [(*source.span(value), str(100 * number(value))) for value in fractions.values()]
-        slip = telling(Kind.NUMBER, "the defaults are fractions, but the exercise passes percentages")
+        slip = telling(
+            Kind.NUMBER, "the defaults are fractions, but the exercise passes percentages"
+        )
         yield splice(source, node, slip, convert, *restored)
         yield splice(source, node, slip, *restored)
 
@@ -117,13 +188,20 @@ def bounds(source: Source, node: Any) -> Iterator[Edit]:
     if called(node) in ("range", "arange") and 0 < len(node.args) < 3:
         start, stop = (None, *node.args)[-2:]
         form = f"{source.of(node.func)}({{}}, {{}})"
-    elif isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice) and not node.slice.step:
+    elif (
+        isinstance(node, ast.Subscript)
+        and isinstance(node.slice, ast.Slice)
+        and not node.slice.step
+    ):
         start, stop = node.slice.lower, node.slice.upper
         form = f"({source.of(node.value)})[{{}} : {{}} or None]"
     else:
         return
     first, last = f"({source.of(start)})" if start else "0", f"({source.of(stop)})" if stop else "0"
-    moves = [(f"{first} + 1", last, "starts one too early"), (first, f"{last} - 1", "goes one too far")]
+    moves = [
+        (f"{first} + 1", last, "starts one too early"),
+        (first, f"{last} - 1", "goes one too far"),
+    ]
     if stop:
         moves.append((first, f"{last} + 1", "stops one short, and leaves out the last"))
     if start:

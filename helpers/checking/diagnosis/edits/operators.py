@@ -5,12 +5,28 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from helpers.checking.diagnosis.cause import Kind
-from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, exchange, rewrite, telling, usual
+from helpers.checking.diagnosis.edits.edit import (
+    Edit,
+    Rank,
+    Slip,
+    exchange,
+    rewrite,
+    telling,
+    usual,
+)
 from helpers.checking.diagnosis.program import Source, called
 from helpers.checking.protocol import NUMPY
 
 SIGNS: dict[type, str] = {
-    **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**"},
+    **{
+        ast.Add: "+",
+        ast.Sub: "-",
+        ast.Mult: "*",
+        ast.Div: "/",
+        ast.FloorDiv: "//",
+        ast.Mod: "%",
+        ast.Pow: "**",
+    },
     **{ast.MatMult: "@", ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^"},
     **{ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="},
 }
@@ -25,7 +41,13 @@ TELLING_SWAPS = {
 }
 USUAL_SWAPS = {("+", "-"), ("-", "+"), ("*", "/"), ("/", "*"), ("*", "**"), ("**", "*")}
 VERBS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "**": "raise to a power"}
-STEP_WORDS = {"+": "add", "-": "subtract", "*": "multiply by", "/": "divide by", "**": "raise to the power"}
+STEP_WORDS = {
+    "+": "add",
+    "-": "subtract",
+    "*": "multiply by",
+    "/": "divide by",
+    "**": "raise to the power",
+}
 BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 OPPOSITES = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "!=", "!=": "=="}
 TINY = 1e-3
@@ -44,7 +66,12 @@ def swaps(sign: str, code: str) -> Iterator[tuple[str, Slip]]:
 def arithmetic(source: Source, node: ast.AST) -> Iterator[Edit]:
     if not isinstance(node, ast.BinOp) or type(node.op) not in SIGNS:
         return
-    left, sign, right, code = source.of(node.left), SIGNS[type(node.op)], source.of(node.right), source.quote(node)
+    left, sign, right, code = (
+        source.of(node.left),
+        SIGNS[type(node.op)],
+        source.of(node.right),
+        source.quote(node),
+    )
     for other, slip in swaps(sign, code):
         yield rewrite(source, node, f"({left}) {other} ({right})", slip)
     if sign in ("-", "/", "//", "**", "@"):
@@ -77,12 +104,16 @@ def _not_belonging(source: Source, node: ast.BinOp, sign: str, dropped: ast.expr
             return telling(Kind.NUMBER, "you divide by n − 1. This course divides by n", "n - 1")
     if sign == "-" and value == 1 and dropped is node.left:
         return usual(
-            Kind.EXTRA, f"in {source.quote(node)}, {source.quote(node.right)} should not be taken from 1", "complement"
+            Kind.EXTRA,
+            f"in {source.quote(node)}, {source.quote(node.right)} should not be taken from 1",
+            "complement",
         )
     if sign in "+-" and value == 1:
         return usual(Kind.NUMBER, f"{source.quote(node)} is off by one", "off by one")
     if sign in "*/" and value == 100:
-        words = f"{source.quote(node)} mixes up a percentage and a fraction: the 100 does not belong"
+        words = (
+            f"{source.quote(node)} mixes up a percentage and a fraction: the 100 does not belong"
+        )
         return telling(Kind.NUMBER, words, "100")
     step = STEP_WORDS.get(sign, "use") if dropped is node.right or sign != "-" else "start from"
     words = f"{source.quote(node)} should not {step} {code}"
@@ -93,7 +124,11 @@ def _not_belonging(source: Source, node: ast.BinOp, sign: str, dropped: ast.expr
 
 
 def brackets(source: Source, node: ast.AST) -> Iterator[Edit]:
-    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub) and isinstance(node.operand, ast.BinOp):
+    if (
+        isinstance(node, ast.UnaryOp)
+        and isinstance(node.op, ast.USub)
+        and isinstance(node.operand, ast.BinOp)
+    ):
         power = node.operand
         if isinstance(power.op, ast.Pow):
             words = f"{source.quote(node)} needs brackets: the power comes before the minus sign"
@@ -111,18 +146,32 @@ def brackets(source: Source, node: ast.AST) -> Iterator[Edit]:
             words += f", and the `{outer}`"
         slip = telling(Kind.ORDER, words, f"brackets {sign} {outer}")
         if inner is node.right:
-            yield rewrite(source, node, f"(({source.of(node.left)}) {outer} ({first})) {sign} ({second})", slip)
+            yield rewrite(
+                source,
+                node,
+                f"(({source.of(node.left)}) {outer} ({first})) {sign} ({second})",
+                slip,
+            )
             continue
         last = source.of(node.right)
         yield rewrite(source, node, f"({first}) {sign} (({second}) {outer} ({last}))", slip)
-        words = f"the `{sign}` and the `{outer}` in {source.quote(node)} are done in the wrong order"
-        yield rewrite(source, node, f"(({first}) {outer} ({last})) {sign} ({second})", usual(Kind.ORDER, words))
+        words = (
+            f"the `{sign}` and the `{outer}` in {source.quote(node)} are done in the wrong order"
+        )
+        yield rewrite(
+            source,
+            node,
+            f"(({first}) {outer} ({last})) {sign} ({second})",
+            usual(Kind.ORDER, words),
+        )
         if outer == "**" and sign in "+-":
             words = f"{source.quote(node)} should take the power of each term, not of the whole"
             new = f"({first}) ** ({last}) {sign} ({second}) ** ({last})"
             yield rewrite(source, node, new, usual(Kind.ORDER, words, "power of the whole"))
     sides = node.left, node.right
-    if outer in "+-" and all(isinstance(side, ast.BinOp) and isinstance(side.op, ast.Pow) for side in sides):
+    if outer in "+-" and all(
+        isinstance(side, ast.BinOp) and isinstance(side.op, ast.Pow) for side in sides
+    ):
         (first, power_text), (second, _) = ((source.of(s.left), source.of(s.right)) for s in sides)  # type: ignore[attr-defined]
         words = f"{source.quote(node)} should take the power of the whole, not of each term"
         slip = usual(Kind.ORDER, words, "power of each")
@@ -132,17 +181,25 @@ def brackets(source: Source, node: ast.AST) -> Iterator[Edit]:
 def _chain(source: Source, node: ast.expr, *, top: bool = False) -> list[str]:
     """Terms and operators in turn, as far as the learner wrote no brackets."""
     start, end = source.span(node)
-    bracketed = source.text[:start].rstrip().endswith("(") and source.text[end:].lstrip().startswith(")")
+    bracketed = source.text[:start].rstrip().endswith("(") and source.text[
+        end:
+    ].lstrip().startswith(")")
     if not isinstance(node, ast.BinOp) or type(node.op) not in SIGNS or (bracketed and not top):
         return [source.of(node)]
     return [*_chain(source, node.left), SIGNS[type(node.op)], *_chain(source, node.right)]
 
 
 def brackets_in_a_chain(source: Source, node: ast.AST) -> Iterator[Edit]:
-    if not isinstance(node, ast.BinOp) or not 4 <= len(terms := (chain := _chain(source, node, top=True))[::2]) <= 7:
+    if (
+        not isinstance(node, ast.BinOp)
+        or not 4 <= len(terms := (chain := _chain(source, node, top=True))[::2]) <= 7
+    ):
         return
     stretches = list(combinations(range(len(terms)), 2))
-    for chosen in [*zip(stretches), *((a, b) for a, b in combinations(stretches, 2) if a[1] < b[0])]:
+    for chosen in [
+        *zip(stretches),
+        *((a, b) for a, b in combinations(stretches, 2) if a[1] < b[0]),
+    ]:
         parts = [part if position % 2 else f"({part})" for position, part in enumerate(chain)]
         for first, last in chosen:
             parts[2 * first], parts[2 * last] = "(" + parts[2 * first], parts[2 * last] + ")"
@@ -152,7 +209,11 @@ def brackets_in_a_chain(source: Source, node: ast.AST) -> Iterator[Edit]:
 
 def signs(source: Source, node: ast.AST) -> Iterator[Edit]:
     if isinstance(node, ast.UnaryOp) and not isinstance(node.op, ast.UAdd):
-        wrong = "has the wrong sign" if isinstance(node.op, ast.USub) else "picks the opposite of what is needed"
+        wrong = (
+            "has the wrong sign"
+            if isinstance(node.op, ast.USub)
+            else "picks the opposite of what is needed"
+        )
         slip = usual(Kind.OPERATOR, f"{source.quote(node)} {wrong}")
         yield rewrite(source, node, source.of(node.operand), slip)
 
@@ -167,27 +228,39 @@ def comparisons(source: Source, node: ast.AST) -> Iterator[Edit]:
     code = source.quote(node)
 
     def with_signs(new: list[str], slip: Slip) -> Edit:
-        return rewrite(source, node, terms[0] + "".join(map("".join, zip(new, terms[1:], strict=True))), slip)
+        return rewrite(
+            source, node, terms[0] + "".join(map("".join, zip(new, terms[1:], strict=True))), slip
+        )
 
     if used[0] in BOUNDARIES:
         words = f"{code} is wrong when the two sides are equal"
         if isinstance(source.parent[node], ast.While):
             words = f"{code} ends the loop one round too {'late' if '=' in used[0] else 'early'}"
-        yield with_signs([BOUNDARIES.get(sign, sign) for sign in used], telling(Kind.NUMBER, words, "equal"))
+        yield with_signs(
+            [BOUNDARIES.get(sign, sign) for sign in used], telling(Kind.NUMBER, words, "equal")
+        )
     words = f"the comparison {code} is the wrong way round"
     yield with_signs([OPPOSITES[sign] for sign in used], usual(Kind.OPERATOR, words, "comparison"))
     if len(used) > 1:
         return
-    rank = Rank.USUAL if used[0] == "==" and isinstance(node.comparators[0], ast.Name) else Rank.LOOSE
+    rank = (
+        Rank.USUAL if used[0] == "==" and isinstance(node.comparators[0], ast.Name) else Rank.LOOSE
+    )
     for other in sorted(set(OPPOSITES) - {used[0], OPPOSITES[used[0]], BOUNDARIES.get(used[0])}):
         yield with_signs(
-            [other], Slip(rank, Kind.OPERATOR, f"{code} is the wrong comparison", f"{used[0]} for {other}")
+            [other],
+            Slip(rank, Kind.OPERATOR, f"{code} is the wrong comparison", f"{used[0]} for {other}"),
         )
     if used[0] in ("==", "!="):
         negation = "~" * (used[0] == "!=")
         if "nan" in terms[1].lower():
             words = f"{code} never finds a NaN, which does not even equal itself"
-            yield rewrite(source, node, f"{negation}{NUMPY}.isnan{terms[0]}", telling(Kind.PYTHON, words, "nan"))
+            yield rewrite(
+                source,
+                node,
+                f"{negation}{NUMPY}.isnan{terms[0]}",
+                telling(Kind.PYTHON, words, "nan"),
+            )
         elif not isinstance(getattr(node.comparators[0], "value", None), str):
             words = f"{code} should allow for rounding error"
             new = f"{negation}{NUMPY}.isclose({terms[0]}, {terms[1]}, rtol=1e-11, atol=1e-13)"
@@ -202,23 +275,35 @@ def logic(source: Source, node: ast.AST) -> Iterator[Edit]:
     words = f"{source.quote(node)} should need {'both conditions' if either else 'only one of the conditions'}"
     yield rewrite(source, node, f" {other} ".join(terms), usual(Kind.OPERATOR, words))
     words = f"`{word}` does not combine arrays entry by entry, as `{sign}` does"
-    yield rewrite(source, node, f" {sign} ".join(terms), telling(Kind.PYTHON, words, "and on arrays"))
+    yield rewrite(
+        source, node, f" {sign} ".join(terms), telling(Kind.PYTHON, words, "and on arrays")
+    )
     for position, value in enumerate(node.values):
         slip = usual(Kind.EXTRA, f"the condition {source.quote(value)} does not belong")
         if isinstance(value, ast.Constant) and value.value:
             words = f"{source.quote(value)} is compared with nothing, so it always counts as true"
             slip = telling(Kind.PYTHON, words, "always true")
-        yield rewrite(source, node, f" {word} ".join(terms[:position] + terms[position + 1 :]), slip)
+        yield rewrite(
+            source, node, f" {word} ".join(terms[:position] + terms[position + 1 :]), slip
+        )
 
 
 def conditions(source: Source, node: ast.AST) -> Iterator[Edit]:
-    test = node.args[0] if called(node) == "where" and isinstance(node, ast.Call) and node.args else None
+    test = (
+        node.args[0]
+        if called(node) == "where" and isinstance(node, ast.Call) and node.args
+        else None
+    )
     if isinstance(node, ast.If | ast.IfExp | ast.While):
         test = node.test
     if test:
-        slip = usual(Kind.FLOW, f"the test {source.quote(test)} sends each case down the wrong branch")
+        slip = usual(
+            Kind.FLOW, f"the test {source.quote(test)} sends each case down the wrong branch"
+        )
         yield rewrite(source, test, f"{NUMPY}.logical_not({source.of(test)})", slip)
-        slip = usual(Kind.FLOW, f"the test {source.quote(test)} makes a special case where there is none")
+        slip = usual(
+            Kind.FLOW, f"the test {source.quote(test)} makes a special case where there is none"
+        )
         for always in ("True", "False") if not isinstance(node, ast.While) else ():
             yield rewrite(source, test, always, slip)
 

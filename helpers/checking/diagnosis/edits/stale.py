@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from helpers.checking.diagnosis.cause import Kind
-from helpers.checking.diagnosis.edits.calls import CONTAINERS, REDUCTIONS, subject_of
+from helpers.checking.diagnosis.edits.calls import CONTAINERS, REDUCTIONS, operand_of
 from helpers.checking.diagnosis.edits.edit import Edit, before, certain, rewrite, splice, telling
 from helpers.checking.diagnosis.program import Source, called
 
 COPY = "__import__('copy').deepcopy"
 LEFT_OVER = "left over"
+GROWING = ("append", "extend", "setdefault")
 
 
 def _written(statement: ast.AST) -> list[str]:
@@ -24,7 +25,10 @@ def _written(statement: ast.AST) -> list[str]:
 
 def overwritten(source: Source, node: Any) -> Iterator[Edit]:
     """Let a later use of a name read its value from before an assignment, or from before the loop around that."""
-    if not isinstance(node, ast.Assign | ast.AugAssign) or called(node.value) in {*CONTAINERS, "astype"}:
+    if not isinstance(node, ast.Assign | ast.AugAssign) or called(node.value) in {
+        *CONTAINERS,
+        "astype",
+    }:
         return
     if any(getattr(part, "value", None) == 100 for part in ast.walk(node)):
         return  # A percentage that is converted has a cause of its own.
@@ -36,7 +40,9 @@ def overwritten(source: Source, node: Any) -> Iterator[Edit]:
         first, last = (source.span(node)[1], end) if place is node else source.span(place)
         for use in source.nodes:
             if source.is_read(use) and use.id in names and first < source.span(use)[0] < last:
-                call = next((outer for outer in source.around(use) if isinstance(outer, ast.Call)), None)
+                call = next(
+                    (outer for outer in source.around(use) if isinstance(outer, ast.Call)), None
+                )
                 # The means and spreads of all overwritten names tend to be needed together.
                 family = f"old {called(call) in REDUCTIONS} {place is node}"
                 words = f"`{use.id}` needs its old values here, but {source.quote(node)} has overwritten them"
@@ -51,20 +57,29 @@ def left_over(source: Source, node: Any) -> Iterator[Edit]:
     start = next((line for line in node.body if not isinstance(line, ast.Global)), node.body[-1])
 
     def reset(code: str, words: str) -> Edit:
-        return splice(source, node, certain(Kind.STATE, words, LEFT_OVER), before(source, start, code))
+        return splice(
+            source, node, certain(Kind.STATE, words, LEFT_OVER), before(source, start, code)
+        )
 
     for argument, default in zip(node.args.args[::-1], node.args.defaults[::-1], strict=False):
         if isinstance(default, ast.List | ast.Dict | ast.Call):
             words = f"the default of `{argument.arg}` is made only once, so it keeps what an earlier call put in it"
             yield reset(f"{argument.arg} = {source.of(default)}", words)
-    grown = (call.func.value for call in ast.walk(node) if called(call) in ("append", "extend", "setdefault"))  # type: ignore[attr-defined]
+    calls: list[Any] = [call for call in ast.walk(node) if called(call) in GROWING]
+    grown = (call.func.value for call in calls)
     changed = {*_written(node), *(getattr(owner, "id", "") for owner in grown)}
     if names := sorted(name for name in changed if source.outside.get(name) == "data"):
-        words = f"`{names[0]}` lives outside your function, so it keeps what an earlier call put in it"
+        words = (
+            f"`{names[0]}` lives outside your function, so it keeps what an earlier call put in it"
+        )
         for empty in ("type({})()", "None", "0"):
-            yield reset("; ".join(f"globals()[{name!r}] = {empty.format(name)}" for name in names), words)
+            yield reset(
+                "; ".join(f"globals()[{name!r}] = {empty.format(name)}" for name in names), words
+            )
     if node.name == "fit" and isinstance(owner := source.parent[node], ast.ClassDef):
-        shared = "".join(f"; self.{source.of(line)}" for line in owner.body if isinstance(line, ast.Assign))
+        shared = "".join(
+            f"; self.{source.of(line)}" for line in owner.body if isinstance(line, ast.Assign)
+        )
         words = "`fit` keeps something from an earlier `fit`. Each one has to start afresh"
         forget = "; ".join(f"vars(self).pop({name!r}, None)" for name in source.stored_attributes)
         yield reset(f"{forget}; self.__init__(){shared}", words)
@@ -72,13 +87,19 @@ def left_over(source: Source, node: Any) -> Iterator[Edit]:
 
 def shared_object(source: Source, node: Any) -> Iterator[Edit]:
     """Give an estimator that is changed twice a copy of its own, and a scaler its own attributes."""
-    if called(node) in ("fit", "set_params") and isinstance(owner := subject_of(source, node), ast.Name):
-        calls = (other for other in source.nodes if called(other) == called(node) and other is not node)
+    if called(node) in ("fit", "set_params") and isinstance(
+        owner := operand_of(source, node), ast.Name
+    ):
+        calls = (
+            other for other in source.nodes if called(other) == called(node) and other is not node
+        )
         if (called(node) == "set_params" and source.loop_around(node)) or any(
             source.of(other).startswith(f"{owner.id}.") for other in calls
         ):
             again = "fitted again" if called(node) == "fit" else "changed again"
-            words = f"`{owner.id}` is one object, which is {again} while you still need it as it was"
+            words = (
+                f"`{owner.id}` is one object, which is {again} while you still need it as it was"
+            )
             yield rewrite(source, owner, f"{COPY}({owner.id})", certain(Kind.STATE, words))
     is_attribute = isinstance(node, ast.Attribute) and source.function is None
     if is_attribute and source.of(node.value) in (source.name, "type(self)", "self.__class__"):

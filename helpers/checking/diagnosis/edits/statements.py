@@ -5,22 +5,37 @@ from collections.abc import Iterator
 from typing import Any
 
 from helpers.checking.diagnosis.cause import Kind
-from helpers.checking.diagnosis.edits.calls import subject_of
-from helpers.checking.diagnosis.edits.edit import Edit, Slip, before, exchange, loose, rewrite, splice, telling, usual
+from helpers.checking.diagnosis.edits.calls import operand_of
+from helpers.checking.diagnosis.edits.edit import (
+    Edit,
+    Slip,
+    before,
+    exchange,
+    loose,
+    rewrite,
+    splice,
+    telling,
+    usual,
+)
 from helpers.checking.diagnosis.edits.operators import SIGNS, diagonal_slip, on_the_diagonal, swaps
 from helpers.checking.diagnosis.program import Source, called
 
 
 def _block_of(source: Source, node: ast.stmt) -> list[ast.stmt]:
     outer = source.parent[node]
-    return next((block for name in ("body", "orelse") if node in (block := getattr(outer, name, []))), [node])
+    return next(
+        (block for name in ("body", "orelse") if node in (block := getattr(outer, name, []))),
+        [node],
+    )
 
 
 def _moved(source: Source, node: ast.stmt, after: ast.stmt, slip: Slip) -> Edit:
     """Put a statement behind another, at that one's depth."""
     lines = source.of(node).split("\n")
     indent = source.text[source.offset(after.lineno, 0) : source.span(after)[0]]
-    text = "\n".join(indent + (line[node.col_offset :] if row else line) for row, line in enumerate(lines))
+    text = "\n".join(
+        indent + (line[node.col_offset :] if row else line) for row, line in enumerate(lines)
+    )
     start, stop = source.span(node)
     end = source.span(after)[1]
     if end == stop:
@@ -42,55 +57,88 @@ def loops(source: Source, node: Any) -> Iterator[Edit]:
     if position and isinstance(above := block[position - 1], ast.For | ast.While | ast.If):
         where = "under the `if` above" if isinstance(above, ast.If) else "inside the loop above"
         yield _moved(source, node, above.body[-1], usual(Kind.FLOW, f"{code} belongs {where}"))
-    if isinstance(outer := source.parent[node], ast.If) and node is outer.body[-1] and len(outer.body) > 1:
+    if (
+        isinstance(outer := source.parent[node], ast.If)
+        and node is outer.body[-1]
+        and len(outer.body) > 1
+    ):
         yield _moved(source, node, outer, usual(Kind.FLOW, f"{code} belongs outside the `if`"))
     if loop and block is loop.body and isinstance(node, ast.Assign):
         slip = usual(Kind.FLOW, f"{code} runs in every round, and belongs before the loop")
-        yield splice(source, node, slip, before(source, loop, source.of(node)), (*source.span(node), "pass"))
+        yield splice(
+            source, node, slip, before(source, loop, source.of(node)), (*source.span(node), "pass")
+        )
     if isinstance(node, ast.Assign) and not loop:
         for end, later in enumerate(block):
             if end > position and isinstance(later, ast.For | ast.While):
                 yield from _renewed(source, node, block[position + 1 : end], later)
 
 
-def _renewed(source: Source, node: ast.Assign, between: list[ast.stmt], loop: ast.For | ast.While) -> Iterator[Edit]:
+def _renewed(
+    source: Source, node: ast.Assign, between: list[ast.stmt], loop: ast.For | ast.While
+) -> Iterator[Edit]:
     """Repeat a statement in every round: alone, or with those that build on it."""
     name = source.of(node.targets[0])
-    built_on = [s for s in between if any(getattr(part, "id", None) == name for part in ast.walk(s))]
+    built_on = [
+        s for s in between if any(getattr(part, "id", None) == name for part in ast.walk(s))
+    ]
     repeats = [(name, source.of(node)), (name, "; ".join(map(source.of, [node, *built_on])))]
-    for target, value in zip(getattr(node.targets[0], "elts", []), getattr(node.value, "elts", []), strict=False):
+    for target, value in zip(
+        getattr(node.targets[0], "elts", []), getattr(node.value, "elts", []), strict=False
+    ):
         repeats.append((source.of(target), f"{source.of(target)} = {source.of(value)}"))
     for name, code in repeats:
-        slip = usual(Kind.FLOW, f"`{name}` is set once, before the loop, and should be set in every round")
+        slip = usual(
+            Kind.FLOW, f"`{name}` is set once, before the loop, and should be set in every round"
+        )
         yield splice(source, node, slip, before(source, loop.body[0], code))
 
 
 def best_so_far(source: Source, node: ast.AST) -> Iterator[Edit]:
-    if not (isinstance(node, ast.If) and isinstance(node.test, ast.Compare) and source.loop_around(node)):
+    if not (
+        isinstance(node, ast.If) and isinstance(node.test, ast.Compare) and source.loop_around(node)
+    ):
         return
     sides = node.test.left, node.test.comparators[0]
     for record, value in (sides, sides[::-1]):
         if isinstance(record, ast.Name):
             slip = telling(Kind.FLOW, f"`{record.id}` is not updated when a better value turns up")
-            yield splice(source, node, slip, before(source, node.body[0], f"{record.id} = {source.of(value)}"))
+            yield splice(
+                source,
+                node,
+                slip,
+                before(source, node.body[0], f"{record.id} = {source.of(value)}"),
+            )
 
 
 def assignments(source: Source, node: ast.AST) -> Iterator[Edit]:
     if isinstance(node, ast.AugAssign) and type(node.op) in SIGNS:
         target, sign, value = source.of(node.target), SIGNS[type(node.op)], source.of(node.value)
         words = f"`{sign}=` changes {source.quote(node.target)} in place, and so every other name for that array"
-        yield rewrite(source, node, f"{target} = {target} {sign} ({value})", telling(Kind.PYTHON, words, "in place"))
+        yield rewrite(
+            source,
+            node,
+            f"{target} = {target} {sign} ({value})",
+            telling(Kind.PYTHON, words, "in place"),
+        )
         words = f"`{sign}=` builds on the old value, and should replace it"
         yield rewrite(source, node, f"{target} = {value}", usual(Kind.OPERATOR, words))
         if sign == "+":
             yield rewrite(
-                source, node, f"{target} = {on_the_diagonal(target, value)}", diagonal_slip(source.quote(node))
+                source,
+                node,
+                f"{target} = {on_the_diagonal(target, value)}",
+                diagonal_slip(source.quote(node)),
             )
         for other, slip in swaps(sign, source.quote(node)):
             yield rewrite(source, node, f"{target} {other}= {value}", slip)
     if not isinstance(node, ast.Assign) or isinstance(node.targets[0], ast.Tuple):
         return
-    target, value, code = source.of(node.targets[0]), source.of(node.value), source.quote(node.targets[0])
+    target, value, code = (
+        source.of(node.targets[0]),
+        source.of(node.value),
+        source.quote(node.targets[0]),
+    )
     if source.loop_around(node):
         words = f"each round of the loop overwrites {code}, so only the last round counts"
         slip = telling(Kind.FLOW, words)
@@ -100,18 +148,28 @@ def assignments(source: Source, node: ast.AST) -> Iterator[Edit]:
         yield rewrite(source, node, f"{target} = max({target}, {value})", slip)
     words = f"{code} should build on its old value, not replace it"
     for sign in "*-":
-        yield rewrite(source, node, f"{target} = {target} {sign} ({value})", loose(Kind.MISSING, words))
+        yield rewrite(
+            source, node, f"{target} = {target} {sign} ({value})", loose(Kind.MISSING, words)
+        )
 
 
 def _accumulated(source: Source, node: ast.Assign, function: Any, slip: Slip) -> Iterator[Edit]:
     """A running total for a name that has no value before the loop."""
     name, value = source.of(node.targets[0]), node.value
     totals = [("0", f"{name} + ({source.of(value)})"), ("True", f"{name} and ({source.of(value)})")]
-    if isinstance(value, ast.BinOp) and isinstance(value.left, ast.Name) and type(value.op) in SIGNS:
+    if (
+        isinstance(value, ast.BinOp)
+        and isinstance(value.left, ast.Name)
+        and type(value.op) in SIGNS
+    ):
         totals.append((value.left.id, f"{name} {SIGNS[type(value.op)]} ({source.of(value.right)})"))
     for first, step in totals if name not in source.arguments(node) else []:
         yield splice(
-            source, node, slip, before(source, function.body[0], f"{name} = {first}"), (*source.span(value), step)
+            source,
+            node,
+            slip,
+            before(source, function.body[0], f"{name} = {first}"),
+            (*source.span(value), step),
         )
 
 
@@ -128,19 +186,31 @@ def results(source: Source, node: ast.AST) -> Iterator[Edit]:
     if not any(isinstance(later, ast.Return) and later.value for later in _block_of(source, node)):
         yield rewrite(source, node, f"return {value}", telling(Kind.FLOW, words, "return"))
     words = f"the result of {code} is thrown away. Assign it to a name"
-    subject = subject_of(source, node.value)
-    candidates = [subject, *(n for n in ast.walk(node.value) if getattr(n, "id", None) in source.variables(node))]
+    operand = operand_of(source, node.value)
+    candidates = [
+        operand,
+        *(n for n in ast.walk(node.value) if getattr(n, "id", None) in source.variables(node)),
+    ]
     for name in dict.fromkeys(n.id for n in candidates if isinstance(n, ast.Name)):
         yield rewrite(source, node, f"{name} = {value}", telling(Kind.PYTHON, words, "thrown away"))
 
 
 def order(source: Source, node: ast.AST) -> Iterator[Edit]:
-    if not isinstance(node, ast.Assign | ast.AugAssign | ast.Expr | ast.If | ast.Break | ast.Continue):
+    if not isinstance(
+        node, ast.Assign | ast.AugAssign | ast.Expr | ast.If | ast.Break | ast.Continue
+    ):
         return
     block = _block_of(source, node)
     if isinstance(node, ast.If) and isinstance(node.body[-1], ast.Continue):
-        yield rewrite(source, node, "pass", usual(Kind.FLOW, f"{source.quote(node.test)} skips a case that counts"))
-    for later in block[block.index(node) + 1 :][:2] if not isinstance(node, ast.Break | ast.Continue) else []:
+        yield rewrite(
+            source,
+            node,
+            "pass",
+            usual(Kind.FLOW, f"{source.quote(node.test)} skips a case that counts"),
+        )
+    for later in (
+        block[block.index(node) + 1 :][:2] if not isinstance(node, ast.Break | ast.Continue) else []
+    ):
         if not isinstance(later, ast.Return):
             words = f"{source.quote(node)} should come after {source.quote(later)}"
             yield exchange(source, node, later, usual(Kind.ORDER, words))

@@ -8,11 +8,23 @@ from typing import Any
 
 from helpers.checking.diagnosis.cause import Kind
 from helpers.checking.diagnosis.edits.calls import REDUCTIONS
-from helpers.checking.diagnosis.edits.edit import Edit, Rank, Slip, exchange, loose, rewrite, splice, telling, usual
+from helpers.checking.diagnosis.edits.edit import (
+    Edit,
+    Rank,
+    Slip,
+    exchange,
+    loose,
+    rewrite,
+    splice,
+    telling,
+    usual,
+)
 from helpers.checking.diagnosis.program import Source
 from helpers.checking.protocol import NUMPY
 
-MAKES_A_COLUMN = re.compile(r"(,\s*(None|np.newaxis|\[\w+\])\]|(reshape|zeros|ones)\(.*,\s*1\)+|keepdims=True\))$")
+MAKES_A_COLUMN = re.compile(
+    r"(,\s*(None|np.newaxis|\[\w+\])\]|(reshape|zeros|ones)\(.*,\s*1\)+|keepdims=True\))$"
+)
 ATTRIBUTES = [("scale_", "var_", "mean_"), ("coef_", "intercept_")]
 
 
@@ -23,9 +35,15 @@ def other_variable(source: Source, node: Any) -> Iterator[Edit]:
     if node.id not in local and (is_called or source.outside.get(node.id) == "callable"):
         return
     outer = source.parent[node]
-    if isinstance(outer, ast.Compare) and isinstance(getattr(outer.comparators[0], "value", None), str):
+    if isinstance(outer, ast.Compare) and isinstance(
+        getattr(outer.comparators[0], "value", None), str
+    ):
         return  # Comparing something else with a word would only switch a faulty branch off.
-    if isinstance(outer, ast.Subscript) and isinstance(outer.ctx, ast.Store) and outer.value is node:
+    if (
+        isinstance(outer, ast.Subscript)
+        and isinstance(outer.ctx, ast.Store)
+        and outer.value is node
+    ):
         return  # Likewise, storing into another array would only switch a faulty step off.
     for other in local if source.loop_around(node) else source.set_before(node):
         if other == node.id:
@@ -33,41 +51,69 @@ def other_variable(source: Source, node: Any) -> Iterator[Edit]:
         family, unread = f"{node.id} for {other}", not source.reads(other)
         if node.id in local:
             words = f"`{node.id}` is the wrong variable" + f", and `{other}` is never used" * unread
-            slip = Slip(Rank.TELLING if unread else Rank.USUAL, Kind.VARIABLE, _within(source, node, words), family)
+            slip = Slip(
+                Rank.TELLING if unread else Rank.USUAL,
+                Kind.VARIABLE,
+                _within(source, node, words),
+                family,
+            )
         elif node.id in source.outside:
             words = f"`{node.id}` comes from elsewhere in the notebook, and not from your function's arguments"
             slip = telling(Kind.VARIABLE, words, family)
         else:
-            slip = telling(Kind.VARIABLE, f"`{node.id}` is not the name that you gave that value", family)
+            slip = telling(
+                Kind.VARIABLE, f"`{node.id}` is not the name that you gave that value", family
+            )
         yield splice(source, node, slip, (*source.span(node), other))
     if isinstance(getattr(source.parent[node], "op", None), ast.Div):
         for name in source.arguments(node)[:2]:
-            words = _within(source, node, f"`{node.id}` is the wrong divisor. Divide by the number of rows")
+            words = _within(
+                source, node, f"`{node.id}` is the wrong divisor. Divide by the number of rows"
+            )
             yield rewrite(source, node, f"len({name})", usual(Kind.VARIABLE, words))
 
 
 def value_at_hand(source: Source, node: Any) -> Iterator[Edit]:
     """Put one of the learner's variables in the place of a call or a selection."""
-    if not isinstance(node, ast.Call | ast.Subscript) or isinstance(getattr(node, "ctx", None), ast.Store):
+    if not isinstance(node, ast.Call | ast.Subscript) or isinstance(
+        getattr(node, "ctx", None), ast.Store
+    ):
         return
     inside = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
     for name in sorted(set(source.set_before(node)) - inside - set(source.arguments(node))):
         words = f"{source.quote(node)} is the wrong value here. The right one is already in one of your variables"
         rank = Rank.LOOSE if source.reads(name) else Rank.TELLING
-        yield rewrite(source, node, name, Slip(rank, Kind.VARIABLE, words, f"{source.of(node)} for {name}"))
+        yield rewrite(
+            source, node, name, Slip(rank, Kind.VARIABLE, words, f"{source.of(node)} for {name}")
+        )
 
 
 def _within(source: Source, node: Any, words: str) -> str:
     """Say which one is meant, if the line holds the name twice."""
-    twins = [n for n in source.nodes if isinstance(n, ast.Name) and (n.id, n.lineno) == (node.id, node.lineno)]
-    outer = next((o for o in source.around(node) if isinstance(o, ast.BinOp | ast.Call | ast.Subscript)), None)
-    return words.replace("` is", f"` in {source.quote(outer)} is", 1) if outer and len(twins) > 1 else words
+    twins = [
+        n
+        for n in source.nodes
+        if isinstance(n, ast.Name) and (n.id, n.lineno) == (node.id, node.lineno)
+    ]
+    outer = next(
+        (o for o in source.around(node) if isinstance(o, ast.BinOp | ast.Call | ast.Subscript)),
+        None,
+    )
+    return (
+        words.replace("` is", f"` in {source.quote(outer)} is", 1)
+        if outer and len(twins) > 1
+        else words
+    )
 
 
 def exchanged_variables(source: Source, node: Any) -> Iterator[Edit]:
     if not isinstance(node, ast.Assign | ast.Return | ast.FunctionDef):
         return
-    reads = [n for n in ast.walk(node) if isinstance(n, ast.Name) and source.is_read(n) and n.id in source.variables(n)]
+    reads = [
+        n
+        for n in ast.walk(node)
+        if isinstance(n, ast.Name) and source.is_read(n) and n.id in source.variables(n)
+    ]
     names = sorted({name.id for name in reads})
     if isinstance(node, ast.FunctionDef):
         names = [argument.arg for argument in node.args.args if argument.arg in names]
@@ -80,12 +126,21 @@ def exchanged_variables(source: Source, node: Any) -> Iterator[Edit]:
 def other_constant(source: Source, node: ast.AST) -> Iterator[Edit]:
     if isinstance(node, ast.Constant) and isinstance(node.value, bool):
         yield rewrite(
-            source, node, str(not node.value), usual(Kind.FLOW, f"`{node.value}` is the wrong way round", "truth")
+            source,
+            node,
+            str(not node.value),
+            usual(Kind.FLOW, f"`{node.value}` is the wrong way round", "truth"),
         )
-    if isinstance(node, ast.Constant) and isinstance(node.value, str) and not isinstance(source.parent[node], ast.Expr):
+    if (
+        isinstance(node, ast.Constant)
+        and isinstance(node.value, str)
+        and not isinstance(source.parent[node], ast.Expr)
+    ):
         for name in source.arguments(node):
             words = f"{source.quote(node)} is typed in, and should follow from `{name}`"
-            yield rewrite(source, node, name, usual(Kind.VARIABLE, words, f"{node.value} for {name}"))
+            yield rewrite(
+                source, node, name, usual(Kind.VARIABLE, words, f"{node.value} for {name}")
+            )
 
 
 def packaging(source: Source, node: Any) -> Iterator[Edit]:
@@ -95,7 +150,9 @@ def packaging(source: Source, node: Any) -> Iterator[Edit]:
         if name in source.arguments(node):
             words = f"{source.quote(node)} makes a new list, where the argument `{name}` itself is needed"
             yield rewrite(source, node, name, usual(Kind.SHAPE, words, "wrapped"))
-    is_class = source.is_read(node) and node.id[0].isupper() and source.outside.get(node.id) == "callable"
+    is_class = (
+        source.is_read(node) and node.id[0].isupper() and source.outside.get(node.id) == "callable"
+    )
     if is_class and getattr(source.parent[node], "func", None) is not node:
         words = f"`{node.id}` is the class itself. Add brackets to make an object"
         yield rewrite(source, node, f"{node.id}()", telling(Kind.PYTHON, words, "class"))
@@ -105,11 +162,25 @@ def indices(source: Source, node: ast.AST) -> Iterator[Edit]:
     if isinstance(node, ast.Tuple | ast.List) and 1 < len(node.elts) < 5:
         sliced = any(isinstance(part, ast.Slice | ast.Starred) for part in node.elts)
         for first, second in combinations(node.elts, 2):
-            slip = usual(Kind.ORDER, f"{source.quote(first)} and {source.quote(second)} are in the wrong order")
+            slip = usual(
+                Kind.ORDER,
+                f"{source.quote(first)} and {source.quote(second)} are in the wrong order",
+            )
             if sliced:
-                slip = usual(Kind.AXIS, f"{source.quote(source.parent[node])} mixes up rows and columns", "rows")
-            texts = ((*source.span(first), source.of(second)), (*source.span(second), source.of(first)))
-            yield splice(source, node, slip, *texts) if sliced else exchange(source, first, second, slip)
+                slip = usual(
+                    Kind.AXIS,
+                    f"{source.quote(source.parent[node])} mixes up rows and columns",
+                    "rows",
+                )
+            texts = (
+                (*source.span(first), source.of(second)),
+                (*source.span(second), source.of(first)),
+            )
+            yield (
+                splice(source, node, slip, *texts)
+                if sliced
+                else exchange(source, first, second, slip)
+            )
     if not isinstance(node, ast.Subscript) or source.is_library(node.value):
         return
     whole, index, code = source.of(node.value), source.of(node.slice), source.quote(node)
@@ -131,13 +202,20 @@ def column(source: Source, node: ast.AST) -> Iterator[Edit]:
     """Flatten what was made into a column."""
     if isinstance(node, ast.Call | ast.Subscript) and MAKES_A_COLUMN.search(source.of(node)):
         words = (
-            f"{source.quote(node)} is a column, and should be flat. With a flat array, a column broadcasts to a table"
+            f"{source.quote(node)} is a column, and should be flat. "
+            "With a flat array, a column broadcasts to a table"
         )
-        yield rewrite(source, node, f"{NUMPY}.ravel({source.of(node)})", telling(Kind.SHAPE, words, "column"))
+        yield rewrite(
+            source, node, f"{NUMPY}.ravel({source.of(node)})", telling(Kind.SHAPE, words, "column")
+        )
 
 
 def repeated_row(source: Source, node: ast.AST) -> Iterator[Edit]:
-    if not (isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult) and isinstance(node.left, ast.List)):
+    if not (
+        isinstance(node, ast.BinOp)
+        and isinstance(node.op, ast.Mult)
+        and isinstance(node.left, ast.List)
+    ):
         return
     if len(rows := node.left.elts) == 1 and not isinstance(rows[0], ast.Constant):
         words = f"{source.quote(node)} repeats one and the same row, so a change to one row changes them all"
@@ -150,17 +228,26 @@ def attributes(source: Source, node: ast.AST) -> Iterator[Edit]:
         return
     owner, code = source.of(node.value), source.quote(node)
     if node.attr == "T":
-        yield rewrite(source, node, owner, usual(Kind.AXIS, f"{code} should not be transposed", "T"))
+        yield rewrite(
+            source, node, owner, usual(Kind.AXIS, f"{code} should not be transposed", "T")
+        )
     if node.attr == "size":
         words = f"{code} counts every entry of the table, and not its rows"
         yield rewrite(source, node, f"len({owner})", usual(Kind.AXIS, words, "size"))
     if node.attr in REDUCTIONS and getattr(source.parent[node], "func", None) is not node:
         words = f"{code} is the method itself. Add brackets to call it"
         for axis in ("", "axis=0"):
-            yield rewrite(source, node, f"{source.of(node)}({axis})", telling(Kind.PYTHON, words, f"call {axis}"))
+            yield rewrite(
+                source,
+                node,
+                f"{source.of(node)}({axis})",
+                telling(Kind.PYTHON, words, f"call {axis}"),
+            )
     for group in [source.stored_attributes] if owner == "self" else ATTRIBUTES:
         for other in group if node.attr in group or owner == "self" else []:
-            slip = usual(Kind.VARIABLE, f"{code} is the wrong attribute", f"{node.attr} for {other}")
+            slip = usual(
+                Kind.VARIABLE, f"{code} is the wrong attribute", f"{node.attr} for {other}"
+            )
             yield rewrite(source, node, f"{owner}.{other}", slip)
 
 
