@@ -130,7 +130,7 @@ def _require_well_formed(own: OwnItem) -> None:
     if fault := id_fault(str(item.id)):
         raise refusal(own, fault)
     if not _only_imports(item.imports):
-        raise refusal(own, f"The `imports` of {item.id} must be import statements, one on a line.")
+        raise refusal(own, f"The `imports` of {item.id} must be import statements, in one string.")
     for name in ("data", "hints", "mark_scheme", "rules_out"):
         if isinstance(getattr(item, name, ()), str):
             raise refusal(own, f'Give `{name}` as a list, as in {name}=["..."].')

@@ -16,6 +16,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
+
 from helpers import catalogue, content
 from helpers.authoring import Exercise, Lab, Problem, Written
 from helpers.authoring.problem import EXAMPLE_ID
@@ -33,6 +35,7 @@ SEEDS, CLASS_SIZE, VARIANTS_WITH_MISTAKES = 20, 24, 8
 MOST_SHARED = 0.01
 SALT = "verify"
 BLANK = "raise NotImplementedError()"
+DECLARE_DATA = 'Open a data file as data_file("NAME"), and list it in `data`.'
 
 Faults = Iterator[str]
 
@@ -48,13 +51,13 @@ def verify(wanted: list[str]) -> int:
             raise unknown("item in content/", item_id, own)
     faulty = 0
     for item_id in wanted or own:
-        fault = _first_fault_away_from_home(own[item_id])
+        fault = first_fault(own[item_id])
         print(f"✗ {item_id} ({content.place(own[item_id])}): {fault}" if fault else f"✓ {item_id}")
         faulty += bool(fault)
     return min(faulty, 1)
 
 
-def _first_fault_away_from_home(own: content.OwnItem) -> str | None:
+def first_fault(own: content.OwnItem) -> str | None:
     """Try an item in an empty folder with only the files that it declares, as in a handout."""
     with TemporaryDirectory() as name, contextlib.chdir(name):
         carried = Path(name, content.FOLDER)
@@ -65,8 +68,7 @@ def _first_fault_away_from_home(own: content.OwnItem) -> str | None:
             return next(faults(content.load(carried)[own.item.id].item), None)
         except Exception as error:
             fault = content.explain(error) or f"{error}"
-    advice = ' Open a data file as data_file("NAME"), and list it in `data`.'
-    return fault + advice * ("FileNotFoundError" in fault)
+    return f"{fault} {DECLARE_DATA}" if "FileNotFoundError" in fault else fault
 
 
 def faults(item: Any) -> Faults:
@@ -144,7 +146,7 @@ def _answer_faults(item: Exercise | Problem, exercise: Exercise, seeds: Sequence
     for index in range(len(tests.cases)):
         # Called directly, so that an error in it is shown with its line.
         (arguments,) = tests.request([index]).calls
-        exercise.solution(*deepcopy(arguments))
+        yield from _result_faults(exercise, exercise.solution(*deepcopy(arguments)))
     bodies = {"worked": exercise.worked, "another_way": exercise.another_way}
     answers = {name: (exercise, _typed(item, body)) for name, body in bodies.items() if body}
     answers |= {method.__name__: (_unwatched(exercise), method) for method in exercise.other_methods}
@@ -160,6 +162,17 @@ def _answer_faults(item: Exercise | Problem, exercise: Exercise, seeds: Sequence
     first_result = tests.attempt_of(exercise.solution, 0).result
     if all(_verdict(_unwatched(exercise), lambda *_: first_result, s).status is Status.RIGHT for s in (None, *seeds)):
         yield "The first case's result, typed in, passes every case. Add cases with other results."
+
+
+def _result_faults(exercise: Exercise, result: Any) -> Faults:
+    """A table is compared by its numbers alone, so its labels and words would go unchecked."""
+    for part in result if isinstance(result, tuple) else [result]:
+        is_table = hasattr(part, "iloc") and not exercise.verify
+        if is_table and any(np.asarray(each).dtype.kind not in "biuf" for each in (part.index, part)):
+            yield (
+                "The solution returns a table with labelled rows or with words, and a table is "
+                "compared only by its numbers, in order. Return a dict, as `.to_dict()` makes."
+            )
 
 
 def mistake_faults(exercise: Exercise) -> Faults:
@@ -186,7 +199,7 @@ def written_faults(written: Written) -> Faults:
 
 
 def lab_faults(lab: type[Lab]) -> Faults:
-    """A lab must draw at every stop of each slider, and something must change along each."""
+    """A lab must draw at every stop of each slider, and its picture must change along each."""
     from helpers.labs.base import Frames
 
     if not getattr(lab, "alt", ""):
@@ -195,8 +208,8 @@ def lab_faults(lab: type[Lab]) -> Faults:
     for name, slider in lab.sliders.items():
         if slider.start not in slider.stops:
             yield f"The slider `{name}` starts at {slider.start}, which is not one of its stops."
-        elif len({frames.draw(**frames.lab.start() | {name: stop}) for stop in slider.stops}) == 1:
-            yield f"The slider `{name}` changes nothing. Move the artists from `line` or `area` in `update`."
+        elif len({frames.draw(**frames.lab.start() | {name: stop})[0] for stop in slider.stops}) == 1:
+            yield f"The slider `{name}` changes no picture. Only artists from `line`, `area` or `moving` can move."
 
 
 def _typed(item: Exercise | Problem, body: str) -> Any:

@@ -49,6 +49,8 @@ def _short(value: Any) -> str:
         return f"[{', '.join(map(_short, value))}]"
     if callable(value):
         return "<a function>"
+    if hasattr(value, "isoformat"):
+        return repr(str(value))
     value = value.item() if isinstance(value, np.generic | np.ndarray) else value
     is_number = isinstance(value, Real) and not isinstance(value, bool)
     return f"{float(f'{value:.4g}'):z.10g}" if is_number else repr(value)

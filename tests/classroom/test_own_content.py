@@ -55,6 +55,8 @@ def test_each_new_item_works_as_it_is_and_is_listed(course):
         ("centre", "6.0])}", '6.0]), "f": median_for_mean}', "Wrap a function in `given`"),
         ("my_rain", "number(rng, 5, 35, digits=1), number(rng, 65, 95, digits=1)", "25, 75", "classmate's answer"),
         ("my_rain", "number(rng, 5, 35, digits=1)", "np.random.uniform(5, 35)", "One id gives different variants"),
+        ("centre", "x - x.mean(),", "__import__('pandas').Series(x, [*map(str, x)]),", "Return a dict"),
+        ("stretch", "[0, 10 / b]", "[0, 10]", "changes no picture"),
         ("explain_refit", "minutes=8", "points=5", "its mark scheme only 2"),
         ("stretch", "start=1", "start=3", "not one of its stops"),
         ("stretch", "[0, 10 / b]", "[0, 10 / (b - 5)]", r"content/stretch.py, line \d+: ZeroDivisionError"),
@@ -141,6 +143,14 @@ def test_a_handout_refuses_a_model_answer_that_it_cannot_blank(homework):
     edit(homework, "explain_refit", "\nexplain_refit =", '\nPOINT = "Reuse them."\nexplain_refit =')
     edit(homework, "explain_refit", "mark_scheme=[", "mark_scheme=[POINT,")
     assert "Students could read the answer" in homework.main("handout", "hw", "--to", "hw.ipynb", status=2)
+
+
+def test_no_handout_is_written_that_could_not_work(homework):
+    edit(homework, "my_rain", '@problem(data=["rain.csv"], ', "@problem(")
+    assert "list it in `data`" in homework.main("handout", "hw", "--to", "hw.ipynb", status=2)
+    (homework.root / "content" / "my_rain.py").unlink()
+    assert "needs its file" in homework.main("handout", "hw", "--to", "hw.ipynb", status=2)
+    assert not (homework.root / "hw.ipynb").exists()
 
 
 def test_own_items_are_graded_diagnosed_marked_and_regraded_after_an_edit(homework):

@@ -9,13 +9,14 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 
-from helpers import catalogue
+from helpers import catalogue, verify
 from helpers.classroom.authoring import handout_unpack
 from helpers.classroom.authoring.handout_package import package_files
 from helpers.classroom.folder import open_course, step_holding, write_keeping_earlier
+from helpers.classroom.grading import judge
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.runner import confine
-from helpers.classroom.submissions.cells import SOLUTION_KEY, is_code
+from helpers.classroom.submissions.cells import SOLUTION_KEY, TITLE_CELL, is_code, name
 from helpers.classroom.submissions.files import MEGABYTE, files_in
 from helpers.classroom.submissions.handout_cell import handout_cell
 from helpers.classroom.submissions.master import Master
@@ -28,16 +29,18 @@ FOR_INSTRUCTORS = re.compile(rb"BEGIN (?:SOLUTION|HIDDEN TESTS|MARK SCHEME)|" + 
 USES_REVIEW = re.compile(r"helpers(?:\.| import (?:\([^)]*|.*))\breview\b")
 
 
-def write_handout(name: str, to: Path) -> int:
+def write_handout(wanted: str, to: Path) -> int:
+    """Write the handout of an assignment, or of one of its notebooks if `wanted` is NAME/NOTEBOOK."""
     layout = open_course(Path.cwd())
     _refuse_as_target(to, layout)
-    assignment_name, _, notebook_name = name.partition("/")
+    assignment_name, _, notebook_name = wanted.partition("/")
     with Gradebook(layout.db_url, layout.course_id) as gradebook:
         assignment = Assignment.load(assignment_name, layout, gradebook)
     master, folder = (
         choose_notebook(assignment, notebook_name.removesuffix(".ipynb")),
         assignment.folder(layout.release_directory),
     )
+    _try_items(assignment, master)
     released = folder / f"{master.name}.ipynb"
     beside = _read_release(assignment, master)
     notebook = json.loads(beside.pop(released.name))
@@ -72,6 +75,17 @@ def write_handout(name: str, to: Path) -> int:
     for warning in sorted({*assignment.warnings()} - {confine.warning()}, key=str):
         print(f"Warning: {warning}")
     return 0
+
+
+def _try_items(assignment: Assignment, master: Master) -> None:
+    """Stop if a check could not work in the handout, and warn of what `verify` would."""
+    if any(name(cell) == TITLE_CELL for cell in master.cells):
+        judge.prepare(master, assignment.seed)
+    for item_id, own in assignment.own_items.items():
+        if fault := verify.first_fault(own):
+            if verify.DECLARE_DATA in fault:
+                raise CourseError(f"{item_id} would not work for students. {fault}")
+            print(f"Warning: {item_id} does not pass `verify`. {fault}")
 
 
 def _refuse_as_target(to: Path, layout: CourseDirectory) -> None:
@@ -118,6 +132,6 @@ def _too_large(folder: Path, limit: str) -> CourseError:
 def _zipped(files: dict[str, bytes]) -> bytes:
     """Without dates, so that the same files always give the same handout."""
     with ZipFile(buffer := io.BytesIO(), "w") as archive:
-        for name in sorted(files):
-            archive.writestr(ZipInfo(name), files[name], ZIP_DEFLATED, 9)
+        for file in sorted(files):
+            archive.writestr(ZipInfo(file), files[file], ZIP_DEFLATED, 9)
     return buffer.getvalue()

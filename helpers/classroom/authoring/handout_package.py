@@ -45,7 +45,7 @@ def _require_no_model_answer(own: content.OwnItem, blanked: bytes) -> None:
     texts = {node.value for node in ast.walk(ast.parse(blanked)) if isinstance(node, ast.Constant)}
     secrets = {getattr(own.item, name, "") for name in ("worked", "model_answer")}
     if texts & ({*secrets, *getattr(own.item, "mark_scheme", ())} - {""}):
-        advice = "Write it in its own argument, as in model_answer=\"...\", and not in a variable."
+        advice = "Write `worked`, `model_answer` and `mark_scheme` in their arguments, not in variables."
         raise content.refusal(own, f"Students could read the answer to {own.item.id}. {advice}")
 
 

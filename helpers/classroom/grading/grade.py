@@ -105,6 +105,8 @@ def _summarise(report: Report, page: Path, feedback: Path) -> None:
     )
     for item, count in sorted(report.regraded_for.items()):
         print(f"{item} was edited, so {count} regraded. Marks given by hand stay.")
+    if report.regraded_for and report.changes:
+        print("If you changed what a problem draws, undo that: students solved other variants.")
     if lines := report.needs_attention():
         print("Needs attention:")
         for who, ungraded, why in lines[:MOST_LINES]:

@@ -121,9 +121,8 @@ def _try_solution(exercise_id: str, fresh: bool, seed: int, salt: str, edition: 
     except CourseError:
         raise CourseError(
             f'The assignment checks "{exercise_id}", which this version of the course does not '
-            "have. Install the version that it was written for. An instructor's own item is "
-            "judged only in its handout, or in the course folder whose content/ has it. "
-            "No score was changed."
+            "have. If it is an instructor's own item, it needs its file in the course folder's "
+            "content/. If not, install the version that it was written for. No score was changed."
         ) from None
     if isinstance(item, Problem) and not salt:
         need = 'its salt written out, as in salt="1a2b"'
