@@ -101,9 +101,9 @@ def never_scaled(scaler: Any, model: Any, X: Array, y: Array, folds: KFold) -> A
 @exercise(
     solution=scalers.share_outside,
     rules_out=NUMPY_ONLY,
-    takeaway="Min-max scaling fits the training rows into [0, 1]. Without `clip`, a new row can land anywhere.",
+    takeaway="Rounding apart, min-max fits the training rows into [0, 1]. Without `clip`, a new row need not fit.",
     hints=[
-        "A test value leaves [0, 1] exactly when it is below the training minimum or above the training maximum.",
+        "Rounding apart, a value leaves [0, 1] when it is below the training minimum or above the training maximum.",
         "Join the two comparisons with `|`, each in brackets. The mean of the result with `axis=0` is the share.",
     ],
 )
