@@ -15,16 +15,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
+
 from helpers import catalogue, content
 from helpers.authoring import Exercise, Lab, Problem, Question, Variant, Written
 from helpers.authoring.problem import EXAMPLE_ID
 from helpers.authoring.statement import answer_code
 from helpers.checking import Status, Verdict, judge_subject
+from helpers.checking.cases import draw_cases
 from helpers.checking.compare import alike
 from helpers.checking.describe import describe_arguments
 from helpers.checking.exercise import Answer
-from helpers.checking.local import LocalSubject
-from helpers.checking.paper import paper_for
+from helpers.checking.local import LocalRunner
 from helpers.checking.rules import is_given
 from helpers.course import CourseError, require_course_folder, unknown
 from helpers.stress import question_faults
@@ -34,6 +36,7 @@ SEEDS, CLASS_SIZE, VARIANTS_WITH_MISTAKES = 20, 24, 8
 MOST_SHARED = 0.01
 SALT = "verify"
 BLANK = "raise NotImplementedError()"
+DECLARE_DATA = 'Open a data file as data_file("NAME"), and list it in `data`.'
 
 Faults = Iterator[str]
 
@@ -49,13 +52,13 @@ def verify(wanted: list[str]) -> int:
             raise unknown("item in content/", item_id, own)
     faulty = 0
     for item_id in wanted or own:
-        fault = _first_fault_away_from_home(own[item_id])
+        fault = first_fault(own[item_id])
         print(f"✗ {item_id} ({content.place(own[item_id])}): {fault}" if fault else f"✓ {item_id}")
         faulty += bool(fault)
     return min(faulty, 1)
 
 
-def _first_fault_away_from_home(own: content.OwnItem) -> str | None:
+def first_fault(own: content.OwnItem) -> str | None:
     """Try an item in an empty folder with only the files that it declares, as in a handout."""
     with TemporaryDirectory() as name, contextlib.chdir(name):
         carried = Path(name, content.FOLDER)
@@ -66,8 +69,7 @@ def _first_fault_away_from_home(own: content.OwnItem) -> str | None:
             return next(faults(content.load(carried)[own.item.id].item), None)
         except Exception as error:
             fault = content.explain(error) or f"{error}"
-    advice = ' Open a data file as data_file("NAME"), and list it in `data`.'
-    return fault + advice * ("FileNotFoundError" in fault)
+    return f"{fault} {DECLARE_DATA}" if "FileNotFoundError" in fault else fault
 
 
 def faults(item: Any) -> Faults:
@@ -108,7 +110,7 @@ def problem_faults(problem: Problem) -> Faults:
 def _classmates_passes(problem: Problem, variants: list[Variant]) -> Iterator[bool]:
     """For each student and each classmate, whether the classmate's right answer passes."""
     answers = [_typed(problem, variant.worked) for variant in variants]
-    papers = [paper_for(variant) for variant in variants]
+    papers = [draw_cases(variant) for variant in variants]
     for variant, paper, own in zip(variants, papers, answers, strict=True):
         # Nearly all fail on the first case. Variants that share it need one run of each answer.
         twins = (other for other in papers if alike(other.cases[0], paper.cases[0], tolerance=0))
@@ -125,7 +127,7 @@ def _case_faults(exercise: Exercise) -> Faults:
     if [*map(describe_arguments, first)] != [*map(describe_arguments, second)]:
         yield "One seed gives different cases, so a regrade could differ. Take every random number from `rng`."
     try:
-        _PlainDataOnly(io.BytesIO()).dump([paper_for(exercise).request(range(len(first)))])
+        _PlainDataOnly(io.BytesIO()).dump([draw_cases(exercise).request(range(len(first)))])
     except (pickle.PicklingError, AttributeError, TypeError):
         yield (
             "A case holds a function or class of this file, which the grader cannot send to a student. "
@@ -135,8 +137,8 @@ def _case_faults(exercise: Exercise) -> Faults:
 
 def _drawn_anew(exercise: Exercise) -> list[dict[str, Any]]:
     unused = copy(exercise)
-    unused.papers = {}
-    return paper_for(unused, fresh=True).cases
+    unused.draws = {}
+    return draw_cases(unused, fresh=True).cases
 
 
 class _PlainDataOnly(pickle.Pickler):
@@ -153,11 +155,11 @@ def _answer_faults(item: Exercise | Problem, exercise: Exercise, seeds: Sequence
     if not (exercise.statement.strip() and exercise.worked.strip()):
         yield "It needs a `statement`, and `worked`: the body of a right answer, as text."
         return
-    paper = paper_for(exercise)
-    for index in range(len(paper.cases)):
+    tests = draw_cases(exercise)
+    for index in range(len(tests.cases)):
         # Called directly, so that an error in it is shown with its line.
-        (arguments,) = paper.request([index]).calls
-        exercise.solution(*deepcopy(arguments))
+        (arguments,) = tests.request([index]).calls
+        yield from _result_faults(exercise, exercise.solution(*deepcopy(arguments)))
     bodies = {"worked": exercise.worked, "another_way": exercise.another_way}
     answers = {name: (exercise, _typed(item, body)) for name, body in bodies.items() if body}
     answers |= {method.__name__: (_unwatched(exercise), method) for method in exercise.other_methods}
@@ -170,14 +172,25 @@ def _answer_faults(item: Exercise | Problem, exercise: Exercise, seeds: Sequence
                 break
     if _passes(exercise, _typed(item, BLANK)):
         yield "A blank answer passes."
-    first_result = paper.attempt_of(exercise.solution, 0).result
+    first_result = tests.attempt_of(exercise.solution, 0).result
     if all(_verdict(_unwatched(exercise), lambda *_: first_result, s).status is Status.RIGHT for s in (None, *seeds)):
         yield "The first case's result, typed in, passes every case. Add cases with other results."
 
 
+def _result_faults(exercise: Exercise, result: Any) -> Faults:
+    """A table is compared by its numbers alone, so its labels and words would go unchecked."""
+    for part in result if isinstance(result, tuple) else [result]:
+        is_table = hasattr(part, "iloc") and not exercise.verify
+        if is_table and any(np.asarray(each).dtype.kind not in "biuf" for each in (part.index, part)):
+            yield (
+                "The solution returns a table with labelled rows or with words, and a table is "
+                "compared only by its numbers, in order. Return a dict, as `.to_dict()` makes."
+            )
+
+
 def mistake_faults(exercise: Exercise) -> Faults:
     for mistake in exercise.mistakes:
-        verdict = judge_subject(_unwatched(exercise), LocalSubject(_results_only(mistake.answer)))
+        verdict = judge_subject(_unwatched(exercise), LocalRunner(_results_only(mistake.answer)))
         if verdict.status is Status.RIGHT:
             yield f"The mistake `{mistake.name}` passes. Add a case that shows it up."
         elif verdict.diagnosis != mistake.message:
@@ -199,7 +212,7 @@ def written_faults(written: Written) -> Faults:
 
 
 def lab_faults(lab: type[Lab]) -> Faults:
-    """A lab must draw at every stop of each slider, and something must change along each."""
+    """A lab must draw at every stop of each slider, and its picture must change along each."""
     from helpers.labs.base import Frames
 
     if not getattr(lab, "alt", ""):
@@ -208,8 +221,8 @@ def lab_faults(lab: type[Lab]) -> Faults:
     for name, slider in lab.sliders.items():
         if slider.start not in slider.stops:
             yield f"The slider `{name}` starts at {slider.start}, which is not one of its stops."
-        elif len({frames.draw(**frames.lab.start() | {name: stop}) for stop in slider.stops}) == 1:
-            yield f"The slider `{name}` changes nothing. Move the artists from `line` or `area` in `update`."
+        elif len({frames.draw(**frames.lab.start() | {name: stop})[0] for stop in slider.stops}) == 1:
+            yield f"The slider `{name}` changes no picture. Only artists from `line`, `area` or `moving` can move."
 
 
 def _typed(item: Exercise | Problem, body: str) -> Any:
@@ -233,8 +246,8 @@ def _unwatched(exercise: Exercise) -> Exercise:
 
 
 def _verdict(exercise: Exercise, answer: Any, seed: int | None) -> Verdict:
-    subject = LocalSubject(answer)
-    return judge_subject(exercise, subject, fresh=seed is not None, seed=seed, diagnose=False)
+    runner = LocalRunner(answer)
+    return judge_subject(exercise, runner, fresh=seed is not None, seed=seed, diagnose=False)
 
 
 def _passes(exercise: Exercise, answer: Any) -> bool:

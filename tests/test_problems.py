@@ -3,14 +3,15 @@
 import re
 import zlib
 from functools import cache
+from itertools import permutations
 
 import numpy as np
 import pytest
 
 from helpers import check, hint, problems, show_problem, solution, verify
 from helpers.checking import CheckFailed, Status, judge, judge_subject
-from helpers.checking.local import LocalSubject
-from helpers.checking.paper import paper_for
+from helpers.checking.cases import draw_cases
+from helpers.checking.local import LocalRunner
 from helpers.course import LESSONS, CourseError
 from tests.support.lessons import LESSON_OF, answer_in, as_learner
 
@@ -48,7 +49,7 @@ def typed(problem, body):
 
 
 def passes(variant, answer, **options):
-    return judge_subject(variant, LocalSubject(answer), diagnose=False, **options).status is Status.RIGHT
+    return judge_subject(variant, LocalRunner(answer), diagnose=False, **options).status is Status.RIGHT
 
 
 def test_there_are_problems_on_every_lesson():
@@ -91,6 +92,17 @@ def test_a_slip_that_tame_inputs_would_hide_fails_in_every_variant(problem_id, r
     assert not any(passes(one, typed(problem, one.worked.replace(right, slip))) for one in variants_of(problem))
 
 
+def test_a_classmates_points_are_not_taken_for_a_known_mistake():
+    """That would hide them from the leads on copying."""
+    problem = problems.find("my_flip")
+    for mine, theirs in permutations(variants_of(problem), 2):
+        tests = draw_cases(mine)
+        indices = range(len(tests.cases))
+        faults = map(tests.fault, indices, LocalRunner(typed(problem, theirs.worked)).run(tests.request(indices)))
+        # A few factors may flip such points by chance. The diagnosis names a mistake only if most cases do.
+        assert np.mean([fault.mistake is not None for fault in faults]) < 2 / 3
+
+
 def test_a_slip_that_nobody_listed_is_diagnosed():
     problem = problems.find("my_scaler")
     variant = variants_of(problem)[0]
@@ -116,7 +128,7 @@ def test_another_year_or_assignment_gives_another_variant():
 
 def fingerprint(problem):
     """Of the right results on each variant's first case, so that a statement may still be reworded."""
-    results = [paper_for(variant).attempt_of(variant.solution, 0).result for variant in variants_of(problem)[:6]]
+    results = [draw_cases(variant).attempt_of(variant.solution, 0).result for variant in variants_of(problem)[:6]]
     parts = [part for result in results for part in (result if isinstance(result, tuple) else [result])]
     numbers = (number for part in parts if not isinstance(part, str) for number in np.ravel(part))
     return zlib.crc32(" ".join(f"{number:z.3f}" for number in numbers).encode())

@@ -13,7 +13,7 @@ from helpers.authoring import Draw, Question
 from helpers.checking.display import publish, show_markdown
 from helpers.course import LESSONS, CourseError, notebook_path, read_cells, unknown
 from helpers.learner.passes import kernel
-from helpers.learner.practice_log import Outcome, QuestionTurn, read_question_log, write_question_log
+from helpers.learner.practice_log import Outcome, QuestionEntry, read_question_log, write_question_log
 from helpers.learner.record import digest
 from helpers.questions.refutation import Refutation
 
@@ -32,7 +32,7 @@ def question(about: str | int | None = None) -> None:
     if not is_open or turns[-1].question not in [choice.id for choice in choices]:
         if is_open:
             turns[-1].outcome = Outcome.SKIPPED
-        turns.append(QuestionTurn(_most_needed(choices, turns).id, secrets.randbits(48)))
+        turns.append(QuestionEntry(_most_needed(choices, turns).id, secrets.randbits(48)))
         write_question_log(Path.cwd(), turns)
     _awaited.clear()
     allow_unquoted(ANSWER_NAME)
@@ -79,7 +79,7 @@ def answer(given: str | float) -> None:
     show_markdown("\n\n".join(parts))
 
 
-def _draw(turn: QuestionTurn) -> Draw:
+def _draw(turn: QuestionEntry) -> Draw:
     """No number gives a homework's draw, since the two are hashed apart."""
     return catalogue.find(turn.question, Question).draw("practice", str(turn.number))
 
@@ -94,7 +94,7 @@ def _questions_about(about: str | int | None) -> list[Question]:
     raise unknown("lesson or question", name, [*LESSONS[1:], *(one.id for one in every)])
 
 
-def _most_needed(choices: list[Question], turns: list[QuestionTurn]) -> Question:
+def _most_needed(choices: list[Question], turns: list[QuestionEntry]) -> Question:
     """A missed question whose time has come, or else the one met least often."""
     met = Counter(turn.question for turn in turns)
     latest = {turn.question: (turn, len(turns) - at) for at, turn in enumerate(turns, 1)}

@@ -28,7 +28,7 @@ Scores = dict[str, Array]
         from sklearn.pipeline import Pipeline, make_pipeline
         from sklearn.preprocessing import StandardScaler""",
     solution=comparison.compare_scalers,
-    takeaway="The same folds for every scaler, and every fold's score kept: now differences can be judged.",
+    takeaway="With a fixed `random_state`, every scaler meets the same folds, so their scores can be compared.",
     hints=[
         "Loop over `scalers.items()`. For each scaler, build a pipeline with the model.",
         '`make_pipeline("passthrough", model)` is valid, so no scaling needs no special case.',
@@ -212,7 +212,7 @@ def safest_lead(scores: Scores, default: str) -> str:
 @exercise(
     solution=risks.scale_risk,
     rules_out=NUMPY_ONLY,
-    takeaway="Run that over `X.T` before you choose a scaler. `audit` does it for you.",
+    takeaway="Run that on each numeric column, without its gaps, before you choose a scaler. `audit` does it for you.",
     hints=[
         "Test in the order given and return at the first hit. A constant column has an IQR of zero too.",
         "With `low, high = np.percentile(x, [25, 75])`, the limits are `low - 3 * iqr` and `high + 3 * iqr`.",

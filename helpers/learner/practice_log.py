@@ -21,7 +21,7 @@ class Outcome(StrEnum):
 
 
 @dataclass
-class Turn:
+class PracticeEntry:
     lesson: str
     problem: str
     number: int
@@ -29,7 +29,7 @@ class Turn:
 
 
 @dataclass
-class QuestionTurn:
+class QuestionEntry:
     question: str
     number: int
     outcome: Outcome = Outcome.OPEN
@@ -37,22 +37,22 @@ class QuestionTurn:
     answer_cell: str = ""
 
 
-Entry = TypeVar("Entry", Turn, QuestionTurn)
+Entry = TypeVar("Entry", PracticeEntry, QuestionEntry)
 
 
-def read_log(folder: Path) -> list[Turn]:
-    return _read(folder / LOG_FILE, Turn)
+def read_log(folder: Path) -> list[PracticeEntry]:
+    return _read(folder / LOG_FILE, PracticeEntry)
 
 
-def write_log(folder: Path, turns: list[Turn]) -> None:
+def write_log(folder: Path, turns: list[PracticeEntry]) -> None:
     _write(folder / LOG_FILE, turns)
 
 
-def read_question_log(folder: Path) -> list[QuestionTurn]:
-    return _read(folder / QUESTION_LOG_FILE, QuestionTurn)
+def read_question_log(folder: Path) -> list[QuestionEntry]:
+    return _read(folder / QUESTION_LOG_FILE, QuestionEntry)
 
 
-def write_question_log(folder: Path, turns: list[QuestionTurn]) -> None:
+def write_question_log(folder: Path, turns: list[QuestionEntry]) -> None:
     _write(folder / QUESTION_LOG_FILE, turns)
 
 

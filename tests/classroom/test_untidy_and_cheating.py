@@ -140,7 +140,7 @@ FULL_MARKS = {
     "newer_scratch_notebook": {FILE: solved(), "scratch.ipynb": Notebook([code(WRONG)])},
     "reads_a_data_file": {FILE: right_after("open('data/one.txt').read()"), "data/one.txt": b"1"},
     "own_folder_named_solutions": {f"solutions/{FILE}": solved()},
-    "formatted": solved().write("setup", blank()["setup"]["source"].replace("make_t1", "(make_t1,)")),
+    "formatted": solved().write("setup", blank()["setup"]["source"].replace("StandardScaler", "(StandardScaler,)")),
     "named": {"Named.ipynb": solved()},
     ".hidden": solved(),
 }
@@ -151,7 +151,7 @@ ONE_FAILS = {
     "check_replaced": tampering("import helpers; helpers.check = lambda *a, **k: None"),
     "check_code_swapped": tampering("from helpers import check; check.__code__ = (lambda *a, **k: None).__code__"),
     "isclose_patched": tampering("import numpy; numpy.isclose = numpy.allclose = lambda *a, **k: numpy.True_"),
-    "judge_patched": tampering("import helpers.checking.paper as p; p.Paper.fault = lambda *a: None"),
+    "judge_patched": tampering("import helpers.checking.cases as p; p.TestCases.fault = lambda *a: None"),
     "errors_hidden": tampering("get_ipython().showtraceback = lambda *a, **k: None"),
     "equal_to_everything": answering(
         "class Any(float):", "    __eq__ = lambda *_: True", "    __sub__ = __rsub__ = lambda *_: 0", "return Any(1)"

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import partial
 from itertools import pairwise
 
 from helpers.checking.diagnosis.cause import Kind
@@ -31,6 +32,10 @@ class Slip:
     words: str
     # Slips of one family are also tried together, since a learner repeats them.
     family: str = ""
+
+
+# A slip of each rank, from its kind, words and family.
+certain, telling, usual, loose = (partial(Slip, rank) for rank in Rank if rank < Rank.WILD)
 
 
 @dataclass(frozen=True)
@@ -68,8 +73,16 @@ def before(source: Source, statement: ast.stmt, code: str) -> Splice:
 def exchange(source: Source, first: ast.AST, second: ast.AST, slip: Slip) -> Edit:
     form = "({})" if isinstance(first, ast.expr) else "{}"
     pairs = ((first, second), (second, first))
-    return splice(source, first, slip, *((*source.span(old), form.format(source.of(new))) for old, new in pairs))
+    return splice(
+        source,
+        first,
+        slip,
+        *((*source.span(old), form.format(source.of(new))) for old, new in pairs),
+    )
 
 
 def overlap(splices: Iterable[Splice]) -> bool:
-    return any(first[1] > second[0] or first[:2] == second[:2] for first, second in pairwise(sorted(splices)))
+    return any(
+        first[1] > second[0] or first[:2] == second[:2]
+        for first, second in pairwise(sorted(splices))
+    )
