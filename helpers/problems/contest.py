@@ -22,6 +22,10 @@ IMPORTS = """
     from sklearn.neighbors import KNeighborsRegressor
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler"""
+LEAK = (
+    "Your scalers are fitted on the test rows too, which is a leak. "
+    "Fit each one anew on the training rows of every round."
+)
 # How far a case is shaken to find a tie, and by what share the winner must lead.
 NUDGE, LEAST_LEAD = 1e-7, 1e-3
 DRAWS_FOR_ANOTHER_WINNER = 30
@@ -52,7 +56,7 @@ class Contest:
     @property
     def wanted(self) -> str:
         return (
-            "Return the name of the best scaler, and then the three scalers' errors in the order "
+            "Return the name of the best scaler, and then a list of the three errors in the order "
             f"above. An error is the {ERRORS[self.power]} of all `n` predictions together. "
             "There are no ties. Any library: import the model from `sklearn.neighbors`, and the "
             "scalers from `sklearn.preprocessing`."
@@ -65,13 +69,12 @@ class Contest:
         y: Array,
         groups: NDArray[Any],
         *,
-        fit_on: Callable[[Array, Array], Array] = lambda train, test: train,
+        fit_on: Callable[[Array, Array, Mask], Array] = lambda old, new, train: old[train],
         refit: bool = False,
         seen: bool = False,
         pooled: bool = True,
         power: int | None = None,
         root: bool = True,
-        best: Callable[[Array], Any] = np.argmin,
     ) -> Choice:
         """Hold out each group in turn. A row trains as in `X_train`, and is tested as in `X_test`."""
         exponent = power or self.power
@@ -81,7 +84,7 @@ class Contest:
             def predict(train: Mask, test: Mask) -> Array:
                 train = train | seen
                 old, new = X_train[train], X_test[test]
-                constants = scaler.constants(fit_on(old, new))
+                constants = scaler.constants(fit_on(X_train, X_test, train))
                 new = scalers.apply(new, *(scaler.constants(new) if refit else constants))
                 return neighbours_mean(scalers.apply(old, *constants), y[train], new, self.k)
 
@@ -90,11 +93,15 @@ class Contest:
             return float(np.mean(np.power(means, 1 / exponent if root else 1)))
 
         errors = np.array([error(scaler) for scaler in self.shortlist])
-        return self.names[best(errors)], errors
+        return self.names[errors.argmin()], errors
 
     def worked(self, X_train: str, X_test: str, groups: str) -> str:
         """A right answer with scikit-learn, given the names of the arguments to use."""
-        error = "np.abs(predicted - y).mean()" if self.power == 1 else "np.sqrt(np.mean((predicted - y) ** 2))"
+        error = (
+            "np.abs(predicted - y).mean()"
+            if self.power == 1
+            else "np.sqrt(np.mean((predicted - y) ** 2))"
+        )
         return f"""
             from sklearn.neighbors import KNeighborsRegressor
             from sklearn.pipeline import make_pipeline
@@ -128,11 +135,11 @@ class Contest:
         """Register the usual slips. `choose` is the solution, and passes its keywords on."""
         asked, other = ERRORS[self.power], 3 - self.power
         mistakes: list[tuple[str, str, dict[str, Any]]] = [
+            ("scaler_sees_test_rows", LEAK, {"fit_on": lambda old, new, train: old}),
             (
-                "scaler_sees_test_rows",
-                "Your scalers are fitted on the test rows too, which is a leak. "
-                "Fit each one anew on the training rows of every round.",
-                {"fit_on": lambda train, test: np.vstack([train, test])},
+                "not_scaled",
+                "Your three errors are those of the model alone. The scalers never reach its rows.",
+                {"fit_on": lambda old, new, train: np.zeros_like(old)},
             ),
             (
                 "scaler_refitted",
@@ -152,20 +159,39 @@ class Contest:
                 f"Collect all the predictions first, and take one {asked}.",
                 {"pooled": False},
             ),
-            ("another_error", f"You measure the {ERRORS[other]}, not the {asked}.", {"power": other}),
+            (
+                "another_error",
+                f"You measure the {ERRORS[other]}, not the {asked}.",
+                {"power": other},
+            ),
             (
                 "root_left_out",
                 f"You measure the mean squared error, not the {asked}.",
                 {"power": 2, "root": False},
             ),
-            (
-                "worst_chosen",
-                "Your errors are right, but you name the scaler with the largest. Lower is better.",
-                {"best": np.argmax},
-            ),
         ]
         for name, message, changes in mistakes:
             variant.mistake_from(choose, name, message, **changes)
+
+        def reported(*given: Any, report: Callable[[str, Array], Any]) -> Any:
+            return report(*choose(*given))
+
+        def add(name: str, message: str, report: Callable[..., Any]) -> None:
+            message = f"Your errors are right. {message}"
+            variant.mistake_from(reported, name, message, report=report)
+
+        lowest = "The scaler that you name must be the one with the lowest, on the table at hand."
+        add("winner_misnamed", lowest, lambda _, errors: (self.names[errors.argmax()], errors))
+        for name in self.names:
+            add("winner_misnamed", lowest, lambda _, errors, name=name: (name, errors))
+        as_text = f'Give the winner\'s name as plain text, such as `"{self.names[0]}"`.'
+        add("name_not_given", as_text, lambda _, errors: (errors.argmin(), errors))
+        add("name_not_given", as_text, lambda name, errors: (f"{name}()", errors))
+        add(
+            "errors_in_a_dict",
+            "Return them as a list, in the order of the statement.",
+            lambda name, errors: (name, dict(zip(self.names, errors, strict=True))),
+        )
 
 
 def clear_cases(draws: Iterable[Callable[[], Case]], choose: Callable[..., Choice]) -> Cases:

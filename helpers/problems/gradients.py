@@ -112,6 +112,29 @@ def my_step(rng: Rng) -> Variant:
     def diagonal_for_eigenvalues(X: Array) -> tuple[float, float]:
         return _read_off(np.diag(np.diag(hessian(X))))
 
+    @variant.mistake(f"You add {price} to the eigenvalues. Add it to the Hessian's diagonal, and find them afterwards.")
+    def penalty_on_eigenvalues(X: Array) -> tuple[float, float]:
+        return _read_off(np.diag(np.linalg.eigvalsh(hessian(X, price=0)) + np.r_[0, [price] * X.shape[1]]))
+
+    def design(X: Array) -> Array:
+        return np.column_stack([np.ones(len(X)), stretch * scalers.scale(X, kind=scaler.kind)])
+
+    @variant.mistake("Your matrix is DDᵀ, with a row for each row of the table. The Hessian is built from DᵀD.")
+    def rows_by_rows(X: Array) -> tuple[float, float]:
+        return _read_off(design(X) @ design(X).T / len(X) + price * np.eye(len(X)))
+
+    @variant.mistake("Your condition number is that of the table D. Take that of the Hessian, with its penalty.")
+    def kappa_of_the_table(X: Array) -> tuple[float, float]:
+        return limit_and_kappa(X)[0], float(np.linalg.cond(design(X)))
+
+    @variant.mistake("Your step size allows for the penalty, but your condition number does not.")
+    def kappa_without_penalty(X: Array) -> tuple[float, float]:
+        return limit_and_kappa(X)[0], float(np.linalg.cond(design(X).T @ design(X)))
+
+    @variant.mistake("You use the covariance matrix, which centres the columns and so wipes out the ones. Use DᵀD/n.")
+    def covariance_for_hessian(X: Array) -> tuple[float, float]:
+        return _read_off(np.cov(design(X).T, bias=True) + np.diag([0, *[price] * X.shape[1]]))
+
     adds = f"It adds {price} to each coefficient's curvature."
     for name, message, changes in (
         ("penalty_halved", f"Your penalty is half as large as it should be. {adds}", {"price": price / 2}),

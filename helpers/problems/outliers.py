@@ -312,7 +312,13 @@ def my_glitch(rng: Rng) -> Variant:
     return variant
 
 
-@problem(like="robust_scale", parameters="checked, typed, y, fold", points=3, minutes=20, imports=contest.IMPORTS)
+@problem(
+    like="robust_scale",
+    parameters="checked, typed, y, fold",
+    points=3,
+    minutes=20,
+    imports=contest.IMPORTS,
+)
 def my_typos(rng: Rng) -> Variant:
     rules, (past, future) = contest.Contest.drawn(rng), rng.permutation(["checked", "typed"])
     sources = {
@@ -371,6 +377,15 @@ def my_typos(rng: Rng) -> Variant:
     variant.mistake_from(choose, "trained_on_the_other", archive, train=future)
     variant.mistake_from(choose, "tested_on_the_other", use, test=past)
     variant.mistake_from(choose, "versions_swapped", f"{archive} {use}", train=future, test=past)
+    message = (
+        f"Your scalers are fitted on rows of `{future}`, but the archive's rows {sources[past]}."
+    )
+    variant.mistake_from(
+        choose, "scaler_fitted_on_the_other", message, fit_on=lambda old, new, train: new[train]
+    )
+    variant.mistake_from(
+        choose, "scaler_sees_test_rows", contest.LEAK, fit_on=lambda old, new, train: new
+    )
     rules.add_mistakes(variant, choose)
 
     return variant

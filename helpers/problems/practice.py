@@ -258,6 +258,7 @@ def my_leak(rng: Rng) -> Variant:
         teacher: Callable[[Array, Array, Mask], Array] = lambda X, Z, train: Z[train],
         apart: bool = False,
         scaler_sees_all: bool = False,
+        test_rows_raw: bool = False,
     ) -> Array:
         def predict(train: Mask, test: Mask) -> Array:
             Z = X.copy()
@@ -265,6 +266,7 @@ def my_leak(rng: Rng) -> Variant:
                 taught = teacher(X, Z, train)
                 Z[test] = step.apply(Z[test], Z[test] if apart else taught)
                 Z[train] = step.apply(Z[train], taught)
+            Z[test] = (X if test_rows_raw else Z)[test]
             Z = scalers.apply(Z, *scaler.constants(Z[train | scaler_sees_all]))
             coef, intercept = penalties.ridge(Z[train], y[train], alpha)
             return Z[test] @ coef + intercept
@@ -364,6 +366,11 @@ def my_leak(rng: Rng) -> Variant:
         scaler_sees_all=True,
     )
     add(
+        "test_rows_skip_the_steps",
+        "Only your training rows go through the three steps. The test rows need them too.",
+        test_rows_raw=True,
+    )
+    add(
         "leaky_step_dropped",
         "You removed the step with the percentiles. That ends the leak, but tests another model. "
         "Keep the step, and change which rows it learns from.",
@@ -371,10 +378,15 @@ def my_leak(rng: Rng) -> Variant:
     )
     add("all_steps_dropped", "You removed all three steps, and so test another model.", steps=[])
     for harmless, why in ((curve, "learns nothing"), (within_row, "looks at one row at a time")):
-        message = f"You removed `Z = {harmless.code}`. It {why}, so it cannot leak. Put it back."
+        message = (
+            f"The step `Z = {harmless.code}` is gone or changed. "
+            f"It {why}, so it cannot leak. Keep it as it was."
+        )
         rest = [step for step in steps if step is not harmless]
         add("harmless_step_dropped", message, steps=rest)
-        add("wrong_step_blamed", f"{message} The leak is still there.", steps=rest, teacher=all_rows)
+        add(
+            "wrong_step_blamed", f"{message} The leak is still there.", steps=rest, teacher=all_rows
+        )
     if steps[0] is not learner:
         add(
             "percentiles_of_raw_rows",

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from sklearn.preprocessing import OneHotEncoder
 
 from helpers.authoring import Cases, Rng, Variant, number, pick, problem
 from helpers.authoring.statement import as_code
@@ -157,6 +158,47 @@ def my_columns(rng: Rng) -> Variant:
         rows[:, :2][np.isnan(new[:, measured])] = np.nan
         return rows
 
+    @variant.mistake("The site's 0/1 columns are missing. They come after the two measurements.")
+    def sites_left_out(train: Array, new: Array) -> Array:
+        return prepared(train, new)[:, :2]
+
+    @variant.mistake("You return the training rows. Learn from those, and return the new ones.")
+    def training_rows_returned(train: Array, new: Array) -> Array:
+        return prepared(train, train)
+
+    @variant.mistake('`OneHotEncoder` refuses a site that it has not seen. Give it `handle_unknown="ignore"`.')
+    def unknown_site_refused(train: Array, new: Array) -> Array:
+        OneHotEncoder().fit(train[:, [category]]).transform(new[:, [category]])
+        return prepared(train, new)
+
+    @variant.mistake("Your sites are always those of the example. Find them in `train`.")
+    def sites_typed_in(train: Array, new: Array) -> Array:
+        return prepared(train, new, sites=CODES[:2])
+
+    @variant.mistake("Your scaler is fitted without the training rows that have a gap. Fill those, and keep them.")
+    def rows_with_gaps_dropped(train: Array, new: Array) -> Array:
+        complete = train[~np.isnan(train).any(axis=1)][:, measured]
+        return prepared(train, new, fit=lambda _: scaler.constants(complete))
+
+    @variant.mistake("Your scaler's constants come out as NaN. Fill the gaps in `train` too, before you fit it.")
+    def training_gaps_left(train: Array, new: Array) -> Array:
+        rows = prepared(train, new)
+        rows[:, :2][:, np.isnan(train[:, measured]).any(axis=0)] = np.nan
+        return rows
+
+    @variant.mistake(f"Your {filler}s come from both tables together. The new rows get no say.")
+    def filled_from_both(train: Array, new: Array) -> Array:
+        return prepared(train, new, fill=lambda _, axis: fill(np.vstack([train, new])[:, measured], axis=axis))
+
+    def new_rows_weighted_first(train: Array, new: Array) -> Array:
+        heavy = new.copy()
+        heavy[:, measured] = filled(new, train) * (1, weight)
+        return prepared(train, heavy, weights=(1, 1))
+
+    if scaler is not MAX_ABS:
+        message = f"You multiply the new rows by {weight} before the scaler subtracts its a. Multiply last."
+        variant.mistake(message)(new_rows_weighted_first)
+
     if scaler in (STANDARD, ROBUST):
 
         @variant.mistake(
@@ -169,6 +211,8 @@ def my_columns(rng: Rng) -> Variant:
         if name != filler:
             message = f"You fill the gaps with the {name}. Use the training {filler}."
             variant.mistake_from(prepared, "another_filler", message, fill=other)
+    message = f"Your measurements never go through `{scaler.name}`."
+    variant.mistake_from(prepared, "not_scaled", message, fit=lambda _: (0, 1))
     only = f"It belongs on column {weighted} alone."
     variant.mistake_from(prepared, "both_weighted", f"Both measurements have the weight. {only}", weights=(weight,) * 2)
     variant.mistake_from(prepared, "other_weighted", f"Column {plain} has the weight. {only}", weights=(weight, 1))
@@ -217,7 +261,9 @@ def my_repair(rng: Rng) -> Variant:
     fault = pick(rng, list(swaps))
     faulty_order = _swapped(*fault)
 
-    def oddness(train: Array, new: Array, order: Sequence[str] = RIGHT_ORDER) -> Array:
+    def oddness(
+        train: Array, new: Array, order: Sequence[str] = RIGHT_ORDER, fill: Any = fill
+    ) -> Array:
         for step in order:
             match step:
                 case "mark":
@@ -232,6 +278,16 @@ def my_repair(rng: Rng) -> Variant:
                     train, new = scalers.apply(train, a, b), scalers.apply(new, a, b)
                 case "scale apart":
                     train, new = (scalers.scale(rows, kind=scaler.kind) for rows in (train, new))
+                case "scale together":
+                    a, b = scaler.constants(np.vstack([train, new]))
+                    train, new = scalers.apply(train, a, b), scalers.apply(new, a, b)
+                case "fill together":
+                    filling = fill(np.vstack([train, new]), axis=0)
+                    train, new = (np.where(np.isnan(rows), filling, rows) for rows in (train, new))
+                case "weight known":
+                    train = train * weights
+                case "weight new":
+                    new = new * weights
                 case "weight":
                     train, new = train * weights, new * weights
         return np.sort(pairwise_distances(train, new), axis=1)[:, :k].mean(axis=1)
@@ -309,7 +365,7 @@ def my_repair(rng: Rng) -> Variant:
     mistakes |= {
         "gaps_not_marked": ("Every −1 is taken for a real value. It marks a gap.", RIGHT_ORDER[1:]),
         "not_converted": (
-            f"The new birds' {measurement} stays in {new_unit}, while the known birds' is in {unit}.",
+            f"The two tables' {measurement} is not in the same unit. 1 {new_unit} is {factor} {unit}.",
             ("mark", "fill", "scale", "weight"),
         ),
         "not_scaled": (
@@ -321,6 +377,15 @@ def my_repair(rng: Rng) -> Variant:
             ("mark", "convert", "fill", "scale apart", "weight"),
         ),
     }
+    for table_name, other in (("known", "new"), ("new", "known")):
+        mistakes[f"only_{table_name}_weighted"] = (
+            f"Only the {table_name} birds get the weight. The {other} ones need it too.",
+            (*RIGHT_ORDER[:-1], f"weight {table_name}"),
+        )
+    mistakes["all_learnt_from_both"] = (
+        "You learn the fillers and the scaler from both tables. The new birds get no say.",
+        ("mark", "convert", "fill together", "scale together", "weight"),
+    )
     if scaler is not MAX_ABS:
         mistakes["converted_after_scaling"] = (
             f"You convert the new birds after scaling, but the scaler was fitted in {unit}.",
@@ -333,6 +398,10 @@ def my_repair(rng: Rng) -> Variant:
         )
     for name, (message, order) in mistakes.items():
         variant.mistake_from(oddness, name, message, order=order)
+    for name, other_fill in FILLERS:
+        if name != filler:
+            message = f"You fill the gaps with the {name}. The notes ask for the {filler}."
+            variant.mistake_from(oddness, "another_filler", message, fill=other_fill)
     for pair, message in swaps.items():
         if set(pair).isdisjoint(fault):
             told = f"The first fault is still there, and you have added another. {message}"
@@ -342,7 +411,13 @@ def my_repair(rng: Rng) -> Variant:
     return variant
 
 
-@problem(like="predict_mass", parameters="X, y, species, island", points=3, minutes=20, imports=contest.IMPORTS)
+@problem(
+    like="predict_mass",
+    parameters="X, y, species, island",
+    points=3,
+    minutes=20,
+    imports=contest.IMPORTS,
+)
 def my_expedition(rng: Rng) -> Variant:
     rules, (unseen, familiar) = contest.Contest.drawn(rng), rng.permutation(["species", "island"])
     destination = {
@@ -350,14 +425,24 @@ def my_expedition(rng: Rng) -> Variant:
         "species": "to weigh a fourth species, which has settled on the same three islands",
     }[unseen]
 
-    def choose(X: Array, y: Array, species: Array, island: Array, by: str = unseen, **changes: Any) -> contest.Choice:
+    def choose(
+        X: Array, y: Array, species: Array, island: Array, by: str = unseen, **changes: Any
+    ) -> contest.Choice:
         groups = {
             "species": species,
             "island": island,
             "both": 3 * species + island,
             "bird": np.arange(len(y)),
+            "thirds": np.sort(np.arange(len(y)) % 3),
+            "fifths": np.sort(np.arange(len(y)) % 5),
         }
         return rules.choose(X, X, y, groups[by], **changes)
+
+    # The diagnosis asks an answer to use each argument that the solution reads.
+    solutions = {
+        "species": lambda X, y, species, island: rules.choose(X, X, y, species),
+        "island": lambda X, y, species, island: rules.choose(X, X, y, island),
+    }
 
     def draw(rng: Rng, size: int) -> Case:
         while True:
@@ -379,7 +464,7 @@ def my_expedition(rng: Rng) -> Variant:
             {rules.wanted}""",
         example=f'A result looks like `"{rules.names[1]}", [512.3, 468.9, 530.4]`.',
         cases=lambda rng: contest.clear_cases((partial(draw, rng, n) for n in (30, 41)), choose),
-        solution=choose,
+        solution=solutions[unseen],
         hints=(
             "What will be new to the model next season? The test birds should be new in the same way.",
             f"Next season, no training bird shares the test birds' {unseen}. Which folds do the same?",
@@ -394,6 +479,8 @@ def my_expedition(rng: Rng) -> Variant:
         ("other_grouping", familiar, f"one {familiar}"),
         ("one_bird_out", "bird", "one bird"),
         ("one_colony_out", "both", "one species on one island"),
+        ("plain_folds", "thirds", "a third of the rows"),
+        ("plain_folds", "fifths", "a fifth of the rows"),
     ):
         message = (
             f"You hold out {held} at a time, so a test bird can have training birds of its own "

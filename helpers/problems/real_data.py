@@ -131,16 +131,18 @@ def my_luck(rng: Rng) -> Variant:
         default: Array,
         rival: Array,
         *,
-        kept: Callable[[Array], Any] = lambda y: ~np.isin(y, unused),
-        luck: Callable[[int, int, Array, Array], float] = lambda won, lost, *_: chance_of_heads(won, won + lost),
+        kept: Callable[..., Any] = lambda y, *_: ~np.isin(y, unused),
+        luck: Callable[[int, int, Array, Array], float] = lambda won, lost, *_: chance_of_heads(
+            won, won + lost
+        ),
         of_all: Callable[[float], float] = lambda chance: 1 - (1 - chance) ** tried,
         is_real: Callable[[float], bool] = lambda chance: chance < percent / 100,
-        unit: int = 1,
     ) -> tuple[float, float, bool]:
-        y, default, rival = (each[kept(y)] for each in (y, default, rival))
+        rows = kept(y, default, rival)
+        y, default, rival = y[rows], default[rows], rival[rows]
         lead = (rival == y).astype(int) - (default == y)
         chance = of_all(luck(int(np.sum(lead > 0)), int(np.sum(lead < 0)), default, rival))
-        return unit * float(lead.mean()), chance, is_real(chance)
+        return float(lead.mean()), chance, is_real(chance)
 
     def cases(rng: Rng) -> Cases:
         # A gain that may be luck, a loss, a gain that is real, and no difference at all.
@@ -228,7 +230,18 @@ def my_luck(rng: Rng) -> Variant:
     add(
         "every_digit_counted",
         f"You count every image. Leave out those whose true digit is in {unused}.",
-        kept=lambda y: y >= 0,
+        kept=lambda y, *_: y >= 0,
+    )
+    add(
+        "misreadings_left_out",
+        f"You also leave out images that a model reads as one of {unused}. Those are its errors, "
+        "and they count. Go by the true digit alone.",
+        kept=lambda *digits: ~np.isin(digits, unused).any(axis=0),
+    )
+    add(
+        "every_image_a_toss",
+        "You toss a coin for every image. There is a toss only where just one model is right.",
+        luck=lambda won, _, default, rival: chance_of_heads(won, len(rival)),
     )
     add(
         "disagreements_for_tosses",
@@ -238,7 +251,9 @@ def my_luck(rng: Rng) -> Variant:
     add(
         "exactly_as_well",
         "You use the chance of exactly as many wins as the rival had. Add those of more wins.",
-        luck=lambda won, lost, *_: chance_of_heads(won, won + lost) - chance_of_heads(won + 1, won + lost),
+        luck=lambda won, lost, *_: (
+            chance_of_heads(won, won + lost) - chance_of_heads(won + 1, won + lost)
+        ),
     )
     add(
         "strictly_better",
@@ -255,7 +270,18 @@ def my_luck(rng: Rng) -> Variant:
         "Your numbers are right, but a gain is believable when luck would seldom give it.",
         is_real=lambda chance: chance >= percent / 100,
     )
-    add("in_percent", "Your gain is in percent. Give it as a fraction.", unit=100)
+    add(
+        "percent_for_fraction",
+        f"Your numbers are right, but you always believe the gain. {percent}% is {percent / 100}.",
+        is_real=lambda chance: True,
+    )
+
+    @variant.mistake(
+        "Your gain is divided by the number of all images. Count only those that you keep."
+    )
+    def gain_over_all_images(y: Array, default: Array, rival: Array) -> tuple[float, float, bool]:
+        gain, chance, is_real = weigh(y, default, rival)
+        return gain * float(np.mean(~np.isin(y, unused))), chance, is_real
 
     return variant
 
@@ -272,7 +298,9 @@ def my_evidence(rng: Rng) -> Variant:
         *,
         sign: int = sign,
         weight: float = weight,
-        noise: Callable[[Array, Array], float] = lambda old, new: standard_error((old - new).mean(axis=0)),
+        noise: Callable[[Array, Array], float] = lambda old, new: standard_error(
+            (old - new).mean(axis=0)
+        ),
         is_real: Callable[[float, float], bool] = lambda gain, error: gain > times * error,
     ) -> tuple[float, float, bool]:
         misses = (sign * (predicted - y) for predicted in (default, rival))
@@ -291,7 +319,11 @@ def my_evidence(rng: Rng) -> Variant:
 
     def cases(rng: Rng) -> Cases:
         # The gain as a share of what it needs: too small, too small with one repeat, and enough.
-        for size, repeats, low, high in ((20, 3, 0.1, 0.9), (12, 1, 0.1, 0.9), (100, 4, 1.05, np.inf)):
+        for size, repeats, low, high in (
+            (20, 3, 0.1, 0.9),
+            (12, 1, 0.1, 0.9),
+            (100, 4, 1.05, np.inf),
+        ):
             while True:
                 case = draw(rng, size, repeats)
                 gain, needed, _ = weigh(**case)
@@ -370,12 +402,35 @@ def my_evidence(rng: Rng) -> Variant:
         noise=lambda old, new: float((old - new).mean(axis=0).std(ddof=1)),
     )
     add(
+        "root_of_all_predictions",
+        "You divide by the root of r × n. There are only n independent values, one for each patient.",
+        noise=lambda old, new: standard_error((old - new).mean(axis=0)) / math.sqrt(len(old)),
+    )
+    add(
+        "repeats_not_averaged",
+        "You count n values, but take the spread of all r × n. Average each patient's gains first.",
+        noise=lambda old, new: standard_error(old - new) * math.sqrt(len(old)),
+    )
+    add(
+        "any_gain_believed",
+        "Your numbers are right, but you believe any gain above 0. It has to be above the bar.",
+        is_real=lambda gain, error: gain > 0,
+    )
+    add(
         "ddof_left_out",
         "Your standard deviation divides by n. The statement asks for `ddof=1`.",
         noise=lambda old, new: standard_error((old - new).mean(axis=0), 0),
     )
-    add("other_side_dear", f"You charge more for too {cheap} a prediction. Too {dear} is the dear one.", sign=-sign)
-    add("costs_equal", f"Your misses all cost the same. Too {dear} costs {weight} times as much.", weight=1)
+    add(
+        "other_side_dear",
+        f"You charge more for too {cheap} a prediction. Too {dear} is the dear one.",
+        sign=-sign,
+    )
+    add(
+        "costs_equal",
+        f"Your misses all cost the same. Too {dear} costs {weight} times as much.",
+        weight=1,
+    )
     add(
         "loss_taken_for_gain",
         "You say `True` for a rival that is clearly worse. Only a gain can be above the bar.",
