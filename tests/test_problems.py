@@ -36,6 +36,16 @@ FINGERPRINTS = {
     "my_window": 1958744273,
     "my_margin": 2978497728,
     "my_columns": 3886670525,
+    "my_exponent": 1370288212,
+    "my_vote": 532205955,
+    "my_shrinkage": 362360804,
+    "my_quantiles": 3947328209,
+    "my_typos": 1206904427,
+    "my_leak": 2371801987,
+    "my_luck": 3789483173,
+    "my_evidence": 2273306257,
+    "my_repair": 3199208908,
+    "my_expedition": 3054560529,
 }
 
 

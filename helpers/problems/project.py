@@ -300,29 +300,33 @@ def my_repair(rng: Rng) -> Variant:
                 train[range(4), rng.permutation(4)] = new[range(4), rng.permutation(4)] = -1
             yield {"train": train, "new": new}
 
-    code = {
-        "mark": "train, new = np.where(train == -1, np.nan, train), np.where(new == -1, np.nan, new)",
-        "convert": f"new = new * {factors}",
-        "fill": f'imputer = SimpleImputer(strategy="{filler}").fit(train)\n'
-        "train, new = imputer.transform(train), imputer.transform(new)",
-        "scale": f"scaler = {scaler.name}().fit(train)\n"
-        "train, new = scaler.transform(train), scaler.transform(new)",
-        "weight": f"train, new = train * {weights}, new * {weights}",
-    }
-
     def body(order: Sequence[str]) -> str:
-        return "\n".join(
-            [
-                "",
-                "from sklearn.impute import SimpleImputer",
-                "from sklearn.neighbors import NearestNeighbors",
-                f"from sklearn.preprocessing import {scaler.name}",
-                "",
-                *(code[step] for step in order),
-                f"distances, _ = NearestNeighbors(n_neighbors={k}).fit(train).kneighbors(new)",
-                "return distances.mean(axis=1)",
-            ]
-        )
+        return f"""
+            from sklearn.impute import SimpleImputer
+            from sklearn.neighbors import NearestNeighbors
+            from sklearn.preprocessing import {scaler.name}
+
+            def convert(train, new):
+                return train, new * {factors}
+
+            def fill(train, new):
+                imputer = SimpleImputer(strategy="{filler}").fit(train)
+                return imputer.transform(train), imputer.transform(new)
+
+            def mark(train, new):
+                return np.where(train == -1, np.nan, train), np.where(new == -1, np.nan, new)
+
+            def scale(train, new):
+                scaler = {scaler.name}().fit(train)
+                return scaler.transform(train), scaler.transform(new)
+
+            def weight(train, new):
+                return train * {weights}, new * {weights}
+
+            for step in [{", ".join(order)}]:
+                train, new = step(train, new)
+            distances, _ = NearestNeighbors(n_neighbors={k}).fit(train).kneighbors(new)
+            return distances.mean(axis=1)"""
 
     variant = Variant(
         statement=with_listing(
