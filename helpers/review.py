@@ -1,4 +1,4 @@
-"""Endless practice on problems and questions, for 11_review. It draws its own variants, and takes no id or salt."""
+"""Endless practice on problems and questions, for 11_review. It takes no id or salt."""
 
 import secrets
 import sys

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+import IPython
 import nbformat
 import pytest
 from playwright.sync_api import expect
@@ -121,7 +122,8 @@ def test_a_click_types_into_the_answer_line_and_nowhere_else(tmp_path, page):
             shown.get_by_role("button", name=letter, exact=True).click()
             expect(notebook.cell("answer")).to_contain_text(f"answer {letter} is recorded")
         notebook.type_into("notes", rival := f'{ASKED} = "D"')
-        expect(notebook.run("notes")).to_contain_text("Another cell gave a different answer")
+        if IPython.version_info >= (8, 3):  # An earlier one is not told which cell runs.
+            expect(notebook.run("notes")).to_contain_text("Another cell gave a different answer")
         shown.get_by_role("button", name="A", exact=True).click()
         expect(shown).to_contain_text("Nothing was changed")
         notebook.save()

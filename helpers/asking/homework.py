@@ -113,7 +113,7 @@ def _receipt_for_shown_draw(question_id: str, text: str) -> Verdict:
 
 
 def _show_state(verdict: Verdict, *, update: bool) -> None:
-    """Show the check's output, or bring it up to date. It names no answer, so it shows no old one."""
+    """Show or update the check's output. It names no answer, so it never shows an old one."""
     from IPython.display import display
 
     question_id = verdict.exercise

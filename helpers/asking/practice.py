@@ -13,7 +13,12 @@ from helpers.authoring import Draw, Question
 from helpers.checking.display import publish, show_markdown
 from helpers.course import LESSONS, CourseError, notebook_path, read_cells, unknown
 from helpers.learner.passes import kernel
-from helpers.learner.practice_log import Outcome, QuestionEntry, read_question_log, write_question_log
+from helpers.learner.practice_log import (
+    Outcome,
+    QuestionEntry,
+    read_question_log,
+    write_question_log,
+)
 from helpers.learner.record import digest
 from helpers.questions.refutation import Refutation
 
@@ -26,7 +31,7 @@ _awaited: list[str] = []
 
 
 def question(about: str | int | None = None) -> None:
-    """Show the open question or, once that is answered, a fresh one. `about` is a lesson or an id."""
+    """Show the open question, or else a fresh one. `about` is a lesson or a question's id."""
     turns, choices = read_question_log(Path.cwd()), _questions_about(about)
     is_open = bool(turns) and turns[-1].outcome is Outcome.OPEN
     if not is_open or turns[-1].question not in [choice.id for choice in choices]:
@@ -71,8 +76,9 @@ def answer(given: str | float) -> None:
     write_question_log(Path.cwd(), turns)
     counts = Counter(each.outcome for each in turns)
     right, answered = counts[Outcome.SOLVED], counts[Outcome.SOLVED] + counts[Outcome.MISSED]
+    shown = as_text(response)
     parts = (
-        f"**✓ {as_text(response)} is right.**" if is_right else f"**✗ {as_text(response)} is wrong.**",
+        f"**✓ {shown} is right.**" if is_right else f"**✗ {shown} is wrong.**",
         explanation(draw, response, _link),
         f"*Right at the first try: {right} of {answered}. For the next, run the cell above again.*",
     )

@@ -56,7 +56,7 @@ def _text(line: re.Match[str]) -> str:
 def read(text: str, draw: Draw) -> Response:
     """The letter or number that the text means. Raises `Unreadable`, whatever the key is."""
     if len(text) > LONGEST_ANSWER:
-        raise Unreadable(f"An answer has at most {LONGEST_ANSWER} characters. {how_to_answer(draw)}")
+        raise Unreadable(f"It has over {LONGEST_ANSWER} characters. {how_to_answer(draw)}")
     # NFKC would turn 10² into 102, and 1½ into 11/2.
     plain = "".join(
         sign if unicodedata.category(sign) == "No" else unicodedata.normalize("NFKC", sign)

@@ -59,7 +59,7 @@ def new_notebook(cells: list[Cell], metadata: dict[str, Any]) -> Any:
 
 
 class ClearSolutionsAndId(ClearSolutions):
-    """Also clears the student id and each question's answer, down to a pair of quotes to type between."""
+    """Also clears the student id and each question's answer, down to a pair of quotes."""
 
     def preprocess_cell(self, cell: Any, resources: Any, index: int) -> Processed:
         is_line = name(cell) == ID_CELL or ANSWER_LINE in cell.metadata.get("tags", ())

@@ -1,4 +1,4 @@
-"""The problems and questions that a learner has been set in 11_review, in files beside that notebook."""
+"""The problems and questions that a learner was set in 11_review, in files beside that notebook."""
 
 import json
 from dataclasses import asdict, dataclass

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from helpers import catalogue, labs, problems
-from helpers.authoring import Exercise, Written
+from helpers.authoring import Exercise, Question, Written
 from helpers.classroom.authoring.item_cells import item_cells
 from helpers.classroom.grading.variants import typed_id
 from helpers.classroom.sample import write_class
@@ -222,7 +222,7 @@ def test_the_list_has_every_item(tmp_path):
     rows = re.findall(r"^(\w+) +\w+ +(\d\d_\w+) +\d+ +\d+$", Course(tmp_path).main("assign", "--list"), re.MULTILINE)
     sources = {lesson: read_cells(notebook_path(BUNDLE / "source", lesson)) for lesson in LESSONS}
     in_lessons = [(item, lesson) for lesson, cells in sources.items() for item in answer_cells(cells)]
-    others = [(item.id, item.lesson) for item in (*problems.every(), *labs.every())]
+    others = [(item.id, item.lesson) for item in (*problems.every(), *labs.every(), *catalogue.every(Question))]
     assert sorted(rows) == sorted([*in_lessons, *others])
 
 

@@ -34,7 +34,7 @@ DIRECTIONS = "Run the cells from the top. Save this notebook before you hand it 
 FOR_QUESTIONS = """\
 Answer a question with a letter or a number. Type it between the quotes in the cell below the \
 question, and run that cell. In JupyterLab you can also click a letter. That line, as you save it, \
-is your answer. The notebook says what is recorded, and your feedback will say whether it is right."""
+is your answer. The notebook says what is recorded, and your feedback whether it is right."""
 FOR_CODE = """\
 Run the cells from the top. Where a cell says `raise NotImplementedError()`, put your own code in its place, and run \
 the check below it. Your work is graded by the same checks, on fresh inputs too. For a nudge, run `hint("{first}")` in \
@@ -165,8 +165,8 @@ def _cells(title: str, items: list[Any], salt: str, edition: int) -> list[Cell]:
     opening = f"# {' '.join(title.split())}\n\n**{_size(items)}.** {_directions(items)}"
     set_up = _set_up(items, salt, edition)
     cells = [given_cell("markdown", opening, TITLE_CELL), given_cell("code", set_up, "setup")]
-    if personal := sorted({f"{item.kind}s" for item in items if isinstance(item, Problem | Question)}):
-        ask_for_id = ASK_FOR_ID.format(things=" and ".join(personal))
+    if personal := {f"{item.kind}s" for item in items if isinstance(item, Problem | Question)}:
+        ask_for_id = ASK_FOR_ID.format(things=" and ".join(sorted(personal)))
         cells.append(given_cell("markdown", ask_for_id, f"{ID_CELL}_question"))
         cells.append(given_cell("code", f'student_id = "{EXAMPLE_ID}"', ID_CELL, solution=True))
     return cells + [cell for number, item in enumerate(items, 1) for cell in item_cells(item, number, salt)]
@@ -183,7 +183,7 @@ def _directions(items: list[Any]) -> str:
 
 
 def _set_up(items: list[Any], salt: str, edition: int) -> str:
-    """The libraries that the items need, each once, the edition of the checks, and the questions."""
+    """The items' imports, each once, the edition of the checks, and the questions' names."""
     whole, parts = {"import numpy as np"}, defaultdict[str, set[str]](set)
     for node in (node for item in items for node in ast.parse(inspect.cleandoc(item.imports)).body):
         if isinstance(node, ast.Import):

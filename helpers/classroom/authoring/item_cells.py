@@ -85,7 +85,8 @@ def _answer_and_test(item: Exercise | Problem, worked: str, whose: str = "") -> 
 
 
 def _test(item: Any, code: str) -> Cell:
-    return given_cell("code", code, check_cell_id(item.id), GOES_ON, grade=True, points=points(item))
+    cell_id = check_cell_id(item.id)
+    return given_cell("code", code, cell_id, GOES_ON, grade=True, points=points(item))
 
 
 def _with_mark_scheme(question: Written) -> str:

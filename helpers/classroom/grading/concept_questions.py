@@ -18,8 +18,10 @@ Outputs = list[dict[str, Any]]
 
 def draws_for(master: Master, student_id: str) -> dict[str, Draw]:
     """The student's draw of each question."""
-    salted = variants.salts(master, Question).items()
-    return {key: catalogue.find(key, Question).for_student(student_id, salt) for key, salt in salted}
+    return {
+        key: catalogue.find(key, Question).for_student(student_id, salt)
+        for key, salt in variants.salts(master, Question).items()
+    }
 
 
 def check_outputs(

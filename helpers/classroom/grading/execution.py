@@ -66,7 +66,7 @@ def execute(cells: list[Cell], notebook: str, settings: RunSettings, notes: Note
 
 
 def problems_solved(cells: list[Cell], settings: RunSettings, variants: Variants) -> set[str]:
-    """Which of these variants, and of the marked questions, a notebook solves. It is not changed."""
+    """Which of these variants and marked questions a notebook solves. It is left as it is."""
     asked = {*map(check_cell_id, [*variants, *settings.marked])}
     copies = deepcopy([cell for cell in cells if not is_test(cell) or name(cell) in asked])
     execute(copies, "", replace(settings, variants=variants, diagnoses=False), Notes())

@@ -91,7 +91,9 @@ def show_statements(cells: Sequence[Cell], variants: Mapping[str, Variant | Draw
     for cell in filter(shows_problem, cells):
         named = (key for key in variants if f'"{key}"' in cell["source"].replace("'", '"'))
         shown = [_statement(key, variants[key]) for key in named] or [_as_markdown(NO_ID)]
-        cell["outputs"] = [{"output_type": "display_data", "data": d, "metadata": {}} for d in shown]
+        cell["outputs"] = [
+            {"output_type": "display_data", "data": data, "metadata": {}} for data in shown
+        ]
 
 
 def _statement(item_id: str, own: Variant | Draw) -> dict[str, str]:
