@@ -110,13 +110,13 @@ def problem_faults(problem: Problem) -> Faults:
 def _classmates_passes(problem: Problem, variants: list[Variant]) -> Iterator[bool]:
     """For each student and each classmate, whether the classmate's right answer passes."""
     answers = [_typed(problem, variant.worked) for variant in variants]
-    papers = [draw_cases(variant) for variant in variants]
-    for variant, paper, own in zip(variants, papers, answers, strict=True):
+    drawn = [draw_cases(variant) for variant in variants]
+    for variant, mine, own in zip(variants, drawn, answers, strict=True):
         # Nearly all fail on the first case. Variants that share it need one run of each answer.
-        twins = (other for other in papers if alike(other.cases[0], paper.cases[0], tolerance=0))
-        twin = next(twins, paper)
+        twins = (other for other in drawn if alike(other.cases[0], mine.cases[0], tolerance=0))
+        twin = next(twins, mine)
         for answer in (answer for answer in answers if answer is not own):
-            yield not paper.fault(0, twin.attempt_of(answer, 0)) and _passes(variant, answer)
+            yield not mine.fault(0, twin.attempt_of(answer, 0)) and _passes(variant, answer)
 
 
 def _case_faults(exercise: Exercise) -> Faults:

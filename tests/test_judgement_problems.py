@@ -7,8 +7,8 @@ import pytest
 
 from helpers import problems
 from helpers.checking import Status, judge
+from helpers.checking.cases import draw_cases
 from helpers.checking.compare import alike
-from helpers.checking.paper import paper_for
 from helpers.problems import contest
 from helpers.problems.pieces import MAX_ABS, MIN_MAX, STANDARD
 from tests.support.lessons import as_learner
@@ -47,7 +47,7 @@ def test_the_listing_runs_as_printed_and_is_told_its_fault(problem_id, faults):
 
 def test_a_mended_pipeline_learns_nothing_from_a_test_row():
     for variant in variants("my_leak"):
-        X, y, fold = paper_for(variant).cases[0].values()
+        X, y, fold = draw_cases(variant).cases[0].values()
         altered = X.copy()
         altered[0, 0] *= 50
         unmoved = np.isclose(variant.solution(X, y, fold), variant.solution(altered, y, fold))
@@ -57,9 +57,9 @@ def test_a_mended_pipeline_learns_nothing_from_a_test_row():
 @pytest.mark.parametrize("problem_id", ["my_expedition", "my_typos"])
 def test_the_winner_changes_with_the_table_and_not_with_the_order_of_its_rows(problem_id):
     for seed, variant in enumerate(variants(problem_id)):
-        paper = paper_for(variant, fresh=True, seed=seed)
-        assert len({winner for winner, _ in paper.expected}) == 2
-        for case, expected in zip(paper.cases, paper.expected, strict=True):
+        drawn = draw_cases(variant, fresh=True, seed=seed)
+        assert len({winner for winner, _ in drawn.expected}) == 2
+        for case, expected in zip(drawn.cases, drawn.expected, strict=True):
             assert alike(variant.solution(*(value[::-1] for value in case.values())), expected)
 
 
@@ -98,14 +98,14 @@ def test_an_answer_is_not_asked_to_use_the_grouping_that_does_not_matter():
 @pytest.mark.parametrize("problem_id", ["my_luck", "my_evidence"])
 def test_every_check_has_a_real_gain_a_doubtful_one_and_a_loss(problem_id):
     for seed, variant in enumerate(variants(problem_id)):
-        results = paper_for(variant, fresh=True, seed=seed).expected
+        results = draw_cases(variant, fresh=True, seed=seed).expected
         kinds = {(gain > 0, is_real) for gain, _, is_real in results}
         assert kinds == {(True, True), (True, False), (False, False)}
 
 
 def test_repeating_the_same_predictions_adds_no_evidence():
     (variant,) = variants("my_evidence", 1)
-    y, default, rival = paper_for(variant).cases[0].values()
+    y, default, rival = draw_cases(variant).cases[0].values()
     repeated = variant.solution(y, np.tile(default, (50, 1)), np.tile(rival, (50, 1)))
     assert alike(repeated, variant.solution(y, default, rival))
 
@@ -132,7 +132,7 @@ def test_the_chance_of_luck_is_what_tossing_coins_gives():
     ],
 )
 def test_each_stated_limit_is_tried(problem_id, limit):
-    assert all(any(map(limit, paper_for(variant).cases)) for variant in variants(problem_id, 2))
+    assert all(any(map(limit, draw_cases(variant).cases)) for variant in variants(problem_id, 2))
 
 
 @pytest.mark.parametrize(
