@@ -61,7 +61,7 @@ def _draw_faults(draw: Draw) -> Iterator[str]:
 def blind_scores(draws: list[Draw]) -> dict[str, float]:
     """How often each rule that ignores the question's meaning picks the right choice."""
     rules: dict[str, BlindRule] = {
-        "the first choice": lambda text, draw: text == draw.choices["A"],
+        **{f"choice {letter} every time": _always(letter) for letter in draws[0].choices},
         "the longest choice": lambda text, _: len(text),
         "the shortest choice": lambda text, _: -len(text),
         "the most hedged choice": lambda text, _: len(HEDGE.findall(text)),
@@ -85,6 +85,10 @@ def _score(rule: BlindRule, draw: Draw) -> float:
     scores = {text: rule(text, draw) for text in draw.choices.values()}
     best = [text for text, score in scores.items() if score == max(scores.values())]
     return (draw.right in best) / len(best)
+
+
+def _always(letter: str) -> BlindRule:
+    return lambda text, draw: text == draw.choices.get(letter)
 
 
 def _usually_right(seen: list[Draw], claim: Callable[[str], str]) -> BlindRule:

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from helpers.checking.paper import paper_for
 
 from helpers import problems
 from helpers.checking import Status, judge

@@ -71,7 +71,7 @@ def test_number(value, text):
     ],
 )
 def test_a_quick_question_always_offers_the_misconception(question, misconception):
-    assert question.minutes == 1
+    assert "before" in question.sets
     assert all(answer_of(draw, misconception) in draw.choices.values() for draw in draws(question))
 
 
@@ -101,7 +101,7 @@ def mended(draw):
     """The listing with the keyed line replaced as the reason says."""
     if draw.right == "None of them":
         return draw.listing
-    line = re.search(r"should be `(.*?)`", draw.reason)[1]
+    line = re.search(r"Write `(.*?)`", draw.reason)[1]
     return re.sub(rf"(?m)^.*# {draw.right[-1]}$", line, draw.listing)
 
 

@@ -200,5 +200,5 @@ def test_only_the_right_treatment_makes_the_two_differences_equal():
 )
 def test_a_quick_question_nearly_always_offers_its_misconception(question, misconception):
     offered = Counter(each for draw in draws(question, 200) for each in {wrong.misconception for wrong in draw.wrong})
-    assert question.minutes == 1
+    assert "before" in question.sets
     assert offered[misconception] >= 160

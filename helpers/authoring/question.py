@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import itertools
+import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from string import ascii_uppercase
@@ -69,11 +70,14 @@ class Draw:
     alt: str = ""
     # The sentence that asks, below all of those.
     prompt: str = ""
+    # For choices such as "Line 1" and "Line 2", which are sorted and not shuffled.
+    in_order: bool = False
     # The choices by letter, in the order shown. Set by the question; empty for a number.
     choices: dict[str, str] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
-        self.stem, self.listing, self.reason = map(inspect.cleandoc, (self.stem, self.listing, self.reason))
+        self.stem, self.reason = inspect.cleandoc(self.stem), inspect.cleandoc(self.reason)
+        self.listing = textwrap.dedent(self.listing).strip("\n")
 
     @property
     def answers(self) -> list[Any]:
@@ -129,8 +133,9 @@ class Question(Item):
                 reason = str(error) or "it was near a tie"
                 continue
             if draw.tolerance is None:
-                order = rng.permutation(len(draw.answers))
-                draw.choices = {letter: draw.answers[i] for letter, i in zip(ascii_uppercase, order, strict=False)}
+                shuffled = [draw.answers[i] for i in rng.permutation(len(draw.answers))]
+                shown = sorted(shuffled) if draw.in_order else shuffled
+                draw.choices = dict(zip(ascii_uppercase, shown, strict=False))
             return draw
         raise CourseError(f"{self.id} gave no usable draw in {MOST_TRIES} tries. In the last, {reason}.")
 

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from helpers.authoring import Draw, Misconception, Rng, Tempting, TooClose, question
-from helpers.questions.wording import number, pick, point
+from helpers.authoring import Draw, Misconception, Rng, Tempting, TooClose, pick, question
+from helpers.questions.wording import number, point
 from helpers.reference import Array, distances, scalers
 from helpers.reference.scalers import SCALER_NAMES
 
@@ -24,7 +24,7 @@ ANY_SCALER_EVENS = Misconception("Every scaler gives the features an equal say."
 ALWAYS_STANDARDIZE = Misconception("`StandardScaler` gives each feature the say that it deserves.", "weighting")
 
 # Pairs of gaps from a query that are equally long. The first is the longer in feature 1.
-TIES = [((5, 0), (3, 4)), ((5, 0), (4, 3)), ((4, 3), (0, 5)), ((3, 4), (0, 5)), ((7, 1), (5, 5)), ((5, 5), (1, 7))]
+TIES = [((7, 1), (5, 5)), ((5, 5), (1, 7)), ((8, 1), (7, 4)), ((7, 4), (1, 8)), ((9, 2), (7, 6))]
 
 
 @question(minutes=3, sets=["exam"])
@@ -95,6 +95,7 @@ def ask_nearest_point(rng: Rng) -> Draw:
         alt=f"Points on a grid, as (feature 1, feature 2). The query is at {point(query)}, "
         + ", ".join(f"{label} at {point(place)}" for label, place in points.items())
         + ".",
+        in_order=True,
         prompt="Which point does it find for this query?",
         right=right,
         wrong=[

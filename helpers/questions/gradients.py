@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from helpers.authoring import Draw, Misconception, Rng, Tempting, question
+from helpers.authoring import Draw, Misconception, Rng, Tempting, pick, question
 from helpers.questions.misconceptions import CURES_COLLINEARITY
-from helpers.questions.wording import number, pick
+from helpers.questions.wording import number
 from helpers.reference import gradients, scalers
 
 if TYPE_CHECKING:

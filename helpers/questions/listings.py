@@ -1,8 +1,8 @@
-"""Numbers, lists and code listings as a question shows them."""
+"""Questions that show numbered lines of code, of which at most one is at fault."""
 
 import functools
 import pickle
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,23 +12,7 @@ from helpers.authoring import Draw, Misconception, Rng, Tempting, pick
 from helpers.reference import Array, scalers
 
 MODELS = ("Lasso", "Ridge", "SVR")
-NO_LINE = "No line is at fault."
-
-
-def shown(value: Any) -> str:
-    """A number to three decimals at most, with a true minus sign."""
-    return f"{round(float(value), 3) + 0.0:,.10g}".replace("-", "−")
-
-
-def minus(value: Any, other: Any) -> str:
-    """A subtraction written out in brackets."""
-    return f"({shown(value)} {'+' if other < 0 else '−'} {shown(abs(other))})"
-
-
-def listed(items: Iterable[Any]) -> str:
-    """Words or numbers as in a sentence: "P, Q and R"."""
-    *most, last = (item if isinstance(item, str) else shown(item) for item in items)
-    return f"{', '.join(most)} and {last}" if most else last
+NO_LINE = "None of them"
 
 
 @dataclass(frozen=True)
@@ -42,9 +26,20 @@ class Trap:
     doubt: str
     harm: str
 
+    @classmethod
+    def in_assignment(cls, name: str, sound: str, faulty: str, belief: Misconception, truth: str) -> "Trap":
+        """A trap in the value that a line gives to `name`. `truth` is a sentence on what holds."""
+        doubt = f"It looks wrong if you expect `{faulty}`. {truth}"
+        return cls(f"{name} = {sound}", f"{name} = {faulty}", belief, doubt, f"`{faulty}` is wrong. {truth}")
 
-def find_the_fault(rng: Rng, stem: str, lines: Sequence[str | Trap], all_sound: str) -> Draw:
-    """Ask which line is at fault, if any. The lines may name a `{scaler}` and a `{model}`, and must set `result`."""
+
+def find_the_fault(
+    rng: Rng, stem: str, lines: Sequence[str | Trap], all_sound: str, given: dict[str, Any] | None = None
+) -> Draw:
+    """Plant at most one fault, and ask which line has it. The key comes from running the lines.
+
+    They run on the variables `given`, or else on a small table, and may name a `{scaler}` and a `{model}`.
+    """
     names = {"scaler": pick(rng, list(scalers.SCALER_NAMES.values())), "model": pick(rng, MODELS)}
     traps = {place: line for place, line in enumerate(lines, 1) if isinstance(line, Trap)}
 
@@ -56,10 +51,11 @@ def find_the_fault(rng: Rng, stem: str, lines: Sequence[str | Trap], all_sound: 
     printed = code(traps.get(planted))
     width = max(map(len, printed))
     listing = "\n".join(f"{text:{width}}  # {place}" for place, text in enumerate(printed, 1))
-    is_sound = np.allclose(_run("\n".join(printed)), _run("\n".join(code(None))))
+    run = functools.partial(_last_value, given=given) if given else _run_on_table
+    is_sound = np.allclose(run("\n".join(printed)), run("\n".join(code(None))))
     at_fault = None if is_sound else traps[planted]
     wrong = [
-        Tempting(f"Line {place} is at fault.", trap.misconception, trap.doubt)
+        Tempting(f"Line {place}", trap.misconception, trap.doubt)
         for place, trap in traps.items()
         if trap is not at_fault
     ]
@@ -68,8 +64,9 @@ def find_the_fault(rng: Rng, stem: str, lines: Sequence[str | Trap], all_sound: 
     return Draw(
         stem=stem,
         listing=listing,
-        prompt="Which line, if any, is at fault?",
-        right=f"Line {planted} is at fault." if at_fault else NO_LINE,
+        prompt="At most one line has a mistake in it. Which?",
+        in_order=True,
+        right=f"Line {planted}" if at_fault else NO_LINE,
         wrong=wrong,
         reason=(
             f"In line {planted}, {at_fault.harm} Write `{at_fault.sound.format(**names)}`." if at_fault else all_sound
@@ -77,9 +74,16 @@ def find_the_fault(rng: Rng, stem: str, lines: Sequence[str | Trap], all_sound: 
     )
 
 
+def _last_value(code: str, given: dict[str, Any]) -> Array:
+    """Run a listing, and return what its last line assigns."""
+    variables = dict(given)
+    exec(code, variables)
+    return np.hstack(variables[code.splitlines()[-1].partition(" =")[0]])
+
+
 @functools.cache
-def _run(code: str) -> Array:
-    """The `result` of a listing, on a small table whose later rows have drifted."""
+def _run_on_table(code: str) -> Array:
+    """The last value of a listing, on a small table whose later rows have drifted."""
     from sklearn import linear_model, pipeline, preprocessing, svm
 
     X = np.random.default_rng(0).normal(size=(40, 2)) * [1, 10] + np.arange(40)[:, None] * [0.2, -1]
@@ -88,5 +92,4 @@ def _run(code: str) -> Array:
     names |= {"X_train": X[:30], "y_train": y[:30], "X_test": X[30:], "y_test": y[30:]}
     for module in (linear_model, pipeline, preprocessing, svm):
         names |= {name: value for name, value in vars(module).items() if not name.startswith("_")}
-    exec(code, names)
-    return np.hstack(names["result"])
+    return _last_value(code, names)

@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from helpers.authoring import Draw, Misconception, Rng, Tempting, TooClose, question
-from helpers.questions.faulty_line import Line, find_the_fault
+from helpers.authoring import Draw, Misconception, Rng, Tempting, TooClose, pick, question
+from helpers.questions.listings import Trap, find_the_fault
 from helpers.questions.misconceptions import ALONG_ROWS, REFIT_ON_TEST, SCALE_THEN_SPLIT
-from helpers.questions.wording import number, pick
+from helpers.questions.wording import number
 from helpers.reference import Array, scalers
 from helpers.reference.scalers import SCALER_NAMES
 
@@ -134,22 +134,29 @@ def ask_scaling_by_hand(rng: Rng) -> Draw:
     centre, scale, other_scale = (code.format(X="X_train") for code in CONSTANTS_CODE[kind])
     # Square tables, so that a line that works along rows still runs.
     X_train, X_test, Z_test = rng.uniform(1, 9, size=(3, 6, 6))
-    a, b = scalers.constants(X_train, kind)
 
-    def slips(name: str, code: str) -> list[Line]:
+    def slips(name: str, code: str) -> list[Trap]:
         refit, along_rows = code.replace("X_train", "X_test"), code.replace("axis=0", "axis=1")
         return [
-            Line(name, code, refit, REFIT_ON_TEST, "The constants come from the training rows alone."),
-            Line(name, code, along_rows, ALONG_ROWS, "Each column gets its own constants, which takes `axis=0`."),
+            Trap.in_assignment(name, code, refit, REFIT_ON_TEST, "The constants come from the training rows alone."),
+            Trap.in_assignment(
+                name, code, along_rows, ALONG_ROWS, "Each column gets its own constants, which takes `axis=0`."
+            ),
         ]
 
-    wrong_scale = Line("b", scale, other_scale, WRONG_SCALE, f"This scaler divides by the {SCALES[kind]}.")
+    wrong_scale = Trap.in_assignment(
+        "b", scale, other_scale, WRONG_SCALE, f"This scaler divides by the {SCALES[kind]}."
+    )
     if rng.random() < 0.5:
-        job, result = "scale the test rows `X_test`", scalers.apply(X_test, a, b)
-        last = Line("Z_test", "(X_test - a) / b", "X_test / b - a", ANY_ORDER, "A scaler subtracts, and then divides.")
+        job = "scale the test rows `X_test`"
+        last = Trap.in_assignment(
+            "Z_test", "(X_test - a) / b", "X_test / b - a", ANY_ORDER, "A scaler subtracts, and then divides."
+        )
     else:
-        job, result = "turn scaled test rows `Z_test` back into the units of `X_test`", scalers.invert(Z_test, a, b)
-        last = Line("X_back", "Z_test * b + a", "(Z_test + a) * b", ANY_ORDER, "To undo it, multiply and then add.")
+        job = "turn scaled test rows `Z_test` back into the units of `X_test`"
+        last = Trap.in_assignment(
+            "X_back", "Z_test * b + a", "(Z_test + a) * b", ANY_ORDER, "To undo it, multiply and then add."
+        )
     note = " `iqr` gives the interquartile range." if kind == "robust" else ""
     return find_the_fault(
         rng,
@@ -158,7 +165,7 @@ def ask_scaling_by_hand(rng: Rng) -> Draw:
             This NumPy code should work out the scaler's constants, and {job}.{note}""",
         lines=[pick(rng, slips("a", centre)), pick(rng, [*slips("b", scale), wrong_scale]), last],
         given={"np": np, "iqr": iqr, "X_train": X_train, "X_test": X_test, "Z_test": Z_test},
-        expected=[a, b, result],
+        all_sound="Each column gets its own a and b from the training rows, and the last line uses them rightly.",
     )
 
 

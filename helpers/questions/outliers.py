@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from helpers.authoring import Draw, Misconception, Rng, Tempting, pick, question
-from helpers.questions.listings import listed, minus, shown
 from helpers.questions.misconceptions import REMOVES_OUTLIERS
+from helpers.questions.wording import listed, minus, number
 from helpers.reference import outliers, scalers
 
 if TYPE_CHECKING:
@@ -32,26 +32,26 @@ def ask_far_reading(rng: Rng) -> Draw:
     z = scalers.scale(x, kind="robust")
     return Draw(
         stem=f"""
-            A sensor's readings run from {shown(inliers.min())} to {shown(inliers.max())}, apart from one glitch
-            at {shown(glitch)}. Their median is {shown(median)}, and their interquartile range (IQR) is {iqr}.
+            A sensor's readings run from {number(inliers.min())} to {number(inliers.max())}, apart from one glitch
+            at {number(glitch)}. Their median is {number(median)}, and their interquartile range (IQR) is {iqr}.
             They all go through `RobustScaler`, which is made for data with outliers: its centre is the median, and
             its scale is the IQR.""",
         prompt=f"What is the {'highest' if side > 0 else 'lowest'} value that comes out?",
-        right=shown(z[-1]),
+        right=number(z[-1]),
         wrong=[
             Tempting(
-                shown(z[-2]),
+                number(z[-2]),
                 REMOVES_OUTLIERS,
                 "That is the furthest ordinary reading. The glitch does not choose the scale, but it is still there.",
             ),
-            Tempting(shown(glitch / iqr), NOT_CENTRED, "That divides by the IQR, but the median is subtracted first."),
+            Tempting(number(glitch / iqr), NOT_CENTRED, "That divides by the IQR, but the median is subtracted first."),
             Tempting(
-                shown((glitch - median) / np.ptp(inliers)),
+                number((glitch - median) / np.ptp(inliers)),
                 RANGE_OF_INLIERS,
                 "That divides by the range of the ordinary readings, but the IQR spans only the middle half.",
             ),
         ],
-        reason=f"The glitch is scaled like any other value: {minus(glitch, median)}/{iqr} = {shown(z[-1])}.",
+        reason=f"The glitch is scaled like any other value: {minus(glitch, median)}/{iqr} = {number(z[-1])}.",
     )
 
 
@@ -68,7 +68,7 @@ def ask_normal_spread(rng: Rng) -> Draw:
             rows and no outliers. `RobustScaler(quantile_range=({low}, {high}))` subtracts the median, and divides by
             the distance between those two percentiles. The table gives the value that has a share $p$ of a
             *standard* normal below it.""",
-        table=[["$p$", *map(shown, shares)], ["Value", *(f"{outliers.normal_quantile(p):.3f}" for p in shares)]],
+        table=[["$p$", *map(number, shares)], ["Value", *(f"{outliers.normal_quantile(p):.3f}" for p in shares)]],
         prompt="What is the feature's spread afterwards? Give two decimal places.",
         right=constant,
         tolerance=0.02,
@@ -109,7 +109,7 @@ def ask_box_plot(rng: Rng) -> Draw:
         axes.plot(far, 0, "o", color="black", fillstyle="none")
         # Labels take turns above and below, so that close ones do not touch.
         for mark, height in zip(marks, [0.9, -1.5, 1.4, -1.5, 0.9, 0.9], strict=True):
-            axes.text(mark, height, shown(mark), ha="center", va="center")
+            axes.text(mark, height, number(mark), ha="center", va="center")
         axes.set(xlim=(0, far + 8), ylim=(-2.2, 2.2), yticks=[], xlabel="raw value")
 
     scale = {"minmax": "the whole range", "maxabs": "the largest absolute value", "robust": "the width of the box"}
@@ -133,6 +133,6 @@ def ask_box_plot(rng: Rng) -> Draw:
         tolerance=0.01,
         wrong=wrong,
         reason=f"""
-            They start {shown(width)} apart, and the centre moves both alike. The scale is {scale[kind]},
-            $b$ = {shown(b)}, which leaves {shown(width)}/{shown(b)} = {shown(width / b)}.""",
+            They start {number(width)} apart, and the centre moves both alike. The scale is {scale[kind]},
+            $b$ = {number(b)}, which leaves {number(width)}/{number(b)} = {number(width / b)}.""",
     )

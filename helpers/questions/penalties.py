@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from helpers.authoring import Draw, Misconception, Rng, Tempting, TooClose, question
-from helpers.questions.faulty_line import Line, find_the_fault
+from helpers.authoring import Draw, Misconception, Rng, Tempting, TooClose, pick, question
+from helpers.questions.listings import Trap, find_the_fault
 from helpers.questions.misconceptions import CHANGES_LEAST_SQUARES, PENALTY_IGNORES_UNITS
-from helpers.questions.wording import number, pick
+from helpers.questions.wording import number
 from helpers.reference import Array, penalties, scalers
 from helpers.reference.scalers import SCALER_NAMES
 
@@ -161,19 +161,18 @@ def ask_original_units(rng: Rng) -> Draw:
     kind, name = pick(rng, ["standard", "minmax", "robust"]), pick(rng, ["LinearRegression", "Ridge", "Lasso"])
     X, X_new = rng.uniform(10, 90, size=(2, 12, 2))
     a, b = scalers.constants(X, kind)
-    model = getattr(linear_model, name)().fit(scalers.apply(X, a, b), X @ [3, 2])
     coef, intercept = "model.coef_ / b", "model.intercept_ - coef @ a"
     per_unit = "One original unit is only $1/b$ scaled units, so each coefficient is divided by $b$."
     shift = "Multiplying out the bracket in $(x - a)/b$ takes `coef @ a` off the intercept."
     coef_slips = [
-        Line("coef", coef, "model.coef_ * b", COEFFICIENT_FOLLOWS, per_unit),
-        Line("coef", coef, "model.coef_", SAME_PARAMETERS, per_unit),
+        Trap.in_assignment("coef", coef, "model.coef_ * b", COEFFICIENT_FOLLOWS, per_unit),
+        Trap.in_assignment("coef", coef, "model.coef_", SAME_PARAMETERS, per_unit),
     ]
     intercept_slips = [
-        Line("intercept", intercept, "model.intercept_ + coef @ a", CENTRE_ADDED_BACK, shift),
-        Line("intercept", intercept, "model.intercept_", SAME_PARAMETERS, shift),
+        Trap.in_assignment("intercept", intercept, "model.intercept_ + coef @ a", CENTRE_ADDED_BACK, shift),
+        Trap.in_assignment("intercept", intercept, "model.intercept_", SAME_PARAMETERS, shift),
     ]
-    predict = Line(
+    predict = Trap.in_assignment(
         "y_new",
         "X_new @ coef + intercept",
         "((X_new - a) / b) @ coef + intercept",
@@ -186,11 +185,7 @@ def ask_original_units(rng: Rng) -> Draw:
             `a` and `b` hold the centres and scales of a `{SCALER_NAMES[kind]}` fitted on `X`. This code should write
             the fitted model in the original units, and use that to predict for the raw rows `X_new`.
             `@` multiplies matching entries and adds them up.""",
-        setup=f"model = {name}().fit((X - a) / b, y)",
-        lines=[pick(rng, coef_slips), pick(rng, intercept_slips), predict],
-        given={"model": model, "a": a, "b": b, "X_new": X_new},
-        expected=[
-            *penalties.original_units(model.coef_, model.intercept_, a, b),
-            model.predict(scalers.apply(X_new, a, b)),
-        ],
+        lines=[f"model = {name}().fit((X - a) / b, y)", pick(rng, coef_slips), pick(rng, intercept_slips), predict],
+        all_sound=f"{per_unit} {shift} The result then takes raw rows.",
+        given={name: getattr(linear_model, name), "X": X, "y": X @ [3, 2], "a": a, "b": b, "X_new": X_new},
     )

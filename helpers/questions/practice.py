@@ -5,9 +5,10 @@ from statistics import NormalDist
 import numpy as np
 
 from helpers.authoring import Draw, Misconception, Rng, Tempting, pick, question
-from helpers.questions.listings import Trap, find_the_fault, listed, minus, shown
+from helpers.questions.listings import Trap, find_the_fault
 from helpers.questions.misconceptions import DIVIDES_BY_ZERO, REFIT_ON_TEST, SCALE_THEN_SPLIT, STAYS_IN_RANGE
 from helpers.questions.outliers import NOT_CENTRED
+from helpers.questions.wording import listed, minus, number
 from helpers.reference import scalers
 
 CONSTANT_IS_SKIPPED = Misconception(
@@ -40,29 +41,29 @@ def ask_test_value(rng: Rng) -> Draw:
     z = scalers.scale(train, x, kind="minmax")
     clipped = np.clip(z, 0, 1)
     if clip:
-        other = Tempting(shown(z), CLIP_IS_FOR_TRAINING, "That is the formula's value, but `clip=True` then caps it.")
+        other = Tempting(number(z), CLIP_IS_FOR_TRAINING, "That is the formula's value, but `clip=True` then caps it.")
     else:
         why = "The range 0 to 1 holds for the training rows only. New values stop there only with `clip=True`."
-        other = Tempting(shown(clipped), STAYS_IN_RANGE, why)
+        other = Tempting(number(clipped), STAYS_IN_RANGE, why)
     return Draw(
         stem=f"""
             A feature is {listed(train)} in the training rows, and {listed(test)} in the test rows. You use
             `MinMaxScaler({"clip=True" if clip else ""})`, which sends the smallest value that it is fitted on to 0,
             and the largest to 1.""",
-        prompt=f"In a properly run test, what does the test value {shown(x)} become?",
-        right=shown(clipped if clip else z),
+        prompt=f"In a properly run test, what does the test value {number(x)} become?",
+        right=number(clipped if clip else z),
         wrong=[
             Tempting(
-                shown(scalers.scale(np.append(train, test), x, kind="minmax")),
+                number(scalers.scale(np.append(train, test), x, kind="minmax")),
                 SCALE_THEN_SPLIT,
                 "That fits on all six values. It looks tidy, but it lets the test rows shape what the model learns.",
             ),
             other,
-            Tempting(shown(x / width), NOT_CENTRED, "That divides by the range, but the minimum is subtracted first."),
+            Tempting(number(x / width), NOT_CENTRED, "That divides by the range, but the minimum is subtracted first."),
         ],
         reason=f"""
-            The scaler is fitted on the training rows alone, which gives {minus(x, low)}/{width} = {shown(z)}.
-            {f"Clipping then makes it {shown(clipped)}" if clip else "Nothing holds a new value between 0 and 1"}.""",
+            The scaler is fitted on the training rows alone, which gives {minus(x, low)}/{width} = {number(z)}.
+            {f"Clipping then makes it {number(clipped)}" if clip else "Nothing holds a new value between 0 and 1"}.""",
     )
 
 
@@ -77,27 +78,27 @@ def ask_steady_column(rng: Rng) -> Draw:
     not_finite = "Infinity or NaN"
     if by_hand:
         tool = "Your own NumPy code, `(x - mean) / std`,"
-        other = Tempting(shown(x - a), NUMPY_GUARDS, "That is `StandardScaler`'s answer, but NumPy does divide by 0.")
+        other = Tempting(number(x - a), NUMPY_GUARDS, "That is `StandardScaler`'s answer, but NumPy does divide by 0.")
     else:
         tool = "`StandardScaler`"
         why = "The formula does divide by a standard deviation of 0, but scikit-learn uses 1 in its place."
         other = Tempting(not_finite, DIVIDES_BY_ZERO, why)
     erased = Tempting("0", CONSTANT_IS_ERASED, "The column looks as if it held nothing, but this value differs.")
-    held = Tempting(shown(constant), CONSTANT_IS_HELD, "The scaler does store that value, but as a mean to subtract.")
+    held = Tempting(number(constant), CONSTANT_IS_HELD, "The scaler does store that value, but as a mean to subtract.")
     return Draw(
         stem=f"""
-            In {len(train)} training rows, one column is {shown(constant)} every time. A new row has {shown(x)} there.
+            In {len(train)} training rows, one column is {number(constant)} every time. A new row has {number(x)} there.
             {tool} standardizes it, with the mean and the standard deviation of the training rows.""",
         prompt="What does the new value become?",
-        right=shown(z) if np.isfinite(z) else not_finite,
+        right=number(z) if np.isfinite(z) else not_finite,
         wrong=[
             other,
-            Tempting(shown(x), CONSTANT_IS_SKIPPED, "It has no spread, but its mean is still subtracted."),
+            Tempting(number(x), CONSTANT_IS_SKIPPED, "It has no spread, but its mean is still subtracted."),
             erased if rng.random() < 0.25 else held,
         ],
         reason=f"""
             The standard deviation is 0. {"NumPy divides by it" if by_hand else "The scaler uses 1 in its place"},
-            so the value becomes {minus(x, a)}/{shown(b)}, which is {shown(z) if b else "not finite"}.""",
+            so the value becomes {minus(x, a)}/{number(b)}, which is {number(z) if b else "not finite"}.""",
     )
 
 
@@ -163,5 +164,5 @@ def ask_new_values(rng: Rng) -> Draw:
         reason=f"""
             Put one new value with the {n} old ones. Each of the {n + 1} is equally likely to be the largest, and
             likewise the smallest. So it comes out {where} with probability {ends}/{n + 1}, and that share of {new:,}
-            is {shown(ends * per_end)}.""",
+            is {number(ends * per_end)}.""",
     )

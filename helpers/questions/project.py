@@ -6,8 +6,9 @@ from itertools import compress
 import numpy as np
 
 from helpers.authoring import Draw, Misconception, Rng, Tempting, TooClose, pick, question
-from helpers.questions.listings import Trap, find_the_fault, listed, shown
+from helpers.questions.listings import Trap, find_the_fault
 from helpers.questions.misconceptions import ONE_HOT_RULE, REFIT_ON_TEST
+from helpers.questions.wording import listed, number
 from helpers.reference import scalers
 
 QUIET_NEEDS_SCALING = Misconception(
@@ -54,7 +55,7 @@ def ask_category_columns(rng: Rng) -> Draw:
             is, or standardize it, which divides it by its SD.""",
         table=[
             ["Column", "SD", "Yes against no should count as much as"],
-            *([name, shown(spreads[i]), f"{shown(years[i])} years of age"] for i, name in enumerate("PQ")),
+            *([name, number(spreads[i]), f"{number(years[i])} years of age"] for i, name in enumerate("PQ")),
         ],
         prompt="What should you do with the two columns?",
         right=choice(standardize),
@@ -133,17 +134,17 @@ def ask_scaler_for_columns(rng: Rng) -> Draw:
     return Draw(
         stem=f"""
             A nearest-neighbour model compares expense claims by these two columns, both in euros. An auditor says that
-            a difference of €{shown(gaps[0])} in meals should count exactly as much as one of €{shown(gaps[1])} in
+            a difference of €{number(gaps[0])} in meals should count exactly as much as one of €{number(gaps[1])} in
             travel.""",
         table=[
             ["Column", "Minimum", "Lower quartile", "Median", "Upper quartile", "Maximum"],
-            *([name, *map(shown, column)] for name, column in zip(names, X.T, strict=True)),
+            *([name, *map(number, column)] for name, column in zip(names, X.T, strict=True)),
         ],
         prompt="Which treatment of the two columns does what the auditor asks?",
         right=right,
         wrong=[mistake(name) for name in scales if name != right],
         reason=f"""
             A difference is divided by its column's $b$, so the two scales must be in the ratio
-            of {shown(gaps[0])} to {shown(gaps[1])}. {divisors}, and both differences
-            come out as {shown(after[right][0])}.""",
+            of {number(gaps[0])} to {number(gaps[1])}. {divisors}, and both differences
+            come out as {number(after[right][0])}.""",
     )

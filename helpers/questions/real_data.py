@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from helpers.authoring import Draw, Misconception, Rng, Tempting, pick, question
-from helpers.questions.listings import listed, shown
 from helpers.questions.misconceptions import ALWAYS_HELPS
+from helpers.questions.wording import listed, number
 from helpers.reference import Array, comparison, distances, scalers
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def ask_three_tables(rng: Rng) -> Draw:
         table=[
             ["Data set", "Useful feature", "Noise feature"],
             *(
-                [letter, *(f"mean {shown(mean)}, SD {spread}" for mean, spread in zip(*row, strict=True))]
+                [letter, *(f"mean {number(mean)}, SD {spread}" for mean, spread in zip(*row, strict=True))]
                 for letter, *row in zip(LETTERS, means, spreads, strict=True)
             ),
         ],
@@ -101,7 +101,7 @@ def ask_fold_scores(rng: Rng) -> Draw:
             for fold, *pair in zip(folds, default, rival, strict=True):
                 for score, side in [(max(pair), 1), (min(pair), -1)]:
                     backing = {"color": "white", "pad": 0}
-                    axes.text(fold, score + 3.6 * side, score, ha="center", va="center", size=8, bbox=backing)
+                    axes.text(fold, score + 4.2 * side, score, ha="center", va="center", size=8, bbox=backing)
             axes.set(title=choice(letter), xlabel="fold", xticks=folds, xlim=(0.4, 5.6), ylim=(55, 103))
         figure.axes[0].set_ylabel("accuracy (%)")
 
@@ -112,7 +112,7 @@ def ask_fold_scores(rng: Rng) -> Draw:
         why = "It wins four folds narrowly, but one large loss outweighs them."
         third = Tempting(choice(LETTERS[(leads > 0).sum(axis=1).argmax()]), MOST_FOLDS_WIN, why)
     summary = "; ".join(
-        f"{letter} by {shown(lead.mean())} ± {lead.std():.1f}" for letter, lead in zip(LETTERS, leads, strict=True)
+        f"{letter} by {number(lead.mean())} ± {lead.std():.1f}" for letter, lead in zip(LETTERS, leads, strict=True)
     )
     return Draw(
         stem="""
@@ -191,8 +191,8 @@ def ask_scaler_for_step(rng: Rng) -> Draw:
 
     def outcome(Z: Array) -> str:
         facts = {
-            ALL_GIVE_UNIT_RANGE: f"its lowest value is {shown(Z.min())}",
-            ALL_KEEP_ZEROS: f"its centre is not 0, and one zero becomes {shown(max(Z[X == 0], key=abs))}",
+            ALL_GIVE_UNIT_RANGE: f"its lowest value is {number(Z.min())}",
+            ALL_KEEP_ZEROS: f"its centre is not 0, and one zero becomes {number(max(Z[X == 0], key=abs))}",
             ALL_RESIST_OUTLIERS: f"one column's quartiles end up {scalers.interquartile_range(Z).min():.4f} apart",
             ALL_EQUALIZE_SPREADS: f"one column supplies over {int(distances.distance_shares(Z).max() * 99.9)}%",
         }
@@ -205,7 +205,7 @@ def ask_scaler_for_step(rng: Rng) -> Draw:
             except that one column's maximum is a lone far value, which has to stay.""",
         table=[
             ["Column", "Minimum", "Lower quartile", "Median", "Upper quartile", "Maximum"],
-            *([letter, *map(shown, row)] for letter, row in zip("PQ", summaries, strict=True)),
+            *([letter, *map(number, row)] for letter, row in zip("PQ", summaries, strict=True)),
         ],
         prompt=f"A later step needs {need.wording}. Which scaler gives that?",
         right=right,

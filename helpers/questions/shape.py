@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from helpers.authoring import Draw, Misconception, Rng, Tempting, question
+from helpers.authoring import Draw, Misconception, Rng, Tempting, pick, question
 from helpers.questions.misconceptions import LIKE_A_LOGARITHM, MAKES_NORMAL, NEEDS_NORMAL
-from helpers.questions.wording import number, pick
+from helpers.questions.wording import number
 from helpers.reference import Array, scalers, shape
 
 if TYPE_CHECKING:

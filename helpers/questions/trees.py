@@ -3,8 +3,8 @@
 import numpy as np
 
 from helpers.authoring import Draw, Misconception, Rng, Tempting, TooClose, pick, question
-from helpers.questions.listings import listed, shown
 from helpers.questions.misconceptions import TREES_NEED_IT
+from helpers.questions.wording import listed, number
 from helpers.reference import Array, scalers, trees
 
 SEEKS_A_GAP = Misconception("A tree cuts where a feature has its most striking gap.", "threshold")
@@ -41,7 +41,7 @@ def ask_first_split(rng: Rng) -> Draw:
         stem="""
             A decision tree learns to predict the class from these six rows, which nobody has scaled.
             Its first question has the form "is this feature at most this threshold?".""",
-        table=[["Class", *names], *([str(label), *map(shown, row)] for label, row in zip(y, X, strict=True))],
+        table=[["Class", *names], *([str(label), *map(number, row)] for label, row in zip(y, X, strict=True))],
         prompt="Which feature does it ask about?",
         right=names[best],
         wrong=[
@@ -57,7 +57,7 @@ def ask_first_split(rng: Rng) -> Draw:
             ),
         ],
         reason=f"""
-            {names[best]} parts the classes perfectly, at {shown(thresholds[best])}, and no other feature can.
+            {names[best]} parts the classes perfectly, at {number(thresholds[best])}, and no other feature can.
             The size of the numbers plays no part in a split's score.""",
     )
 
@@ -68,8 +68,9 @@ def ask_tree_boundary(rng: Rng) -> Draw:
     name, x, transform = pick(
         rng,
         [
-            (r"$\sqrt{x}$", steps**2, np.sqrt),
-            (r"$\log_2 x$", 2 ** np.sort(rng.choice(8, 4, replace=False)), np.log2),
+            # A curve's draw is often refused below, so each has three tickets.
+            *[(r"$\sqrt{x}$", steps**2, np.sqrt)] * 3,
+            *[(r"$\log_2 x$", 2 ** np.sort(rng.choice(8, 4, replace=False)), np.log2)] * 3,
             ("$(x - 10)/2$", steps * 4, lambda x: scalers.apply(x, 10, 2)),
         ],
     )
@@ -96,8 +97,8 @@ def ask_tree_boundary(rng: Rng) -> Draw:
         tolerance=0.1,
         wrong=wrong,
         reason=f"""
-            The tree sees a gap from {shown(transform(x[1]))} to {shown(transform(x[2]))}, and cuts it in the middle,
-            at {shown(threshold)}. That is the value of {name} at $x$ = {shown(boundary)}.""",
+            The tree sees a gap from {number(transform(x[1]))} to {number(transform(x[2]))}, and cuts it in the middle,
+            at {number(threshold)}. That is the value of {name} at $x$ = {number(boundary)}.""",
     )
 
 
