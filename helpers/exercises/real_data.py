@@ -142,6 +142,12 @@ def _no_rival_and_a_lead_barely_clear(rng: Rng) -> Cases:
     yield {"scores": {"none": np.array([0.5, 0.5]), "robust": np.array([0.500001, 0.75])}, "default": "none"}
 
 
+@choose_scaler.cases_added_in(2)
+def _the_best_fold_is_another_winners(rng: Rng) -> Cases:
+    scores = {"none": np.full(3, 0.5), "robust": np.array([0.54, 0.54, 0.62]), "standard": np.full(3, 0.6)}
+    yield {"scores": scores, "default": "none"}
+
+
 @choose_scaler.also_right
 def best_first(scores: Scores, default: str) -> str:
     for name in sorted(scores, key=lambda name: -scores[name].sum()):
