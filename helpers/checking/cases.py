@@ -1,4 +1,4 @@
-"""One draw of an exercise's cases, and all that is the same for everyone who answers it."""
+"""An exercise's cases and expected results for one seed."""
 
 import warnings
 from collections.abc import Iterable
@@ -22,57 +22,49 @@ def unchanged(value: Any) -> Any:
 
 
 class TestCases:
-    """One draw of an exercise's cases, with their expected results."""
+    """The cases of one draw. With `lenient`, numbers are compared as for fresh cases."""
 
     __test__ = False  # Not a test class for pytest.
 
     def __init__(self, exercise: Exercise, cases: list[Case], *, lenient: bool = False) -> None:
         self.exercise, self.cases, self.lenient = exercise, cases, lenient
+        self.indices = range(len(cases))
         self._known: dict[tuple[Answer, int], Attempt] = {}
 
     def request(self, indices: Iterable[int], **options: Any) -> Request:
+        """A request to call an answer on the cases with these indices."""
         calls = [list(arguments(self.cases[index]).values()) for index in indices]
         return Request(calls, self.exercise.driver, **options)
 
     def attempt_of(self, answer: Answer, index: int) -> Attempt:
-        """What one of the course's own answers, right or wrong, does on a case."""
+        """Run the course's own solution or named mistake on a case. The attempt is cached."""
         if (answer, index) not in self._known:
-            self._known[answer, index] = LocalRunner(answer, unchanged).run(self.request([index]))[
-                0
-            ]
+            runner = LocalRunner(answer, unchanged)
+            self._known[answer, index] = runner.run(self.request([index]))[0]
         return self._known[answer, index]
 
     @cached_property
     def expected(self) -> list[Any]:
         """The right result of each case, or None where a property decides."""
-        exercise, indices = self.exercise, range(len(self.cases))
-        return [
-            None if exercise.verify else self.attempt_of(exercise.solution, index).result
-            for index in indices
-        ]
+        if self.exercise.verify:
+            return [None] * len(self.cases)
+        return [self.attempt_of(self.exercise.solution, index).result for index in self.indices]
 
     @cached_property
     def right_seconds(self) -> float:
         """How long the solution takes over a case, once it is warm."""
-        return min(
-            self.attempt_of(self.exercise.solution, index).seconds
-            for index in range(len(self.cases))[:2]
-        )
+        return min(self.attempt_of(self.exercise.solution, i).seconds for i in self.indices[:2])
 
     @cached_property
     def in_floats(self) -> "TestCases":
-        """The same, with integers turned into floats wherever another case has floats. Labels stay as they are."""
-        floats = {
-            name for case in self.cases for name, value in case.items() if _kind(value) == "f"
-        }
+        """The same cases with floats for integers, where another case has floats. Labels stay."""
+        floats = {name for case in self.cases for name in case if _kind(case[name]) == "f"}
         changes = [
-            {n: v * 1.0 for n, v in case.items() if n in floats and _kind(v) == "i"}
+            {name: case[name] * 1.0 for name in floats if _kind(case.get(name)) == "i"}
             for case in self.cases
         ]
-        cases = [
-            case | change if change else case
-            for case, change in zip(self.cases, changes, strict=True)
-        ]
+        pairs = zip(self.cases, changes, strict=True)
+        cases = [case | change if change else case for case, change in pairs]
         return TestCases(self.exercise, cases, lenient=self.lenient) if any(changes) else self
 
     def part(self, indices: list[int]) -> "TestCases":
@@ -101,15 +93,14 @@ def _kind(value: Any) -> str:
 
 
 def draw_cases(exercise: Exercise, *, fresh: bool = False, seed: int | None = None) -> TestCases:
-    """Drawn once and kept, so that a class shares the work."""
+    """Draw an exercise's visible or fresh cases. Draws are cached, so a class shares the work."""
     seed = (seeds.course_seed if seed is None else seed) if fresh else None
     key = exercise.edition, seed
     if key not in exercise.draws:
         if len(exercise.draws) >= DRAWS_KEPT:
             exercise.draws.clear()
         with warnings.catch_warnings(action="ignore"):
-            cases = list(
-                exercise.all_cases(seeds.case_generator(exercise.id, fresh=fresh, seed=seed))
-            )
+            rng = seeds.case_generator(exercise.id, fresh=fresh, seed=seed)
+            cases = list(exercise.all_cases(rng))
         exercise.draws[key] = TestCases(exercise, cases, lenient=fresh)
     return exercise.draws[key]

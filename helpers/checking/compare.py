@@ -10,7 +10,7 @@ from helpers.checking.exercise import Wrong
 
 RELATIVE_TOLERANCE = 1e-6
 ABSOLUTE_TOLERANCE = 1e-9
-# For fresh cases. The visible ones settle how precise an answer must be, so that no seed decides it.
+# For fresh cases. The visible ones settle the precision, so that no seed decides it.
 LENIENT_TOLERANCES = (1e-4, 1e-5)
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
@@ -22,7 +22,7 @@ def _shape_in_words(shape: tuple[int | None, ...]) -> str:
 def as_numbers(
     value: Any, shape: tuple[int | None, ...], what: str = "The result", *, allow_nan: bool = False
 ) -> NDArray[np.float64]:
-    """`value` as finite floats of this shape (None: any length), or `Wrong` saying why it is not."""
+    """Return `value` as finite floats of this shape (None: any length), or raise `Wrong`."""
     wanted = _shape_in_words(shape)
     if value is None:
         raise Wrong(f"{what} is `None`, not {wanted}.")
@@ -37,11 +37,8 @@ def as_numbers(
     if numbers.ndim != len(shape) or any(
         n not in (None, m) for n, m in zip(shape, numbers.shape, strict=True)
     ):
-        advice = (
-            " `.ravel()` flattens it."
-            if len(shape) == 1 and numbers.ndim == 2 and 1 in numbers.shape
-            else ""
-        )
+        is_flat_table = len(shape) == 1 and numbers.ndim == 2 and 1 in numbers.shape
+        advice = " `.ravel()` flattens it." if is_flat_table else ""
         raise Wrong(
             f"{what} should be {wanted}, but it is {_shape_in_words(numbers.shape)}.{advice}"
         )
@@ -62,20 +59,17 @@ def has_shape(value: Any, shape: tuple[int | None, ...]) -> bool:
 
 
 def tie_tolerance(factor: float) -> float:
-    """The relative difference under which two distances tie, when a feature is rescaled by `factor`.
+    """The relative difference under which two distances tie, for a feature rescaled by `factor`.
 
-    For a factor of 1 + 1e-12 it leaves room for a construction that follows the factor, and for no fixed one.
+    Even at a factor of 1 + 1e-12, a construction that follows the factor passes, and no fixed one.
     """
     return min(1e-12, (factor - 1) / 1000)
 
 
 def as_parts(value: Any, count: int, what: str = "The result") -> list[Any]:
-    """The `count` things that an answer returned together."""
-    if (
-        not isinstance(value, tuple | list | np.ndarray)
-        or not np.iterable(value)
-        or len(value) != count
-    ):
+    """Return the `count` things that an answer returned together, or raise `Wrong`."""
+    is_sequence = isinstance(value, tuple | list | np.ndarray) and np.iterable(value)
+    if not is_sequence or len(value) != count:
         raise Wrong(f"{what} should be {count} things, in the order that the exercise gives.")
     return list(value)
 
@@ -86,12 +80,8 @@ def require_equal(
     """Raise `Wrong` unless `got` equals `expected`, to within rounding error."""
     if isinstance(expected, tuple):
         for position, part in enumerate(as_parts(got, len(expected), what)):
-            require_equal(
-                part,
-                expected[position],
-                f"The {ORDINALS[position]} thing you returned",
-                lenient=lenient,
-            )
+            which = f"The {ORDINALS[position]} thing you returned"
+            require_equal(part, expected[position], which, lenient=lenient)
     elif isinstance(expected, Mapping):
         if not isinstance(got, Mapping) or set(got) != set(expected):
             raise Wrong(f"{what} should be a dict with the keys {list(expected)}.")
@@ -121,10 +111,8 @@ def alike(got: Any, other: Any, tolerance: float = RELATIVE_TOLERANCE) -> bool:
     """Whether two results, perhaps both wrong and full of NaN, are the same."""
     try:
         if isinstance(other, tuple):
-            return all(
-                alike(*pair, tolerance)
-                for pair in zip(as_parts(got, len(other)), other, strict=True)
-            )
+            pairs = zip(as_parts(got, len(other)), other, strict=True)
+            return all(alike(*pair, tolerance) for pair in pairs)
         if isinstance(other, Mapping):
             return set(got) == set(other) and all(
                 alike(got[key], other[key], tolerance) for key in other

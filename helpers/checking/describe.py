@@ -6,7 +6,7 @@ import numpy as np
 
 LONGEST = 500
 MOST_VALUES = 24
-# Significant digits. A value that needs more than EXACT_DIGITS was drawn or computed, and not typed.
+# Significant digits. A value that needs more than EXACT_DIGITS was computed, and not typed.
 EXACT_DIGITS, DIGITS_ALONE, DIGITS_IN_ARRAY, ROUND_DIGITS = 13, 8, 6, 3
 
 
@@ -15,7 +15,7 @@ def _rounded(value: float, digits: int) -> float:
 
 
 def _number(value: float, digits: int) -> str:
-    """Round a long value to `digits`. One that is short, or that would then look like a round number, stays whole."""
+    """Round to `digits`, unless the value is short or would then look like a round number."""
     is_short = _rounded(value, 15) == _rounded(value, EXACT_DIGITS)
     looks_round = _rounded(value, digits) == _rounded(value, ROUND_DIGITS)
     return f"{value:.{15 if is_short or looks_round else digits}g}"
@@ -51,7 +51,7 @@ def _array(array: np.ndarray, indent: int, is_input: bool) -> str:
 
 
 def describe(value: Any, indent: int = 0, *, is_input: bool = False) -> str:
-    """A value as text. A number that is an input is shown exactly, and an input array says if it is rounded."""
+    """A value as short text. An input number is exact, and an input array says if it is rounded."""
     if isinstance(value, np.ndarray) and value.ndim:
         return _array(value, indent, is_input)
     if isinstance(value, np.generic | np.ndarray):
@@ -73,12 +73,13 @@ def describe(value: Any, indent: int = 0, *, is_input: bool = False) -> str:
     if hasattr(value, "__wrapped__"):
         return f"<{value.__doc__ or value.__name__}>"
     if isinstance(value, list) and len(value) > MOST_VALUES:
-        return f"[{describe(value[0])}, {describe(value[1])}, ..., {describe(value[-1])}]  ({len(value)} items)"
+        first, second, last = (describe(value[position]) for position in (0, 1, -1))
+        return f"[{first}, {second}, ..., {last}]  ({len(value)} items)"
     return shorten(repr(value)).replace("\n", "\n" + " " * indent)
 
 
 def shorten(text: str) -> str:
-    """Keep both ends: a library's error often closes with its advice."""
+    """Cut the middle out of a long text, since a library's error often ends with its advice."""
     return text if len(text) <= LONGEST else f"{text[: LONGEST // 2]} ... {text[-LONGEST // 2 :]}"
 
 

@@ -61,8 +61,10 @@ def as_html(verdict: Verdict) -> str:
         *map(_paragraph, _sentences(verdict)),
     ]
     parts += [
-        f'<div style="display:flex;margin:0.3em 0"><i style="min-width:7.5em">{html.escape(label)}</i>'
-        f'<pre style="margin:0;padding:0;white-space:pre-wrap;background:none">{html.escape(text)}</pre></div>'
+        '<div style="display:flex;margin:0.3em 0">'
+        f'<i style="min-width:7.5em">{html.escape(label)}</i>'
+        '<pre style="margin:0;padding:0;white-space:pre-wrap;background:none">'
+        f"{html.escape(text)}</pre></div>"
         for label, text in verdict.details.items()
     ]
     if verdict.status is not Status.RIGHT and not verdict.fresh:

@@ -64,7 +64,7 @@ class Exercise(Item):
     later_cases: list[tuple[int, Callable[[Rng], Cases]]] = field(default_factory=list)
     # None stands for the newest.
     edition: int | None = None
-    # The draws drawn most recently, by edition and seed: see `tests.py`.
+    # The cache of `cases.draw_cases`, by edition and seed.
     draws: dict[tuple[int | None, ...], Any] = field(
         default_factory=dict, init=False, repr=False, compare=False
     )
@@ -76,14 +76,14 @@ class Exercise(Item):
         return earlier
 
     def all_cases(self, rng: Rng) -> Cases:
-        """This edition's cases. Later ones are drawn last, so they leave the earlier draws as they were."""
+        """Yield this edition's cases. Later ones come last, so earlier draws stay as they were."""
         yield from self.cases(rng)
         for edition, cases in sorted(self.later_cases, key=lambda added: added[0]):
             if self.edition is None or edition <= self.edition:
                 yield from cases(rng)
 
     def cases_added_in(self, edition: int) -> Callable[[AnyAnswer], AnyAnswer]:
-        """Register a generator of stricter cases, which assignments of an earlier edition do not get."""
+        """Register a generator of stricter cases, for assignments of this edition and later."""
 
         def register(cases: AnyAnswer) -> AnyAnswer:
             self.later_cases.append((edition, cases))
@@ -107,17 +107,17 @@ class Exercise(Item):
         return register
 
     def also_right(self, answer: AnyAnswer) -> AnyAnswer:
-        """Register a different right method, written as a learner might. The tests require it to pass."""
+        """Register another right method, as a learner might write it. It has to pass."""
         self.other_methods.append(answer)
         return answer
 
     def judged_by(self, verify: AnyAnswer) -> AnyAnswer:
-        """Judge by a property, not by the solution's result: `verify(result, **case)` raises `Wrong`."""
+        """Judge by a property: `verify(result, **case)` raises `Wrong` if it does not hold."""
         self.verify = verify
         return verify
 
     def driven_by(self, driver: AnyAnswer) -> AnyAnswer:
-        """Get the result from `driver(answer, *arguments)`, for an answer that one call cannot test."""
+        """Get the result from `driver(answer, *arguments)`, where one call is no test."""
         self.driver = driver
         return driver
 
@@ -125,10 +125,12 @@ class Exercise(Item):
 def exercise(*, solution: Answer, **fields: Any) -> Callable[[Callable[[Rng], Cases]], Exercise]:
     """Turn a generator of cases into an `Exercise` whose id is the generator's name.
 
-    `takeaway` is shown with a right answer. `rules_out` names modules or functions that it may not use.
+    `takeaway` is shown with a right answer.
+    `rules_out` names the modules or functions that an answer may not use.
     """
     return lambda cases: Exercise(cases.__name__, cases, solution, **fields)
 
 
 def arguments(case: Case) -> Case:
+    """The entries of a case that are passed to the answer."""
     return {name: value for name, value in case.items() if not name.startswith("_")}

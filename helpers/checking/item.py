@@ -19,7 +19,7 @@ class Item:
     imports: str = ""
     # The names of the files in `content/` that travel with it.
     data: Sequence[str] = ()
-    # A lesson's item takes its points from its notebook. Without minutes, the points give an estimate.
+    # A lesson's item takes its points from its notebook. Minutes default to an estimate from them.
     points: float | None = None
     minutes: int | None = None
     # Set by the catalogue. An instructor's own item has no lesson.

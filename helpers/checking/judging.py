@@ -24,16 +24,12 @@ FRESH_FAILURE = (
 def judge(
     exercise: Exercise, answer: Any, *, fresh: bool = False, seed: int | None = None
 ) -> Verdict:
-    """The verdict on the visible cases and, with `fresh`, on those drawn from the course folder's seed as well."""
-    subject = in_this_kernel(answer)
-    visible = judge_subject(exercise, subject)
-    if not fresh:
-        return visible
-    return (
-        judge_subject(exercise, subject, fresh=True, seed=seed)
-        if visible.status is Status.RIGHT
-        else _hidden(visible)
-    )
+    """Judge an answer on the visible cases and, with `fresh`, on the course folder's draw too."""
+    runner = in_this_kernel(answer)
+    visible = judge_subject(exercise, runner)
+    if fresh and visible.status is Status.RIGHT:
+        return judge_subject(exercise, runner, fresh=True, seed=seed)
+    return _hidden(visible) if fresh else visible
 
 
 def in_this_kernel(answer: Any) -> LocalRunner:
@@ -41,13 +37,10 @@ def in_this_kernel(answer: Any) -> LocalRunner:
 
 
 def _hidden(failure: Verdict) -> Verdict:
-    # Fresh cases serve the whole class and every resubmission, so their numbers stay out of feedback.
-    return replace(
-        failure,
-        summary=FRESH_FAILURE if failure.details else failure.summary,
-        details={},
-        fresh=True,
-    )
+    """Take the numbers out of a failure, since fresh cases serve the whole class."""
+
+    summary = FRESH_FAILURE if failure.details else failure.summary
+    return replace(failure, summary=summary, details={}, fresh=True)
 
 
 def judge_subject(
@@ -58,14 +51,14 @@ def judge_subject(
     seed: int | None = None,
     diagnose: bool = True,
 ) -> Verdict:
-    """The verdict on the visible cases or on the fresh ones, for an answer that may live in another process.
+    """Judge the answer behind a `Runner` on the visible cases, or on the fresh ones alone.
 
-    A test cell asks for both, in that order. `diagnose=False` gives the grade alone.
+    A test cell asks for both, in that order. `diagnose=False` gives the grade without a cause.
     """
     tests = draw_cases(exercise, fresh=fresh, seed=seed)
     with warnings.catch_warnings(action="ignore"):
-        attempts = subject.run(tests.request(range(len(tests.cases)), rules_out=exercise.rules_out))
-        for index in range(len(tests.cases)):
+        attempts = subject.run(tests.request(tests.indices, rules_out=exercise.rules_out))
+        for index in tests.indices:
             tried = attempts[index] if index < len(attempts) else Attempt()
             if refusal := _refusal(exercise, tried):
                 return replace(refusal, fresh=fresh)
@@ -82,22 +75,23 @@ def judge_subject(
                     )
                 return _hidden(failure) if fresh else failure
     summary = "Right on fresh inputs too." if fresh else exercise.takeaway
-    return Verdict(
-        exercise.id,
-        Status.RIGHT,
-        summary,
-        fresh=fresh,
-        remark=None if fresh else _remark(tests, attempts),
-    )
+    remark = None if fresh else _remark(tests, attempts)
+    return Verdict(exercise.id, Status.RIGHT, summary, fresh=fresh, remark=remark)
 
 
 def _refusal(exercise: Exercise, tried: Attempt) -> Verdict | None:
-    """A verdict that does not depend on the case."""
+    """The verdict on an answer that is no function, is still blank, or breaks a rule."""
     if tried.error == NOT_CALLABLE:
-        reason = f"`check` needs your function itself, not a value: write `{exercise.id}` without brackets."
+        reason = (
+            "`check` needs your function itself, not a value: "
+            f"write `{exercise.id}` without brackets."
+        )
         return Verdict(exercise.id, Status.WRONG, reason)
     if tried.error == "NotImplementedError" and not tried.message:
-        reason = "Replace `raise NotImplementedError()` with your code, run that cell, then run this one."
+        reason = (
+            "Replace `raise NotImplementedError()` with your code, "
+            "run that cell, then run this one."
+        )
         return Verdict(exercise.id, Status.NOT_ATTEMPTED, reason)
     if tried.forbidden:
         reason = (
@@ -122,13 +116,13 @@ def _failure(tests: TestCases, index: int, tried: Attempt, wrong: Wrong) -> Verd
         details = {"Input": inputs, "You returned": describe(tried.result)}
         if expected is not None:
             details["Expected"] = describe(expected)
-    details = {
-        label: text for label, text in {**details, "You printed": tried.printed}.items() if text
-    }
+    details["You printed"] = tried.printed
+    details = {label: text for label, text in details.items() if text}
     return Verdict(tests.exercise.id, status, reason, details)
 
 
 def _remark(tests: TestCases, attempts: list[Attempt]) -> str | None:
+    """Advice for a right answer that changes its arguments in place."""
     cases = zip(tests.cases, attempts, strict=False)
     changed = [
         f"`{name}`"
@@ -139,6 +133,7 @@ def _remark(tests: TestCases, attempts: list[Attempt]) -> str | None:
     if not changed:
         return None
     return (
-        f"Your function changes {listed(list(dict.fromkeys(changed)))} in place, so whoever calls it finds their own "
-        "data altered. That costs no points here, but it is safer to work on a copy."
+        f"Your function changes {listed(list(dict.fromkeys(changed)))} in place, "
+        "so whoever calls it finds their own data altered. "
+        "That costs no points here, but it is safer to work on a copy."
     )

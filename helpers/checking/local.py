@@ -1,4 +1,4 @@
-"""A learner's answer in this process. Nothing here, or imported from here, knows a case or a right result."""
+"""Run a learner's answer in this process. Nothing here knows a case or a right result."""
 
 import io
 import linecache
@@ -43,8 +43,8 @@ class _FirstCharacters(io.StringIO):
 class LocalRunner:
     """Calls an answer on copied inputs, with its prints and warnings held back.
 
-    `other` stands in for a result that is not plain data. With `time_limit`, a run that is not a trial is stopped
-    after so many seconds.
+    `other` converts a result that is not plain data.
+    `time_limit` is in seconds, and stops any call that is not a trial.
     """
 
     def __init__(
@@ -74,13 +74,13 @@ class LocalRunner:
                 )
                 if attempts[-1].error and not trial:
                     break
-                # Watching doubles the time of a library's call. With no library ruled out, one slow call shows enough.
+                # Watching doubles a library call's time. If none is ruled out, once will do.
                 if request.rules_out == () and attempts[-1].seconds > SLOW_SECONDS:
                     request = replace(request, rules_out=None)
         return attempts
 
     @contextmanager
-    def _itself(self) -> Iterator[Any]:
+    def _within_the_limit(self) -> Iterator[Any]:
         with watchdog(self._time_limit) if self._time_limit else nullcontext():
             yield self._answer
 
@@ -91,7 +91,7 @@ class LocalRunner:
         # nbgrader scores a test cell 0 if anything reaches stderr.
         with redirect_stdout(printed), redirect_stderr(printed):
             try:
-                with trial.fresh_copy() if trial else self._itself() as answer:
+                with trial.fresh_copy() if trial else self._within_the_limit() as answer:
                     function, values = (
                         (request.driver, [answer, *copies]) if request.driver else (answer, copies)
                     )
@@ -103,28 +103,22 @@ class LocalRunner:
                     outcome = {"result": plain(result, self._other)}
             except (Exception, SystemExit, OutOfTime) as error:
                 name = OUT_OF_TIME if isinstance(error, OutOfTime) else type(error).__name__
-                outcome = {
-                    "error": name,
-                    "message": str(error)[:MESSAGE_LIMIT],
-                    "line": _failing_line(error),
-                }
+                message = str(error)[:MESSAGE_LIMIT]
+                outcome = {"error": name, "message": message, "line": _failing_line(error)}
                 if trial:
                     trial.note_error(error)
         return Attempt(
             **outcome,
             printed=printed.getvalue(),
             forbidden=watch.forbidden or "",
-            changed=[
-                position
-                for position, pair in enumerate(zip(arguments, copies, strict=True))
-                if _differ(*pair)
-            ],
+            changed=[i for i, argument in enumerate(arguments) if _differ(argument, copies[i])],
             trace=trial.trace if trial else {},
             seconds=time.thread_time() - started,
         )
 
 
 def _differ(before: Any, after: Any) -> bool:
+    """Whether a call has changed an argument in place."""
     if isinstance(before, dict):
         return list(before) != list(after) or any(
             _differ(before[key], after[key]) for key in before
@@ -135,6 +129,7 @@ def _differ(before: Any, after: Any) -> bool:
 
 
 def _failing_line(error: BaseException) -> str:
+    """The last line of the learner's own code in a traceback, ready to show."""
     frames = traceback.walk_tb(error.__traceback__)
     own = [(frame, line) for frame, line in frames if frame.f_globals.get("__name__") == "__main__"]
     if not own:

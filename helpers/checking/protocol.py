@@ -1,4 +1,4 @@
-"""The one way in which judging and diagnosis reach a learner's code, which may live in another process.
+"""The messages by which a check reaches a learner's code, which may live in another process.
 
 A `Request` goes out and may hold any object. What comes back is plain data: see `plain`.
 """
@@ -24,13 +24,13 @@ DEEPEST = 8
 
 @dataclass(frozen=True)
 class Request:
-    """Call the answer once for each list of arguments, through `driver(answer, *arguments)` if there is one."""
+    """Call the answer on each list of arguments, through `driver(answer, *arguments)` if given."""
 
     calls: list[list[Any]]
     driver: Callable[..., Any] | None = None
     # None: not watched. Otherwise `helpers` is ruled out, and these too.
     rules_out: tuple[str, ...] | None = None
-    # With `seconds` the run is a trial: a copy of the code runs, for at most that long, and can change nothing.
+    # If set, the run is a trial: an isolated copy of the code runs for at most this long.
     seconds: float | None = None
     # For a trial: new text for some of `AnswerCode.sources`, by name.
     edits: dict[str, str] = field(default_factory=dict)
@@ -62,10 +62,11 @@ class Attempt(_Reply):
     # The last line of the learner's own code that ran before the error, ready to show.
     line: str = ""
     printed: str = ""
+    # The library or function that it used against the rules.
     forbidden: str = ""
     # The positions of the arguments that the call changed.
     changed: list[int] = field(default_factory=list)
-    # What else a trial saw, for the diagnosis alone: see `trials/trial.py`.
+    # Where a trial raised an error or first made a NaN: see `trials/trial.py`.
     trace: dict[str, Any] = field(default_factory=dict)
     # The processor time that it took.
     seconds: float = 0.0
@@ -73,9 +74,9 @@ class Attempt(_Reply):
 
 @dataclass(frozen=True)
 class AnswerCode(_Reply):
-    """What can be read off an answer without running it."""
+    """The text of an answer, and the names from the notebook that it uses."""
 
-    # By name: the text of the answer, first, and of the learner's own functions and classes that it uses.
+    # By name: the answer first, then the learner's own functions and classes that it uses.
     sources: dict[str, str] = field(default_factory=dict)
     # The line of its cell on which each source starts.
     first_lines: dict[str, int] = field(default_factory=dict)
@@ -84,10 +85,10 @@ class AnswerCode(_Reply):
 
 
 class Runner(Protocol):
-    """A learner's answer, wherever it lives."""
+    """Runs a learner's answer, in this process or in another."""
 
     def run(self, request: Request) -> list[Attempt]:
-        """An attempt for each call, in order. Unless it is a trial, the list ends at the first error."""
+        """Return an attempt for each call. Except in a trial, the list ends at the first error."""
 
     def answer_code(self) -> AnswerCode: ...
 
@@ -97,7 +98,7 @@ def as_text(value: Any) -> str:
 
 
 def nested_size(value: Any) -> float:
-    """Roughly how many values a list holds, judged by its last entries. Infinite for one that holds itself."""
+    """Estimate how many values a list holds, from its last entries. Infinite if it holds itself."""
     size = 1
     for _ in range(DEEPEST + 1):
         if not isinstance(value, list | tuple) or not value:
@@ -107,7 +108,7 @@ def nested_size(value: Any) -> float:
 
 
 def plain(value: Any, other: Callable[[Any], Any] = as_text, depth: int = 0) -> Any:
-    """A copy made of None, bool, int, float, str, list, tuple, dict, and arrays of bools, integers or floats.
+    """Copy a value as plain data: None, bool, int, float, str, list, tuple, dict or numeric array.
 
     A dict's keys are strings or numbers. Anything else goes through `other`.
     """

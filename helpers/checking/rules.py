@@ -57,7 +57,7 @@ def _is_used(name: str, code: CodeType) -> bool:
 
 
 class RuleWatcher:
-    """Runs a call, and keeps in `forbidden` the first forbidden thing that it used."""
+    """Runs a call, and keeps in `forbidden` the first thing that it used against the rules."""
 
     def __init__(self, rules_out: tuple[str, ...], driver: Callable[..., Any] | None) -> None:
         self.forbidden: str | None = None
@@ -92,12 +92,11 @@ class RuleWatcher:
             if f"{module}.".startswith(f"{name}."):
                 return name
         if module == "__main__":
-            # Compiled functions such as ufuncs make no frame, so look at the names that the learner uses.
+            # A compiled function such as a ufunc makes no frame, so look at the learner's names.
             for name in frame.f_code.co_names:
                 real_name = getattr(frame.f_globals.get(name), "__name__", name)
-                if (name in self._rules_out or real_name in self._rules_out) and _is_used(
-                    name, frame.f_code
-                ):
+                is_ruled_out = name in self._rules_out or real_name in self._rules_out
+                if is_ruled_out and _is_used(name, frame.f_code):
                     return str(real_name)
         return None
 

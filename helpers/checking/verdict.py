@@ -17,6 +17,8 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Verdict:
+    """The outcome of one check. `diagnosis` is the cause, and `mistake` names a known one."""
+
     exercise: str
     status: Status
     summary: str
@@ -24,7 +26,7 @@ class Verdict:
     mistake: str | None = None
     diagnosis: str | None = None
     fresh: bool = False
-    # A few words that are the same for every diagnosis of one sort, so that a report can count them.
+    # A value of `diagnosis.Kind`, by which a report counts causes.
     cause_kind: str | None = None
     # Advice that costs no points.
     remark: str | None = None

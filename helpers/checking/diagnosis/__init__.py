@@ -1,4 +1,4 @@
-"""Find why an answer fails. A cause has to hold on every case, and a false one is worse than none."""
+"""Find why an answer fails. A cause must hold on every case: a false one is worse than none."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -23,7 +23,7 @@ A_GLANCE = 0.03
 A_LOOK = 0.15
 
 
-# The tests set this, so that a bug in the diagnosis fails them. Otherwise it costs a cause, and the grade stands.
+# The tests set this. Otherwise a bug in the diagnosis costs a cause, and the grade stands.
 RAISE_BUGS = False
 
 Detector = Callable[[], Cause | None]
@@ -65,6 +65,7 @@ def diagnose(
 
 
 def _known(failed: FailedAnswer) -> Cause | None:
+    """Find a named mistake, and its line if unlike slips could give the same results."""
     cause = known.known_throughout(failed)
     if cause and known.leaves_doubt(failed):
         return cause.followed_by(Search(failed).one_edit(Rank.TELLING, failed.spent + A_GLANCE))
@@ -72,7 +73,7 @@ def _known(failed: FailedAnswer) -> Cause | None:
 
 
 def _integers(failed: FailedAnswer) -> Cause | None:
-    """If integers are not the whole trouble, the failed goes on with floats, so that one fault hides no other."""
+    """Find a failure on integer arrays. If there are others too, go on with floats."""
     tests, floats = failed.tests, failed.tests.in_floats
     whole = [index for index in failed.failing if floats.cases[index] is not tests.cases[index]]
     if not whole:
@@ -92,8 +93,9 @@ def _integers(failed: FailedAnswer) -> Cause | None:
 
 
 def _detectors(failed: FailedAnswer) -> list[Detector]:
-    """From the most telling to the least. The numbers are shares of the budget that is left."""
+    """The detectors in the order to try them. The numbers are shares of the budget that is left."""
     search, start = Search(failed), min(failed.spent, 1)
+    has_few_outcomes = isinstance(failed.tests.expected[0], str | bool)
 
     def by(share: float) -> float:
         return start + share * (1 - start)
@@ -105,15 +107,19 @@ def _detectors(failed: FailedAnswer) -> list[Detector]:
     def solved() -> list[Edit]:
         return solved_numbers(failed, by(0.65))
 
+    def round_number() -> Cause | None:
+        is_round = any(edit.slip.rank < Rank.WILD for edit in solved())
+        return search.first_that_mends(solved(), by(0.7)) if is_round else None
+
     def crash() -> Cause | None:
         explained = crashes.crash_explained(failed)
         mend = explained and search.one_edit(Rank.LOOSE, by(0.6))
-        return explained and (
-            mend if mend and explained.kind is not Kind.SHAPE else explained.followed_by(mend)
-        )
+        if explained and mend and explained.kind is not Kind.SHAPE:
+            return mend
+        return explained and explained.followed_by(mend)
 
     def layout_alone() -> Cause | None:
-        """Where the values are right, another operator or sign could only mend their layout by a trick."""
+        """Explain right values in a wrong layout, which another operator mends only by a trick."""
         cause = related(failed)
         if not cause or cause.kind not in (Kind.SHAPE, Kind.ORDER):
             return None
@@ -133,9 +139,7 @@ def _detectors(failed: FailedAnswer) -> list[Detector]:
         lambda: search.one_edit(Rank.TELLING, by(0.4)),
         lambda: inputs.percentiles_by_hand(failed),
         lambda: search.one_edit(Rank.USUAL, by(0.6)),
-        lambda: search.first_that_mends(
-            solved() * any(edit.slip.rank < Rank.WILD for edit in solved()), by(0.7)
-        ),
+        round_number,
         lambda: known.known_in_part(failed),
         lambda: reading.nothing_returned(failed),
         lambda: reading.return_in_loop(failed),
@@ -144,11 +148,7 @@ def _detectors(failed: FailedAnswer) -> list[Detector]:
         lambda: search.two_edits(by(0.9)),
         lambda: known.named_here_and_there(failed),
         # Where the result is one of a few words, a wild edit can pass by luck.
-        lambda: (
-            None
-            if isinstance(failed.tests.expected[0], str | bool)
-            else search.one_edit(Rank.WILD, 1)
-        ),
+        lambda: None if has_few_outcomes else search.one_edit(Rank.WILD, 1),
         lambda: search.first_that_mends(solved(), OVERTIME),
         lambda: related(failed),
         lambda: _both(inputs.trait_that_fails(failed), crashes.nan_explained(failed)),

@@ -1,4 +1,4 @@
-"""A failed answer under study: what it does on every case, and the means to experiment within a budget."""
+"""A failed answer: what it does on every case, and experiments on it within a time budget."""
 
 import time
 from collections.abc import Iterable
@@ -8,12 +8,12 @@ from typing import Any
 from helpers.checking.cases import TestCases, draw_cases
 from helpers.checking.compare import alike
 from helpers.checking.diagnosis.program import Source, read
-from helpers.checking.exercise import Mistake, Wrong
+from helpers.checking.exercise import Mistake
 from helpers.checking.protocol import OUT_OF_TIME, AnswerCode, Attempt, Runner
 
 # Processor time, so that a busy machine finds the same cause as an idle one.
 BUDGET_SECONDS = 1.3
-# Shares of that: how much the judge's own run may count for, and when even the last, short experiments stop.
+# Shares of that: the most that the judge's own run counts for, and when the last trials stop.
 MOST_FOR_THE_JUDGE = 0.7
 OVERTIME = 1.15
 LONGEST_WAIT_SECONDS = 8
@@ -30,24 +30,23 @@ def same(first: Attempt, second: Attempt) -> bool:
 
 
 class FailedAnswer:
-    """`tests` is the one on which the answer is studied, and `hidden` says that its values must not be shown."""
+    """An answer that fails on `tests`. `hidden` says that their values must not be shown."""
 
     def __init__(
         self, tests: TestCases, runner: Runner, seen: list[Attempt], *, hidden: bool
     ) -> None:
         self.exercise, self.hidden, self._runner = tests.exercise, hidden, runner
-        self._began, self._spent_elsewhere = (time.thread_time(), time.monotonic()), 0.0
+        self._began = time.thread_time(), time.monotonic()
         # The learner has already waited for the judge's own run.
-        self._spent_elsewhere += min(
-            sum(tried.seconds for tried in seen), MOST_FOR_THE_JUDGE * BUDGET_SECONDS
-        )
+        judging = sum(tried.seconds for tried in seen)
+        self._spent_elsewhere = min(judging, MOST_FOR_THE_JUDGE * BUDGET_SECONDS)
         self._set_aside: list[Mistake] = []
         self._time_for_a_call = SHORTEST_TRIAL_SECONDS
         self.turn_to(tests, seen)
 
     def turn_to(self, tests: TestCases, seen: list[Attempt]) -> None:
-        """Study the answer on this tests. `seen` holds its attempts on the first cases."""
-        self.tests, self.indices = tests, range(len(tests.cases))
+        """Study the answer on these cases. `seen` holds its attempts on the first of them."""
+        self.tests, self.indices = tests, tests.indices
         for name in ("second_draw", "replay", "trace"):
             vars(self).pop(name, None)
         rest = self.indices[len(seen) :]
@@ -55,14 +54,11 @@ class FailedAnswer:
             self.attempts = [*seen, *[seen[-1]] * len(rest)]
         else:
             self.attempts = [*seen[: len(self.indices)], *self.run(rest, seconds=SURVEY_SECONDS)]
-        self.faults: list[Wrong | None] = [
-            tests.fault(index, self.attempts[index]) for index in self.indices
-        ]
+        self.faults = list(map(tests.fault, self.indices, self.attempts))
         self.failing = [index for index in self.indices if self.faults[index]]
         times = [tried.seconds for tried in self.attempts if tried.error != OUT_OF_TIME]
-        self._time_for_a_call = min(
-            max([SHORTEST_TRIAL_SECONDS, *(TRIAL_SLACK * t for t in times)]), SURVEY_SECONDS
-        )
+        generous = max(SHORTEST_TRIAL_SECONDS, TRIAL_SLACK * max(times, default=0))
+        self._time_for_a_call = min(generous, SURVEY_SECONDS)
 
     @property
     def first(self) -> Attempt:
@@ -93,10 +89,10 @@ class FailedAnswer:
 
     @staticmethod
     def _clear_of(tests: TestCases, mistakes: list[Mistake]) -> list[int]:
-        indices = range(len(tests.cases))
+        """The indices of the cases on which none of these mistakes shows."""
         return [
             i
-            for i in indices
+            for i in tests.indices
             if not any(tests.fault(i, tests.attempt_of(m.answer, i)) for m in mistakes)
         ]
 
@@ -111,12 +107,12 @@ class FailedAnswer:
 
     @cached_property
     def replay(self) -> Attempt:
-        """The first failure again, as a trial, which notes its trace."""
+        """The first failure again, as a trial, which records where it went wrong."""
         return self.run(self.failing[:1])[0]
 
     @property
     def is_reproducible(self) -> bool:
-        """Whether a copy fails as the answer did. If not, experiments on copies say nothing about the answer."""
+        """Whether a copy fails as the answer did. If not, trials say nothing about the answer."""
         return self.replay.error == self.first.error and bool(
             self.tests.fault(self.failing[0], self.replay)
         )
@@ -132,6 +128,7 @@ class FailedAnswer:
         tests: TestCases | None = None,
         seconds: float | None = None,
     ) -> list[Attempt]:
+        """Run a trial, perhaps with edits, and return an attempt for each of these cases."""
         chosen = list(indices)
         if not chosen:
             return []
@@ -141,20 +138,17 @@ class FailedAnswer:
             each * len(chosen), max(OVERTIME - self.spent, 0.01) * BUDGET_SECONDS
         )
         before = time.thread_time()
-        attempts = self._runner.run(
-            (tests or self.tests).request(chosen, seconds=limit, edits=edits or {})
-        )
-        self._spent_elsewhere += max(
-            0.0, sum(tried.seconds for tried in attempts) - (time.thread_time() - before)
-        )
+        request = (tests or self.tests).request(chosen, seconds=limit, edits=edits or {})
+        attempts = self._runner.run(request)
+        spent_here = time.thread_time() - before
+        self._spent_elsewhere += max(0.0, sum(tried.seconds for tried in attempts) - spent_here)
         return [*attempts, *[Attempt()] * len(chosen)][: len(chosen)]
 
     def passes(
         self, tests: TestCases, edits: dict[str, str] | None = None, seconds: float | None = None
     ) -> bool:
-        """Whether the answer, perhaps edited, is right on every case of a tests."""
-        indices = range(len(tests.cases))
-        batches = indices[:1], indices[1:]
+        """Whether the answer, perhaps edited, is right on all of these cases."""
+        batches = tests.indices[:1], tests.indices[1:]
         return not any(
             any(map(tests.fault, batch, self.run(batch, edits, tests, seconds)))
             for batch in batches

@@ -1,4 +1,4 @@
-"""Find the class of inputs that fails, by taking away one of their traits and running the answer again."""
+"""Find the class of inputs that fails, by removing one trait and running the answer again."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -15,6 +15,7 @@ from helpers.checking.diagnosis.program import called
 from helpers.checking.exercise import Case, arguments
 
 Change = Callable[[Case], Case]
+SORTING = ("sort", "sorted", "quantiles")
 
 
 def _is_floats(value: Any, *ndim: int) -> bool:
@@ -32,16 +33,14 @@ def _one(name: str, change: Callable[[Any], Any]) -> Change:
 
 
 def _varied(table: Any) -> Any:
-    return table + np.arange(len(table))[:, None] * (
-        np.nanmin(table, axis=0) == np.nanmax(table, axis=0)
-    ) * (len(table) > 2)
+    is_constant = np.nanmin(table, axis=0) == np.nanmax(table, axis=0)
+    return table + np.arange(len(table))[:, None] * is_constant * (len(table) > 2)
 
 
 def _untied(values: Any) -> Any:
     tied = any(len(set(column)) < len(column) for column in np.atleast_2d(values.T))
-    return (
-        values.T + tied * np.nanstd(values, axis=0)[..., None] * np.linspace(0, 0.01, len(values))
-    ).T
+    nudges = np.nanstd(values, axis=0)[..., None] * np.linspace(0, 0.01, len(values))
+    return (values.T + tied * nudges).T
 
 
 def _sorted_by(name: str) -> Change:
@@ -71,7 +70,7 @@ def _one_feature(case: Case) -> Case:
 
 
 def _traits(case: Case, *, few_outcomes: bool) -> Iterator[tuple[Change, str]]:
-    """Changes that each take a trait away, with what to say if the answer is then right."""
+    """Yield changes that each remove a trait, with what to say if the answer is then right."""
     filled = _each(lambda v: np.where(np.isnan(v), np.nanmean(v, axis=0) + 1, v), 1, 2)
     yield filled, "It fails only on missing values. Look at how each step treats NaN"
     yield (
@@ -94,7 +93,8 @@ def _traits(case: Case, *, few_outcomes: bool) -> Iterator[tuple[Change, str]]:
             centred = _one(name, lambda v: v - np.nanmean(v, axis=0))
             yield (
                 centred,
-                f"It is right only if `{name}` has a mean of zero. Look at how you subtract or restore it",
+                f"It is right only if `{name}` has a mean of zero. "
+                "Look at how you subtract or restore it",
             )
     yield (
         _one_feature,
@@ -117,23 +117,13 @@ def trait_that_fails(failed: FailedAnswer) -> Cause | None:
 
 
 def percentiles_by_hand(failed: FailedAnswer) -> Cause | None:
-    """The code sorts, and is right once every row is repeated so often that all rules for a percentile agree."""
-    sorts = [
-        (s, node)
-        for s in failed.sources
-        for node in s.nodes
-        if called(node) in ("sort", "sorted", "quantiles")
-    ]
+    """Find code that sorts, and passes once rows are repeated until all percentile rules agree."""
+    sorts = [(s, node) for s in failed.sources for node in s.nodes if called(node) in SORTING]
     values = [value for index in failed.failing for value in failed.tests.cases[index].values()]
     # A model would take too long on so many rows.
     is_plain = all(isinstance(value, np.ndarray | str | int | float) for value in values)
-    if (
-        not sorts
-        or not is_plain
-        or failed.exercise.verify
-        or failed.first.error
-        or not failed.is_reproducible
-    ):
+    applies = sorts and is_plain and not failed.exercise.verify and not failed.first.error
+    if not applies or not failed.is_reproducible:
         return None
     first = TestCases(failed.exercise, [_repeated(failed.tests.cases[failed.failing[0]])])
     if not failed.passes(first, seconds=SURVEY_SECONDS / 4) or not _cures(
@@ -146,6 +136,7 @@ def percentiles_by_hand(failed: FailedAnswer) -> Cause | None:
 
 
 def _cures(failed: FailedAnswer, change: Change, seconds: float | None = None) -> bool:
+    """Whether the answer passes the failing cases and a second draw, once both are changed."""
     failing = [failed.tests.cases[index] for index in failed.failing]
     changed = TestCases(failed.exercise, [change(case) for case in failing])
     for old, new in zip(failing, changed.cases, strict=True):
@@ -157,18 +148,17 @@ def _cures(failed: FailedAnswer, change: Change, seconds: float | None = None) -
         return False
     # A change that leaves nothing to get wrong proves nothing.
     wider = TestCases(failed.exercise, [change(case) for case in failed.second_draw.cases])
-    return not all(alike(right, wider.expected[0]) for right in wider.expected) and failed.passes(
-        wider, seconds=seconds
-    )
+    is_trivial = all(alike(right, wider.expected[0]) for right in wider.expected)
+    return not is_trivial and failed.passes(wider, seconds=seconds)
 
 
 def values_that_fail(failed: FailedAnswer) -> Cause | None:
-    """The value of one argument tells the cases that fail from those that pass, on two draws."""
+    """Find an argument whose value tells the failing cases from the others, on two draws."""
     if len(failed.failing) == len(failed.attempts) or failed.spent > OVERTIME:
         return None
     other = failed.second_draw
-    indices = range(len(other.cases))
-    outcomes = [*failed.faults, *map(other.fault, indices, failed.run(indices, tests=other))]
+    attempts = failed.run(other.indices, tests=other)
+    outcomes = [*failed.faults, *map(other.fault, other.indices, attempts)]
     cases = [*failed.tests.cases, *other.cases]
     for name in arguments(cases[0]):
         plain = [
@@ -176,10 +166,8 @@ def values_that_fail(failed: FailedAnswer) -> Cause | None:
             for c, fault in zip(cases, outcomes, strict=True)
             if np.isscalar(c.get(name))
         ]
-        bad, good = (
-            {value for value, fault in plain if fault},
-            {value for value, fault in plain if not fault},
-        )
+        bad = {value for value, fault in plain if fault}
+        good = {value for value, fault in plain if not fault}
         if bad and good and not bad & good and (words := _separation(name, bad, good)):
             return Cause(Kind.INPUTS, f"Your code is right except {words}.")
     return None
@@ -187,11 +175,18 @@ def values_that_fail(failed: FailedAnswer) -> Cause | None:
 
 def _separation(name: str, bad: set[Any], good: set[Any]) -> str | None:
     if all(isinstance(value, str) for value in bad | good):
-        return f"where `{name}` is {listed([f'`{value!r}`' for value in sorted(bad)])}: the fault is in that branch"
+        values = listed([f"`{value!r}`" for value in sorted(bad)])
+        return f"where `{name}` is {values}: the fault is in that branch"
     if len(good) < 3 or len(bad) < 2:
         return None
     if max(bad) < min(good):
-        return f"for the smallest values of `{name}`. Look for a fixed number or an approximation that needs it large"
+        return (
+            f"for the smallest values of `{name}`. "
+            "Look for a fixed number or an approximation that needs it large"
+        )
     if min(bad) > max(good):
-        return f"for the largest values of `{name}`. Look for a fixed number or a limit that needs it small"
+        return (
+            f"for the largest values of `{name}`. "
+            "Look for a fixed number or a limit that needs it small"
+        )
     return None

@@ -23,21 +23,21 @@ def as_cause(*mistakes: Mistake) -> Cause:
 
 
 def known_throughout(failed: FailedAnswer) -> Cause | None:
-    """The answer does what a known mistake does, on every case."""
+    """Find a named mistake whose results the answer shares on every case."""
     order = [*failed.failing, *(index for index in failed.indices if index not in failed.failing)]
     # An answer that is itself nearly right is near to many mistakes.
-    results = (
-        (failed.attempts[index].result, failed.tests.expected[index]) for index in failed.failing
-    )
-    far = any(map(is_distinctive, failed.tests.expected)) and not all(
-        alike(*pair, NEARLY) for pair in results
-    )
+    is_near = all(alike(*pair, NEARLY) for pair in _wrong_and_right(failed))
+    far = not is_near and any(map(is_distinctive, failed.tests.expected))
     for agree in (same, _nearly_same) if far else (same,):
         for mistake in failed.exercise.mistakes:
             pairs = ((index, failed.tests.attempt_of(mistake.answer, index)) for index in order)
             if all(_agrees(failed, index, theirs, agree) for index, theirs in pairs):
                 return as_cause(mistake)
     return None
+
+
+def _wrong_and_right(failed: FailedAnswer) -> list[tuple[Any, Any]]:
+    return [(failed.attempts[i].result, failed.tests.expected[i]) for i in failed.failing]
 
 
 def _agrees(
@@ -52,20 +52,21 @@ def _nearly_same(first: Attempt, second: Attempt) -> bool:
 
 
 def named_by_property(failed: FailedAnswer) -> Cause | None:
-    """The property check gives one and the same reason wherever the answer fails."""
+    """Find the named mistake that the property check reports wherever the answer fails."""
     named = _named(failed)
     return as_cause(named[0]) if len(named) == 1 and named[0] else None
 
 
 def named_here_and_there(failed: FailedAnswer) -> Cause | None:
-    """The property check gives one or two reasons, which between them cover most of the failures."""
+    """Find one or two named mistakes that the property check reports on most failures."""
     named = [mistake for mistake in _named(failed) if mistake]
     unnamed = sum(1 for fault in failed.faults if fault and not fault.mistake)
     if not 0 < len(named) <= 2 or 3 * unnamed > len(failed.failing):
         return None
     if len(named) == 1:
         return Cause(Kind.KNOWN, f"For most inputs that fail: {named[0].message}", named[0].name)
-    text = f"It goes wrong in two ways. For some inputs: {named[0].message} For others: {named[1].message}"
+    some, others = (mistake.message for mistake in named)
+    text = f"It goes wrong in two ways. For some inputs: {some} For others: {others}"
     return Cause(Kind.KNOWN, text, named[0].name)
 
 
@@ -77,7 +78,7 @@ def _named(failed: FailedAnswer) -> list[Mistake | None]:
 
 
 def parts(result: Any, expected: Any) -> list[Any]:
-    """A result cut up as the expected one is."""
+    """Split a result into parts as the expected tuple or dict is split."""
     if isinstance(expected, tuple):
         fits = isinstance(result, tuple | list | np.ndarray) and len(result) == len(expected)
         return list(result) if fits else [None] * len(expected)
@@ -87,12 +88,13 @@ def parts(result: Any, expected: Any) -> list[Any]:
 
 
 def known_in_part(failed: FailedAnswer) -> Cause | None:
-    """Where a known mistake shows, the answer has that very result, though it has other faults too."""
+
     found = mistakes_in_part(failed)
     return as_cause(*found[:2]) if found else None
 
 
 def mistakes_in_part(failed: FailedAnswer) -> list[Mistake]:
+    """The named mistakes whose very result the answer has where they show, among other faults."""
     found, covered = [], set[tuple[int, int]]()
     for mistake in [] if failed.exercise.verify else failed.exercise.mistakes:
         if (shared := _shared_with(failed, mistake)) - covered:
@@ -102,7 +104,7 @@ def mistakes_in_part(failed: FailedAnswer) -> list[Mistake]:
 
 
 def _shared_with(failed: FailedAnswer, mistake: Mistake) -> set[tuple[int, int]]:
-    """The places where the answer makes this mistake. None, unless chance is ruled out."""
+    """The places where the answer makes this mistake. Empty unless chance is ruled out."""
     shared, distinctive, others = set[tuple[int, int]](), 0, 0
     for place, mine, theirs, right in _where_it_shows(failed, mistake):
         if theirs is None or alike(mine, right) or others > len(shared) or failed.spent > 1:
@@ -120,20 +122,15 @@ def _where_it_shows(
     failed: FailedAnswer, mistake: Mistake
 ) -> Iterator[tuple[tuple[int, int], Any, Any, Any]]:
     for index, expected in enumerate(failed.tests.expected):
-        results = (
-            failed.attempts[index].result,
-            failed.tests.attempt_of(mistake.answer, index).result,
-            expected,
-        )
-        for position, (mine, theirs, right) in enumerate(
-            zip(*(parts(r, expected) for r in results), strict=True)
-        ):
+        mistaken = failed.tests.attempt_of(mistake.answer, index).result
+        split = (parts(r, expected) for r in (failed.attempts[index].result, mistaken, expected))
+        for position, (mine, theirs, right) in enumerate(zip(*split, strict=True)):
             if not alike(theirs, right):
                 yield (index, position), mine, theirs, right
 
 
 def is_distinctive(value: Any) -> bool:
-    """Whether two methods are unlikely to arrive at this by chance, as they might at a word, a label or NaN."""
+    """Whether two methods are unlikely to reach this value by chance, unlike a label or NaN."""
     try:
         numbers = np.asarray(value, dtype=float)
     except (TypeError, ValueError):
@@ -142,14 +139,11 @@ def is_distinctive(value: Any) -> bool:
 
 
 def leaves_doubt(failed: FailedAnswer) -> bool:
-    """Whether the wrong results are so plain, such as all zeros, that unlike slips could lead to them."""
+    """Whether the wrong results are so plain, such as all zeros, that other slips give them too."""
     if failed.exercise.verify:
         return False
-    pairs = (
-        (failed.attempts[index].result, failed.tests.expected[index]) for index in failed.failing
-    )
     return not any(
         is_distinctive(mine) and not alike(np.abs(mine), np.abs(right))
-        for result, expected in pairs
+        for result, expected in _wrong_and_right(failed)
         for mine, right in zip(parts(result, expected), parts(expected, expected), strict=True)
     )

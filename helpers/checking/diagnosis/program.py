@@ -13,6 +13,7 @@ MOST_SOURCES = 12
 MOST_VARIABLES = 30
 LONGEST_QUOTE = 60
 Function = ast.FunctionDef | ast.Lambda
+NO_EFFECT = ast.JoinedStr | ast.Raise | ast.Assert | ast.arg
 
 
 def called(node: ast.AST | None) -> str:
@@ -34,8 +35,17 @@ def parameters(function: Function) -> list[str]:
     return [argument.arg for argument in function.args.posonlyargs + function.args.args]
 
 
+def defaults(function: Function) -> list[tuple[str, ast.expr]]:
+    """The name and default value of each argument that has one, the last first."""
+    return list(zip(parameters(function)[::-1], function.args.defaults[::-1], strict=False))
+
+
+def _stored_in(tree: ast.AST) -> list[ast.Name]:
+    return [n for n in ast.walk(tree) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
+
+
 class Source:
-    """One function or class."""
+    """One of the learner's functions or classes, with what the finders need to know of it."""
 
     def __init__(self, name: str, text: str, first_line: int, outside: dict[str, str]) -> None:
         self.name, self.text, self.first_line, self.outside = name, text, first_line, outside
@@ -43,7 +53,7 @@ class Source:
         self._lines = text.split("\n")
         self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
         self.parent: dict[ast.AST, Any] = {
-            c: node for node in ast.walk(self.tree) for c in ast.iter_child_nodes(node)
+            child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)
         }
 
     def offset(self, line: int, column: int) -> int:
@@ -58,9 +68,11 @@ class Source:
         )
 
     def of(self, node: ast.AST) -> str:
+        """The text of a node."""
         return self.text[slice(*self.span(node))]
 
     def quote(self, node: ast.AST) -> str:
+        """The text of a node in backticks, shortened for a message."""
         code = " ".join(self.of(node).replace("`", "'").split())
         return f"`{code}`" if len(code) <= LONGEST_QUOTE else f"`{code[: LONGEST_QUOTE - 4]} ...`"
 
@@ -69,6 +81,7 @@ class Source:
         return f"Line {self.first_line + line - 1}: {words}."
 
     def around(self, node: ast.AST) -> Iterator[Any]:
+        """Yield the nodes that enclose this one, the nearest first."""
         while node in self.parent:
             node = self.parent[node]
             yield node
@@ -77,9 +90,8 @@ class Source:
         return [outer for outer in self.around(node) if isinstance(outer, Function)]
 
     def loop_around(self, node: ast.AST) -> ast.For | ast.While | None:
-        nearest = next(
-            (o for o in self.around(node) if isinstance(o, ast.For | ast.While | Function)), None
-        )
+        blocks = (o for o in self.around(node) if isinstance(o, ast.For | ast.While | Function))
+        nearest = next(blocks, None)
         return None if isinstance(nearest, Function) else nearest
 
     def node_at(self, span: list[int]) -> Any:
@@ -93,21 +105,16 @@ class Source:
 
     @cached_property
     def nodes(self) -> list[Any]:
-        """What can matter to the result: later statements first, and in each the outer parts first."""
-        found, waiting = [], [self.tree.body[0]]
+        """The nodes that can affect the result: later lines first, then outer parts first."""
+        found: list[Any] = []
+        waiting: list[Any] = [self.tree.body[0]]
         for node in waiting:
-            if (
-                isinstance(node, ast.JoinedStr | ast.Raise | ast.Assert | ast.arg)
-                or called(node) == "print"
-            ):
+            if isinstance(node, NO_EFFECT) or called(node) == "print":
                 continue
             found.append(node)
-            skipped = [
-                getattr(node, "returns", None),
-                getattr(node, "annotation", None),
-                *getattr(node, "bases", []),
-            ]
-            waiting += [child for child in ast.iter_child_nodes(node) if child not in skipped]  # type: ignore[misc]
+            skipped = [getattr(node, part, None) for part in ("returns", "annotation")]
+            skipped += getattr(node, "bases", [])
+            waiting += [child for child in ast.iter_child_nodes(node) if child not in skipped]
         return sorted(
             (node for node in found if hasattr(node, "lineno")), key=lambda node: -node.lineno
         )
@@ -117,11 +124,8 @@ class Source:
         imported = {
             (a.asname or a.name).partition(".")[0] for a in self.parent if isinstance(a, ast.alias)
         }
-        return (
-            imported
-            | {name for name, kind in self.outside.items() if kind == "module"}
-            | {"norm", "np", "math"}
-        )
+        in_notebook = {name for name, kind in self.outside.items() if kind == "module"}
+        return imported | in_notebook | {"norm", "np", "math"}
 
     def is_library(self, node: ast.AST) -> bool:
         """Whether this is a module or a name in one, such as `np` or `np.linalg`."""
@@ -135,18 +139,8 @@ class Source:
 
     @cached_property
     def _variables(self) -> dict[ast.AST, list[str]]:
-        return {
-            function: [
-                *parameters(function),
-                *(
-                    n.id
-                    for n in ast.walk(function)
-                    if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
-                ),
-            ]
-            for function in self.parent
-            if isinstance(function, Function)
-        }
+        functions = (node for node in self.parent if isinstance(node, Function))
+        return {f: [*parameters(f), *(name.id for name in _stored_in(f))] for f in functions}
 
     def variables(self, node: ast.AST) -> list[str]:
         """The arguments and local names of the functions around a node."""
@@ -156,7 +150,7 @@ class Source:
         return [name for name in dict.fromkeys(names) if name not in ("_", "self")][:MOST_VARIABLES]
 
     def set_before(self, node: Any) -> list[str]:
-        """The variables that an earlier line, or the head of a comprehension around the node, has set."""
+        """The variables set by an earlier line, or by a comprehension around the node."""
         around = [outer for outer in self.around(node) if hasattr(outer, "generators")]
         start = self.span(around[-1])[1] if around else self.offset(node.lineno, 0)
         stored = {name for name, place in self._stores if place < start}
@@ -166,34 +160,21 @@ class Source:
 
     @cached_property
     def _stores(self) -> list[tuple[str, int]]:
-        names = (node for node in self.parent if isinstance(node, ast.Name))
-        return [(node.id, self.span(node)[0]) for node in names if isinstance(node.ctx, ast.Store)]
+        return [(name.id, self.span(name)[0]) for name in _stored_in(self.tree)]
 
     @cached_property
     def stored_attributes(self) -> list[str]:
-        return sorted(
-            {
-                n.attr
-                for n in self.nodes
-                if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store)
-            }
-        )
+        attributes = (node for node in self.nodes if isinstance(node, ast.Attribute))
+        return sorted({node.attr for node in attributes if isinstance(node.ctx, ast.Store)})
 
     def is_read(self, node: ast.AST) -> bool:
         """Whether this is a name that is read, and not that of a library."""
-        return (
-            isinstance(node, ast.Name)
-            and isinstance(node.ctx, ast.Load)
-            and not self.is_library(node)
-        )
+        is_loaded = isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
+        return is_loaded and not self.is_library(node)
 
     def arguments(self, node: ast.AST) -> list[str]:
-        return [
-            name
-            for function in self.functions_around(node)
-            for name in parameters(function)
-            if name != "self"
-        ]
+        names = (name for function in self.functions_around(node) for name in parameters(function))
+        return [name for name in names if name != "self"]
 
     def reads(self, name: str) -> bool:
         return name in self._names_read
@@ -216,7 +197,7 @@ class Source:
 
 
 def read(answer_code: AnswerCode, edits: dict[str, str] | None = None) -> list[Source]:
-    """The answer first. Nothing, if it is too long to search."""
+    """Parse the sources, perhaps edited, with the answer first. Empty if they are too long."""
     texts = answer_code.sources | (edits or {})
     if len(texts) > MOST_SOURCES or sum(map(len, texts.values())) > LONGEST_SOURCE:
         return []

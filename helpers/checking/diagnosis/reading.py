@@ -20,21 +20,14 @@ def _needed(exercise: Exercise) -> set[int]:
     methods = [
         m for m in (exercise.solution, *exercise.other_methods) if isinstance(m, FunctionType)
     ]
-    reads = [
-        {
-            position
-            for position, name in enumerate(inspect.signature(method).parameters)
-            if name in _loaded(method)
-        }
-        for method in methods
-    ]
-    return set.intersection(*reads) if reads else set()
+    return set.intersection(*map(_positions_read, methods)) if methods else set()
 
 
-def _loaded(method: FunctionType) -> set[str]:
+def _positions_read(method: FunctionType) -> set[int]:
     values = [step.argval for step in dis.get_instructions(method) if "LOAD_FAST" in step.opname]
-    names = (name for value in values for name in (value if isinstance(value, tuple) else [value]))
-    return {*names, *method.__code__.co_cellvars}
+    names = {name for value in values for name in (value if isinstance(value, tuple) else [value])}
+    names.update(method.__code__.co_cellvars)
+    return {i for i, name in enumerate(inspect.signature(method).parameters) if name in names}
 
 
 def _is_ignored(source: Source, name: str) -> bool:
@@ -56,11 +49,8 @@ def unused_argument(failed: FailedAnswer) -> Cause | None:
     if not source or not source.function or source.reads("locals") or failed.first.error:
         return None
     needed = _needed(failed.exercise)
-    unused = [
-        f"`{n}`"
-        for position, n in enumerate(parameters(source.function))
-        if position in needed and _is_ignored(source, n)
-    ]
+    names = (name for i, name in enumerate(parameters(source.function)) if i in needed)
+    unused = [f"`{name}`" for name in names if _is_ignored(source, name)]
     if not unused:
         return None
     them = "them" if unused[1:] else "it"
@@ -71,7 +61,7 @@ def unused_argument(failed: FailedAnswer) -> Cause | None:
 
 
 def unused_number(failed: FailedAnswer) -> Cause | None:
-    """A number that a problem states and its worked answer uses is nowhere in the code."""
+    """Find a number that the problem states and needs, and that is nowhere in the code."""
     stated, worked = (
         _numbers_in(getattr(failed.exercise, part, "")) for part in ("statement", "worked")
     )
@@ -100,25 +90,20 @@ def _numbers_in(text: str) -> set[float]:
 
 
 def misspelt_word(failed: FailedAnswer) -> Cause | None:
-    """A word in the code that is nearly one of the exercise's, which the code has nowhere else."""
-    values = [
-        *failed.tests.expected,
-        *(value for case in failed.tests.cases for value in case.values()),
-    ]
+    """Find a word in the code that is nearly one of the exercise's, and stands in for it."""
+    inputs = (value for case in failed.tests.cases for value in case.values())
+    words = {value for value in [*failed.tests.expected, *inputs] if isinstance(value, str)}
     for source in failed.sources:
-        written = [
-            node
-            for node in source.nodes
-            if isinstance(node, ast.Constant) and isinstance(node.value, str)
-        ]
-        words, own = (
-            {value for value in values if isinstance(value, str)},
-            {node.value for node in written},
-        )
+        constants = (node for node in source.nodes if isinstance(node, ast.Constant))
+        written = [node for node in constants if isinstance(node.value, str)]
+        own = {node.value for node in written}
         for node in written:
             meant = difflib.get_close_matches(str(node.value).lower(), sorted(words - own), 1, 0.7)
             if meant and node.value not in words:
-                slip = f'{source.quote(node)} is not spelt as in the exercise, which has `"{meant[0]}"`'
+                slip = (
+                    f"{source.quote(node)} is not spelt as in the exercise, "
+                    f'which has `"{meant[0]}"`'
+                )
                 return Cause(Kind.PYTHON, source.say(node.lineno, slip))
     return None
 
@@ -127,12 +112,13 @@ def return_in_loop(failed: FailedAnswer) -> Cause | None:
     for source in failed.sources:
         for node in source.nodes:
             loop = source.loop_around(node) if isinstance(node, ast.Return) else None
-            if (
-                loop
-                and node in loop.body
-                and not any(isinstance(n, ast.Continue | ast.Break) for n in ast.walk(loop))
-            ):
-                words = "the `return` is inside the loop, so the function ends in the loop's first round"
+            if not loop or node not in loop.body:
+                continue
+            if not any(isinstance(part, ast.Continue | ast.Break) for part in ast.walk(loop)):
+                words = (
+                    "the `return` is inside the loop, "
+                    "so the function ends in the loop's first round"
+                )
                 return Cause(Kind.FLOW, source.say(node.lineno, words))
     return None
 
@@ -152,6 +138,9 @@ def nothing_returned(failed: FailedAnswer) -> Cause | None:
             Kind.FLOW, f"Your function has no `return` with a value, so it gives `None`.{printing}"
         )
     if source.function and not isinstance(getattr(source.function, "body", [None])[-1], ast.Return):
-        words = "For some inputs your function reaches no `return`, so it gives `None`. Each outcome needs its own."
+        words = (
+            "For some inputs your function reaches no `return`, "
+            "so it gives `None`. Each outcome needs its own."
+        )
         return Cause(Kind.FLOW, words)
     return None

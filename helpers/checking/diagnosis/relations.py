@@ -1,7 +1,8 @@
 """Relate the result to the expected one, in a way that holds on every case."""
 
 from collections.abc import Callable, Iterator, Mapping
-from itertools import permutations
+from functools import partial
+from itertools import chain, permutations
 from operator import itemgetter
 from typing import Any
 
@@ -72,24 +73,15 @@ CLOSE = 2e-3
 
 
 def related(failed: FailedAnswer) -> Cause | None:
-    if any(tried.error for tried in failed.attempts):
-        return None
-    if failed.exercise.verify:
+    """Find how each wrong part of the result follows from the right one, such as by its sign."""
+    if failed.exercise.verify or any(tried.error for tried in failed.attempts):
         return None
     results, expected = [tried.result for tried in failed.attempts], failed.tests.expected
     if cause := _packaging(results, expected):
         return cause
-    mine, right = zip(
-        *((parts(r, e), parts(e, e)) for r, e in zip(results, expected, strict=True)), strict=True
-    )
+    mine, right = list(map(parts, results, expected)), list(map(parts, expected, expected))
     if isinstance(expected[0], Mapping):
-        groups = [
-            (
-                "Each entry of your dict",
-                [part for r in mine for part in r],
-                [part for e in right for part in e],
-            )
-        ]
+        groups = [("Each entry of your dict", [*chain(*mine)], [*chain(*right)])]
     else:
         names = [f"Your {o} result" for o in ORDINALS] if len(right[0]) > 1 else ["Your result"]
         groups = [
@@ -104,7 +96,7 @@ def related(failed: FailedAnswer) -> Cause | None:
 
 
 def rearranged(failed: FailedAnswer) -> Cause | None:
-    """The things returned pass in another order, or one of them passes alone. This holds for a property too."""
+    """Find that the things returned pass in another order, or that one of them passes alone."""
     results: list[Any] = [tried.result for tried in failed.attempts]
     sizes = {len(result) if isinstance(result, tuple | list) else 0 for result in results}
     if len(sizes) > 1 or not 1 < (size := sizes.pop()) < 5:
@@ -126,11 +118,8 @@ def rearranged(failed: FailedAnswer) -> Cause | None:
 
 
 def _packaging(results: list[Any], expected: list[Any]) -> Cause | None:
-    def always(holds: Callable[[Any, Any], Any]) -> bool:
-        try:
-            return all(map(holds, results, expected))
-        except (TypeError, ValueError, AttributeError, IndexError):
-            return False
+    """Find right values in the wrong container or type."""
+    always = partial(_always, list(zip(results, expected, strict=True)))
 
     if always(lambda r, e: isinstance(e, tuple) and any(alike(r, part) for part in e)):
         return Cause(
@@ -215,7 +204,7 @@ def _relations(
 def _always(pairs: Pairs, holds: Callable[..., Any]) -> bool:
     try:
         return all(holds(*pair) for pair in pairs)
-    except (TypeError, ValueError, IndexError):
+    except (TypeError, ValueError, AttributeError, IndexError):
         return False
 
 
@@ -234,7 +223,8 @@ def _of_one_shape(pairs: Pairs, failed: FailedAnswer) -> Iterator[tuple[Kind, st
     ):
         yield (
             Kind.ROUNDING,
-            "is close but not exact. Look for rounding, an approximation or a search that stops early",
+            "is close but not exact. Look for rounding, "
+            "an approximation or a search that stops early",
         )
     if len(set(right.round(9))) < 3 or not np.isfinite(mine).all():
         return
@@ -273,15 +263,14 @@ def _factor(mine: Numbers, right: Numbers) -> float:
 
 
 def _sizes(case: Case) -> dict[str, float]:
+    """The factors by which a result is often off for this case, each under its description."""
     sizes: dict[str, float] = {}
     for name, value in arguments(case).items():
         if isinstance(value, np.ndarray):
             n, rows = len(value), f"the length of `{name}`"
             sizes |= {f"n, {rows}": n, f"√n, where n is {rows}": n**0.5}
-            sizes[f"n/(n − 1), where n is {rows}. This course divides by n"] = n / max(n - 1, 1e-9)
-            sizes[f"√(n/(n − 1)), where n is {rows}. This course divides by n"] = (
-                n / max(n - 1, 1e-9)
-            ) ** 0.5
+            ratio, advice = n / max(n - 1, 1e-9), f"where n is {rows}. This course divides by n"
+            sizes |= {f"n/(n − 1), {advice}": ratio, f"√(n/(n − 1)), {advice}": ratio**0.5}
             sizes[f"the number of features in `{name}`"] = value.shape[-1]
         elif isinstance(value, int | float):
             sizes[f"`{name}`"] = float(value)

@@ -14,7 +14,7 @@ from helpers.checking.diagnosis.program import Source, read
 from helpers.checking.protocol import Attempt
 
 # A case, and a position in its result.
-Unit = tuple[int, int]
+Place = tuple[int, int]
 MOST_PARTIAL_REPAIRS = 3
 HURRY = 0.8
 
@@ -24,32 +24,32 @@ def in_words(edit: Edit) -> str:
 
 
 class Search:
-    """Goes through the edits once, however often it is asked to go on."""
+    """Tries edits on a failed answer. No edit is tried twice, however often the search goes on."""
 
     def __init__(self, failed: FailedAnswer) -> None:
         self._failed, self._tried = failed, set[str]()
         # Edits that mend some of what is wrong and spoil nothing, each with what it leaves wrong.
-        self._partial: list[tuple[Edit, set[Unit]]] = []
+        self._partial: list[tuple[Edit, set[Place]]] = []
 
     @cached_property
     def _edits(self) -> Iterator[Edit]:
         return small_edits(self._open_to_edits(self._failed.sources))
 
     def _open_to_edits(self, sources: list[Source]) -> list[Source]:
-        """Another exercise's answer has its own check, which an edit that suits this one could break."""
+        """The sources without other exercises' answers, whose own checks an edit could break."""
         return sources[:1] + [
             source for source in sources[1:] if source.name not in self._failed.exercise.neighbours
         ]
 
     @cached_property
-    def _wrong(self) -> set[Unit]:
+    def _wrong(self) -> set[Place]:
         return {
-            unit
+            place
             for index in self._failed.failing
-            for unit in self._wrong_in(index, self._failed.attempts[index])
+            for place in self._wrong_in(index, self._failed.attempts[index])
         }
 
-    def _wrong_in(self, index: int, tried: Attempt) -> set[Unit]:
+    def _wrong_in(self, index: int, tried: Attempt) -> set[Place]:
         expected = self._failed.tests.expected[index]
         if not self._failed.tests.fault(index, tried):
             return set()
@@ -58,13 +58,13 @@ class Search:
         )
         return {(index, position) for position, pair in pairs if not alike(*pair)} or {(index, 0)}
 
-    def _left_wrong(self, edits: dict[str, str], wrong: set[Unit]) -> set[Unit] | None:
-        """What stays wrong, or None if the edits mend nothing at a first look, or spoil something."""
+    def _left_wrong(self, edits: dict[str, str], wrong: set[Place]) -> set[Place] | None:
+        """What stays wrong after these edits. None if they mend nothing, or spoil something."""
         failed, failing = self._failed, sorted({index for index, _ in wrong})
         # The worked example comes first, and its round numbers agree with many a wrong formula.
         probe = failing[1] if failing[0] == 0 and len(failing) > 1 else failing[0]
         left = self._wrong_in(probe, failed.run([probe], edits)[0])
-        if not left < {unit for unit in wrong if unit[0] == probe}:
+        if not left < {place for place in wrong if place[0] == probe}:
             return None
         rest = sorted(set(failed.indices) - {probe}, key=lambda index: (index in failing, index))
         for batch in (rest[:1], rest[1:6], rest[6:]):
@@ -87,9 +87,10 @@ class Search:
         return self.first_that_mends((edit for edit in ranked if only(edit.slip)), until)
 
     def first_that_mends(self, edits: Iterable[Edit], until: float) -> Cause | None:
+        """The cause that the first passing edit gives. Edits that mend a part are remembered."""
         is_reproducible = cache(lambda: self._failed.is_reproducible)
         for edit in edits:
-            # A copy has nothing left over from earlier calls, so there it is no surprise that it does not fail.
+            # A copy has nothing left over from earlier calls, so it need not fail in that way.
             if self._failed.spent > until or not (
                 edit.slip.family == LEFT_OVER or is_reproducible()
             ):
@@ -100,12 +101,11 @@ class Search:
             left = self._left_wrong({edit.source.name: text}, self._wrong)
             if left:
                 self._partial.append((edit, left))
-            # Where time is too short for a second draw, a telling edit does without.
-            elif left is not None and (
-                (edit.slip.rank <= Rank.TELLING and self._failed.spent > HURRY)
-                or self._confirmed({edit.source.name: text})
-            ):
-                return Cause(edit.slip.kind, in_words(edit))
+            elif left is not None:
+                # Where time is too short for a second draw, a telling edit does without.
+                hurried = edit.slip.rank <= Rank.TELLING and self._failed.spent > HURRY
+                if hurried or self._confirmed({edit.source.name: text}):
+                    return Cause(edit.slip.kind, in_words(edit))
         return None
 
     def certain_edit(self, until: float) -> Cause | None:
@@ -115,7 +115,7 @@ class Search:
         )
 
     def two_edits(self, until: float) -> Cause | None:
-        """Go on from an edit that mends a part."""
+        """Find a second edit that completes one which mends a part."""
         partial, self._partial = (
             sorted(self._partial, key=lambda p: (len(p[1]), p[0].slip.rank)),
             [],
@@ -128,15 +128,12 @@ class Search:
                 if self._failed.spent > until:
                     break
                 both = done | {second.source.name: second.text}
-                original = next(
-                    source for source in self._failed.sources if source.name == second.source.name
-                )
-                # The second slip is told in the learner's own text, so it must not quote what the first has changed.
+                original = next(s for s in self._failed.sources if s.name == second.source.name)
+                # The learner must be able to find the second slip's line and quotes in their text.
                 quotes = second.slip.words.split("`")[1::2]
-                if original.text.count("\n") != second.source.text.count("\n") or any(
-                    "(" in quote and quote not in " ".join(original.text.split())
-                    for quote in quotes
-                ):
+                text = " ".join(original.text.split())
+                has_moved = original.text.count("\n") != second.source.text.count("\n")
+                if has_moved or any("(" in quote and quote not in text for quote in quotes):
                     continue
                 if self._left_wrong(both, wrong) == set() and self._confirmed(both):
                     return Cause(
@@ -155,5 +152,5 @@ class Search:
             )
         return None
 
-    def _mends_most(self, left: set[Unit]) -> bool:
+    def _mends_most(self, left: set[Place]) -> bool:
         return 2 * len({index for index, _ in left}) <= len(self._failed.failing) > 2

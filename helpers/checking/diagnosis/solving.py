@@ -23,7 +23,7 @@ ROUND_DIGITS = 3
 
 
 def solved_numbers(failed: FailedAnswer, until: float) -> list[Edit]:
-    """Edits that make one entry of one case right. A number among other numbers is the first suspect."""
+    """Edits of a typed number that make one case right. Numbers beside no variable come first."""
     found = []
     for source in failed.sources[:1] if not failed.exercise.verify else []:
         for nodes in _typed_numbers(source):
@@ -56,6 +56,7 @@ def _with_value(source: Source, nodes: list[Any], value: float, *, is_round: boo
 
 
 def _solved(failed: FailedAnswer, source: Source, nodes: list[Any]) -> float | None:
+    """The value for these nodes that makes the last failing case right, if one is found."""
     index = failed.failing[-1]
     expected = failed.tests.expected[index]
 
@@ -82,7 +83,7 @@ def _solved(failed: FailedAnswer, source: Source, nodes: list[Any]) -> float | N
 
 
 def _root(function: Callable[[float], float]) -> float:
-    """The secant method, from 0."""
+    """Find a root by the secant method, starting from 0."""
     old, new, old_error = 0.0, 0.01, function(0)
     for _ in range(SECANT_STEPS):
         if abs(error := function(new)) < 1e-11:

@@ -1,1 +1,1 @@
-"""Drivers and props that run beside an answer, a module for each topic. They know no answers and return plain data."""
+"""Code that calls an answer in the learner's process. It knows no solution."""

@@ -42,7 +42,7 @@ def in_a_pipeline(
     fitted_earlier_on: Any = None,
     another_scaler_fitted_on: Any = None,
 ) -> Any:
-    """Fit a scaler class on `X_train` and transform `X_test`. No other fit may leave a trace in the result."""
+    """Fit a scaler class on `X_train` and transform `X_test`. Other fits must leave no trace."""
     scaler = answer()
     if not hasattr(scaler, "get_params"):
         raise TypeError("your class must inherit from TransformerMixin and BaseEstimator")
@@ -54,6 +54,6 @@ def in_a_pipeline(
     pipeline.fit(X_train)
     if another_scaler_fitted_on is not None:
         answer().fit(another_scaler_fitted_on, None)
-    # Older pipelines only warn, and an answer must not pass on Colab that then fails under the grader.
+    # Older pipelines only warn, so an answer could pass on Colab and fail under the grader.
     check_is_fitted(pipeline)
     return pipeline.transform(X_test)

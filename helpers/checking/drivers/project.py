@@ -49,7 +49,8 @@ def saved_and_loaded(answer: Any, preprocessor: Any, model: Any, X: Any, y: Any,
         return None
     if not isinstance(saved, bytes):
         raise TypeError(
-            f"what you returned is a {type(saved).__name__}, and not the bytes that `pickle.dumps` makes"
+            f"what you returned is a {type(saved).__name__}, "
+            "and not the bytes that `pickle.dumps` makes"
         )
     loaded = joblib.load(io.BytesIO(saved))
     _require(loaded, "predict", "what you saved")

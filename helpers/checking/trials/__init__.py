@@ -1,1 +1,1 @@
-"""Run a copy of a learner's code, perhaps edited, so that it can neither hang nor change anything."""
+"""Run a copy of a learner's code, perhaps edited, that can neither hang nor change anything."""

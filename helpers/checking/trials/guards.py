@@ -1,4 +1,4 @@
-"""Compile code so that every loop watches the clock, and every operation the size of what it would make."""
+"""Compile code with checks of the time in every loop, and of the size of every result."""
 
 import ast
 import math
@@ -87,7 +87,7 @@ class OutOfTime(BaseException):
 
 
 class Guard:
-    """What guarded code calls. It raises `OutOfTime`, or `MemoryError` before a large allocation."""
+    """The checks that guarded code calls. They raise `OutOfTime` or `MemoryError`."""
 
     def __init__(self, seconds: float) -> None:
         self._deadline, self._ticks = time.thread_time() + seconds, 0
@@ -122,10 +122,8 @@ class Guard:
             size = _size_of_call(function, name, operands, options)
         self._allow(max(size, _size(operands[0])) if operands and name != "len" else size)
         result = function(*operands, **options)
-        if (
-            name in ("append", "extend", "insert")
-            and _size(getattr(function, "__self__", None)) > MOST_ELEMENTS
-        ):
+        grows = name in ("append", "extend", "insert")
+        if grows and _size(getattr(function, "__self__", None)) > MOST_ELEMENTS:
             raise MemoryError("too large for a trial")
         self._allow(_size(result))
         return result
@@ -152,21 +150,13 @@ def _size_of_operation(name: str, left: Any, right: Any) -> float:
             return math.prod(left.shape[:-1]) * math.prod(right.shape[1:])
         return left.size if left.shape == right.shape else _broadcast_size((left, right))
     if type(left) is int and type(right) is int:
-        bits = left.bit_length() + right.bit_length()
-        bits = (
-            left.bit_length() * right
-            if name == "Pow"
-            else bits + right
-            if name == "LShift"
-            else bits
-        )
+        bits = left.bit_length() + right.bit_length() + (right if name == "LShift" else 0)
+        if name == "Pow":
+            bits = left.bit_length() * right
         return math.inf if bits > MOST_BITS else 1
     for values, count in ((left, right), (right, left)):
-        if (
-            name == "Mult"
-            and type(values) in (list, tuple, str)
-            and isinstance(count, int | np.integer)
-        ):
+        is_repeated = name == "Mult" and type(values) in (list, tuple, str)
+        if is_repeated and isinstance(count, int | np.integer):
             return len(values) * max(int(count), 0)
     return _size(left) + _size(right)
 
@@ -181,6 +171,7 @@ def _count(shape: Any) -> float:
 def _size_of_call(
     function: Any, name: str, operands: tuple[Any, ...], options: dict[str, Any]
 ) -> float:
+    """Estimate how many values a call would make, before it runs."""
     for option in ("size", "shape", "num"):
         if option in options:
             return _count(options[option])
@@ -200,21 +191,19 @@ def _size_of_call(
         return _size_of_operation("Pow" if name == "pow" else "MatMult", *operands[:2])
     if name in ("factorial", "comb"):
         return operands[0] * 1000
-    return (
-        _broadcast_size(operands)
-        if isinstance(function, np.ufunc) or name in ("where", "isclose")
-        else 0
-    )
+    broadcasts = isinstance(function, np.ufunc) or name in ("where", "isclose")
+    return _broadcast_size(operands) if broadcasts else 0
 
 
 def compile_guarded(text: str, filename: str) -> CodeType:
-    """The code needs a `Guard` under the global name `GUARD`."""
+    """Compile text with guards. The code needs a `Guard` under the global name `GUARD`."""
     return compile(_guarded(ast.parse(text)), filename, "exec")
 
 
-def _ask(
+def _guard_call(
     method: str, at: Any, *operands: Any, keywords: list[ast.keyword] | None = None
 ) -> ast.Call:
+    """The node that calls one of the guard's methods, at the position of `at`."""
     place = {
         name: getattr(at, name) for name in ("lineno", "col_offset", "end_lineno", "end_col_offset")
     }
@@ -224,6 +213,7 @@ def _ask(
 
 
 def _guarded(node: Any) -> Any:
+    """Rewrite a tree so that its operations, calls and loops go through the guard."""
     # By hand, because `ast.NodeTransformer` would take most of a trial's time.
     kind = type(node)
     if kind is ast.Name or kind is ast.Constant:
@@ -235,16 +225,18 @@ def _guarded(node: Any) -> Any:
         elif isinstance(child, ast.AST) and child._fields:
             setattr(node, name, _guarded(child))
     if kind is ast.BinOp and type(node.op).__name__ in OPERATIONS:
-        return _ask("operate", node, type(node.op).__name__, node.left, node.right)
+        return _guard_call("operate", node, type(node.op).__name__, node.left, node.right)
     if kind is ast.Compare and len(node.ops) == 1 and type(node.ops[0]).__name__ in OPERATIONS:
-        return _ask("operate", node, type(node.ops[0]).__name__, node.left, node.comparators[0])
+        return _guard_call(
+            "operate", node, type(node.ops[0]).__name__, node.left, node.comparators[0]
+        )
     if kind is ast.Call and getattr(node.func, "id", None) not in CALLED_DIRECTLY:
-        return _ask("call", node, node.func, *node.args, keywords=node.keywords)
+        return _guard_call("call", node, node.func, *node.args, keywords=node.keywords)
     if kind is ast.AugAssign and type(node.target) is ast.Name:
         before = ast.copy_location(ast.Name(node.target.id, ast.Load()), node)
-        node.value = _ask("operand", node, type(node.op).__name__, before, node.value)
+        node.value = _guard_call("operand", node, type(node.op).__name__, before, node.value)
     elif kind is ast.While:
-        node.body.insert(0, ast.copy_location(ast.Expr(_ask("tick", node)), node))
+        node.body.insert(0, ast.copy_location(ast.Expr(_guard_call("tick", node)), node))
     elif kind is ast.For or kind is ast.comprehension:
-        node.iter = _ask("paced", node.iter, node.iter)
+        node.iter = _guard_call("paced", node.iter, node.iter)
     return node

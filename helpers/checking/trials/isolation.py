@@ -50,6 +50,7 @@ class Inert:
 
 
 def private_copy(value: Any) -> Any:
+    """A deep copy of a global, or an `Inert` for one that shows output or cannot be copied."""
     home = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
     if str(home).startswith(SHOWING):
         return Inert()
@@ -70,9 +71,9 @@ def harmless_builtins() -> dict[str, Any]:
 
 
 def _refuse_changes(event: str, details: tuple[Any, ...]) -> None:
-    if _on_trial and (event in CHANGES or (event == "open" and details[2] & WRITING)):  # noqa: SIM102
-        if threading.get_ident() in _on_trial:
-            raise PermissionError("a trial changes no files")
+    is_on_trial = _on_trial and threading.get_ident() in _on_trial
+    if is_on_trial and (event in CHANGES or (event == "open" and details[2] & WRITING)):
+        raise PermissionError("a trial changes no files")
 
 
 @cache
@@ -82,7 +83,7 @@ def _install_hook() -> None:
 
 @contextmanager
 def isolated(*, draws: bool) -> Iterator[None]:
-    """`draws` says that the code may use the global random generators, which are slow to save."""
+    """Forbid changes to files in the block. With `draws`, also restore the random generators."""
     _install_hook()
     states: Any = (random.getstate(), np.random.get_state()) if draws else None
     _on_trial.add(threading.get_ident())

@@ -1,4 +1,4 @@
-"""Find the text of an answer and of the learner's own helpers, and the other names that they use."""
+"""Find the text of an answer and of the learner's helpers, and the other names they use."""
 
 import ast
 import dis
@@ -18,7 +18,7 @@ LONGEST_CELL = 50_000
 
 @dataclass
 class Dependencies:
-    """An answer taken apart. `name` is the answer's own, unless it is neither a function nor a class."""
+    """An answer and all that it uses. `name` is empty unless it is a function or a class."""
 
     name: str = ""
     sources: dict[str, str] = field(default_factory=dict)
@@ -57,21 +57,17 @@ def dependencies_of(answer: Any) -> Dependencies:
         else:
             found.without_text[name] = value
             used = list(_globals_in(own.__code__))
-        visible = (
-            {**own.__globals__, **inspect.getclosurevars(own).nonlocals}
-            if own.__closure__
-            else own.__globals__
-        )
-        waiting += [
-            (other, visible[other])
-            for other in dict.fromkeys(used)
-            if other in visible and other not in seen
-        ]
+        visible = own.__globals__
+        if own.__closure__:
+            visible = visible | dict(inspect.getclosurevars(own).nonlocals)
+        unseen = (other for other in dict.fromkeys(used) if other not in seen)
+        waiting += [(other, visible[other]) for other in unseen if other in visible]
         seen.update(used)
     return found
 
 
 def _a_function_of(value: Any) -> FunctionType | None:
+    """The function itself, or one of a class's own methods."""
     parts = vars(value).values() if isinstance(value, type) else [value]
     functions = (
         inspect.unwrap(part) for part in parts if callable(part) and hasattr(part, "__name__")
@@ -79,7 +75,7 @@ def _a_function_of(value: Any) -> FunctionType | None:
     written = (
         f for f in functions if isinstance(f, FunctionType) and f.__module__ == value.__module__
     )
-    # scikit-learn adds generated methods to a subclass, and `__qualname__` tells them from the written ones.
+    # `__qualname__` tells the written methods from those that scikit-learn adds to a subclass.
     return next(
         (f for f in written if not isinstance(value, type) or value.__name__ in f.__qualname__),
         None,
@@ -87,12 +83,10 @@ def _a_function_of(value: Any) -> FunctionType | None:
 
 
 def _globals_in(code: CodeType) -> Iterator[str]:
-    """The global names that code uses. An argument or a local name that shadows one is not among them."""
-    yield from (
-        step.argval
-        for step in dis.get_instructions(code)
-        if "GLOBAL" in step.opname or step.opname == "LOAD_NAME"
-    )
+    """Yield the global names that code uses, without those that a local name shadows."""
+    for step in dis.get_instructions(code):
+        if "GLOBAL" in step.opname or step.opname == "LOAD_NAME":
+            yield step.argval
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _globals_in(constant)
@@ -119,13 +113,10 @@ def _definition(
             if code.co_name == "<lambda>" and node.lineno == start and not isinstance(value, type):
                 return node, f"{name} = ({ast.get_source_segment(cell, node)})"
             continue
-        first, last = (
-            min(part.lineno for part in [node, *node.decorator_list]),
-            node.end_lineno or node.lineno,
-        )
-        if node.name == value.__name__ and (
-            first <= start <= last if isinstance(value, type) else first == start
-        ):
+        first = min(part.lineno for part in [node, *node.decorator_list])
+        last = node.end_lineno or node.lineno
+        is_here = first <= start <= last if isinstance(value, type) else first == start
+        if is_here and node.name == value.__name__:
             text = textwrap.dedent("".join(lines[node.lineno - 1 : last]))
             return (node, text) if _definitions(text) else None
     return None

@@ -23,6 +23,8 @@ _compiled = lru_cache(maxsize=32)(compile_guarded)
 
 
 class Trial:
+    """One request's run of an isolated, perhaps edited copy of an answer."""
+
     def __init__(
         self, answer: Any, dependencies: Dependencies, edits: dict[str, str], seconds: float
     ) -> None:
@@ -52,9 +54,8 @@ class Trial:
         for name, value in self._dependencies.without_text.items():
             names[name] = value
             if isinstance(value, FunctionType):
-                names[name] = FunctionType(
-                    value.__code__, names, name, _defaults_of(value), value.__closure__
-                )
+                defaults = tuple(map(private_copy, value.__defaults__ or ()))
+                names[name] = FunctionType(value.__code__, names, name, defaults, value.__closure__)
         # Helpers were found after what uses them, and a base class has to be defined first.
         for name, code in reversed(codes.items()):
             defined: dict[str, Any] = {}
@@ -70,6 +71,7 @@ class Trial:
             )
 
     def note_error(self, error: BaseException) -> None:
+        """Record in `trace` where the learner's code raised, and the operands' shapes."""
         step = error.__traceback__
         while step:
             frame = step.tb_frame
@@ -77,13 +79,9 @@ class Trial:
                 self.trace |= {**_place(frame, step.tb_lasti), "operands": []}
             elif frame.f_code in (Guard.operate.__code__, Guard.call.__code__):
                 self.trace["operands"] = [
-                    _sketch(value) for value in frame.f_locals["operands"][:4]
+                    _shape_or_type(value) for value in frame.f_locals["operands"][:4]
                 ]
             step = step.tb_next
-
-
-def _defaults_of(function: FunctionType) -> tuple[Any, ...]:
-    return tuple(map(private_copy, function.__defaults__ or ()))
 
 
 def _is_own(frame: FrameType) -> bool:
@@ -96,8 +94,8 @@ def _place(frame: FrameType, instruction: int) -> dict[str, Any]:
     return {"source": frame.f_code.co_filename.removeprefix(FILE_PREFIX), "span": list(span)}
 
 
-def _sketch(value: Any) -> Any:
-    """An array's shape, or else the name of the type."""
+def _shape_or_type(value: Any) -> Any:
+    """An array's shape, the shapes of a few arrays, or else the name of the type."""
     if (
         isinstance(value, list | tuple)
         and 0 < len(value) < 5

@@ -13,7 +13,7 @@ SECONDS_BETWEEN_LOOKS = 0.05
 
 @contextmanager
 def watchdog(seconds: float) -> Iterator[None]:
-    """Raises `OutOfTime` in the block once the process has computed for so long. Waiting does not count."""
+    """Raise `OutOfTime` in the block after this much processor time. Waiting does not count."""
     thread, deadline = ctypes.c_ulong(threading.get_ident()), time.process_time() + seconds
     over, turn = threading.Event(), threading.Lock()
 

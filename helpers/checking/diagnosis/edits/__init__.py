@@ -1,9 +1,14 @@
-"""The catalogue of small edits. Each module's finders take a node and yield the edits that apply to it."""
+"""The catalogue of small edits, each of which would mend one slip.
+
+A finder takes a node of the learner's code and yields the edits that apply to it.
+The annotation of its `node` argument says which nodes it is given.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, combinations
+from typing import Any
 
 from helpers.checking.diagnosis.cause import listed
 from helpers.checking.diagnosis.edits import (
@@ -34,39 +39,47 @@ MOST_REPEATS = 6
 
 
 def small_edits(sources: list[Source], up_to: Rank = Rank.WILD) -> Iterator[Edit]:
-    """The most telling first. The many loose ones are not made until they are asked for."""
+    """Yield the edits by rank, the most telling first. Loose ones are made only on demand."""
     places = [(source, node) for source in sources for node in source.nodes]
-    found = [edit for find in stale.FINDERS for place in places for edit in find(*place)]
+    found = _found_by(stale.FINDERS, places)
     later: list[Edit] = []
     for rank in (rank for rank in Rank if rank <= up_to):
         if rank is Rank.TELLING:
-            found += [edit for find in FINDERS for place in places for edit in find(*place)]
+            found += _found_by(FINDERS, places)
         held_back = [edit for edit in later if edit.slip.rank is rank]
-        for batch in chain(
-            [[edit for edit in found if edit.slip.rank is rank]], steps.missing_steps(places, rank)
-        ):
-            later += (repeated := list(_repeated(batch)))
+        of_this_rank = [edit for edit in found if edit.slip.rank is rank]
+        for batch in chain([of_this_rank], steps.missing_steps(places, rank)):
+            repeated = list(_repeated(batch))
+            later += repeated
             yield from batch
             yield from (edit for edit in repeated if edit.slip.rank is rank)
         yield from held_back
 
 
+def _found_by(finders: Iterable[Any], places: list[tuple[Source, Any]]) -> list[Edit]:
+    found: list[Edit] = []
+    for find in finders:
+        wanted = find.__annotations__["node"]
+        for source, node in places:
+            if wanted is Any or isinstance(node, wanted):
+                found += find(source, node)
+    return found
+
+
 def _repeated(edits: list[Edit]) -> Iterator[Edit]:
-    """One slip, made in several places: throughout a source, throughout a line, or just twice."""
+    """Combine edits of one family: throughout a source, throughout a line, or in two places."""
     families = defaultdict(list)
     for edit in edits:
         if edit.slip.family:
             families[edit.source, edit.slip.family].append(edit)
     for family in families.values():
-        groups = [
-            tuple(family),
-            *(tuple(e for e in family if e.line == line) for line in {e.line for e in family}),
-        ]
+        lines = {edit.line for edit in family}
+        groups = [tuple(family), *(tuple(e for e in family if e.line == line) for line in lines)]
         if len(family) <= MOST_REPEATS:
             groups += combinations(family, 2)
         for group in dict.fromkeys(groups):
             yield from _together(group, whole=len(group) == len(family))
-        # A missing step is usually missing wherever the same value is used, or from two values side by side.
+        # A step is usually missing wherever the same value is used.
         if len(family) > MOST_REPEATS:
             alike = defaultdict(list)
             for edit in family:
@@ -76,6 +89,7 @@ def _repeated(edits: list[Edit]) -> Iterator[Edit]:
 
 
 def _together(group: tuple[Edit, ...], *, whole: bool) -> Iterator[Edit]:
+    """Yield one edit that makes all of these, unless they overlap or are too many."""
     splices = tuple({splice for edit in group for splice in edit.splices})
     if 1 < len(group) <= MOST_REPEATS and not overlap(splices):
         first = min(group, key=lambda edit: (edit.line, edit.splices))
@@ -86,7 +100,6 @@ def _together(group: tuple[Edit, ...], *, whole: bool) -> Iterator[Edit]:
         rank = Rank(
             min(first.slip.rank + (not whole and first.slip.rank > Rank.TELLING), Rank.WILD)
         )
-        slip = replace(
-            first.slip, rank=rank, words=f"{first.slip.words}. Check {again} for the same slip"
-        )
+        words = f"{first.slip.words}. Check {again} for the same slip"
+        slip = replace(first.slip, rank=rank, words=words)
         yield Edit(first.source, first.line, splices, slip)

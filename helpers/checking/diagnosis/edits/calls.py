@@ -1,4 +1,4 @@
-"""Edits of calls: another function, axis or option, a call too many, a bracket that closes in the wrong place."""
+"""Edits of calls: another function, axis or option, a call too many, or one out of order."""
 
 import ast
 import builtins
@@ -20,11 +20,12 @@ from helpers.checking.diagnosis.edits.edit import (
     telling,
     usual,
 )
-from helpers.checking.diagnosis.edits.operators import SIGNS
+from helpers.checking.diagnosis.edits.operators import sign_of
 from helpers.checking.diagnosis.program import Source, called, number
 from helpers.checking.protocol import NUMPY
 
-# Functions that are taken for one another, with what each gives. Of several names, the first is the one put in.
+# Functions that are taken for one another, with what each gives.
+# Of several names, an edit puts in the first.
 CONFUSED = [
     {
         "min": "the smallest value",
@@ -74,7 +75,10 @@ STATISTICS = {
     "the largest absolute value": "np.max(np.abs(X), AXIS)",
 }
 SCALERS = ("StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler")
-OTHER_PERCENTILES = "finds percentiles by another rule than `np.percentile`, which interpolates between two neighbours"
+OTHER_PERCENTILES = (
+    "finds percentiles by another rule than `np.percentile`, "
+    "which interpolates between two neighbours"
+)
 STACKING = "does not join these arrays side by side as columns"
 OTHER_SWAPS = {
     ("percentile", "quantile"): "`percentile` takes percentages, from 0 to 100, and not fractions",
@@ -212,13 +216,14 @@ def operand_of(source: Source, node: ast.AST) -> ast.expr | None:
     return node.args[0] if node.args and not isinstance(node.args[0], ast.Starred) else None
 
 
-def applied_to(source: Source, call: ast.Call, new: str) -> str:
-    """The same call on another operand."""
+def applied_to(source: Source, call: ast.AST, new: str) -> str:
+    """The text of the same call on another operand."""
     (start, end), (first, last) = source.span(call), source.span(operand_of(source, call))
     return f"{source.text[start:first]}({new}){source.text[last:end]}"
 
 
 def _renamed(source: Source, call: ast.Call, name: str, slip: Slip) -> Edit:
+    """An edit that calls the function `name` in place of this one."""
     start, end = source.span(call.func)
     library = source.of(call.func).rpartition(".")[0]
     if (
@@ -237,9 +242,9 @@ def _renamed(source: Source, call: ast.Call, name: str, slip: Slip) -> Edit:
     return splice(source, call, slip, (start, end, function))
 
 
-def other_function(source: Source, node: ast.AST) -> Iterator[Edit]:
-    if not isinstance(node, ast.Call) or not (name := called(node)):
-        return
+def other_function(source: Source, node: ast.Call) -> Iterator[Edit]:
+    """Replace a function by one that it is often taken for."""
+    name = called(node)
     for (used, other), words in OTHER_SWAPS.items():
         if used == name:
             yield _renamed(
@@ -248,10 +253,8 @@ def other_function(source: Source, node: ast.AST) -> Iterator[Edit]:
     for group in CONFUSED:
         for used, needed in permutations(group, 2):
             if name in used.split():
-                words, other = (
-                    f"`{name}` gives {group[used]}, but this step needs {group[needed]}",
-                    needed.split()[0],
-                )
+                words = f"`{name}` gives {group[used]}, but this step needs {group[needed]}"
+                other = needed.split()[0]
                 yield _renamed(
                     source, node, other, usual(Kind.FUNCTION, words, f"{name} for {other}")
                 )
@@ -261,7 +264,8 @@ def other_function(source: Source, node: ast.AST) -> Iterator[Edit]:
             source, node.func, new, usual(Kind.FUNCTION, f"`{name}` is the wrong scaler", other)
         )
     for table in source.set_before(node) if name == "fit_transform" and len(node.args) == 1 else []:
-        new = f"{source.of(node.func).removesuffix('_transform')}({table}).transform({source.of(node.args[0])})"
+        fit = source.of(node.func).removesuffix("_transform")
+        new = f"{fit}({table}).transform({source.of(node.args[0])})"
         words = f"{source.quote(node)} fits on the wrong rows. These should only be transformed"
         yield rewrite(source, node, new, usual(Kind.FUNCTION, words))
     if name == "len" and node.args:
@@ -272,42 +276,25 @@ def other_function(source: Source, node: ast.AST) -> Iterator[Edit]:
 
 
 def other_statistic(source: Source, node: Any) -> Iterator[Edit]:
-    """Replace a centre or a spread, which may be the difference of two calls, by another one of the same values."""
-    call = (
-        node.left
-        if isinstance(getattr(node, "op", None), ast.Sub) and called(getattr(node, "right", node))
-        else node
-    )
-    if called(call).removeprefix("nan") not in SUMMARIES or not (
-        values := operand_of(source, call)
-    ):
+    """Replace a centre or a spread, such as `x.max() - x.min()`, by another of the same values."""
+    call = node.left if sign_of(node) == "-" and called(node.right) else node
+    operand = operand_of(source, call)
+    if called(call).removeprefix("nan") not in SUMMARIES or not operand:
         return
-    axis = axis_of(source, call)
-    along = (
-        source.of(getattr(axis, "value", axis) if isinstance(axis, ast.keyword) else axis)
-        if axis
-        else "None"
-    )
+    axis, values, code = axis_of(source, call), source.of(operand), source.quote(node)
+    along = source.of(axis.value if isinstance(axis, ast.keyword) else axis) if axis else "None"
 
-    def formula(meaning: str, of: str = source.of(values)) -> str:
-        return of.join(
-            part.replace("np.", f"{NUMPY}.")
-            for part in STATISTICS[meaning].replace("AXIS", along).split("X")
-        )
+    def formula(meaning: str, of: str) -> str:
+        parts = STATISTICS[meaning].replace("AXIS", along).split("X")
+        return of.join(part.replace("np.", f"{NUMPY}.") for part in parts)
 
     for meaning in STATISTICS:
-        slip = usual(Kind.FUNCTION, f"{source.quote(node)} should be {meaning}", meaning)
-        yield rewrite(source, node, formula(meaning), slip)
+        slip = usual(Kind.FUNCTION, f"{code} should be {meaning}", meaning)
+        yield rewrite(source, node, formula(meaning, values), slip)
     for name in source.set_before(node):
-        slip = loose(
-            Kind.FUNCTION, f"{source.quote(node)} should be the largest distance from `{name}`"
-        )
-        yield rewrite(
-            source,
-            node,
-            formula("the largest absolute value", f"({source.of(values)}) - {name}"),
-            slip,
-        )
+        slip = loose(Kind.FUNCTION, f"{code} should be the largest distance from `{name}`")
+        new = formula("the largest absolute value", f"({values}) - {name}")
+        yield rewrite(source, node, new, slip)
 
 
 def with_option(source: Source, call: ast.Call, option: str, slip: Slip) -> Edit:
@@ -324,18 +311,15 @@ def _without(source: Source, call: ast.Call, dropped: ast.AST, slip: Slip) -> Ed
 
 
 def axis_of(source: Source, call: ast.Call) -> ast.expr | ast.keyword | None:
+    """A call's axis argument, whether it is given by name or by position."""
     position = (not _is_method(source, call)) + ("ile" in called(call))
     by_position = called(call) in REDUCTIONS - {"norm"} and isinstance(call.func, ast.Attribute)
     named = (option for option in call.keywords if option.arg == "axis")
     return next(named, call.args[position] if by_position and len(call.args) > position else None)
 
 
-def axes(source: Source, node: ast.AST) -> Iterator[Edit]:
-    if (
-        not isinstance(node, ast.Call)
-        or called(node) not in ALONG_AN_AXIS
-        or isinstance(node.func, ast.Name)
-    ):
+def axes(source: Source, node: ast.Call) -> Iterator[Edit]:
+    if called(node) not in ALONG_AN_AXIS or isinstance(node.func, ast.Name):
         return
     axis, code = axis_of(source, node), source.quote(node)
     if axis is None:
@@ -366,9 +350,8 @@ def axes(source: Source, node: ast.AST) -> Iterator[Edit]:
     yield _without(source, node, axis, usual(Kind.AXIS, words, "no axis"))
 
 
-def options(source: Source, node: ast.AST) -> Iterator[Edit]:
-    if not isinstance(node, ast.Call):
-        return
+def options(source: Source, node: ast.Call) -> Iterator[Edit]:
+    """Drop or add an option of a call, or rearrange its arguments."""
     name, code, given = called(node), source.quote(node), {option.arg for option in node.keywords}
     for option in node.keywords:
         if option.arg == "ddof":
@@ -396,7 +379,8 @@ def options(source: Source, node: ast.AST) -> Iterator[Edit]:
         yield rewrite(source, node, new, telling(Kind.INTEGERS, words, "floats"))
     if not any(isinstance(argument, ast.Starred) for argument in node.args):
         for first, second in combinations(node.args[:4], 2):
-            words = f"{source.quote(first)} and {source.quote(second)} are passed to `{name}` in the wrong order"
+            both = f"{source.quote(first)} and {source.quote(second)}"
+            words = f"{both} are passed to `{name}` in the wrong order"
             yield exchange(source, first, second, usual(Kind.ORDER, words, f"arguments of {name}"))
     if len(node.args) > 1 and name in (
         "zeros",
@@ -412,25 +396,15 @@ def options(source: Source, node: ast.AST) -> Iterator[Edit]:
         yield rewrite(source, node, new, telling(Kind.PYTHON, words, "one argument"))
 
 
-def call_too_many(source: Source, node: ast.AST) -> Iterator[Edit]:
+def call_too_many(source: Source, node: ast.Call) -> Iterator[Edit]:
     operand, name = operand_of(source, node), called(node)
-    if operand is None or not isinstance(node, ast.Call) or name in CONTAINERS:
+    if operand is None or name in CONTAINERS:
         return
     kind, words = EXTRA_WORDS.get(name, (Kind.EXTRA, "does not belong here"))
-    slip = Slip(
-        Rank.TELLING if kind is Kind.ROUNDING else Rank.USUAL,
-        kind,
-        f"`{name}` {words}",
-        f"extra {name}",
-    )
-    yield rewrite(
-        source,
-        node,
-        f"list{source.of(operand)}"
-        if isinstance(operand, ast.GeneratorExp)
-        else source.of(operand),
-        slip,
-    )
+    rank = Rank.TELLING if kind is Kind.ROUNDING else Rank.USUAL
+    slip = Slip(rank, kind, f"`{name}` {words}", f"extra {name}")
+    maker = "list" if isinstance(operand, ast.GeneratorExp) else ""
+    yield rewrite(source, node, maker + source.of(operand), slip)
     if (
         name in ("maximum", "minimum", "max", "min")
         and len(node.args) == 2
@@ -447,56 +421,41 @@ def call_too_many(source: Source, node: ast.AST) -> Iterator[Edit]:
             yield rewrite(source, node, new, usual(Kind.FUNCTION, words))
 
 
-def nesting(source: Source, node: ast.AST) -> Iterator[Edit]:
-    """A call that takes in too little or too much, or two calls in the wrong order."""
-    if isinstance(node, ast.BinOp) and type(node.op) in SIGNS:
-        for call, other, form in (
-            (node.left, node.right, "({0}) {1} ({2})"),
-            (node.right, node.left, "({2}) {1} ({0})"),
-        ):
-            if (
-                isinstance(call, ast.Call)
-                and called(call) != "len"
-                and (operand := operand_of(source, call))
-            ):
-                sign = SIGNS[type(node.op)]
-                words = (
-                    f"`{called(call)}` should come after the `{sign}` with {source.quote(other)}"
-                )
-                new = applied_to(
-                    source, call, form.format(source.of(operand), sign, source.of(other))
-                )
-                yield rewrite(source, node, new, usual(Kind.ORDER, words, f"early {called(call)}"))
-    inner = operand_of(source, node)
-    if not isinstance(node, ast.Call) or inner is None:
-        return
-    if isinstance(inner, ast.Call) and (core := operand_of(source, inner)):
-        words = f"`{called(node)}` should come before `{called(inner)}`, not after it"
+def _early_call(source: Source, node: ast.BinOp) -> Iterator[Edit]:
+    """Let a call take in the operation that follows it: `f(x) + y` becomes `f(x + y)`."""
+    sign = sign_of(node)
+    for call, other in permutations((node.left, node.right)) if sign else ():
+        if called(call) != "len" and (operand := operand_of(source, call)):
+            left, right = (operand, other) if call is node.left else (other, operand)
+            new = applied_to(source, call, f"({source.of(left)}) {sign} ({source.of(right)})")
+            words = f"`{called(call)}` should come after the `{sign}` with {source.quote(other)}"
+            yield rewrite(source, node, new, usual(Kind.ORDER, words, f"early {called(call)}"))
+
+
+def _late_call(source: Source, node: ast.Call) -> Iterator[Edit]:
+    """Do a call before the call or the operation that it takes in."""
+    inner: Any = operand_of(source, node)
+    name = called(node)
+    if core := operand_of(source, inner):
+        words = f"`{name}` should come before `{called(inner)}`, not after it"
         new = applied_to(source, inner, applied_to(source, node, source.of(core)))
-        yield rewrite(
-            source, node, new, usual(Kind.ORDER, words, f"{called(inner)} {called(node)}")
-        )
-    if isinstance(inner, ast.BinOp) and type(inner.op) in SIGNS:
-        left, sign, right = source.of(inner.left), SIGNS[type(inner.op)], source.of(inner.right)
-        words = f"`{called(node)}` should come before the `{sign}` in {source.quote(inner)}"
-        slip = usual(Kind.ORDER, words, f"late {called(node)}")
-        on_left, on_right = applied_to(source, node, left), applied_to(source, node, right)
-        for first, second in ((on_left, right), (left, on_right), (on_left, on_right)):
-            yield rewrite(source, node, f"({first}) {sign} ({second})", slip)
-    if (
-        isinstance(inner, ast.BinOp)
-        and isinstance(inner.left, ast.BinOp)
-        and isinstance(inner.op, ast.Div)
-    ):
-        half = inner.left
-        if isinstance(half.op, ast.Add):
-            words = f"`{called(node)}` should be applied to each end, not to the midpoint"
-            ends = " + ".join(
-                applied_to(source, node, source.of(end)) for end in (half.left, half.right)
-            )
-            yield rewrite(
-                source, node, f"({ends}) / ({source.of(inner.right)})", usual(Kind.ORDER, words)
-            )
+        yield rewrite(source, node, new, usual(Kind.ORDER, words, f"{called(inner)} {name}"))
+    if not (sign := sign_of(inner)):
+        return
+    left, right = source.of(inner.left), source.of(inner.right)
+    words = f"`{name}` should come before the `{sign}` in {source.quote(inner)}"
+    slip = usual(Kind.ORDER, words, f"late {name}")
+    on_left, on_right = applied_to(source, node, left), applied_to(source, node, right)
+    for first, second in ((on_left, right), (left, on_right), (on_left, on_right)):
+        yield rewrite(source, node, f"({first}) {sign} ({second})", slip)
+    if sign == "/" and sign_of(total := inner.left) == "+":
+        words = f"`{name}` should be applied to each end, not to the midpoint"
+        ends = (applied_to(source, node, source.of(end)) for end in (total.left, total.right))
+        yield rewrite(source, node, f"({' + '.join(ends)}) / ({right})", usual(Kind.ORDER, words))
+
+
+def nesting(source: Source, node: ast.BinOp | ast.Call) -> Iterator[Edit]:
+    return _early_call(source, node) if isinstance(node, ast.BinOp) else _late_call(source, node)
 
 
 FINDERS = (axes, options, call_too_many, nesting, other_function, other_statistic)

@@ -14,9 +14,9 @@ Splice = tuple[int, int, str]
 
 
 class Rank(IntEnum):
-    """How well an edit explains a failure that it mends. The looser, the likelier that it only compensates."""
+    """How well an edit explains a failure. A looser one may only compensate for the slip."""
 
-    # The learner wrote the right step, and it met the wrong value. This outranks even a named mistake.
+    # The right step met a stale value. This outranks even a named mistake.
     CERTAIN = -1
     TELLING = 0
     USUAL = 1
@@ -26,6 +26,8 @@ class Rank(IntEnum):
 
 @dataclass(frozen=True)
 class Slip:
+    """What to tell the learner if an edit makes their code pass."""
+
     rank: Rank
     kind: Kind
     # Follows "Line 3: ". It quotes the learner's code, and never holds the mended code.
@@ -35,11 +37,13 @@ class Slip:
 
 
 # A slip of each rank, from its kind, words and family.
-certain, telling, usual, loose = (partial(Slip, rank) for rank in Rank if rank < Rank.WILD)
+certain, telling, usual, loose, wild = (partial(Slip, rank) for rank in Rank)
 
 
 @dataclass(frozen=True)
 class Edit:
+    """A change to the text of one source. Each splice is a start, an end and the new text."""
+
     source: Source
     line: int
     splices: tuple[Splice, ...]

@@ -17,7 +17,7 @@ from helpers.checking.diagnosis.edits.edit import (
     telling,
     usual,
 )
-from helpers.checking.diagnosis.program import Source, called, number
+from helpers.checking.diagnosis.program import Source, called, defaults, number
 
 OFTEN_ROUNDED = (
     math.sqrt(2),
@@ -43,20 +43,19 @@ def is_quantity(source: Source, node: ast.AST) -> bool:
 
 def _is_position(source: Source, node: ast.AST) -> bool:
     outer = source.parent[node]
-    return isinstance(
-        source.parent[outer] if isinstance(outer, ast.Tuple | ast.Slice) else outer, ast.Subscript
-    )
+    whole = source.parent[outer] if isinstance(outer, ast.Tuple | ast.Slice) else outer
+    return isinstance(whole, ast.Subscript)
 
 
 def _named(source: Source, node: ast.AST) -> str:
+    """A number with the expression around it, as in "the `2` in `x ** 2`"."""
     outer = source.parent[node]
-    return f"the {source.quote(node)}" + (
-        f" in {source.quote(outer)}" if not isinstance(outer, ast.arguments) else ""
-    )
+    place = "" if isinstance(outer, ast.arguments) else f" in {source.quote(outer)}"
+    return f"the {source.quote(node)}{place}"
 
 
 def wrong_number(source: Source, node: ast.AST, new: float) -> str:
-    """What to say of a number if `new` mends it. In a sum or a product, the slip may be a term or factor beside it."""
+    """What to say of a number if `new` mends it. The slip may be a term or a factor beside it."""
     outer, value = source.parent[node], number(node)
     operation = getattr(outer, "op", None)
     ratio = max(new / value, value / new) if new and value else 0
@@ -64,7 +63,10 @@ def wrong_number(source: Source, node: ast.AST, new: float) -> str:
         return f"the power {source.quote(node)} in {source.quote(outer)} is wrong"
     if isinstance(operation, ast.Mult | ast.Div):
         if math.isclose(ratio, 100):
-            return f"{source.quote(outer)} is off by a factor of 100: a percentage and a fraction are mixed up"
+            return (
+                f"{source.quote(outer)} is off by a factor of 100: "
+                "a percentage and a fraction are mixed up"
+            )
         return f"{source.quote(outer)} is off by a constant factor: a number is wrong or missing"
     if math.isclose(ratio, 100):
         given, needed = (
@@ -78,24 +80,21 @@ def wrong_number(source: Source, node: ast.AST, new: float) -> str:
 
 
 def other_position(source: Source, node: Any) -> Iterator[Edit]:
+    """Change a typed index."""
     if (value := number(node)) is None or not _is_position(source, node):
         return
     whole = next(outer for outer in source.around(node) if isinstance(outer, ast.Subscript))
-    kind, words = (
-        Kind.NUMBER,
-        f"the {source.quote(node)} in {source.quote(whole)} is the wrong position",
-    )
+    code = source.quote(whole)
+    kind, words = Kind.NUMBER, f"the {source.quote(node)} in {code} is the wrong position"
     if getattr(whole.value, "attr", "") == "shape":
         counted, needed = ("columns", "rows") if value else ("rows", "columns")
-        kind, words = (
-            Kind.AXIS,
-            f"{source.quote(whole)} counts the {counted}, and should count the {needed}",
-        )
+        kind, words = (Kind.AXIS, f"{code} counts the {counted}, and should count the {needed}")
     for new in sorted({0, 1, -1, value + 1, value - 1} - {value}):
         yield rewrite(source, node, str(new), usual(kind, words, f"{value} for {new}"))
 
 
 def other_number(source: Source, node: Any) -> Iterator[Edit]:
+    """Replace a typed number by a likely other one, or by an argument."""
     if not is_quantity(source, node) or abs(value := number(node)) > 1e300:
         return
     outer, the = source.parent[node], _named(source, node)
@@ -165,13 +164,9 @@ def other_number(source: Source, node: Any) -> Iterator[Edit]:
         )
 
 
-def defaults_as_fractions(source: Source, node: ast.AST) -> Iterator[Edit]:
-    if not isinstance(node, ast.FunctionDef):
-        return
-    defaults = zip(node.args.args[::-1], node.args.defaults[::-1], strict=False)
-    if fractions := {
-        argument.arg: value for argument, value in defaults if 0 < (number(value) or 0) < 1
-    }:
+def defaults_as_fractions(source: Source, node: ast.FunctionDef) -> Iterator[Edit]:
+    fractions = {name: value for name, value in defaults(node) if 0 < (number(value) or 0) < 1}
+    if fractions:
         convert = before(
             source, node.body[0], "; ".join(f"{name} = {name} / 100" for name in fractions)
         )

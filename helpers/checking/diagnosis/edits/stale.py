@@ -1,4 +1,4 @@
-"""Edits of values that are out of date: overwritten too early, or left over from an earlier call or `fit`."""
+"""Edits of stale values: overwritten too early, or left over from an earlier call or `fit`."""
 
 import ast
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import Any
 from helpers.checking.diagnosis.cause import Kind
 from helpers.checking.diagnosis.edits.calls import CONTAINERS, REDUCTIONS, operand_of
 from helpers.checking.diagnosis.edits.edit import Edit, before, certain, rewrite, splice, telling
-from helpers.checking.diagnosis.program import Source, called
+from helpers.checking.diagnosis.program import Source, called, defaults
 
 COPY = "__import__('copy').deepcopy"
 LEFT_OVER = "left over"
@@ -23,12 +23,9 @@ def _written(statement: ast.AST) -> list[str]:
     return sorted(set(names) - {"", "self"})
 
 
-def overwritten(source: Source, node: Any) -> Iterator[Edit]:
-    """Let a later use of a name read its value from before an assignment, or from before the loop around that."""
-    if not isinstance(node, ast.Assign | ast.AugAssign) or called(node.value) in {
-        *CONTAINERS,
-        "astype",
-    }:
+def overwritten(source: Source, node: ast.Assign | ast.AugAssign) -> Iterator[Edit]:
+    """Let a name be read as it was before an assignment, or before the loop around that."""
+    if called(node.value) in {*CONTAINERS, "astype"}:
         return
     if any(getattr(part, "value", None) == 100 for part in ast.walk(node)):
         return  # A percentage that is converted has a cause of its own.
@@ -45,15 +42,16 @@ def overwritten(source: Source, node: Any) -> Iterator[Edit]:
                 )
                 # The means and spreads of all overwritten names tend to be needed together.
                 family = f"old {called(call) in REDUCTIONS} {place is node}"
-                words = f"`{use.id}` needs its old values here, but {source.quote(node)} has overwritten them"
+                words = (
+                    f"`{use.id}` needs its old values here, "
+                    f"but {source.quote(node)} has overwritten them"
+                )
                 slip = (telling if loops else certain)(Kind.VARIABLE, words, family)
                 yield splice(source, use, slip, keep, (*source.span(use), f"_old_{use.id}"))
 
 
-def left_over(source: Source, node: Any) -> Iterator[Edit]:
-    """Start each call afresh: a default list, a notebook variable that is changed, or the attributes of a scaler."""
-    if not isinstance(node, ast.FunctionDef):
-        return
+def left_over(source: Source, node: ast.FunctionDef) -> Iterator[Edit]:
+    """Reset what outlives a call: a default list, a notebook variable, or a scaler's attributes."""
     start = next((line for line in node.body if not isinstance(line, ast.Global)), node.body[-1])
 
     def reset(code: str, words: str) -> Edit:
@@ -61,10 +59,13 @@ def left_over(source: Source, node: Any) -> Iterator[Edit]:
             source, node, certain(Kind.STATE, words, LEFT_OVER), before(source, start, code)
         )
 
-    for argument, default in zip(node.args.args[::-1], node.args.defaults[::-1], strict=False):
+    for argument, default in defaults(node):
         if isinstance(default, ast.List | ast.Dict | ast.Call):
-            words = f"the default of `{argument.arg}` is made only once, so it keeps what an earlier call put in it"
-            yield reset(f"{argument.arg} = {source.of(default)}", words)
+            words = (
+                f"the default of `{argument}` is made only once, "
+                "so it keeps what an earlier call put in it"
+            )
+            yield reset(f"{argument} = {source.of(default)}", words)
     calls: list[Any] = [call for call in ast.walk(node) if called(call) in GROWING]
     grown = (call.func.value for call in calls)
     changed = {*_written(node), *(getattr(owner, "id", "") for owner in grown)}
@@ -86,7 +87,7 @@ def left_over(source: Source, node: Any) -> Iterator[Edit]:
 
 
 def shared_object(source: Source, node: Any) -> Iterator[Edit]:
-    """Give an estimator that is changed twice a copy of its own, and a scaler its own attributes."""
+    """Copy an estimator that is changed twice, or move an attribute from the class to `self`."""
     if called(node) in ("fit", "set_params") and isinstance(
         owner := operand_of(source, node), ast.Name
     ):
@@ -103,7 +104,10 @@ def shared_object(source: Source, node: Any) -> Iterator[Edit]:
             yield rewrite(source, owner, f"{COPY}({owner.id})", certain(Kind.STATE, words))
     is_attribute = isinstance(node, ast.Attribute) and source.function is None
     if is_attribute and source.of(node.value) in (source.name, "type(self)", "self.__class__"):
-        words = f"{source.quote(node)} belongs to the class, so all scalers share it. Store it on `self`"
+        words = (
+            f"{source.quote(node)} belongs to the class, "
+            "so all scalers share it. Store it on `self`"
+        )
         yield rewrite(source, node.value, "self", certain(Kind.STATE, words, "on the class"))
 
 

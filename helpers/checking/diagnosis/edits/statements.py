@@ -43,9 +43,8 @@ def _moved(source: Source, node: ast.stmt, after: ast.stmt, slip: Slip) -> Edit:
     return splice(source, node, slip, (start, stop, "pass"), (end, end, f"\n{text}"))
 
 
-def loops(source: Source, node: Any) -> Iterator[Edit]:
-    if not isinstance(node, ast.stmt):
-        return
+def loops(source: Source, node: ast.stmt) -> Iterator[Edit]:
+    """Move a statement into or out of a loop or a branch."""
     loop, block, code = source.loop_around(node), _block_of(source, node), source.quote(node)
     if loop and node is block[-1]:
         if isinstance(node, ast.Return):
@@ -94,10 +93,9 @@ def _renewed(
         yield splice(source, node, slip, before(source, loop.body[0], code))
 
 
-def best_so_far(source: Source, node: ast.AST) -> Iterator[Edit]:
-    if not (
-        isinstance(node, ast.If) and isinstance(node.test, ast.Compare) and source.loop_around(node)
-    ):
+def best_so_far(source: Source, node: ast.If) -> Iterator[Edit]:
+    """Update the value that a search for the best compares with."""
+    if not (isinstance(node.test, ast.Compare) and source.loop_around(node)):
         return
     sides = node.test.left, node.test.comparators[0]
     for record, value in (sides, sides[::-1]):
@@ -112,9 +110,13 @@ def best_so_far(source: Source, node: ast.AST) -> Iterator[Edit]:
 
 
 def assignments(source: Source, node: ast.AST) -> Iterator[Edit]:
+    """Change how an assignment builds on the old value."""
     if isinstance(node, ast.AugAssign) and type(node.op) in SIGNS:
         target, sign, value = source.of(node.target), SIGNS[type(node.op)], source.of(node.value)
-        words = f"`{sign}=` changes {source.quote(node.target)} in place, and so every other name for that array"
+        words = (
+            f"`{sign}=` changes {source.quote(node.target)} in place, "
+            "and so every other name for that array"
+        )
         yield rewrite(
             source,
             node,
@@ -124,12 +126,8 @@ def assignments(source: Source, node: ast.AST) -> Iterator[Edit]:
         words = f"`{sign}=` builds on the old value, and should replace it"
         yield rewrite(source, node, f"{target} = {value}", usual(Kind.OPERATOR, words))
         if sign == "+":
-            yield rewrite(
-                source,
-                node,
-                f"{target} = {on_the_diagonal(target, value)}",
-                diagonal_slip(source.quote(node)),
-            )
+            new = f"{target} = {on_the_diagonal(target, value)}"
+            yield rewrite(source, node, new, diagonal_slip(source.quote(node)))
         for other, slip in swaps(sign, source.quote(node)):
             yield rewrite(source, node, f"{target} {other}= {value}", slip)
     if not isinstance(node, ast.Assign) or isinstance(node.targets[0], ast.Tuple):
@@ -164,17 +162,13 @@ def _accumulated(source: Source, node: ast.Assign, function: Any, slip: Slip) ->
     ):
         totals.append((value.left.id, f"{name} {SIGNS[type(value.op)]} ({source.of(value.right)})"))
     for first, step in totals if name not in source.arguments(node) else []:
-        yield splice(
-            source,
-            node,
-            slip,
-            before(source, function.body[0], f"{name} = {first}"),
-            (*source.span(value), step),
-        )
+        start = before(source, function.body[0], f"{name} = {first}")
+        yield splice(source, node, slip, start, (*source.span(value), step))
 
 
-def results(source: Source, node: ast.AST) -> Iterator[Edit]:
-    if not isinstance(node, ast.Expr) or isinstance(node.value, ast.Constant):
+def results(source: Source, node: ast.Expr) -> Iterator[Edit]:
+    """Return or store a value that is only printed or thrown away."""
+    if isinstance(node.value, ast.Constant):
         return
     value, code = source.of(node.value), source.quote(node.value)
     if called(node.value) == "print" and isinstance(node.value, ast.Call):
@@ -195,7 +189,8 @@ def results(source: Source, node: ast.AST) -> Iterator[Edit]:
         yield rewrite(source, node, f"{name} = {value}", telling(Kind.PYTHON, words, "thrown away"))
 
 
-def order(source: Source, node: ast.AST) -> Iterator[Edit]:
+def order(source: Source, node: ast.stmt) -> Iterator[Edit]:
+    """Put a statement behind one of the next two, or drop it."""
     if not isinstance(
         node, ast.Assign | ast.AugAssign | ast.Expr | ast.If | ast.Break | ast.Continue
     ):

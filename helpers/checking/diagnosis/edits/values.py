@@ -29,12 +29,13 @@ ATTRIBUTES = [("scale_", "var_", "mean_"), ("coef_", "intercept_")]
 
 
 def other_variable(source: Source, node: Any) -> Iterator[Edit]:
+    """Read another variable in place of this one."""
     if not source.is_read(node) or node.id == "self":
         return
-    local, is_called = source.variables(node), getattr(source.parent[node], "func", None) is node
+    local, outer = source.variables(node), source.parent[node]
+    is_called = getattr(outer, "func", None) is node
     if node.id not in local and (is_called or source.outside.get(node.id) == "callable"):
         return
-    outer = source.parent[node]
     if isinstance(outer, ast.Compare) and isinstance(
         getattr(outer.comparators[0], "value", None), str
     ):
@@ -51,21 +52,20 @@ def other_variable(source: Source, node: Any) -> Iterator[Edit]:
         family, unread = f"{node.id} for {other}", not source.reads(other)
         if node.id in local:
             words = f"`{node.id}` is the wrong variable" + f", and `{other}` is never used" * unread
-            slip = Slip(
-                Rank.TELLING if unread else Rank.USUAL,
-                Kind.VARIABLE,
-                _within(source, node, words),
-                family,
-            )
+            rank = Rank.TELLING if unread else Rank.USUAL
+            slip = Slip(rank, Kind.VARIABLE, _within(source, node, words), family)
         elif node.id in source.outside:
-            words = f"`{node.id}` comes from elsewhere in the notebook, and not from your function's arguments"
+            words = (
+                f"`{node.id}` comes from elsewhere in the notebook, "
+                "and not from your function's arguments"
+            )
             slip = telling(Kind.VARIABLE, words, family)
         else:
             slip = telling(
                 Kind.VARIABLE, f"`{node.id}` is not the name that you gave that value", family
             )
         yield splice(source, node, slip, (*source.span(node), other))
-    if isinstance(getattr(source.parent[node], "op", None), ast.Div):
+    if isinstance(getattr(outer, "op", None), ast.Div):
         for name in source.arguments(node)[:2]:
             words = _within(
                 source, node, f"`{node.id}` is the wrong divisor. Divide by the number of rows"
@@ -73,15 +73,16 @@ def other_variable(source: Source, node: Any) -> Iterator[Edit]:
             yield rewrite(source, node, f"len({name})", usual(Kind.VARIABLE, words))
 
 
-def value_at_hand(source: Source, node: Any) -> Iterator[Edit]:
+def value_at_hand(source: Source, node: ast.Call | ast.Subscript) -> Iterator[Edit]:
     """Put one of the learner's variables in the place of a call or a selection."""
-    if not isinstance(node, ast.Call | ast.Subscript) or isinstance(
-        getattr(node, "ctx", None), ast.Store
-    ):
+    if isinstance(getattr(node, "ctx", None), ast.Store):
         return
     inside = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
     for name in sorted(set(source.set_before(node)) - inside - set(source.arguments(node))):
-        words = f"{source.quote(node)} is the wrong value here. The right one is already in one of your variables"
+        words = (
+            f"{source.quote(node)} is the wrong value here. "
+            "The right one is already in one of your variables"
+        )
         rank = Rank.LOOSE if source.reads(name) else Rank.TELLING
         yield rewrite(
             source, node, name, Slip(rank, Kind.VARIABLE, words, f"{source.of(node)} for {name}")
@@ -89,7 +90,7 @@ def value_at_hand(source: Source, node: Any) -> Iterator[Edit]:
 
 
 def _within(source: Source, node: Any, words: str) -> str:
-    """Say which one is meant, if the line holds the name twice."""
+    """Add the expression around a name to `words`, if the line holds that name twice."""
     twins = [
         n
         for n in source.nodes
@@ -106,14 +107,11 @@ def _within(source: Source, node: Any, words: str) -> str:
     )
 
 
-def exchanged_variables(source: Source, node: Any) -> Iterator[Edit]:
-    if not isinstance(node, ast.Assign | ast.Return | ast.FunctionDef):
-        return
-    reads = [
-        n
-        for n in ast.walk(node)
-        if isinstance(n, ast.Name) and source.is_read(n) and n.id in source.variables(n)
-    ]
+def exchanged_variables(
+    source: Source, node: ast.Assign | ast.Return | ast.FunctionDef
+) -> Iterator[Edit]:
+    uses = (part for part in ast.walk(node) if isinstance(part, ast.Name))
+    reads = [use for use in uses if source.is_read(use) and use.id in source.variables(use)]
     names = sorted({name.id for name in reads})
     if isinstance(node, ast.FunctionDef):
         names = [argument.arg for argument in node.args.args if argument.arg in names]
@@ -123,32 +121,27 @@ def exchanged_variables(source: Source, node: Any) -> Iterator[Edit]:
         yield splice(source, node, slip, *splices)
 
 
-def other_constant(source: Source, node: ast.AST) -> Iterator[Edit]:
-    if isinstance(node, ast.Constant) and isinstance(node.value, bool):
-        yield rewrite(
-            source,
-            node,
-            str(not node.value),
-            usual(Kind.FLOW, f"`{node.value}` is the wrong way round", "truth"),
-        )
-    if (
-        isinstance(node, ast.Constant)
-        and isinstance(node.value, str)
-        and not isinstance(source.parent[node], ast.Expr)
-    ):
+def other_constant(source: Source, node: ast.Constant) -> Iterator[Edit]:
+    """Negate a truth value, or replace a typed word by an argument."""
+    if isinstance(node.value, bool):
+        slip = usual(Kind.FLOW, f"`{node.value}` is the wrong way round", "truth")
+        yield rewrite(source, node, str(not node.value), slip)
+    if isinstance(node.value, str) and not isinstance(source.parent[node], ast.Expr):
         for name in source.arguments(node):
             words = f"{source.quote(node)} is typed in, and should follow from `{name}`"
-            yield rewrite(
-                source, node, name, usual(Kind.VARIABLE, words, f"{node.value} for {name}")
-            )
+            slip = usual(Kind.VARIABLE, words, f"{node.value} for {name}")
+            yield rewrite(source, node, name, slip)
 
 
 def packaging(source: Source, node: Any) -> Iterator[Edit]:
-    """An argument in brackets or quotes of its own, and a class without the brackets that make an object."""
+    """Unwrap an argument from brackets or quotes, or make an object of a bare class."""
     if isinstance(node, ast.List) and len(node.elts) == 1:
         name = getattr(node.elts[0], "id", getattr(node.elts[0], "value", None))
         if name in source.arguments(node):
-            words = f"{source.quote(node)} makes a new list, where the argument `{name}` itself is needed"
+            words = (
+                f"{source.quote(node)} makes a new list, "
+                f"where the argument `{name}` itself is needed"
+            )
             yield rewrite(source, node, name, usual(Kind.SHAPE, words, "wrapped"))
     is_class = (
         source.is_read(node) and node.id[0].isupper() and source.outside.get(node.id) == "callable"
@@ -159,6 +152,7 @@ def packaging(source: Source, node: Any) -> Iterator[Edit]:
 
 
 def indices(source: Source, node: ast.AST) -> Iterator[Edit]:
+    """Exchange the entries of a tuple or a list, or change what an index picks."""
     if isinstance(node, ast.Tuple | ast.List) and 1 < len(node.elts) < 5:
         sliced = any(isinstance(part, ast.Slice | ast.Starred) for part in node.elts)
         for first, second in combinations(node.elts, 2):
@@ -198,9 +192,9 @@ def indices(source: Source, node: ast.AST) -> Iterator[Edit]:
         yield splice(source, node, slip, (*source.span(node.slice), f":, {index}"))
 
 
-def column(source: Source, node: ast.AST) -> Iterator[Edit]:
+def column(source: Source, node: ast.Call | ast.Subscript) -> Iterator[Edit]:
     """Flatten what was made into a column."""
-    if isinstance(node, ast.Call | ast.Subscript) and MAKES_A_COLUMN.search(source.of(node)):
+    if MAKES_A_COLUMN.search(source.of(node)):
         words = (
             f"{source.quote(node)} is a column, and should be flat. "
             "With a flat array, a column broadcasts to a table"
@@ -210,21 +204,20 @@ def column(source: Source, node: ast.AST) -> Iterator[Edit]:
         )
 
 
-def repeated_row(source: Source, node: ast.AST) -> Iterator[Edit]:
-    if not (
-        isinstance(node, ast.BinOp)
-        and isinstance(node.op, ast.Mult)
-        and isinstance(node.left, ast.List)
-    ):
+def repeated_row(source: Source, node: ast.BinOp) -> Iterator[Edit]:
+    if not (isinstance(node.op, ast.Mult) and isinstance(node.left, ast.List)):
         return
     if len(rows := node.left.elts) == 1 and not isinstance(rows[0], ast.Constant):
-        words = f"{source.quote(node)} repeats one and the same row, so a change to one row changes them all"
+        words = (
+            f"{source.quote(node)} repeats one and the same row, "
+            "so a change to one row changes them all"
+        )
         new = f"[{source.of(rows[0])} for _ in range({source.of(node.right)})]"
         yield rewrite(source, node, new, telling(Kind.PYTHON, words))
 
 
-def attributes(source: Source, node: ast.AST) -> Iterator[Edit]:
-    if not isinstance(node, ast.Attribute) or not isinstance(node.ctx, ast.Load):
+def attributes(source: Source, node: ast.Attribute) -> Iterator[Edit]:
+    if not isinstance(node.ctx, ast.Load):
         return
     owner, code = source.of(node.value), source.quote(node)
     if node.attr == "T":
