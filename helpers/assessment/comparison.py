@@ -5,11 +5,10 @@ from typing import ClassVar
 
 from helpers.assessment.gain import CONFIDENCE, Gain, class_gain, in_both
 from helpers.assessment.items import ENOUGH_STUDENTS, ItemStatistics, item_statistics
+from helpers.assessment.reteaching import where_to_teach
 from helpers.assessment.shares import Trend, trends
 from helpers.assessment.sitting import Sitting
 from helpers.authoring import Misconception
-from helpers.course import CourseError
-from helpers.questions.refutation import refutation
 
 BEFORE, AFTER = "before", "after"
 
@@ -43,7 +42,7 @@ class Comparison:
             gain=class_gain(*sittings) if is_paired else None,
             questions_in_both=in_both(*sittings)[1] if is_paired else [],
             trends=rows,
-            places={row.misconception: _place(row.misconception) for row in rows},
+            places={row.misconception: where_to_teach(row.misconception) for row in rows},
             items={key: [each.get(key) for each in items] for found in items for key in found},
             too_small=[each for each in sittings if 0 < len(each.responses) < ENOUGH_STUDENTS],
             obstacle=obstacle,
@@ -52,6 +51,11 @@ class Comparison:
     @property
     def is_paired(self) -> bool:
         return len(self.sittings) == 2
+
+    @property
+    def has_other_students(self) -> bool:
+        """Whether somebody sat one test and not the other."""
+        return len({frozenset(sitting.responses) for sitting in self.sittings.values()}) > 1
 
     @property
     def beyond_guessing(self) -> list[Trend]:
@@ -94,12 +98,3 @@ def _describe(gain: Gain) -> str:
     low, high = gain.interval
     doubt = " It includes 0, so the change may be chance." if low <= 0 <= high else ""
     return f"{CONFIDENCE:.0%} interval: {low:z.2f} to {high:z.2f}.{doubt} {scores}{loss}"
-
-
-def _place(misconception: Misconception) -> str:
-    try:
-        place = refutation(misconception)
-    except CourseError:
-        # An instructor's misconception may name a lab that has been deleted since.
-        return ""
-    return place.label if place else ""

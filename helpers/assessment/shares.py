@@ -10,7 +10,7 @@ from helpers.assessment.sitting import Response, Sitting
 from helpers.authoring import Misconception
 from helpers.questions.misconceptions import CORE
 
-# A misconception outside the core is listed once this share, and two students, chose it.
+# From this share on, a misconception is worth teaching again.
 COMMON_SHARE = 0.2
 SIGNIFICANCE = 0.05
 
@@ -32,13 +32,18 @@ class Share:
 
     @property
     def is_common(self) -> bool:
-        return self.value >= COMMON_SHARE and len(self.holders) > 1
+        return self.value >= COMMON_SHARE
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether it is common, and not by one student's answer alone."""
+        return self.is_common and len(self.holders) > 1
 
     @property
     def exceeds_guessing(self) -> bool:
         """Whether even a class in which everybody guesses would seldom reach this share."""
         chance = stats.binom.sf(int(self.chose) - 1, self.students, self.guessing)
-        return self.is_common and bool(chance < SIGNIFICANCE)
+        return self.is_shared and bool(chance < SIGNIFICANCE)
 
 
 @dataclass(frozen=True)
@@ -75,7 +80,7 @@ def _share(misconception: Misconception, offers: dict[str, list[Response]]) -> S
 def trends(sittings: list[Sitting]) -> list[Trend]:
     """Every core misconception and each common other one, the most held at the end first."""
     found = [shares(sitting) for sitting in sittings]
-    common = [key for each in found for key, share in each.items() if share.is_common]
+    common = [key for each in found for key, share in each.items() if share.is_shared]
     listed = dict.fromkeys([*CORE, *common])
     rows = [Trend(key, [each.get(key) for each in found]) for key in listed]
     return sorted(rows, key=_latest_first, reverse=True)
