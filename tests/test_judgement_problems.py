@@ -66,7 +66,7 @@ def test_the_winner_changes_with_the_table_and_not_with_the_order_of_its_rows(pr
 
 def test_a_table_with_tied_neighbours_is_drawn_again():
     rules, rng = (
-        contest.Contest((STANDARD, MIN_MAX, MAX_ABS), k=1, power=1),
+        contest.Contest((STANDARD, MIN_MAX, MAX_ABS), k=1, power=1, p=2),
         np.random.default_rng(0),
     )
     clear = {"X": rng.lognormal(size=(20, 3)) + [0, 9, 90], "y": rng.normal(size=20)}

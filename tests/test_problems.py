@@ -40,12 +40,12 @@ FINGERPRINTS = {
     "my_vote": 532205955,
     "my_shrinkage": 362360804,
     "my_quantiles": 3947328209,
-    "my_typos": 1206904427,
+    "my_typos": 3584898471,
     "my_leak": 2371801987,
     "my_luck": 3789483173,
     "my_evidence": 2273306257,
     "my_repair": 3199208908,
-    "my_expedition": 3054560529,
+    "my_expedition": 3183909102,
 }
 
 

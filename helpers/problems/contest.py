@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from helpers.authoring import Cases, Rng, Variant, pick
+from helpers.authoring import Cases, Rng, Variant, number, pick
 from helpers.checking.exercise import Case
 from helpers.problems.pieces import SCALERS, Scaler
 from helpers.reference import Array, scalers
@@ -38,26 +38,34 @@ class Contest:
     shortlist: tuple[Scaler, ...]
     k: int
     power: int
+    # The power in the model's distance: 2 is a straight line.
+    p: float
 
     @classmethod
     def drawn(cls, rng: Rng) -> "Contest":
         shortlist = tuple(SCALERS[index] for index in rng.permutation(len(SCALERS))[:3])
-        return cls(shortlist, int(rng.integers(2, 10)), pick(rng, list(ERRORS)))
+        k, power = int(rng.integers(2, 10)), pick(rng, list(ERRORS))
+        return cls(shortlist, k, power, p=number(rng, 1.1, 1.9, 2))
 
     @property
     def names(self) -> list[str]:
         return [scaler.name for scaler in self.shortlist]
 
     @property
+    def model(self) -> str:
+        return f"KNeighborsRegressor({self.k}, p={self.p})"
+
+    @property
     def models(self) -> str:
         first, second, third = self.names
-        return f"`KNeighborsRegressor({self.k})` behind one of `{first}`, `{second}` and `{third}`"
+        return f"`{self.model}` behind one of `{first}`, `{second}` and `{third}`"
 
     @property
     def wanted(self) -> str:
         return (
             "Return the name of the best scaler, and then a list of the three errors in the order "
             f"above. An error is the {ERRORS[self.power]} of all `n` predictions together. "
+            "The model's `p` is the power to which its distance raises each absolute difference. "
             "There are no ties. Any library: import the model from `sklearn.neighbors`, and the "
             "scalers from `sklearn.preprocessing`."
         )
@@ -86,7 +94,8 @@ class Contest:
                 old, new = X_train[train], X_test[test]
                 constants = scaler.constants(fit_on(X_train, X_test, train))
                 new = scalers.apply(new, *(scaler.constants(new) if refit else constants))
-                return neighbours_mean(scalers.apply(old, *constants), y[train], new, self.k)
+                old = scalers.apply(old, *constants)
+                return neighbours_mean(old, y[train], new, self.k, self.p)
 
             losses = np.abs(held_out(predict, groups) - y) ** exponent
             means = [losses.mean()] if pooled else [losses[part].mean() for part in parts]
@@ -112,7 +121,7 @@ class Contest:
                 predicted = np.zeros(len(y))
                 for group in np.unique({groups}):
                     test = {groups} == group
-                    model = make_pipeline(scaler(), KNeighborsRegressor({self.k}))
+                    model = make_pipeline(scaler(), {self.model})
                     model.fit({X_train}[~test], y[~test])
                     predicted[test] = model.predict({X_test}[test])
                 errors.append({error})
@@ -127,7 +136,7 @@ class Contest:
                 old, known = {X_train}[{groups} != group], y[{groups} != group]
                 for j, b in enumerate([{scales}]):
                     for row, truth in zip({X_test}[{groups} == group], y[{groups} == group]):
-                        nearest = np.argsort((((old - row) / b) ** 2).sum(axis=1))[:{self.k}]
+                        nearest = np.argsort((abs((old - row) / b) ** {self.p}).sum(axis=1))[:{self.k}]
                         losses[j] += abs(known[nearest].mean() - truth) ** {self.power}
             return {self.names}[losses.argmin()], (losses / len(y)) ** (1 / {self.power})"""
 

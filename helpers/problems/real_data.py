@@ -124,7 +124,7 @@ def _read_digits(rng: Rng, size: int, default: str | None, rival: str | None) ->
 @problem(like="choose_scaler", parameters="y, default, rival", points=3, minutes=20)
 def my_luck(rng: Rng) -> Variant:
     unused, tried = sorted(rng.permutation(10)[:3].tolist()), int(rng.integers(3, 13))
-    percent = pick(rng, [2, 5, 10])
+    percent = number(rng, 2, 10, 1)
 
     def weigh(
         y: Array,
@@ -196,7 +196,7 @@ def my_luck(rng: Rng) -> Variant:
             tosses = int(np.sum(rival_right != default_right))
             one = sum(math.comb(tosses, heads) for heads in range(won, tosses + 1)) / 2**tosses
             chance = 1 - (1 - one) ** {tried}  # that at least one of them is so lucky
-            return rival_right.mean() - default_right.mean(), chance, chance < {percent / 100}""",
+            return rival_right.mean() - default_right.mean(), chance, chance < {percent / 100:g}""",
         another_way=f"""
             leads = [int(r == t) - int(d == t) for t, d, r in zip(y, default, rival) if t not in {unused}]
             shares = np.ones(1)
@@ -272,7 +272,7 @@ def my_luck(rng: Rng) -> Variant:
     )
     add(
         "percent_for_fraction",
-        f"Your numbers are right, but you always believe the gain. {percent}% is {percent / 100}.",
+        f"Your numbers are right, but you always believe the gain. {percent}% is {percent / 100:g}.",
         is_real=lambda chance: True,
     )
 
@@ -327,7 +327,7 @@ def my_evidence(rng: Rng) -> Variant:
             while True:
                 case = draw(rng, size, repeats)
                 gain, needed, _ = weigh(**case)
-                if low < gain / needed < high:
+                if low * needed < gain < high * needed:
                     break
             yield case
         yield case | {"default": case["rival"], "rival": case["default"]}

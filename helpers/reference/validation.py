@@ -21,14 +21,15 @@ def held_out(predict: Callable[[Mask, Mask], Array], groups: NDArray[Any]) -> Ar
     return results
 
 
-def pairwise_distances(X_train: Array, X_new: Array) -> Array:
+def pairwise_distances(X_train: Array, X_new: Array, p: float = 2) -> Array:
     """A row for each new row, and a column for each training row."""
-    return np.linalg.norm(X_new[:, None] - X_train, axis=2)
+    return np.linalg.norm(X_new[:, None] - X_train, ord=p, axis=2)
 
 
-def neighbours_mean(X_train: Array, y_train: Array, X_new: Array, k: int) -> Array:
-    """What `KNeighborsRegressor(k)` predicts."""
-    nearest = np.argsort(pairwise_distances(X_train, X_new), axis=1, kind="stable")[:, :k]
+def neighbours_mean(X_train: Array, y_train: Array, X_new: Array, k: int, p: float = 2) -> Array:
+    """What `KNeighborsRegressor(k, p=p)` predicts."""
+    distances = pairwise_distances(X_train, X_new, p)
+    nearest = np.argsort(distances, axis=1, kind="stable")[:, :k]
     return y_train[nearest].mean(axis=1)
 
 
