@@ -6,7 +6,8 @@ import platform
 import re
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -44,8 +45,11 @@ ENVIRONMENT_ERRORS = {
 
 # Judging redirects the standard streams, and off Linux the workers are threads.
 _one_at_a_time = threading.Lock()
-# Much of a class returns the very same results, so a verdict that rests on those alone is cached.
+# Much of a class gives the very same replies, so a verdict is cached under those that it rests on:
+# the results, and for a diagnosis also the code. A verdict that took trials is not cached.
 _verdict_cache: dict[tuple[Any, ...], tuple[Verdict, Failure | None]] = {}
+# The keys of results whose cached verdicts rest on the code too.
+_needs_code: set[tuple[Any, ...]] = set()
 MOST_CACHED = 2000
 
 
@@ -130,7 +134,7 @@ def _try_solution(exercise_id: str, fresh: bool, seed: int, salt: str, edition: 
     try:
         exercise = item.for_student("anyone", salt) if isinstance(item, Problem) else item
         tests = draw_cases(exercise.in_edition(edition), fresh=fresh, seed=seed)
-        for index in range(len(tests.cases)):
+        for index in tests.indices:
             if fault := tests.fault(index, tests.attempt_of(exercise.solution, index)):
                 raise fault
     except Exception as error:
@@ -145,67 +149,94 @@ class _CacheHit(Exception):
 
 
 class RemoteRunner:
-    """An answer that a test cell has handed over in the student's process."""
+    """Reaches one verdict on an answer that a test cell hands over in the student's process."""
 
     def __init__(self, session: Session, number: int) -> None:
         self._session, self._number = session, number
+        self._code: AnswerCode | None = None
+        # The check, followed by a digest of the results and then one of the code.
         self._key: tuple[Any, ...] = ()
+        self._asked = 0
         # It tells whether the method or the grader's environment is to blame.
         self.first_error: Failure | None = None
 
     def verdict(
         self, exercise: Exercise, fresh: bool, seed: int, seconds: float, diagnose: bool = True
     ) -> Verdict:
-        """Judge the answer within `seconds`, unless the same results were judged before."""
+        """Judge the answer within `seconds`, unless the same replies were judged before."""
         with _one_at_a_time:
-            self._deadline, self._asked = time.monotonic() + seconds, 0
-            # The cases' function stands for the exercise, since an edit to its file makes a new one.
-            self._key = (exercise.cases, exercise.edition, fresh, seed)
+            self._deadline = time.monotonic() + seconds
+            # `cases` stands for the exercise, since an edit to its file makes a new function.
+            self._key = (exercise.cases, exercise.edition, fresh, seed, diagnose)
             try:
                 verdict = judge_subject(exercise, self, fresh=fresh, seed=seed, diagnose=diagnose)
             except _CacheHit:
                 verdict, self.first_error = _verdict_cache[self._key]
+            took_trials = self._asked > (2 if self._code else 1)
             # The same results may be right for one student's variant and wrong for another's.
-            is_shared = diagnose and not isinstance(exercise, Variant)
-            if is_shared and self._asked == 1 and len(_verdict_cache) < MOST_CACHED:
+            is_shared = not took_trials and not isinstance(exercise, Variant)
+            if is_shared and len(_verdict_cache) < MOST_CACHED:
                 _verdict_cache[self._key] = verdict, self.first_error
+                if self._code:
+                    _needs_code.add(self._key[:-1])
             return verdict
 
     def run(self, request: Request) -> list[Attempt]:
-        """Call the answer on the request's cases."""
-        count = len(request.calls)
-        attempts = self._ask(request, lambda found: [*map(Attempt.from_plain, found[:count])])
+        """Call the answer on the request's cases. The first call may end in a cached verdict."""
+        is_first, packed = not self._asked, self._ask(request)
+        if is_first:
+            self._look_up(packed)
+        with self._unpacking():
+            found = messages.unpack(packed)[: len(request.calls)]
+            attempts = [*map(Attempt.from_plain, found)]
         attempts = [
             replace(a, forbidden="helpers") if a.error == "Withheld" else a for a in attempts
         ]
-        if self._asked == 1 and (
-            first := next((a for a in attempts if a.error or a.forbidden), None)
-        ):
+        if is_first and (first := next((a for a in attempts if a.error or a.forbidden), None)):
             error = "Withheld" if first.forbidden == "helpers" else first.error
             self.first_error = Failure(error, first.message)
         return attempts
 
     def answer_code(self) -> AnswerCode:
-        return self._ask(None, AnswerCode.from_plain)
+        if not self._code:
+            packed = self._ask(None)
+            with self._unpacking():
+                self._code = AnswerCode.from_plain(messages.unpack(packed))
+                self._key += (_digest(packed),)
+        return self._code
 
-    def _ask(self, request: Request | None, rebuild: Callable[[Any], Any]) -> Any:
-        """Send a request, and `rebuild` the reply. A malformed one ends the session."""
+    def _look_up(self, packed_attempts: Any) -> None:
+        """Raise `_CacheHit` if these results, with this code where it matters, were judged."""
+        with self._unpacking():
+            kind, *attempts = packed_attempts
+            untimed = [[part for part in each if part[1] != "seconds"] for each in attempts]
+            self._key += (_digest([kind, untimed]),)
+        if self._key in _needs_code:
+            with suppress(SessionEnded):  # That costs the diagnosis, and the verdict stands.
+                self.answer_code()
+        if self._key in _verdict_cache:
+            raise _CacheHit
+
+    def _ask(self, request: Request | None) -> Any:
+        """Send a request, or None to ask for the code. Returns the packed reply."""
         self._asked += 1
         if self.first_error and self.first_error.name in ENVIRONMENT_ERRORS:
             raise LookupError("no slip to look for")  # The diagnosis ends, and the verdict stands.
         seconds = self._deadline - time.monotonic()
-        reply = self._session.ask(CallAnswer(self._number, request), CallResults, seconds)
+        return self._session.ask(CallAnswer(self._number, request), CallResults, seconds).packed
+
+    @contextmanager
+    def _unpacking(self) -> Iterator[None]:
+        """A malformed reply ends the session."""
         try:
-            if self._asked == 1:
-                kind, *attempts = reply.packed
-                untimed = [[part for part in each if part[1] != "seconds"] for each in attempts]
-                self._key += (hashlib.sha256(msgspec.msgpack.encode([kind, untimed])).digest(),)
-                if self._key in _verdict_cache:
-                    raise _CacheHit
-            return rebuild(messages.unpack(reply.packed))
+            yield
         except (TypeError, ValueError, LookupError, RecursionError):
             self._session.close()
             raise SessionEnded(timed_out=False) from None
+
+
+def _digest(packed: Any) -> bytes:
+    return hashlib.sha256(msgspec.msgpack.encode(packed)).digest()
 
 
 def as_outputs(verdict: Verdict) -> list[dict[str, Any]]:
