@@ -162,7 +162,7 @@ def test_each_kind_of_slip_gets_its_cause_in_any_spelling(answer):
     assert "not_the_cause" not in answer or answer["not_the_cause"] not in cause
 
 
-def test_a_bug_in_the_diagnosis_fails_a_test_and_costs_a_learner_only_that_means(monkeypatch):
+def test_a_bug_in_the_diagnosis_fails_a_test_and_costs_a_learner_only_that_detector(monkeypatch):
     code = "def unscale(Z, a, b):\n    return Z / b + a"
     monkeypatch.setattr(diagnosis, "rearranged", lambda failed: 1 / 0)
     with pytest.raises(ZeroDivisionError):

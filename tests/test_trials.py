@@ -101,7 +101,7 @@ def test_an_answer_without_source_text_is_still_diagnosed():
     assert "wrong sign" in judge(exercises.find("rescale"), names["rescale"]).diagnosis
 
 
-def test_forged_facts_cost_the_diagnosis_and_not_the_verdict():
+def test_forged_code_cost_the_diagnosis_and_not_the_verdict():
     class Forger:
         def run(self, request):
             return [Attempt(error="ValueError", trace={"source": "f", "span": "nonsense"})]

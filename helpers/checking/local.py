@@ -95,11 +95,8 @@ class LocalRunner:
                     function, values = (
                         (request.driver, [answer, *copies]) if request.driver else (answer, copies)
                     )
-                    result = (
-                        function(*values)
-                        if request.rules_out is None
-                        else watch.call(function, *values)
-                    )
+                    is_watched = request.rules_out is not None
+                    result = watch.call(function, *values) if is_watched else function(*values)
                     outcome = {"result": plain(result, self._other)}
             except (Exception, SystemExit, OutOfTime) as error:
                 name = OUT_OF_TIME if isinstance(error, OutOfTime) else type(error).__name__

@@ -139,8 +139,5 @@ def plain(value: Any, other: Callable[[Any], Any] = as_text, depth: int = 0) -> 
     if hasattr(value, "__array__") and (array := np.array(value)).size <= MOST_VALUES:
         numeric = array.dtype.kind in "biuf" and array.ndim
         return array if numeric else plain(array.tolist(), other, depth + 1)
-    return (
-        float(value)
-        if hasattr(value, "__float__") and not hasattr(value, "__len__")
-        else other(value)
-    )
+    is_number = hasattr(value, "__float__") and not hasattr(value, "__len__")
+    return float(value) if is_number else other(value)

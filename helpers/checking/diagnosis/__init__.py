@@ -83,11 +83,9 @@ def _integers(failed: FailedAnswer) -> Cause | None:
         floats.fault(index, tried) for index, tried in again.items()
     ):
         changes_input = any(tried.changed for tried in again.values())
-        return (
-            integers_explained(failed, changes_input=changes_input)
-            if failed.is_reproducible
-            else None
-        )
+        if not failed.is_reproducible:
+            return None
+        return integers_explained(failed, changes_input=changes_input)
     failed.turn_to(floats, [again.get(index, tried) for index, tried in enumerate(failed.attempts)])
     return _known(failed)
 

@@ -73,22 +73,18 @@ def _traits(case: Case, *, few_outcomes: bool) -> Iterator[tuple[Change, str]]:
     """Yield changes that each remove a trait, with what to say if the answer is then right."""
     filled = _each(lambda v: np.where(np.isnan(v), np.nanmean(v, axis=0) + 1, v), 1, 2)
     yield filled, "It fails only on missing values. Look at how each step treats NaN"
-    yield (
-        _each(_varied, 2),
-        "It fails only on a constant column, whose spread is zero or a rounding error",
-    )
-    yield (
-        _each(_untied, 1, 2),
-        "It fails only on repeated values. Look at ties, and at differences of zero",
-    )
+    words = "It fails only on a constant column, whose spread is zero or a rounding error"
+    yield _each(_varied, 2), words
+    words = "It fails only on repeated values. Look at ties, and at differences of zero"
+    yield _each(_untied, 1, 2), words
     for name, value in arguments(case).items():
         if isinstance(value, np.ndarray) and value.ndim == 1:
             yield _sorted_by(name), f"It is right only if `{name}` comes sorted, which it need not"
         if isinstance(value, float) or (_is_floats(value, 1, 2) and not few_outcomes):
-            yield (
-                _one(name, abs),
-                f"It fails only on negative values of `{name}`. Look at what happens to the sign",
+            words = (
+                f"It fails only on negative values of `{name}`. Look at what happens to the sign"
             )
+            yield _one(name, abs), words
         if _is_floats(value, 1, 2):
             centred = _one(name, lambda v: v - np.nanmean(v, axis=0))
             yield (
@@ -96,10 +92,8 @@ def _traits(case: Case, *, few_outcomes: bool) -> Iterator[tuple[Change, str]]:
                 f"It is right only if `{name}` has a mean of zero. "
                 "Look at how you subtract or restore it",
             )
-    yield (
-        _one_feature,
-        "It is right for one feature and wrong for several. Look at how you combine the columns",
-    )
+    words = "It is right for one feature and wrong for several. Look at how you combine the columns"
+    yield _one_feature, words
 
 
 def trait_that_fails(failed: FailedAnswer) -> Cause | None:

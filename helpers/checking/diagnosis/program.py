@@ -131,11 +131,8 @@ class Source:
         """Whether this is a module or a name in one, such as `np` or `np.linalg`."""
         while isinstance(node, ast.Attribute):
             node = node.value
-        return (
-            isinstance(node, ast.Name)
-            and node.id in self.modules
-            and node.id not in self.variables(node)
-        )
+        name = getattr(node, "id", None)
+        return name in self.modules and name not in self.variables(node)
 
     @cached_property
     def _variables(self) -> dict[ast.AST, list[str]]:

@@ -193,10 +193,10 @@ def _relations(
     if _always(pairs, lambda g, w: g.shape == w.shape):
         yield from _of_one_shape(pairs, failed)
     elif _always(pairs, lambda g, w: g.ndim == 0 < w.ndim):
-        yield (
-            Kind.AXIS,
-            "is one number, and should be several. A mean or a sum with no `axis` pools everything",
+        words = (
+            "is one number, and should be several. A mean or a sum with no `axis` pools everything"
         )
+        yield Kind.AXIS, words
     elif _always(pairs, lambda g, w: g.ndim > w.ndim):
         yield Kind.SHAPE, "has too many axes"
 
@@ -213,10 +213,8 @@ def _of_one_shape(pairs: Pairs, failed: FailedAnswer) -> Iterator[tuple[Kind, st
         np.concatenate([part.ravel() for part in side]) for side in zip(*pairs, strict=True)
     )
     if _always(pairs, lambda g, w: alike(np.sort(g, axis=None), np.sort(w, axis=None))):
-        yield (
-            Kind.ORDER,
-            "holds the right values in another order. Each has to stay in its own position",
-        )
+        words = "holds the right values in another order. Each has to stay in its own position"
+        yield Kind.ORDER, words
     if (
         np.allclose(mine, right, rtol=CLOSE, atol=CLOSE / 10, equal_nan=True)
         and len(failed.failing) > 1
@@ -229,22 +227,16 @@ def _of_one_shape(pairs: Pairs, failed: FailedAnswer) -> Iterator[tuple[Kind, st
     if len(set(right.round(9))) < 3 or not np.isfinite(mine).all():
         return
     if np.ptp(mine) == 0:
-        yield (
-            Kind.UNUSED,
-            "is the same for every input: something cancels or overrides the arguments",
-        )
+        words = "is the same for every input: something cancels or overrides the arguments"
+        yield Kind.UNUSED, words
     elif factor := _factor(mine, right):
         size, side = max((factor, "large"), (1 / factor, "small"), key=lambda pair: abs(pair[0]))
-        yield (
-            Kind.RELATED,
-            f"is always too {side} by a factor of {size:.4g}: a number is wrong or missing",
-        )
+        words = f"is always too {side} by a factor of {size:.4g}: a number is wrong or missing"
+        yield Kind.RELATED, words
     elif np.allclose(mine - right, mine[0] - right[0]):
         side = "large" if mine[0] > right[0] else "small"
-        yield (
-            Kind.RELATED,
-            f"is always {abs(mine[0] - right[0]):.4g} too {side}: a number is wrong or missing",
-        )
+        words = f"is always {abs(mine[0] - right[0]):.4g} too {side}: a number is wrong or missing"
+        yield Kind.RELATED, words
     if len(pairs) != len(failed.tests.cases):
         return
     cases = failed.tests.cases

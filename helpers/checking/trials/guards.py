@@ -40,46 +40,16 @@ OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
 }
 # These look at the frame that calls them.
 CALLED_DIRECTLY = {"super", "locals", "vars", "globals", "eval", "exec"}
-SIZED_BY_NUMBERS = {
-    "zeros",
-    "ones",
-    "empty",
-    "rand",
-    "randn",
-    "random",
-    "standard_normal",
-    "permutation",
-    "bytes",
-}
-SIZED_BY_NUMBERS |= {"tile", "repeat", "resize", "pad", "indices"}
-SIZE_POSITIONS = {
-    "full": 0,
-    "exponential": 1,
-    "choice": 1,
-    "histogram": 1,
-    "linspace": 2,
-    "geomspace": 2,
-}
-SIZE_POSITIONS |= {
-    "logspace": 2,
-    "normal": 2,
-    "lognormal": 2,
-    "uniform": 2,
-    "integers": 2,
-    "randint": 2,
-}
-SQUARE_MAKERS = {
-    "eye",
-    "identity",
-    "diag",
-    "cov",
-    "corrcoef",
-    "vander",
-    "triu_indices",
-    "cdist",
-    "pdist",
-}
-PRODUCT_MAKERS = {"outer", "kron", "meshgrid", "product"}
+# Functions whose result is as large as the product of their arguments.
+SIZED_BY_PRODUCT = {"zeros", "ones", "empty", "indices", "tile", "repeat", "resize", "pad"}
+SIZED_BY_PRODUCT |= {"rand", "randn", "random", "standard_normal", "permutation", "bytes"}
+SIZED_BY_PRODUCT |= {"outer", "kron", "meshgrid", "product"}
+# Functions that take the size as one argument, with its position.
+SIZE_POSITIONS = {"full": 0, "exponential": 1, "choice": 1, "histogram": 1}
+SIZE_POSITIONS |= dict.fromkeys(("linspace", "geomspace", "logspace"), 2)
+SIZE_POSITIONS |= dict.fromkeys(("normal", "lognormal", "uniform", "integers", "randint"), 2)
+SQUARE_MAKERS = {"eye", "identity", "diag", "vander", "triu_indices"}
+SQUARE_MAKERS |= {"cov", "corrcoef", "cdist", "pdist"}
 
 
 class OutOfTime(BaseException):
@@ -181,7 +151,7 @@ def _size_of_call(
         )
         # A range is lazy, but `list` or `sum` would run through it with no look at the clock.
         return max(0.0, (float(stop) - float(start)) / float(step))
-    if name in SIZED_BY_NUMBERS or name in PRODUCT_MAKERS:
+    if name in SIZED_BY_PRODUCT:
         return math.prod(map(_count, operands))
     if name in SIZE_POSITIONS:
         return _count(operands[SIZE_POSITIONS[name]])

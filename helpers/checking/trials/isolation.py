@@ -23,15 +23,8 @@ CHANGES = {
     f"os.{name}"
     for name in ("remove", "rename", "mkdir", "rmdir", "truncate", "chmod", "link", "symlink")
 }
-CHANGES |= {
-    "os.system",
-    "os.chdir",
-    "os.fork",
-    "os.posix_spawn",
-    "subprocess.Popen",
-    "socket.connect",
-}
-CHANGES |= {"sqlite3.connect", "builtins.input", "builtins.breakpoint"}
+CHANGES |= {"os.system", "os.chdir", "os.fork", "os.posix_spawn", "subprocess.Popen"}
+CHANGES |= {"socket.connect", "sqlite3.connect", "builtins.input", "builtins.breakpoint"}
 SHOWING = ("matplotlib", "IPython", "logging")
 
 _on_trial: set[int] = set()

@@ -27,15 +27,12 @@ class Dependencies:
     outside: dict[str, Any] = field(default_factory=dict)
 
     def answer_code(self) -> AnswerCode:
-        kinds = {
-            name: "module"
-            if isinstance(value, ModuleType)
-            else "callable"
-            if callable(value)
-            else "data"
-            for name, value in self.outside.items()
-        }
+        kinds = {name: _kind(value) for name, value in self.outside.items()}
         return AnswerCode(self.sources, self.first_lines, kinds)
+
+
+def _kind(value: Any) -> str:
+    return "module" if isinstance(value, ModuleType) else "callable" if callable(value) else "data"
 
 
 def dependencies_of(answer: Any) -> Dependencies:

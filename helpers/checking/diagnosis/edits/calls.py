@@ -80,99 +80,61 @@ OTHER_PERCENTILES = (
     "which interpolates between two neighbours"
 )
 STACKING = "does not join these arrays side by side as columns"
+BY_N_MINUS_ONE = "divides by n − 1. This course divides by n"
+ONLY_CLOSE = "takes values that are only close, or only small, for equal"
+# The function used and the one needed, with what the first does wrong.
 OTHER_SWAPS = {
-    ("percentile", "quantile"): "`percentile` takes percentages, from 0 to 100, and not fractions",
-    ("quantile", "percentile"): "`quantile` takes fractions, from 0 to 1, and not percentages",
-    (
-        "fit_transform",
-        "transform",
-    ): "`fit_transform` fits again, on rows that should only be transformed",
-    ("partial_fit", "fit"): "`partial_fit` adds to an earlier fit, and should start afresh",
+    ("percentile", "quantile"): "takes percentages, from 0 to 100, and not fractions",
+    ("quantile", "percentile"): "takes fractions, from 0 to 1, and not percentages",
+    ("fit_transform", "transform"): "fits again, on rows that should only be transformed",
+    ("partial_fit", "fit"): "adds to an earlier fit, and should start afresh",
     (
         "transform",
         "fit_transform",
-    ): "`transform` uses the constants of an earlier fit. These values need their own",
-    ("fit", "fit_transform"): "`fit` hands back the scaler itself, and not the scaled values",
-    ("predict_proba", "predict"): "`predict_proba` gives probabilities, where labels are needed",
-    ("array_equal", "allclose"): "`array_equal` does not allow for rounding error",
-    (
-        "isclose",
-        "allclose",
-    ): "`isclose` gives one answer for each entry, where one for the whole is needed",
-    ("isclose", "equal"): "`isclose` takes values that are only close, or only small, for equal",
-    (
-        "allclose",
-        "array_equal",
-    ): "`allclose` takes values that are only close, or only small, for equal",
-    ("eig", "eigvalsh"): "`eig` returns the eigenvalues and the eigenvectors together",
-    ("eigh", "eigvalsh"): "`eigh` returns the eigenvalues and the eigenvectors together",
-    ("eigvals", "eigvalsh"): "`eigvals` returns the eigenvalues in no particular order",
-    ("max", "maximum"): "`max` does not compare two arrays entry by entry",
-    ("any", "all"): "`any` needs one true entry, but all have to be true",
-    ("all", "any"): "`all` needs every entry to be true, where one is enough",
-    ("set", "unique"): "`set` holds its values in no particular order",
-    ("empty", "zeros"): "`empty` starts with whatever was in memory",
-    ("stdev", "pstdev"): "`stdev` divides by n − 1. This course divides by n",
-    ("variance", "pvariance"): "`variance` divides by n − 1. This course divides by n",
-    ("extend", "append"): "`extend` adds the entries one by one, and not as one row",
+    ): "uses the constants of an earlier fit. These values need their own",
+    ("fit", "fit_transform"): "hands back the scaler itself, and not the scaled values",
+    ("predict_proba", "predict"): "gives probabilities, where labels are needed",
+    ("array_equal", "allclose"): "does not allow for rounding error",
+    ("isclose", "allclose"): "gives one answer for each entry, where one for the whole is needed",
+    ("isclose", "equal"): ONLY_CLOSE,
+    ("allclose", "array_equal"): ONLY_CLOSE,
+    ("eig", "eigvalsh"): "returns the eigenvalues and the eigenvectors together",
+    ("eigh", "eigvalsh"): "returns the eigenvalues and the eigenvectors together",
+    ("eigvals", "eigvalsh"): "returns the eigenvalues in no particular order",
+    ("max", "maximum"): "does not compare two arrays entry by entry",
+    ("any", "all"): "needs one true entry, but all have to be true",
+    ("all", "any"): "needs every entry to be true, where one is enough",
+    ("set", "unique"): "holds its values in no particular order",
+    ("empty", "zeros"): "starts with whatever was in memory",
+    ("stdev", "pstdev"): BY_N_MINUS_ONE,
+    ("variance", "pvariance"): BY_N_MINUS_ONE,
+    ("extend", "append"): "adds the entries one by one, and not as one row",
+    **{(name, "column_stack"): STACKING for name in ("hstack", "vstack", "concatenate", "stack")},
     **{
-        (name, "column_stack"): f"`{name}` {STACKING}"
-        for name in ("hstack", "vstack", "concatenate", "stack")
-    },
-    **{
-        (name, f"nan{name}"): f"`{name}` does not skip NaN, so one missing value spoils the result"
+        (name, f"nan{name}"): "does not skip NaN, so one missing value spoils the result"
         for name in ("mean", "min", "max", "std", "sum", "median")
     },
 }
 SUMMARIES = {"mean", "median", "min", "max", "std", "var", "ptp", "percentile", "quantile"}
 REDUCTIONS = SUMMARIES | {"sum", "norm", "any", "all"}
-REDUCTIONS |= {f"nan{name}" for name in REDUCTIONS} | {
-    "argmin",
-    "argmax",
-    "average",
-    "count_nonzero",
-    "amax",
-    "amin",
-}
+REDUCTIONS |= {f"nan{name}" for name in REDUCTIONS}
+REDUCTIONS |= {"argmin", "argmax", "average", "count_nonzero", "amax", "amin"}
 ALONG_AN_AXIS = REDUCTIONS | {"sort", "argsort", "diff", "concatenate", "stack", "append", "insert"}
-MAKERS = {
-    "array",
-    "asarray",
-    "zeros_like",
-    "ones_like",
-    "empty_like",
-    "full_like",
-    "full",
-    "copy",
-    "sort",
-    "arange",
-}
-CONTAINERS = {
-    "array",
-    "asarray",
-    "list",
-    "tuple",
-    "float",
-    "bool",
-    "range",
-    "len",
-    "zip",
-    "enumerate",
-    "copy",
-}
-BY_N_MINUS_ONE = "divides by n − 1. This course divides by n"
-EXTRA_WORDS = {
-    **dict.fromkeys(("round", "around"), (Kind.ROUNDING, "loses digits. Do not round")),
-    **dict.fromkeys(("int", "floor"), (Kind.ROUNDING, "cuts off a fraction that is needed")),
-    **dict.fromkeys(("abs", "fabs", "absolute"), (Kind.EXTRA, "throws away a sign that matters")),
-    **dict.fromkeys(
-        ("sort", "sorted"), (Kind.EXTRA, "moves the values from their positions, which matter here")
-    ),
-    **dict.fromkeys(
-        ("unique", "set"),
-        (Kind.EXTRA, "drops the repeats and changes the order, and that matters here"),
-    ),
-    **dict.fromkeys(("mean", "sum"), (Kind.EXTRA, "merges values that should stay apart")),
+TAKE_ONE_SEQUENCE = {"zeros", "ones", "column_stack", "hstack", "vstack", "concatenate", "array"}
+# These make an array of the same type as their input.
+MAKERS = {"array", "asarray", "full", "copy", "sort", "arange"}
+MAKERS |= {f"{name}_like" for name in ("zeros", "ones", "empty", "full")}
+# These only convert or count, so they are never a call too many.
+CONTAINERS = {"array", "asarray", "list", "tuple", "float", "bool", "copy"}
+CONTAINERS |= {"range", "len", "zip", "enumerate"}
+# What a call too many does. Each key lists the functions that do it.
+EXTRA_CALLS = {
+    "round around": (Kind.ROUNDING, "loses digits. Do not round"),
+    "int floor": (Kind.ROUNDING, "cuts off a fraction that is needed"),
+    "abs fabs absolute": (Kind.EXTRA, "throws away a sign that matters"),
+    "sort sorted": (Kind.EXTRA, "moves the values from their positions, which matter here"),
+    "unique set": (Kind.EXTRA, "drops the repeats and changes the order, and that matters here"),
+    "mean sum": (Kind.EXTRA, "merges values that should stay apart"),
     "nan_to_num": (
         Kind.EXTRA,
         "puts a number in the place of NaN or infinity, which is not what is asked",
@@ -180,26 +142,15 @@ EXTRA_WORDS = {
     "astype": (Kind.INTEGERS, "changes the type of the values, and loses part of them"),
     "clip": (Kind.EXTRA, "cuts off values that should be kept"),
 }
-ADDED_OPTIONS = {
-    "std": [("ddof=0", Kind.FUNCTION, BY_N_MINUS_ONE)],
-    "var": [("ddof=0", Kind.FUNCTION, BY_N_MINUS_ONE)],
-    "cov": [
-        ("bias=True", Kind.FUNCTION, BY_N_MINUS_ONE),
-        ("rowvar=False", Kind.AXIS, "takes each row for a feature"),
-    ],
-    "corrcoef": [("rowvar=False", Kind.AXIS, "takes each row for a feature")],
-    "sorted": [("reverse=True", Kind.ORDER, "sorts in the opposite order to the one that you use")],
-    **{
-        name: [
-            (
-                "rtol=1e-11, atol=1e-13",
-                Kind.ROUNDING,
-                "is too forgiving: what it compares can differ very little",
-            )
-        ]
-        for name in ("isclose", "allclose")
-    },
-}
+TOO_FORGIVING = "is too forgiving: what it compares can differ very little"
+# Functions, an option that they may need, and what they do without it.
+ADDED_OPTIONS = [
+    ("std var", "ddof=0", Kind.FUNCTION, BY_N_MINUS_ONE),
+    ("cov", "bias=True", Kind.FUNCTION, BY_N_MINUS_ONE),
+    ("cov corrcoef", "rowvar=False", Kind.AXIS, "takes each row for a feature"),
+    ("sorted", "reverse=True", Kind.ORDER, "sorts in the opposite order to the one that you use"),
+    ("isclose allclose", "rtol=1e-11, atol=1e-13", Kind.ROUNDING, TOO_FORGIVING),
+]
 
 
 def _is_method(source: Source, call: ast.Call) -> bool:
@@ -247,22 +198,19 @@ def other_function(source: Source, node: ast.Call) -> Iterator[Edit]:
     name = called(node)
     for (used, other), words in OTHER_SWAPS.items():
         if used == name:
-            yield _renamed(
-                source, node, other, telling(Kind.FUNCTION, words, f"{name} for {other}")
-            )
+            slip = telling(Kind.FUNCTION, f"`{name}` {words}", f"{name} for {other}")
+            yield _renamed(source, node, other, slip)
     for group in CONFUSED:
         for used, needed in permutations(group, 2):
             if name in used.split():
                 words = f"`{name}` gives {group[used]}, but this step needs {group[needed]}"
                 other = needed.split()[0]
-                yield _renamed(
-                    source, node, other, usual(Kind.FUNCTION, words, f"{name} for {other}")
-                )
+                slip = usual(Kind.FUNCTION, words, f"{name} for {other}")
+                yield _renamed(source, node, other, slip)
     for other in SCALERS if name in SCALERS else []:
         new = f"__import__('sklearn.preprocessing').preprocessing.{other}"
-        yield rewrite(
-            source, node.func, new, usual(Kind.FUNCTION, f"`{name}` is the wrong scaler", other)
-        )
+        slip = usual(Kind.FUNCTION, f"`{name}` is the wrong scaler", other)
+        yield rewrite(source, node.func, new, slip)
     for table in source.set_before(node) if name == "fit_transform" and len(node.args) == 1 else []:
         fit = source.of(node.func).removesuffix("_transform")
         new = f"{fit}({table}).transform({source.of(node.args[0])})"
@@ -270,9 +218,8 @@ def other_function(source: Source, node: ast.Call) -> Iterator[Edit]:
         yield rewrite(source, node, new, usual(Kind.FUNCTION, words))
     if name == "len" and node.args:
         words = f"{source.quote(node)} counts the rows, and should count the columns"
-        yield rewrite(
-            source, node, f"({source.of(node.args[0])}).shape[1]", usual(Kind.AXIS, words, "len")
-        )
+        slip = usual(Kind.AXIS, words, "len")
+        yield rewrite(source, node, f"({source.of(node.args[0])}).shape[1]", slip)
 
 
 def other_statistic(source: Source, node: Any) -> Iterator[Edit]:
@@ -330,9 +277,8 @@ def axes(source: Source, node: ast.Call) -> Iterator[Edit]:
                 else "does not work along the right axis"
             )
             words = f"{code} has no `axis`, so it {whole}. Each {part} needs its own result"
-            yield with_option(
-                source, node, f"axis={index}", telling(Kind.AXIS, words, f"axis={index}")
-            )
+            slip = telling(Kind.AXIS, words, f"axis={index}")
+            yield with_option(source, node, f"axis={index}", slip)
         return
     value = axis.value if isinstance(axis, ast.keyword) else axis
     for new, rank in (
@@ -343,9 +289,8 @@ def axes(source: Source, node: ast.Call) -> Iterator[Edit]:
     ):
         if new != source.of(value):
             words = f"{code} works along the wrong axis"
-            yield rewrite(
-                source, value, new, Slip(rank, Kind.AXIS, words, f"axis {source.of(value)} {new}")
-            )
+            slip = Slip(rank, Kind.AXIS, words, f"axis {source.of(value)} {new}")
+            yield rewrite(source, value, new, slip)
     words = f"{code} should give one result for the whole, with no `axis`"
     yield _without(source, node, axis, usual(Kind.AXIS, words, "no axis"))
 
@@ -367,8 +312,8 @@ def options(source: Source, node: ast.Call) -> Iterator[Edit]:
             slip = usual(Kind.FUNCTION, words, f"option {option.arg}")
         if option.arg != "axis":
             yield _without(source, node, option, slip)
-    for added, kind, words in ADDED_OPTIONS.get(name, []):
-        if added.partition("=")[0] not in given:
+    for names, added, kind, words in ADDED_OPTIONS:
+        if name in names.split() and added.partition("=")[0] not in given:
             yield with_option(source, node, added, telling(kind, f"{code} {words}", added))
     for branch in node.args[1:] if name == "where" else []:
         words = f"{source.quote(branch)} is not the value that the exercise asks for in that case"
@@ -382,15 +327,7 @@ def options(source: Source, node: ast.Call) -> Iterator[Edit]:
             both = f"{source.quote(first)} and {source.quote(second)}"
             words = f"{both} are passed to `{name}` in the wrong order"
             yield exchange(source, first, second, usual(Kind.ORDER, words, f"arguments of {name}"))
-    if len(node.args) > 1 and name in (
-        "zeros",
-        "ones",
-        "column_stack",
-        "hstack",
-        "vstack",
-        "concatenate",
-        "array",
-    ):
+    if len(node.args) > 1 and name in TAKE_ONE_SEQUENCE:
         words = f"`{name}` takes these as one argument, in brackets of their own"
         new = f"{source.of(node.func)}(({', '.join(map(source.of, node.args))}))"
         yield rewrite(source, node, new, telling(Kind.PYTHON, words, "one argument"))
@@ -400,7 +337,8 @@ def call_too_many(source: Source, node: ast.Call) -> Iterator[Edit]:
     operand, name = operand_of(source, node), called(node)
     if operand is None or name in CONTAINERS:
         return
-    kind, words = EXTRA_WORDS.get(name, (Kind.EXTRA, "does not belong here"))
+    effects = (effect for names, effect in EXTRA_CALLS.items() if name in names.split())
+    kind, words = next(effects, (Kind.EXTRA, "does not belong here"))
     rank = Rank.TELLING if kind is Kind.ROUNDING else Rank.USUAL
     slip = Slip(rank, kind, f"`{name}` {words}", f"extra {name}")
     maker = "list" if isinstance(operand, ast.GeneratorExp) else ""

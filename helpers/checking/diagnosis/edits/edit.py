@@ -74,15 +74,14 @@ def before(source: Source, statement: ast.stmt, code: str) -> Splice:
     return start, start, f"{code}; " if indent.strip() else f"{code}\n{indent}"
 
 
-def exchange(source: Source, first: ast.AST, second: ast.AST, slip: Slip) -> Edit:
-    form = "({})" if isinstance(first, ast.expr) else "{}"
+def exchange(
+    source: Source, first: ast.AST, second: ast.AST, slip: Slip, *, bare: bool = False
+) -> Edit:
+    """Swap two nodes. Expressions get brackets, unless `bare`."""
+    form = "({})" if isinstance(first, ast.expr) and not bare else "{}"
     pairs = ((first, second), (second, first))
-    return splice(
-        source,
-        first,
-        slip,
-        *((*source.span(old), form.format(source.of(new))) for old, new in pairs),
-    )
+    splices = ((*source.span(old), form.format(source.of(new))) for old, new in pairs)
+    return splice(source, first, slip, *splices)
 
 
 def overlap(splices: Iterable[Splice]) -> bool:

@@ -1,8 +1,8 @@
 """Edits of the numbers in the code: other values, percentages, and the bounds of loops."""
 
 import ast
-import math
 from collections.abc import Iterator
+from math import e, isclose, log, pi, sqrt
 from typing import Any
 
 from helpers.checking.diagnosis.cause import Kind
@@ -19,16 +19,7 @@ from helpers.checking.diagnosis.edits.edit import (
 )
 from helpers.checking.diagnosis.program import Source, called, defaults, number
 
-OFTEN_ROUNDED = (
-    math.sqrt(2),
-    math.sqrt(0.5),
-    math.pi,
-    math.e,
-    1 / 3,
-    2 / 3,
-    math.log(2),
-    math.log(10),
-)
+OFTEN_ROUNDED = (sqrt(2), sqrt(0.5), pi, e, 1 / 3, 2 / 3, log(2), log(10))
 SMALL = 0.02
 
 
@@ -62,13 +53,13 @@ def wrong_number(source: Source, node: ast.AST, new: float) -> str:
     if isinstance(operation, ast.Pow) and getattr(outer, "right", None) is node:
         return f"the power {source.quote(node)} in {source.quote(outer)} is wrong"
     if isinstance(operation, ast.Mult | ast.Div):
-        if math.isclose(ratio, 100):
+        if isclose(ratio, 100):
             return (
                 f"{source.quote(outer)} is off by a factor of 100: "
                 "a percentage and a fraction are mixed up"
             )
         return f"{source.quote(outer)} is off by a constant factor: a number is wrong or missing"
-    if math.isclose(ratio, 100):
+    if isclose(ratio, 100):
         given, needed = (
             ("percentage", "fraction") if abs(new) < abs(value) else ("fraction", "percentage")
         )
@@ -107,26 +98,17 @@ def other_number(source: Source, node: Any) -> Iterator[Edit]:
         )
 
     for exact in OFTEN_ROUNDED:
-        if value != exact and math.isclose(value, exact, rel_tol=SMALL):
-            yield becomes(
-                exact,
-                Rank.TELLING,
-                f"{the} is rounded too far. Let Python compute it",
-                Kind.ROUNDING,
-            )
+        if value != exact and isclose(value, exact, rel_tol=SMALL):
+            words = f"{the} is rounded too far. Let Python compute it"
+            yield becomes(exact, Rank.TELLING, words, Kind.ROUNDING)
     if 0 < abs(value) < SMALL:
         yield becomes(value * 1e-7, Rank.TELLING, f"{the} is too coarse", Kind.ROUNDING, "coarse")
-        yield becomes(
-            1e-10,
-            Rank.USUAL,
-            f"{the} is too {'coarse' if value > 1e-10 else 'fine'}",
-            Kind.ROUNDING,
-        )
+        words = f"{the} is too {'coarse' if value > 1e-10 else 'fine'}"
+        yield becomes(1e-10, Rank.USUAL, words, Kind.ROUNDING)
     if isinstance(outer, ast.Assign) or value == 0:
         for start in ("float('inf')", "-float('inf')"):
-            yield becomes(
-                start, Rank.USUAL, f"{the} is a starting value that a real one may never beat"
-            )
+            words = f"{the} is a starting value that a real one may never beat"
+            yield becomes(start, Rank.USUAL, words)
     for new in [value / 100] if value > 4 else [value * 100] if 0 < value < 1 else []:
         yield becomes(
             new, Rank.USUAL, wrong_number(source, node, new), family=f"percent {value > 1}"
@@ -137,31 +119,22 @@ def other_number(source: Source, node: Any) -> Iterator[Edit]:
             yield becomes(
                 value * factor, Rank.LOOSE, f"{the} is too {small}", family=f"times {factor}"
             )
-        yield becomes(
-            value / 10 if value % 10 else value // 10,
-            Rank.LOOSE,
-            f"{the} is too {large}",
-            family="tenth",
-        )
+        tenth = value / 10 if value % 10 else value // 10
+        yield becomes(tenth, Rank.LOOSE, f"{the} is too {large}", family="tenth")
     for name in source.arguments(node):
         rank = Rank.LOOSE if source.reads(name) else Rank.TELLING
-        yield becomes(
-            name, rank, f"{the} is typed in, and should follow from `{name}`", Kind.VARIABLE
-        )
-        yield becomes(
-            f"len({name})", Rank.LOOSE, f"{the} is typed in, and should be the number of rows"
-        )
-        yield becomes(
-            f"{name}.shape[1]",
-            Rank.LOOSE,
-            f"{the} is typed in, and should be the number of features",
-        )
+        should = f"{the} is typed in, and should"
+        words = f"{should} follow from `{name}`"
+        yield becomes(name, rank, words, Kind.VARIABLE)
+        words = f"{should} be the number of rows"
+        yield becomes(f"len({name})", Rank.LOOSE, words)
+        words = f"{should} be the number of features"
+        yield becomes(f"{name}.shape[1]", Rank.LOOSE, words)
     neighbours = {value + 1, value - 1} if isinstance(value, int) else set()
     for new in sorted({*neighbours, -value, 0, 1, 2, 0.5, value * 2, value / 2} - {value}):
         words = wrong_number(source, node, new) if new != -value else f"{the} has the wrong sign"
-        yield becomes(
-            new, Rank.USUAL if abs(value) <= 3 or words.endswith("by one") else Rank.LOOSE, words
-        )
+        is_likely = abs(value) <= 3 or words.endswith("by one")
+        yield becomes(new, Rank.USUAL if is_likely else Rank.LOOSE, words)
 
 
 def defaults_as_fractions(source: Source, node: ast.FunctionDef) -> Iterator[Edit]:

@@ -18,19 +18,10 @@ from helpers.checking.diagnosis.edits.edit import (
 from helpers.checking.diagnosis.program import Source, called
 from helpers.checking.protocol import NUMPY
 
-SIGNS: dict[type, str] = {
-    **{
-        ast.Add: "+",
-        ast.Sub: "-",
-        ast.Mult: "*",
-        ast.Div: "/",
-        ast.FloorDiv: "//",
-        ast.Mod: "%",
-        ast.Pow: "**",
-    },
-    **{ast.MatMult: "@", ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^"},
-    **{ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="},
-}
+SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
+SIGNS |= {ast.FloorDiv: "//", ast.Mod: "%", ast.MatMult: "@"}
+SIGNS |= {ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^"}
+SIGNS |= {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 TELLING_SWAPS = {
     ("^", "**"): "`^` is not a power in Python",
     ("//", "/"): "`//` rounds the quotient down, and the fraction is needed",
@@ -42,13 +33,7 @@ TELLING_SWAPS = {
 }
 USUAL_SWAPS = {("+", "-"), ("-", "+"), ("*", "/"), ("/", "*"), ("*", "**"), ("**", "*")}
 VERBS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "**": "raise to a power"}
-STEP_WORDS = {
-    "+": "add",
-    "-": "subtract",
-    "*": "multiply by",
-    "/": "divide by",
-    "**": "raise to the power",
-}
+STEP_WORDS = VERBS | {"*": "multiply by", "/": "divide by", "**": "raise to the power"}
 BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 OPPOSITES = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "!=", "!=": "=="}
 TINY = 1e-3
@@ -204,9 +189,8 @@ def comparisons(source: Source, node: ast.Compare) -> Iterator[Edit]:
         words = f"{code} is wrong when the two sides are equal"
         if isinstance(source.parent[node], ast.While):
             words = f"{code} ends the loop one round too {'late' if '=' in used[0] else 'early'}"
-        yield with_signs(
-            [BOUNDARIES.get(sign, sign) for sign in used], telling(Kind.NUMBER, words, "equal")
-        )
+        slip = telling(Kind.NUMBER, words, "equal")
+        yield with_signs([BOUNDARIES.get(sign, sign) for sign in used], slip)
     words = f"the comparison {code} is the wrong way round"
     yield with_signs([OPPOSITES[sign] for sign in used], usual(Kind.OPERATOR, words, "comparison"))
     if len(used) > 1:
@@ -221,12 +205,8 @@ def comparisons(source: Source, node: ast.Compare) -> Iterator[Edit]:
         negation = "~" * (used[0] == "!=")
         if "nan" in terms[1].lower():
             words = f"{code} never finds a NaN, which does not even equal itself"
-            yield rewrite(
-                source,
-                node,
-                f"{negation}{NUMPY}.isnan{terms[0]}",
-                telling(Kind.PYTHON, words, "nan"),
-            )
+            slip = telling(Kind.PYTHON, words, "nan")
+            yield rewrite(source, node, f"{negation}{NUMPY}.isnan{terms[0]}", slip)
         elif not isinstance(getattr(node.comparators[0], "value", None), str):
             words = f"{code} should allow for rounding error"
             new = f"{negation}{NUMPY}.isclose({terms[0]}, {terms[1]}, rtol=1e-11, atol=1e-13)"
@@ -241,17 +221,15 @@ def logic(source: Source, node: ast.BoolOp) -> Iterator[Edit]:
     words = f"{source.quote(node)} should need {needed}"
     yield rewrite(source, node, f" {other} ".join(terms), usual(Kind.OPERATOR, words))
     words = f"`{word}` does not combine arrays entry by entry, as `{sign}` does"
-    yield rewrite(
-        source, node, f" {sign} ".join(terms), telling(Kind.PYTHON, words, "and on arrays")
-    )
+    slip = telling(Kind.PYTHON, words, "and on arrays")
+    yield rewrite(source, node, f" {sign} ".join(terms), slip)
     for position, value in enumerate(node.values):
         slip = usual(Kind.EXTRA, f"the condition {source.quote(value)} does not belong")
         if isinstance(value, ast.Constant) and value.value:
             words = f"{source.quote(value)} is compared with nothing, so it always counts as true"
             slip = telling(Kind.PYTHON, words, "always true")
-        yield rewrite(
-            source, node, f" {word} ".join(terms[:position] + terms[position + 1 :]), slip
-        )
+        others = terms[:position] + terms[position + 1 :]
+        yield rewrite(source, node, f" {word} ".join(others), slip)
 
 
 def conditions(source: Source, node: Any) -> Iterator[Edit]:

@@ -74,9 +74,8 @@ def left_over(source: Source, node: ast.FunctionDef) -> Iterator[Edit]:
             f"`{names[0]}` lives outside your function, so it keeps what an earlier call put in it"
         )
         for empty in ("type({})()", "None", "0"):
-            yield reset(
-                "; ".join(f"globals()[{name!r}] = {empty.format(name)}" for name in names), words
-            )
+            resets = (f"globals()[{name!r}] = {empty.format(name)}" for name in names)
+            yield reset("; ".join(resets), words)
     if node.name == "fit" and isinstance(owner := source.parent[node], ast.ClassDef):
         shared = "".join(
             f"; self.{source.of(line)}" for line in owner.body if isinstance(line, ast.Assign)

@@ -64,9 +64,8 @@ def loops(source: Source, node: ast.stmt) -> Iterator[Edit]:
         yield _moved(source, node, outer, usual(Kind.FLOW, f"{code} belongs outside the `if`"))
     if loop and block is loop.body and isinstance(node, ast.Assign):
         slip = usual(Kind.FLOW, f"{code} runs in every round, and belongs before the loop")
-        yield splice(
-            source, node, slip, before(source, loop, source.of(node)), (*source.span(node), "pass")
-        )
+        moved = before(source, loop, source.of(node))
+        yield splice(source, node, slip, moved, (*source.span(node), "pass"))
     if isinstance(node, ast.Assign) and not loop:
         for end, later in enumerate(block):
             if end > position and isinstance(later, ast.For | ast.While):
@@ -101,12 +100,8 @@ def best_so_far(source: Source, node: ast.If) -> Iterator[Edit]:
     for record, value in (sides, sides[::-1]):
         if isinstance(record, ast.Name):
             slip = telling(Kind.FLOW, f"`{record.id}` is not updated when a better value turns up")
-            yield splice(
-                source,
-                node,
-                slip,
-                before(source, node.body[0], f"{record.id} = {source.of(value)}"),
-            )
+            update = before(source, node.body[0], f"{record.id} = {source.of(value)}")
+            yield splice(source, node, slip, update)
 
 
 def assignments(source: Source, node: ast.AST) -> Iterator[Edit]:
@@ -117,12 +112,8 @@ def assignments(source: Source, node: ast.AST) -> Iterator[Edit]:
             f"`{sign}=` changes {source.quote(node.target)} in place, "
             "and so every other name for that array"
         )
-        yield rewrite(
-            source,
-            node,
-            f"{target} = {target} {sign} ({value})",
-            telling(Kind.PYTHON, words, "in place"),
-        )
+        slip = telling(Kind.PYTHON, words, "in place")
+        yield rewrite(source, node, f"{target} = {target} {sign} ({value})", slip)
         words = f"`{sign}=` builds on the old value, and should replace it"
         yield rewrite(source, node, f"{target} = {value}", usual(Kind.OPERATOR, words))
         if sign == "+":
@@ -132,11 +123,8 @@ def assignments(source: Source, node: ast.AST) -> Iterator[Edit]:
             yield rewrite(source, node, f"{target} {other}= {value}", slip)
     if not isinstance(node, ast.Assign) or isinstance(node.targets[0], ast.Tuple):
         return
-    target, value, code = (
-        source.of(node.targets[0]),
-        source.of(node.value),
-        source.quote(node.targets[0]),
-    )
+    target, value = source.of(node.targets[0]), source.of(node.value)
+    code = source.quote(node.targets[0])
     if source.loop_around(node):
         words = f"each round of the loop overwrites {code}, so only the last round counts"
         slip = telling(Kind.FLOW, words)
@@ -146,9 +134,8 @@ def assignments(source: Source, node: ast.AST) -> Iterator[Edit]:
         yield rewrite(source, node, f"{target} = max({target}, {value})", slip)
     words = f"{code} should build on its old value, not replace it"
     for sign in "*-":
-        yield rewrite(
-            source, node, f"{target} = {target} {sign} ({value})", loose(Kind.MISSING, words)
-        )
+        slip = loose(Kind.MISSING, words)
+        yield rewrite(source, node, f"{target} = {target} {sign} ({value})", slip)
 
 
 def _accumulated(source: Source, node: ast.Assign, function: Any, slip: Slip) -> Iterator[Edit]:
@@ -197,12 +184,8 @@ def order(source: Source, node: ast.stmt) -> Iterator[Edit]:
         return
     block = _block_of(source, node)
     if isinstance(node, ast.If) and isinstance(node.body[-1], ast.Continue):
-        yield rewrite(
-            source,
-            node,
-            "pass",
-            usual(Kind.FLOW, f"{source.quote(node.test)} skips a case that counts"),
-        )
+        slip = usual(Kind.FLOW, f"{source.quote(node.test)} skips a case that counts")
+        yield rewrite(source, node, "pass", slip)
     for later in (
         block[block.index(node) + 1 :][:2] if not isinstance(node, ast.Break | ast.Continue) else []
     ):

@@ -104,17 +104,9 @@ def _is_a_value(source: Source, node: Any) -> bool:
         return False
     if isinstance(node, ast.Name) and node.id not in source.variables(node):
         return False
-    counted = (
-        called(outer) == "len"
-        or getattr(outer, "attr", "") == "shape"
-        or getattr(node, "attr", "") == "shape"
-    )
-    return not (
-        getattr(outer, "func", None) is node
-        or source.is_library(node)
-        or counted
-        or "range" in (called(node), called(outer))
-    )
+    is_shape = "shape" in (getattr(node, "attr", ""), getattr(outer, "attr", ""))
+    is_count = is_shape or called(outer) in ("len", "range") or called(node) == "range"
+    return not (is_count or getattr(outer, "func", None) is node or source.is_library(node))
 
 
 def _has_a_test(node: ast.AST) -> bool:
@@ -158,11 +150,8 @@ def _with_step(source: Source, node: ast.AST, step: Slip) -> Iterator[Edit]:
     form = step.family
     for name in _partners(source, node, form) if "Y" in form else [""]:
         # Two terms of one sum that are each off by 1 stand for a single missing 2.
-        family = (
-            ""
-            if form in ("X + 1", "X - 1") and isinstance(source.parent[node], ast.BinOp)
-            else form + name
-        )
+        is_term = form in ("X + 1", "X - 1") and isinstance(source.parent[node], ast.BinOp)
+        family = "" if is_term else form + name
         # A family of their own is small enough to be tried in pairs.
         family += " argument" * (bool(family) and getattr(node, "id", "") in source.arguments(node))
         slip = replace(step, words=_filled(step.words, source.quote(node), name), family=family)
@@ -194,11 +183,8 @@ def scaled_like_its_partner(source: Source, node: ast.Call) -> Iterator[Edit]:
         return
     raw = source.of(rows)
     steps = [f"{name}({raw})" for name in source.arguments(node) if name == "transform"]
-    steps += [
-        f"{name}.transform({raw})"
-        for name in source.arguments(node)
-        if name in ("scaler", "preprocessor")
-    ]
+    scalers = (name for name in source.arguments(node) if name in ("scaler", "preprocessor"))
+    steps += [f"{name}.transform({raw})" for name in scalers]
     for other in source.nodes:
         if (
             called(other) in ("transform", "fit_transform")

@@ -84,27 +84,20 @@ def value_at_hand(source: Source, node: ast.Call | ast.Subscript) -> Iterator[Ed
             "The right one is already in one of your variables"
         )
         rank = Rank.LOOSE if source.reads(name) else Rank.TELLING
-        yield rewrite(
-            source, node, name, Slip(rank, Kind.VARIABLE, words, f"{source.of(node)} for {name}")
-        )
+        slip = Slip(rank, Kind.VARIABLE, words, f"{source.of(node)} for {name}")
+        yield rewrite(source, node, name, slip)
 
 
 def _within(source: Source, node: Any, words: str) -> str:
     """Add the expression around a name to `words`, if the line holds that name twice."""
-    twins = [
-        n
-        for n in source.nodes
-        if isinstance(n, ast.Name) and (n.id, n.lineno) == (node.id, node.lineno)
-    ]
+    twins = [n for n in source.nodes if getattr(n, "id", "") == node.id and n.lineno == node.lineno]
     outer = next(
         (o for o in source.around(node) if isinstance(o, ast.BinOp | ast.Call | ast.Subscript)),
         None,
     )
-    return (
-        words.replace("` is", f"` in {source.quote(outer)} is", 1)
-        if outer and len(twins) > 1
-        else words
-    )
+    if outer and len(twins) > 1:
+        return words.replace("` is", f"` in {source.quote(outer)} is", 1)
+    return words
 
 
 def exchanged_variables(
@@ -156,25 +149,12 @@ def indices(source: Source, node: ast.AST) -> Iterator[Edit]:
     if isinstance(node, ast.Tuple | ast.List) and 1 < len(node.elts) < 5:
         sliced = any(isinstance(part, ast.Slice | ast.Starred) for part in node.elts)
         for first, second in combinations(node.elts, 2):
-            slip = usual(
-                Kind.ORDER,
-                f"{source.quote(first)} and {source.quote(second)} are in the wrong order",
-            )
             if sliced:
-                slip = usual(
-                    Kind.AXIS,
-                    f"{source.quote(source.parent[node])} mixes up rows and columns",
-                    "rows",
-                )
-            texts = (
-                (*source.span(first), source.of(second)),
-                (*source.span(second), source.of(first)),
-            )
-            yield (
-                splice(source, node, slip, *texts)
-                if sliced
-                else exchange(source, first, second, slip)
-            )
+                words = f"{source.quote(source.parent[node])} mixes up rows and columns"
+                yield exchange(source, first, second, usual(Kind.AXIS, words, "rows"), bare=True)
+            else:
+                words = f"{source.quote(first)} and {source.quote(second)} are in the wrong order"
+                yield exchange(source, first, second, usual(Kind.ORDER, words))
     if not isinstance(node, ast.Subscript) or source.is_library(node.value):
         return
     whole, index, code = source.of(node.value), source.of(node.slice), source.quote(node)
@@ -199,9 +179,8 @@ def column(source: Source, node: ast.Call | ast.Subscript) -> Iterator[Edit]:
             f"{source.quote(node)} is a column, and should be flat. "
             "With a flat array, a column broadcasts to a table"
         )
-        yield rewrite(
-            source, node, f"{NUMPY}.ravel({source.of(node)})", telling(Kind.SHAPE, words, "column")
-        )
+        slip = telling(Kind.SHAPE, words, "column")
+        yield rewrite(source, node, f"{NUMPY}.ravel({source.of(node)})", slip)
 
 
 def repeated_row(source: Source, node: ast.BinOp) -> Iterator[Edit]:
@@ -221,21 +200,16 @@ def attributes(source: Source, node: ast.Attribute) -> Iterator[Edit]:
         return
     owner, code = source.of(node.value), source.quote(node)
     if node.attr == "T":
-        yield rewrite(
-            source, node, owner, usual(Kind.AXIS, f"{code} should not be transposed", "T")
-        )
+        slip = usual(Kind.AXIS, f"{code} should not be transposed", "T")
+        yield rewrite(source, node, owner, slip)
     if node.attr == "size":
         words = f"{code} counts every entry of the table, and not its rows"
         yield rewrite(source, node, f"len({owner})", usual(Kind.AXIS, words, "size"))
     if node.attr in REDUCTIONS and getattr(source.parent[node], "func", None) is not node:
         words = f"{code} is the method itself. Add brackets to call it"
         for axis in ("", "axis=0"):
-            yield rewrite(
-                source,
-                node,
-                f"{source.of(node)}({axis})",
-                telling(Kind.PYTHON, words, f"call {axis}"),
-            )
+            slip = telling(Kind.PYTHON, words, f"call {axis}")
+            yield rewrite(source, node, f"{source.of(node)}({axis})", slip)
     for group in [source.stored_attributes] if owner == "self" else ATTRIBUTES:
         for other in group if node.attr in group or owner == "self" else []:
             slip = usual(
