@@ -1,7 +1,7 @@
 """Every item by its id: the course's own, and then those of the course folder's `content/*.py`.
 
-Modules load only as a search reaches them, so an early lesson does not import what a later one needs,
-and a search for an exercise loads no lab.
+Modules load only as a search reaches them, so an early lesson does not import what a later one
+needs, and a search for an exercise loads no lab.
 """
 
 from collections import Counter, defaultdict
@@ -48,7 +48,7 @@ def of_lesson(lesson: str, *kinds: Any) -> list[Any]:
 
 
 def every(*kinds: Any) -> Iterator[Any]:
-    """The items of these kinds, or of all: the course's by kind and lesson, and then the instructor's."""
+    """The items of these kinds, or of all: the course's in order, and then the instructor's."""
     for kind in kinds or PACKAGES:
         for lesson in LESSONS:
             yield from of_lesson(lesson, kind)
@@ -70,7 +70,7 @@ def find(item_id: str, /, *kinds: Any) -> Any:
 
 
 def chosen(names: Iterable[str]) -> list[Any]:
-    """The items that a command line names, each by its id or by a set such as @exam. None may repeat."""
+    """The items that a command line names, by id or by a set such as @exam. None may repeat."""
     own_items()
     known: dict[str, list[Any]] = defaultdict(list)
     for item in every():
@@ -87,9 +87,15 @@ def chosen(names: Iterable[str]) -> list[Any]:
     return items
 
 
-def view(kind: Any) -> tuple[Callable[[str], Any], Callable[[], Iterator[Any]], Callable[[str], list[Any]]]:
+def view(
+    kind: Any,
+) -> tuple[Callable[[str], Any], Callable[[], Iterator[Any]], Callable[[str], list[Any]]]:
     """`find`, `every` and `of_lesson`, for one kind."""
-    return lambda item_id: find(item_id, kind), lambda: every(kind), lambda lesson: of_lesson(lesson, kind)
+    return (
+        lambda item_id: find(item_id, kind),
+        lambda: every(kind),
+        lambda lesson: of_lesson(lesson, kind),
+    )
 
 
 def own_items() -> dict[str, content.OwnItem]:
@@ -98,6 +104,8 @@ def own_items() -> dict[str, content.OwnItem]:
     for lesson in LESSONS if own else ():
         for item in of_lesson(lesson):
             if item.id in own:
-                reason = f"The id {item.id} is already taken by the course's {item.kind} in {lesson}."
+                reason = (
+                    f"The id {item.id} is already taken by the course's {item.kind} in {lesson}."
+                )
                 raise content.refusal(own[item.id], reason)
     return own

@@ -47,7 +47,7 @@ class OwnItem:
 
 
 def use_course_folder(root: Path | None) -> None:
-    """Take own items from this course folder. With None, from the one around the working directory."""
+    """Take own items from this course folder, or else from the one that we are in."""
     global _course_folder
     _course_folder = root and root.resolve()
 
@@ -75,7 +75,7 @@ def _enclosing_course_folder() -> Path | None:
 
 
 def load(folder: Path) -> dict[str, OwnItem]:
-    """The items of a folder's files, by id. They are loaded again once any file there has changed."""
+    """The items of a folder's files, by id. They load again once any file there has changed."""
     files = sorted(path for path in folder.glob("[!.]*") if path.is_file())
     return _load(tuple((path, path.stat().st_mtime_ns, path.stat().st_size) for path in files))
 
@@ -147,7 +147,11 @@ def id_fault(item_id: str) -> str | None:
     """Why this cannot be an item's id, if it cannot."""
     if not GOOD_ID.fullmatch(item_id):
         return f"{item_id!r} cannot be an id. Use up to 50 of A to Z, digits and _, a letter first."
-    if keyword.iskeyword(item_id) or item_id in {*dir(builtins), *helpers.__all__, *IN_EVERY_HOMEWORK}:
+    if keyword.iskeyword(item_id) or item_id in {
+        *dir(builtins),
+        *helpers.__all__,
+        *IN_EVERY_HOMEWORK,
+    }:
         return f"{item_id} already has a meaning in a homework. Choose another id."
     return None
 
@@ -176,7 +180,9 @@ def place(own: OwnItem) -> str:
 def explain(error: BaseException) -> str | None:
     """An error with the last line of a content file that led to it, or None if none did."""
     frames = traceback.walk_tb(error.__traceback__)
-    own = [pair for pair in frames if pair[0].f_globals.get("__name__", "").startswith(MODULE_PREFIX)]
+    own = [
+        pair for pair in frames if pair[0].f_globals.get("__name__", "").startswith(MODULE_PREFIX)
+    ]
     if not own:
         return None
     frame, line = own[-1]

@@ -30,7 +30,7 @@ def question_faults(question: Question) -> Iterator[str]:
     if _shown(question.draw("stress", "0")) != _shown(draws[0]):
         yield "One seed gives different draws. Take every random number from `rng`."
     if (different := len({*map(_shown, draws)})) < FEWEST_STEMS:
-        yield f"It has only {different} different draws. Vary it so that it has {FEWEST_STEMS} or more."
+        yield f"It has only {different} different draws, and needs {FEWEST_STEMS}."
     yield from sorted({fault for draw in draws for fault in _draw_faults(draw)})
     named = {tempting.misconception.lab for draw in draws for tempting in draw.wrong} - {""}
     for lab in sorted(named - {lab.id for lab in catalogue.every(Lab)}):
@@ -44,7 +44,7 @@ def question_faults(question: Question) -> Iterator[str]:
         chance = mean(1 / len(draw.choices) for draw in with_choices)
         for name, score in blind_scores(with_choices).items():
             if score > chance + MOST_ABOVE_CHANCE:
-                yield f"Picking {name} is right in {score:.0%} of the draws, and chance is {chance:.0%}."
+                yield f"Picking {name} is right in {score:.0%} of draws. Chance is {chance:.0%}."
 
 
 def _draw_faults(draw: Draw) -> Iterator[str]:
@@ -71,7 +71,7 @@ def blind_scores(draws: list[Draw]) -> dict[str, float]:
         "a number from the question": lambda text, draw: _repeats_a_number(text, draw),
         "the choice most like the others": lambda text, draw: _words_shared(text, draw),
     }
-    # A claim is a choice's wording, with or without its numbers. Some draws teach it, and the rest test it.
+    # A claim is a choice's wording, without its numbers. Half the draws teach it, and half test it.
     for name, claim in {"text": str, "claim": lambda text: NUMBER.sub("#", text)}.items():
         rules[f"the {name} that is usually right"] = _usually_right(draws[::2], claim)
     return {
@@ -94,7 +94,9 @@ def _always(letter: str) -> BlindRule:
 def _usually_right(seen: list[Draw], claim: Callable[[str], str]) -> BlindRule:
     right = Counter(claim(str(draw.right)) for draw in seen)
     offered = Counter(claim(text) for draw in seen for text in draw.choices.values())
-    return lambda text, draw: (right[claim(text)] + 1 / len(draw.choices)) / (offered[claim(text)] + 1)
+    return lambda text, draw: (
+        (right[claim(text)] + 1 / len(draw.choices)) / (offered[claim(text)] + 1)
+    )
 
 
 def _value(text: str) -> float:
@@ -104,7 +106,10 @@ def _value(text: str) -> float:
 
 def _nearness_to_middle(text: str, draw: Draw) -> float:
     values = sorted(map(_value, draw.choices.values()))
-    return -abs(median(rank for rank, value in enumerate(values) if value == _value(text)) - (len(values) - 1) / 2)
+    return -abs(
+        median(rank for rank, value in enumerate(values) if value == _value(text))
+        - (len(values) - 1) / 2
+    )
 
 
 def _repeats_a_number(text: str, draw: Draw) -> bool:
@@ -118,4 +123,6 @@ def _words_shared(text: str, draw: Draw) -> float:
 
 
 def _shown(draw: Draw) -> str:
-    return repr((draw.stem, draw.table, draw.listing, draw.alt, draw.prompt, sorted(map(str, draw.answers))))
+    return repr(
+        (draw.stem, draw.table, draw.listing, draw.alt, draw.prompt, sorted(map(str, draw.answers)))
+    )

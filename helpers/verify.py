@@ -46,7 +46,9 @@ def verify(wanted: list[str]) -> int:
     content.use_course_folder(require_course_folder(Path.cwd()))
     own = catalogue.own_items()
     if not own:
-        raise CourseError("content/ has no items yet. `scaling-course new problem my_first` writes one.")
+        raise CourseError(
+            "content/ has no items yet. `scaling-course new problem my_first` writes one."
+        )
     for item_id in wanted:
         if item_id not in own:
             raise unknown("item in content/", item_id, own)
@@ -125,13 +127,13 @@ def _case_faults(exercise: Exercise) -> Faults:
     if not first:
         yield "It has no cases. Yield a dict of arguments for each."
     if [*map(describe_arguments, first)] != [*map(describe_arguments, second)]:
-        yield "One seed gives different cases, so a regrade could differ. Take every random number from `rng`."
+        yield "One seed gives different cases. Take every random number from `rng`."
     try:
         _PlainDataOnly(io.BytesIO()).dump([draw_cases(exercise).request(range(len(first)))])
     except (pickle.PicklingError, AttributeError, TypeError):
         yield (
-            "A case holds a function or class of this file, which the grader cannot send to a student. "
-            "Wrap a function in `given`. An own item cannot have a driver."
+            "A case holds a function or class of this file, which the grader cannot send to a "
+            "student. Wrap a function in `given`. An own item cannot have a driver."
         )
 
 
@@ -162,7 +164,9 @@ def _answer_faults(item: Exercise | Problem, exercise: Exercise, seeds: Sequence
         yield from _result_faults(exercise, exercise.solution(*deepcopy(arguments)))
     bodies = {"worked": exercise.worked, "another_way": exercise.another_way}
     answers = {name: (exercise, _typed(item, body)) for name, body in bodies.items() if body}
-    answers |= {method.__name__: (_unwatched(exercise), method) for method in exercise.other_methods}
+    answers |= {
+        method.__name__: (_unwatched(exercise), method) for method in exercise.other_methods
+    }
     for name, (judged, answer) in answers.items():
         for seed in (None, *seeds):
             verdict = _verdict(judged, answer, seed)
@@ -173,7 +177,10 @@ def _answer_faults(item: Exercise | Problem, exercise: Exercise, seeds: Sequence
     if _passes(exercise, _typed(item, BLANK)):
         yield "A blank answer passes."
     first_result = tests.attempt_of(exercise.solution, 0).result
-    if all(_verdict(_unwatched(exercise), lambda *_: first_result, s).status is Status.RIGHT for s in (None, *seeds)):
+    if all(
+        _verdict(_unwatched(exercise), lambda *_: first_result, s).status is Status.RIGHT
+        for s in (None, *seeds)
+    ):
         yield "The first case's result, typed in, passes every case. Add cases with other results."
 
 
@@ -181,7 +188,9 @@ def _result_faults(exercise: Exercise, result: Any) -> Faults:
     """A table is compared by its numbers alone, so its labels and words would go unchecked."""
     for part in result if isinstance(result, tuple) else [result]:
         is_table = hasattr(part, "iloc") and not exercise.verify
-        if is_table and any(np.asarray(each).dtype.kind not in "biuf" for each in (part.index, part)):
+        if is_table and any(
+            np.asarray(each).dtype.kind not in "biuf" for each in (part.index, part)
+        ):
             yield (
                 "The solution returns a table with labelled rows or with words, and a table is "
                 "compared only by its numbers, in order. Return a dict, as `.to_dict()` makes."
@@ -199,7 +208,7 @@ def mistake_faults(exercise: Exercise) -> Faults:
 
 
 def _results_only(function: Answer) -> Answer:
-    """The function behind a wrapper, so that the diagnosis does not read an author's code as a learner's."""
+    """Wrap the function, so that the diagnosis does not read its code as a learner's."""
     return lambda *values: function(*values)
 
 
@@ -221,7 +230,9 @@ def lab_faults(lab: type[Lab]) -> Faults:
     for name, slider in lab.sliders.items():
         if slider.start not in slider.stops:
             yield f"The slider `{name}` starts at {slider.start}, which is not one of its stops."
-        elif len({frames.draw(**frames.lab.start() | {name: stop})[0] for stop in slider.stops}) == 1:
+        elif (
+            len({frames.draw(**frames.lab.start() | {name: stop})[0] for stop in slider.stops}) == 1
+        ):
             yield f"The slider `{name}` changes no picture. Only artists from `line`, `area` or `moving` can move."
 
 
@@ -234,7 +245,9 @@ def _typed(item: Exercise | Problem, body: str) -> Any:
     try:
         exec(compile(code, filename, "exec"), names)
     except Exception as error:
-        raise CourseError(f"Its `imports` and a right answer do not run: {error!r}\n{code}") from None
+        raise CourseError(
+            f"Its `imports` and a right answer do not run: {error!r}\n{code}"
+        ) from None
     return names[item.id]
 
 

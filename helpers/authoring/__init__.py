@@ -1,4 +1,4 @@
-"""The names with which anyone writes content: exercises, problems, concept questions, written questions and labs."""
+"""The names with which anyone writes content: exercises, problems, questions and labs."""
 
 import inspect
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A lab: a picture with sliders. Defining one loads no matplotlib, so a check need not pay for it."""
+"""A lab: a picture with sliders. Defining one loads no matplotlib, which would slow a check."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ def steps(first: float, last: float, step: float) -> list[float]:
 
 
 class Lab(Item):
-    """Each subclass is an item. It draws what is fixed in `stage`, and moves the rest in `update`."""
+    """Each subclass is an item. `stage` draws what is fixed, and `update` moves the rest."""
 
     kind = "lab"
     id = ""
@@ -72,14 +72,14 @@ class Lab(Item):
         return ""
 
     def work_ahead(self) -> Iterator[object]:
-        """Fill the caches that later settings need, a small piece at each step. It runs after the first picture."""
+        """After the first picture, fill the caches that later settings need, a piece at a time."""
         return iter(())
 
     def start(self) -> dict[str, Any]:
         return {name: slider.start for name, slider in self.sliders.items()}
 
     def travelled(self, slider: str, value: float) -> Any:
-        """A mask of the slider's stops from its start to `value`. A curve drawn further would spoil a prediction."""
+        """A mask of the stops from the slider's start to `value`, so a curve spoils nothing."""
         stops, start = np.array(self.sliders[slider].stops), self.sliders[slider].start
         return (min(start, value) <= stops) & (stops <= max(start, value))
 
@@ -98,7 +98,9 @@ class Lab(Item):
         axes.add_artist(polygon)
         return self.moving(polygon)
 
-    def own_or(self, fallback: Callable[..., Any], read: Callable[[Any], Result], *args: Any) -> Result:
+    def own_or(
+        self, fallback: Callable[..., Any], read: Callable[[Any], Result], *args: Any
+    ) -> Result:
         """`read` of the learner's result. If they have none that can be drawn, of the course's."""
         self.drew_own = False
         if self.own is not None:
@@ -112,5 +114,7 @@ class Lab(Item):
                 problem = "Your function is not written yet"
             except Exception as error:
                 problem = f"Your function could not be drawn ({html.escape(str(error)[:150])})"
-            self.own_note = f"{problem}, so this is the course's. Run this cell again after you change it."
+            self.own_note = (
+                f"{problem}, so this is the course's. Run this cell again after you change it."
+            )
         return read(fallback(*args))

@@ -84,13 +84,13 @@ def normalized(student_id: object) -> str:
     if kept := "".join(letter for letter in plain if letter.isprintable() and not letter.isspace()):
         return kept
     raise CourseError(
-        'Your problems depend on your student id. Type it between the quotes in the cell `student_id = ""` '
-        "near the top, run that cell, and then run this one again."
+        "Your problems depend on your student id. Type it between the quotes in the cell "
+        '`student_id = ""` near the top, run that cell, and then run this one again.'
     )
 
 
 def salt_for(course_seed: int, assignment: str) -> str:
-    """A hash of the course seed and the assignment's name. The seed cannot be worked out from it."""
+    """A hash of the course seed and the assignment's name, which does not reveal the seed."""
     return _digest("salt", str(course_seed), assignment)[:12]
 
 

@@ -53,7 +53,7 @@ class TooClose(Exception):
 class Draw:
     """One member of a question's family. All its text is Markdown, with formulas between `$` signs.
 
-    With a `tolerance`, the answers are numbers and the learner types one. Without, they are choices.
+    With a `tolerance`, the learner types a number. Without, the answers are choices.
     """
 
     stem: str
@@ -106,7 +106,9 @@ class Draw:
     def require_distinct(self) -> None:
         """Raise `TooClose` if two answers are the same, or too near to tell apart."""
         for one, other in itertools.combinations(self.answers, 2):
-            if one == other or (self.tolerance and abs(one - other) < CLEAR_TOLERANCES * self.tolerance):
+            if one == other or (
+                self.tolerance and abs(one - other) < CLEAR_TOLERANCES * self.tolerance
+            ):
                 raise TooClose(f"the answers {one!r} and {other!r} cannot be told apart")
 
 
@@ -137,9 +139,13 @@ class Question(Item):
                 shown = sorted(shuffled) if draw.in_order else shuffled
                 draw.choices = dict(zip(ascii_uppercase, shown, strict=False))
             return draw
-        raise CourseError(f"{self.id} gave no usable draw in {MOST_TRIES} tries. In the last, {reason}.")
+        raise CourseError(
+            f"{self.id} gave no usable draw in {MOST_TRIES} tries. In the last, {reason}."
+        )
 
 
-def question(*, minutes: int = 2, points: float = 1, **needs: Any) -> Callable[[Callable[[Rng], Draw]], Question]:
+def question(
+    *, minutes: int = 2, points: float = 1, **needs: Any
+) -> Callable[[Callable[[Rng], Draw]], Question]:
     """Turn a function that makes a `Draw` into a question whose id is the function's name."""
     return lambda make: Question(make.__name__, make=make, minutes=minutes, points=points, **needs)

@@ -31,7 +31,11 @@ def with_example(exercise: Exercise) -> str:
         inputs = ", ".join(f"`{name} = {_short(value)}`" for name, value in given.items())
         result = _short(exercise.solution(*given.values()))
         example = f"For {inputs}, return `{result}`, rounded here to four digits."
-    return f"{text}\n\n*Example.* {example}" if exercise.example or len(example) <= LONGEST_EXAMPLE else text
+    return (
+        f"{text}\n\n*Example.* {example}"
+        if exercise.example or len(example) <= LONGEST_EXAMPLE
+        else text
+    )
 
 
 def _first_case(exercise: Exercise) -> Case:

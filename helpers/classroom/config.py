@@ -1,4 +1,4 @@
-"""What a course folder's nbgrader_config.py sets. It reaches nbgrader's commands and formgrader alike."""
+"""What a course folder's nbgrader_config.py sets, for nbgrader's commands and formgrader."""
 
 import os
 
@@ -16,7 +16,9 @@ def configure(c: Config) -> None:
 
     c.GenerateAssignment.exporter_class = f"{CONVERTERS}.GenerateAssignmentExporter"
     # On the exporter, so that it still runs where an instructor sets the converter's own list.
-    c.GenerateAssignment.NotebookExporter.preprocessors = ["helpers.learner.run_all.tag_for_release"]
+    c.GenerateAssignment.NotebookExporter.preprocessors = [
+        "helpers.learner.run_all.tag_for_release"
+    ]
 
     c.Autograde.exporter_class = f"{CONVERTERS}.AutogradeExporter"
     c.Autograde.sanitize_preprocessors = [f"{OURS}.RebuildFromMaster"]
@@ -40,6 +42,7 @@ def warning_about(root: str) -> str | None:
     if "[" not in root:
         return None
     return (
-        f"nbgrader's own commands and formgrader's buttons find no notebooks under {root}, because they read [ ] in a "
-        "path as a pattern. `scaling-course` works here; for those, rename the folder."
+        f"nbgrader's own commands and formgrader's buttons find no notebooks under {root}, "
+        "because they read [ ] in a path as a pattern. "
+        "`scaling-course` works here; for those, rename the folder."
     )

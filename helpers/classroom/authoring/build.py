@@ -39,23 +39,28 @@ class TidySolution(NbGraderPreprocessor):
                 cell.outputs = []
             for output in cell.get("outputs", []):
                 if output.output_type == "error" or output.get("name") == "stderr":
-                    raise CourseError(f"Cell {cell.id} printed: {output.get('evalue') or output.get('text')}")
+                    raise CourseError(
+                        f"Cell {cell.id} printed: {output.get('evalue') or output.get('text')}"
+                    )
         return nb, resources
 
 
 def build(root: Path, *, check_only: bool = False) -> int:
-    """Bring the generated folders up to date, or with `check_only` list what is stale and return 1."""
+    """Update the generated folders. With `check_only`, list what is stale and return 1."""
     lessons = sorted(path.parent.name for path in (root / "source").glob("*/*.ipynb"))
     if not lessons or not (root / "pyproject.toml").is_file():
         raise CourseError(
-            "Run `build` at the top of a checkout. In a course folder, use `nbgrader generate_assignment`."
+            "Run `build` at the top of a checkout. "
+            "In a course folder, use `nbgrader generate_assignment`."
         )
     stale: list[Path] = []
     with TemporaryDirectory() as scratch_name:
         scratch = Path(scratch_name)
         shutil.copytree(root / "source", scratch / "source")
         for lesson in lessons:
-            release, solved = (notebook_path(root / name, lesson) for name in ("release", "solutions"))
+            release, solved = (
+                notebook_path(root / name, lesson) for name in ("release", "solutions")
+            )
             generated = _convert(GenerateAssignment, scratch, lesson, "release")
             if not release.is_file() or release.read_text("utf-8") != generated:
                 stale.append(release)
@@ -68,7 +73,10 @@ def build(root: Path, *, check_only: bool = False) -> int:
     for path in stale:
         print(f"{'stale' if check_only else 'wrote'}: {path.relative_to(root)}")
     orphans = [
-        path for name in ("release", "solutions") for path in (root / name).glob("*/") if path.name not in lessons
+        path
+        for name in ("release", "solutions")
+        for path in (root / name).glob("*/")
+        if path.name not in lessons
     ]
     for path in orphans:
         print(f"has no source; remove it: {path.relative_to(root)}")
@@ -91,20 +99,26 @@ def _convert(converter_class: Any, scratch: Path, lesson: str, folder: str) -> s
         TidySolution,
     ]
     config.CoalesceStreamsPreprocessor.enabled = True
-    config.Execute.update(timeout=300, extra_arguments=["--HistoryManager.enabled=False", "--log-level=ERROR"])
+    config.Execute.update(
+        timeout=300, extra_arguments=["--HistoryManager.enabled=False", "--log-level=ERROR"]
+    )
     converter = converter_class(coursedir=CourseDirectory(config=config), config=config, force=True)
     converter.log = logging.getLogger(__name__)
     try:
         converter.start()
     except NbGraderException as error:
-        raise CourseError(f"nbgrader could not generate {folder}/{lesson}; its reason is above.") from error
+        raise CourseError(
+            f"nbgrader could not generate {folder}/{lesson}; its reason is above."
+        ) from error
     return notebook_path(scratch / folder, lesson).read_text("utf-8")
 
 
 def _write_solution(root: Path, scratch: Path, lesson: str) -> None:
     os.environ[STILLS_VARIABLE] = "1"
     try:
-        notebook = nbformat.reads(_convert(GenerateSolution, scratch, lesson, "solutions"), as_version=4)
+        notebook = nbformat.reads(
+            _convert(GenerateSolution, scratch, lesson, "solutions"), as_version=4
+        )
     finally:
         del os.environ[STILLS_VARIABLE]
     executed = notebook_path(scratch / "solutions", lesson)
@@ -120,13 +134,18 @@ def _write(path: Path, text: str) -> None:
 def _solution_is_current(root: Path, lesson: str) -> bool:
     path = notebook_path(root / "solutions", lesson)
     try:
-        return json.loads(path.read_bytes())["metadata"][SOLUTION_KEY] == _fingerprint(root, lesson, path)
+        return json.loads(path.read_bytes())["metadata"][SOLUTION_KEY] == _fingerprint(
+            root, lesson, path
+        )
     except (OSError, ValueError, KeyError, CourseError):
         return False
 
 
 def _fingerprint(root: Path, lesson: str, solved: Path) -> str:
-    """Ties executed cells to the source and code behind them. Pictures differ by machine, so no rerun can."""
+    """A hash of a solved lesson with the source and code behind it.
+
+    Pictures differ by machine, so running it again could not tell whether it is current.
+    """
     other_topics = {topic(other) for other in LESSONS if other != lesson}
     code = [path for path in notebook_files() if not _is_content_of(path, other_topics)]
     texts = [path.read_text("utf-8") for path in (notebook_path(root / "source", lesson), *code)]

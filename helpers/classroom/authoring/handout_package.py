@@ -14,11 +14,17 @@ ANSWERS = ("worked", "another_way", "model_answer", "mark_scheme")
 OUTLINED = ("grade_id", "solution")
 
 
-def package_files(released: Path, own: Iterable[content.OwnItem], *, with_review: bool) -> dict[str, bytes]:
+def package_files(
+    released: Path, own: Iterable[content.OwnItem], *, with_review: bool
+) -> dict[str, bytes]:
     """By path below the package. Only the review shows worked solutions, so only it gets them."""
     files = {path.relative_to(PACKAGE).as_posix(): path.read_bytes() for path in notebook_files()}
     if not with_review:
-        files |= {name: _without_answers(code) for name, code in files.items() if name.startswith("problems/")}
+        files |= {
+            name: _without_answers(code)
+            for name, code in files.items()
+            if name.startswith("problems/")
+        }
     for each in own:
         carried = {name: path.read_bytes() for name, path in each.data_files.items()}
         carried[each.file.name] = _without_answers(each.file.read_bytes())
@@ -26,7 +32,9 @@ def package_files(released: Path, own: Iterable[content.OwnItem], *, with_review
         files |= {f"bundled/{content.FOLDER}/{name}": data for name, data in carried.items()}
     for lesson in LESSONS:
         # The instructor may have edited the lesson that is handed out.
-        notebook = released if released.stem == lesson else notebook_path(BUNDLE / "release", lesson)
+        notebook = (
+            released if released.stem == lesson else notebook_path(BUNDLE / "release", lesson)
+        )
         files[f"bundled/release/{lesson}/{lesson}.ipynb"] = _outline(notebook)
     return files
 
@@ -45,7 +53,9 @@ def _require_no_model_answer(own: content.OwnItem, blanked: bytes) -> None:
     texts = {node.value for node in ast.walk(ast.parse(blanked)) if isinstance(node, ast.Constant)}
     secrets = {getattr(own.item, name, "") for name in ("worked", "model_answer")}
     if texts & ({*secrets, *getattr(own.item, "mark_scheme", ())} - {""}):
-        advice = "Write `worked`, `model_answer` and `mark_scheme` in their arguments, not in variables."
+        advice = (
+            "Write `worked`, `model_answer` and `mark_scheme` in their arguments, not in variables."
+        )
         raise content.refusal(own, f"Students could read the answer to {own.item.id}. {advice}")
 
 
@@ -53,6 +63,12 @@ def _outline(notebook: Path) -> bytes:
     """What `progress` needs of a lesson: its cells' names and kinds, without their text."""
     cells = []
     for cell in read_cells(notebook):
-        marks = {key: value for key, value in cell["metadata"].get("nbgrader", {}).items() if key in OUTLINED}
-        cells.append({"id": cell.get("id"), "cell_type": cell["cell_type"], "metadata": {"nbgrader": marks}})
+        marks = {
+            key: value
+            for key, value in cell["metadata"].get("nbgrader", {}).items()
+            if key in OUTLINED
+        }
+        cells.append(
+            {"id": cell.get("id"), "cell_type": cell["cell_type"], "metadata": {"nbgrader": marks}}
+        )
     return json.dumps({"cells": [cell | {"source": ""} for cell in cells]}).encode()

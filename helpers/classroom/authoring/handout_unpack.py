@@ -30,18 +30,26 @@ def unpack(files: ZipFile) -> None:
     notes = []
     if f"{PACKAGE}__init__.py" in files.namelist():
         if sys.version_info < (3, 11):  # noqa: UP036
-            print("✗ This notebook needs Python 3.11 or newer. Choose a newer kernel, or open it in Google Colab.")
+            print(
+                "✗ This notebook needs Python 3.11 or newer. "
+                "Choose a newer kernel, or open it in Google Colab."
+            )
             return
         _load_package(files)
-        if missing := [name for module, name in LIBRARIES.items() if not importlib.util.find_spec(module)]:
-            notes.append(f"Some cells need what this Python lacks. To add it, run: %pip install {' '.join(missing)}")
+        if missing := [
+            name for module, name in LIBRARIES.items() if not importlib.util.find_spec(module)
+        ]:
+            notes.append(
+                "Some cells need what this Python lacks. "
+                f"To add it, run: %pip install {' '.join(missing)}"
+            )
     notes += _put_beside(files)
     importlib.invalidate_caches()
     print(*notes, "✓ Ready. Run this cell again each time that you open the notebook.", sep="\n")
 
 
 def _load_package(files: ZipFile) -> None:
-    """In this kernel alone, `helpers` becomes the carried copy, whatever is installed or was imported."""
+    """Make `helpers` the carried copy in this kernel, whatever is installed or was imported."""
     names = [name for name in files.namelist() if name.startswith(PACKAGE)]
     contents = [(name, files.getinfo(name).CRC) for name in names]
     loaded = sys.modules.get("helpers")
@@ -57,7 +65,7 @@ def _load_package(files: ZipFile) -> None:
 
 
 def _put_beside(files: ZipFile) -> "list[str]":
-    """Write the assignment's own files where the notebook runs, but never over one that is there."""
+    """Write the assignment's own files beside the notebook, but never over one that is there."""
     notes = []
     for name in (name for name in files.namelist() if name.startswith(BESIDE)):
         path, content = Path(name[len(BESIDE) :]), files.read(name)
@@ -65,7 +73,10 @@ def _put_beside(files: ZipFile) -> "list[str]":
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
         elif path.is_dir() or path.read_bytes() != content:
-            notes.append(f"Your own {path} was kept. To get this notebook's, rename yours and run this cell again.")
+            notes.append(
+                f"Your own {path} was kept. "
+                "To get this notebook's, rename yours and run this cell again."
+            )
     return notes
 
 

@@ -35,7 +35,11 @@ def points(item: Any) -> float:
 
 
 def minutes(item: Any) -> int:
-    estimate = MINUTES_FOR_WRITING if isinstance(item, Written) else MINUTES_FOR_A_POINT * max(points(item), 1)
+    estimate = (
+        MINUTES_FOR_WRITING
+        if isinstance(item, Written)
+        else MINUTES_FOR_A_POINT * max(points(item), 1)
+    )
     return item.minutes or round(estimate)
 
 
@@ -48,7 +52,11 @@ def item_cells(item: Any, number: int, salt: str) -> list[Cell]:
     title = "Question" if isinstance(item, Written) else item.kind.title()
     worth = f" ({counted(points(item), 'point')})" if points(item) else ""
     text, cells = _text_and_cells(item, salt)
-    parts = (f"## {number}. {title}: `{item.id}`{worth}", inspect.cleandoc(item.intro), text.strip())
+    parts = (
+        f"## {number}. {title}: `{item.id}`{worth}",
+        inspect.cleandoc(item.intro),
+        text.strip(),
+    )
     opening = re.sub(r"\n{3,}", "\n\n", "\n\n".join(filter(None, parts)))
     return [given_cell("markdown", opening, f"{item.id}_question"), *cells]
 
@@ -71,7 +79,9 @@ def _text_and_cells(item: Any, salt: str) -> tuple[str, list[Cell]]:
         return with_example(item), _answer_and_test(item, answer_code(item, item.worked))
     if isinstance(item, Written):
         flags = {"solution": True, "grade": True, "points": points(item)}
-        return _with_mark_scheme(item), [given_cell("markdown", inspect.cleandoc(item.model_answer), item.id, **flags)]
+        return _with_mark_scheme(item), [
+            given_cell("markdown", inspect.cleandoc(item.model_answer), item.id, **flags)
+        ]
     lab = given_cell("code", f'labs.show("{item.id}")', f"lab_{item.id}", "demo", "lab")
     return "" if item.intro else item.alt, [lab]
 
@@ -93,7 +103,8 @@ def _with_mark_scheme(question: Written) -> str:
     scheme = "\n".join(f"- {' '.join(point.split())}" for point in question.mark_scheme)
     return (
         f"{inspect.cleandoc(question.statement)}\n\n*Double-click the cell below to answer.*\n"
-        f"<!-- BEGIN MARK SCHEME -->\n\n**Mark scheme**, one point each:\n\n{scheme}\n\n<!-- END MARK SCHEME -->"
+        f"<!-- BEGIN MARK SCHEME -->\n\n**Mark scheme**, one point each:\n\n"
+        f"{scheme}\n\n<!-- END MARK SCHEME -->"
     )
 
 
@@ -112,4 +123,6 @@ def _lesson_cells(item: Exercise | Written) -> list[Cell]:
 @cache
 def _source_cells(lesson: str) -> list[Cell]:
     cells = read_cells(notebook_path(BUNDLE / "source", lesson))
-    return [new_cell(cell["cell_type"], cell["source"], name(cell), cell["metadata"]) for cell in cells]
+    return [
+        new_cell(cell["cell_type"], cell["source"], name(cell), cell["metadata"]) for cell in cells
+    ]

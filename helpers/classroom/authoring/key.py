@@ -5,16 +5,15 @@ import textwrap
 from pathlib import Path
 
 import nbformat
-from nbgrader.api import Gradebook
 
 from helpers import problems
 from helpers.asking.reading import answer_line, key_text
 from helpers.authoring import Draw
 from helpers.classroom.authoring.build import SOLUTION_MARKER
-from helpers.classroom.authoring.handout import choose_notebook
+from helpers.classroom.authoring.handout import NAME_A_NOTEBOOK, find_notebook
 from helpers.classroom.folder import open_course, step_holding
 from helpers.classroom.grading import concept_questions, variants
-from helpers.classroom.grading.assignment import Assignment
+from helpers.classroom.preprocessors import new_notebook
 from helpers.classroom.submissions.cells import ID_CELL, is_answer, name
 from helpers.classroom.submissions.files import copy_files
 from helpers.classroom.submissions.master import Master
@@ -25,15 +24,21 @@ IS_KEY = "scaling_course_key"
 
 
 def solved(master: Master, student_id: str) -> list[Cell]:
+    """The released cells with this student's statements shown, and each answer filled in."""
     own, cells = variants.drawn_for(master, student_id), [dict(cell) for cell in master.cells]
-    answers = {cell: SOLUTION_MARKER.sub("", source).rstrip() for cell, source in master.solutions.items()}
-    answers |= {problem: problems.find(problem).as_code(variant.worked) for problem, variant in own.items()}
+    answers = {
+        cell: SOLUTION_MARKER.sub("", source).rstrip() for cell, source in master.solutions.items()
+    }
+    answers |= {
+        problem: problems.find(problem).as_code(variant.worked) for problem, variant in own.items()
+    }
     draws = concept_questions.draws_for(master, student_id)
     answers |= {question: _key_line(question, draw) for question, draw in draws.items()}
     answers[ID_CELL] = f"student_id = {json.dumps(student_id, ensure_ascii=False)}"
     for cell in filter(is_answer, cells):
         if name(cell) not in answers:
-            raise CourseError(f"The source of {master.assignment} has no answer cell {name(cell)}. Put it back.")
+            fault = f"The source of {master.assignment} has no answer cell {name(cell)}."
+            raise CourseError(f"{fault} Put it back.")
         cell["source"] = answers[name(cell)]
     variants.show_statements(cells, {**own, **draws})
     return cells
@@ -45,29 +50,31 @@ def _key_line(question_id: str, draw: Draw) -> str:
     return "\n".join([*reason, answer_line(question_id, key_text(draw))])
 
 
-def write_key(assignment_name: str, student_id: str, to: Path) -> int:
-    layout = open_course(Path.cwd())
+def write_key(wanted: str, student_id: str, to: Path) -> int:
+    """Write one student's copy of an assignment, or of one of its notebooks, with its answers."""
+    coursedir = open_course(Path.cwd())
     if not student_id.strip():
         raise CourseError("Give the id that the student typed into their notebook.")
     if to.suffix.lower() != ".ipynb" or to.is_dir():
-        raise CourseError("A key is a notebook, so give --to a file name that ends in .ipynb, and no folder.")
-    if step := step_holding(layout, to, "source", "release"):
-        raise CourseError(f"A key in {step}/ could reach the students. Write it elsewhere, such as {to.name}.")
+        raise CourseError(f"A key is a notebook, so {NAME_A_NOTEBOOK}")
+    if step := step_holding(coursedir, to, "source", "release"):
+        advice = f"Write it elsewhere, such as {to.name}."
+        raise CourseError(f"A key in {step}/ could reach the students. {advice}")
     if to.exists() and IS_KEY.encode() not in to.read_bytes():
-        raise CourseError(f"{to} is already there, and is not a key. Delete it, or give another name.")
-    assignment_name, _, notebook_name = assignment_name.partition("/")
-    with Gradebook(layout.db_url, layout.course_id) as gradebook:
-        assignment = Assignment.load(assignment_name, layout, gradebook)
-    master = choose_notebook(assignment, notebook_name.removesuffix(".ipynb"))
-    cells = [*map(nbformat.from_dict, solved(master, student_id))]
+        advice = "Delete it, or give another name."
+        raise CourseError(f"{to} is already there, and is not a key. {advice}")
+    assignment, master = find_notebook(wanted, coursedir)
+    key = new_notebook(solved(master, student_id), {**master.metadata, IS_KEY: True})
     to.parent.mkdir(parents=True, exist_ok=True)
-    lacking = {file: path for file, path in assignment.data_files.items() if not (to.parent / file).exists()}
-    copy_files(lacking, to.parent)
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={**master.metadata, IS_KEY: True}), to)
+    data = assignment.data_files.items()
+    copy_files({file: path for file, path in data if not (to.parent / file).exists()}, to.parent)
+    nbformat.write(key, to)
 
-    print(f"Wrote {to}: {assignment.name}, solved for the id {student_id.strip()}. Keep it from the students.")
-    graded = assignment.folder(layout.autograded_directory, student_id) / f"{master.name}.ipynb"
+    what = f"{assignment.name}, solved for the id {student_id.strip()}"
+    print(f"Wrote {to}: {what}. Keep it from the students.")
+    graded = assignment.autograded(student_id) / f"{master.name}.ipynb"
     typed = variants.typed_id(read_cells(graded)) if graded.is_file() else ""
     if typed and typed != problems.normalized(student_id):
-        print(f"The student called {student_id} typed the id {typed}. For the problems that they saw, give that id.")
+        advice = "For the problems that they saw, give that id."
+        print(f"The student called {student_id} typed the id {typed}. {advice}")
     return 0

@@ -18,11 +18,15 @@ def new_item(kind: str, item_id: str) -> int:
     if fault := content.id_fault(item_id):
         raise CourseError(fault)
     if re.search(rf"(import .*|def )\b{item_id}\b", template):
-        raise CourseError(f"The new file uses the name {item_id} for something else. Choose another id.")
+        raise CourseError(
+            f"The new file uses the name {item_id} for something else. Choose another id."
+        )
     if path.exists():
         raise CourseError(f"{path} is already there, and was not changed. Choose another id.")
     if taken := next((item for item in catalogue.every() if item.id == item_id), None):
-        raise CourseError(f"The id {item_id} is already taken by the {taken.kind} of that name. Choose another.")
+        raise CourseError(
+            f"The id {item_id} is already taken by the {taken.kind} of that name. Choose another."
+        )
     path.parent.mkdir(exist_ok=True)
     path.write_text(template.replace("ITEM_ID", item_id), "utf-8")
     print(f"Wrote {path}. Edit it, and then try it with: scaling-course verify {item_id}")

@@ -95,7 +95,9 @@ class Assignment(AssignmentFolders):
     @cached_property
     def data_files(self) -> dict[str, Path]:
         """The files that those items put beside the notebook."""
-        return {file: path for own in self.own_items.values() for file, path in own.data_files.items()}
+        return {
+            file: path for own in self.own_items.values() for file, path in own.data_files.items()
+        }
 
     @cached_property
     def files(self) -> dict[str, Path]:

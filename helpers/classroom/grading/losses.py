@@ -1,6 +1,5 @@
 """Tell the instructor whenever points were lost to something other than a wrong answer."""
 
-
 from helpers.checking.verdict import Status, verdicts_in
 from helpers.classroom.grading.judge import ENVIRONMENT_ERRORS
 from helpers.classroom.grading.kernel import Block, RunSettings
@@ -10,7 +9,6 @@ from helpers.classroom.submissions.statements import ANY_NAME
 from helpers.layout import mentions_answers
 
 MOST_NOTED = 10
-
 
 
 def explain_losses(
