@@ -68,7 +68,8 @@ def _sitting(assignment: Assignment, gradebook: Gradebook) -> Sitting:
         elif not (student_id := notes_of(notebook).student_id):
             sitting.leave_out(student, "no student id")
         else:
-            outputs = (output for cell in filter(is_test, notebook.cells) for output in cell.outputs)
+            tests = filter(is_test, notebook.cells)
+            outputs = (output for cell in tests for output in cell.outputs)
             verdicts = {verdict.exercise: verdict for verdict in verdicts_in(outputs)}
             draws = draws_for(master, student_id)
             sitting.add(student, {key: _response(draws[key], verdicts.get(key)) for key in draws})
