@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 import pytest
-from helpers.checking.paper import paper_for
 
 from helpers import problems
 from helpers.checking import Status, judge
