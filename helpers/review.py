@@ -118,7 +118,8 @@ def _most_needed(choices: list[problems.Problem], turns: list[PracticeEntry]) ->
     for turn in turns:
         strength[turn.lesson] += STRENGTH_GAINED.get(turn.outcome, 0)
     met, last = Counter(turn.problem for turn in turns), turns[-1].problem if turns else None
-    return min(choices, key=lambda choice: (choice.id == last, strength[choice.lesson], met[choice.id]))
+    current = [choice for choice in choices if not isinstance(choice, problems.Replaced)] or choices
+    return min(current, key=lambda choice: (choice.id == last, strength[choice.lesson], met[choice.id]))
 
 
 def _share_solved(lesson: str) -> float:

@@ -145,6 +145,7 @@ def _detectors(failed: FailedAnswer) -> list[Detector]:
         lambda: reading.unused_number(failed),
         lambda: search.two_edits(by(0.9)),
         lambda: known.named_here_and_there(failed),
+        lambda: reading.typed_in_result(failed),
         # Where the result is one of a few words, a wild edit can pass by luck.
         lambda: None if has_few_outcomes else search.one_edit(Rank.WILD, 1),
         lambda: search.first_that_mends(solved(), OVERTIME),

@@ -7,6 +7,7 @@ import inspect
 import re
 from types import FunctionType
 
+from helpers.checking.cases import draw_cases
 from helpers.checking.diagnosis.cause import Cause, Kind, listed
 from helpers.checking.diagnosis.failed_answer import FailedAnswer
 from helpers.checking.diagnosis.program import Source, number, parameters
@@ -105,6 +106,21 @@ def misspelt_word(failed: FailedAnswer) -> Cause | None:
                     f'which has `"{meant[0]}"`'
                 )
                 return Cause(Kind.PYTHON, source.say(node.lineno, slip))
+    return None
+
+
+def typed_in_result(failed: FailedAnswer) -> Cause | None:
+    """Find a number in the code that is one of the right results, to a few places."""
+    # Only the visible results can have been copied. A match with a fresh one would give it away.
+    results = [each for each in draw_cases(failed.exercise).expected[:2] if isinstance(each, float)]
+    for source in failed.sources:
+        for node in source.nodes:
+            value = node.value if isinstance(node, ast.Constant) else None
+            if not isinstance(value, float) or round(value, 1) == value:
+                continue
+            if any(abs(value - result) < result / 200 for result in results):
+                words = f"{source.quote(node)} is typed in, and suits one input only"
+                return Cause(Kind.NUMBER, source.say(node.lineno, words))
     return None
 
 

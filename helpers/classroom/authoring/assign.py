@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import nbformat
 from nbgrader.coursedir import CourseDirectory
 
 from helpers import catalogue, content
-from helpers.authoring import Exercise, Lab, Written
+from helpers.authoring import Exercise, Lab, Problem, Written
 from helpers.authoring.problem import salt_for
 from helpers.classroom.authoring.handout import KERNEL
 from helpers.classroom.authoring.homework import homework_cells, size
@@ -28,6 +29,7 @@ from helpers.classroom.submissions.cells import ID_CELL, is_answer, is_code
 from helpers.classroom.submissions.files import fingerprint
 from helpers.course import LESSONS, REVIEW, Cell, CourseError, read_cells
 from helpers.exercises import editions
+from helpers.problems import Replaced
 
 GOOD_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,49}")
 # In a source's metadata: what its cells were when `assign` wrote them.
@@ -44,6 +46,7 @@ def list_items() -> int:
     for item in [*(item for lesson in LESSONS for item in catalogue.of_lesson(lesson)), *own]:
         home = item.lesson or f"{content.FOLDER}/"
         print(f"{item.id:27} {item.kind:10}{home:16}{points(item):>6g}{minutes(item):>9}")
+    _print_successors(catalogue.every(Problem))
     print("A problem or question differs for each student.")
     print("The lessons' answers are public. Minutes are estimates.")
     return 0
@@ -54,7 +57,7 @@ def assign(name: str | None, wanted: list[str], title: str | None = None) -> int
     coursedir = open_course(Path.cwd())
     is_new = not Path(coursedir.source_directory, name or "").is_dir()
     if not name or not wanted or (is_new and name in (item.id for item in catalogue.every())):
-        example = "as in `assign hw1 my_flip`. `assign --list` shows them all."
+        example = "as in `assign hw1 my_vote`. `assign --list` shows them all."
         raise CourseError(f"Give a name and then the items, {example}")
     items, folders = catalogue.chosen(wanted), AssignmentFolders(name, coursedir)
     sets = [each.removeprefix("@") for each in wanted if each.startswith("@")]
@@ -94,8 +97,15 @@ def _print_cautions(items: list[Any]) -> None:
     in_lessons = [item for item in items if item.lesson]
     if public := [item.id for item in in_lessons if isinstance(item, Exercise | Written)]:
         print(f"The same for everyone, with public answers: {', '.join(public)}.")
+    _print_successors(items)
     if in_lessons != items:
         print("It has items of your own. Students need the handout, which carries them.")
+
+
+def _print_successors(items: Iterable[Any]) -> None:
+    for item in items:
+        if isinstance(item, Replaced):
+            print(f"Prefer {item.successor} to {item.id}, whose variants are not equally hard.")
 
 
 def _record_sets(source: Path, sets: list[str]) -> bool:
