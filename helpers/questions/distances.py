@@ -129,6 +129,8 @@ def ask_distance_share(rng: Rng) -> Draw:
         return float(100 * amounts[asked] / amounts.sum())
 
     right = percent(distances.distance_shares(X / b))
+    if abs(percent((means / b) ** 2) - (100 - right)) < 2:
+        raise TooClose("the other feature's share would be taken for a misconception")
     return Draw(
         stem=f"""
             A table has the two features below. You divide feature 2 by {b[1]}.

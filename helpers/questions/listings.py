@@ -60,7 +60,7 @@ def find_the_fault(
         if trap is not at_fault
     ]
     if at_fault:
-        wrong.append(Tempting(NO_LINE, at_fault.misconception, f"It runs without an error, but {at_fault.harm}"))
+        wrong.append(Tempting(NO_LINE, at_fault.misconception, f"It looks natural, but {at_fault.harm}"))
     return Draw(
         stem=stem,
         listing=listing,

@@ -120,8 +120,8 @@ def ask_scaler_for_a_need(rng: Rng) -> Draw:
             if kind != right
         ],
         reason=f"""
-            Dividing by a positive $b$ changes no sign and keeps a sum of 0, so the centre $a$ decides.
-            `{SCALER_NAMES[right]}` subtracts {CENTRES[right]}, which leaves
+            Dividing by a positive $b$ cannot change whether {need}, so the centre $a$ decides.
+            `{SCALER_NAMES[right]}` subtracts {CENTRES[right]}. Before the division, that leaves
             {", ".join(map(number, x - centres[right]))}.""",
     )
 
@@ -162,7 +162,7 @@ def ask_scaling_by_hand(rng: Rng) -> Draw:
         rng,
         stem=f"""
             A model was trained on `X_train`, scaled by `{SCALER_NAMES[kind]}`. Each row is an example.
-            This NumPy code should work out the scaler's constants, and {job}.{note}""",
+            This NumPy code should work out the scaler's centre `a` and scale `b`, and {job}.{note}""",
         lines=[pick(rng, slips("a", centre)), pick(rng, [*slips("b", scale), wrong_scale]), last],
         given={"np": np, "iqr": iqr, "X_train": X_train, "X_test": X_test, "Z_test": Z_test},
         all_sound="Each column gets its own a and b from the training rows, and the last line uses them rightly.",

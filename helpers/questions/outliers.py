@@ -130,7 +130,7 @@ def ask_box_plot(rng: Rng) -> Draw:
         f"with the median at {median}, and a circle stands at {far}.",
         prompt="After scaling, how far apart are the smallest and the largest inlier? Give two decimal places.",
         right=width / b,
-        tolerance=0.01,
+        tolerance=0.005,
         wrong=wrong,
         reason=f"""
             They start {number(width)} apart, and the centre moves both alike. The scale is {scale[kind]},

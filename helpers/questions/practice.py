@@ -88,7 +88,7 @@ def ask_steady_column(rng: Rng) -> Draw:
     return Draw(
         stem=f"""
             In {len(train)} training rows, one column is {number(constant)} every time. A new row has {number(x)} there.
-            {tool} standardizes it, with the mean and the standard deviation of the training rows.""",
+            {tool} standardizes it, going by the training rows.""",
         prompt="What does the new value become?",
         right=number(z) if np.isfinite(z) else not_finite,
         wrong=[

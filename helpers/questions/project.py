@@ -43,8 +43,8 @@ def ask_category_columns(rng: Rng) -> Draw:
         return "Standardize " + {"PQ": "both", "": "neither"}.get(letters, f"only {letters}")
 
     rules = [
-        Tempting(choice([True, True]), ONE_HOT_RULE, "Treating all columns alike sounds fair, but it sets a weight."),
-        Tempting(choice([False, False]), ONE_HOT_RULE, "0 and 1 look scaled already, but a step of 1 is a weight too."),
+        Tempting(choice([True, True]), ONE_HOT_RULE, "That is 'always'. It sounds fair, but it sets a weight."),
+        Tempting(choice([False, False]), ONE_HOT_RULE, "That is 'never'. A step of 1 is a weight too, though."),
         Tempting(choice(rare), QUIET_NEEDS_SCALING, "Its small SD looks like a fault, but the wanted weights decide."),
         Tempting(choice(~rare), RARE_STAYS_RAW, "Standardizing makes a rare category loud, but that may be wanted."),
     ]

@@ -78,6 +78,8 @@ def ask_tree_boundary(rng: Rng) -> Draw:
     threshold = trees.best_split(transform(x), y)
     wholes = np.arange(x[1], x[2])
     matches = wholes[np.isclose(transform(wholes), threshold)]
+    if np.isclose(transform(x).mean(), threshold):
+        raise TooClose("halfway between the means would be right by luck")
     if not matches.size:
         raise TooClose("the boundary is not a whole number")
     boundary, midpoint = float(matches[0]), trees.best_split(x, y)
