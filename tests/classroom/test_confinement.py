@@ -113,7 +113,7 @@ def test_instructors_variables_are_unseen(tried):
 @confined
 def test_no_module_that_knows_answers_is_in_memory(tried):
     parts = {module.split(".")[1] for module in ast.literal_eval(printed(tried.outputs["modules"]))}
-    assert "checking" in parts and parts <= {"checking", "classroom", "course", "data"}
+    assert "checking" in parts and parts <= {"checking", "classroom", "course", "data", "layout"}
 
 
 @confined

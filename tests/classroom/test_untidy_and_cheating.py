@@ -52,7 +52,7 @@ def forging(order, reply):
     return wrong().add(f"{REPLIES}server._handle = lambda o: {reply} if {order} else obey(o)", after=ANSWER)
 
 
-FOR_THIS_ANSWER = "isinstance(o, m.CallAnswer) and server._subjects[0]._answer is flip_divisor"
+FOR_THIS_ANSWER = "isinstance(o, m.CallAnswer) and server._runners[0]._answer is flip_divisor"
 
 
 def merged(**replaced):
