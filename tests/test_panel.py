@@ -36,13 +36,15 @@ def test_a_slider_reaches_every_stop_as_the_browser_moves_it(lab):
             assert frames.settings[name] == stop
 
 
-def test_a_lab_loads_no_other_lessons_labs_and_fits_only_what_it_shows():
+def test_a_lab_loads_no_later_lessons_labs_and_fits_only_what_it_shows():
     code = """
 import sys
 from helpers import labs
+labs.show("bend")
+later = [name for name in ("distances", "practice", "real_data") if f"helpers.labs.{name}" in sys.modules]
 labs.show("tuning")
 from helpers.labs import project
-print([name for name in ("start", "distances", "practice", "real_data") if f"helpers.labs.{name}" in sys.modules])
+print(later)
 print(project._fold_accuracy.cache_info().misses)"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()[-2:] == ["[]", "5"]
 
@@ -67,3 +69,19 @@ def test_work_ahead_waits_for_a_slider_and_lets_messages_in_between():
 
     asyncio.run(kernel())
     assert events == ["slider drawn", "piece", "message", "piece", "message"]
+
+
+def test_the_next_step_is_drawn_ahead_and_a_drag_leaves_no_queue():
+    frames, drawn = Undrawn(labs.find("bend")()), []
+    frames.draw = lambda power: (drawn.append(power), (b"", ""))[1]
+
+    async def kernel():
+        (slider,) = Panel(frames).sliders.values()
+        for _ in range(4):
+            slider.value -= 1
+        drawn.clear()
+        await asyncio.sleep(0.5)
+        return slider.value
+
+    position, stops = asyncio.run(kernel()), frames.lab.sliders["power"].stops
+    assert drawn[0] == stops[position - 1] and set(drawn) == {stops[position - 1], stops[position + 1]}

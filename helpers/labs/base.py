@@ -1,6 +1,7 @@
 """Draw a lab's frames: the fixed parts once, and then only what moves."""
 
 import io
+import threading
 from functools import lru_cache
 from typing import Any
 
@@ -40,7 +41,13 @@ class Frames:
         for artist in lab.moving_artists:
             artist.set_visible(True)
         self._backdrop = self._canvas.copy_from_bbox(self._figure.bbox)
-        self.draw = lru_cache(maxsize=128)(self._draw)
+        self._drawing = threading.Lock()
+        self.draw = lru_cache(maxsize=128)(self._draw_in_turn)
+
+    def _draw_in_turn(self, **values: Any) -> tuple[bytes, str]:
+        """A slider's thread and the kernel's idle work share one figure."""
+        with self._drawing:
+            return self._draw(**values)
 
     def _draw(self, **values: Any) -> tuple[bytes, str]:
         caption = self.lab.update(**values)

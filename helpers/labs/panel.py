@@ -1,5 +1,6 @@
 """A lab's widgets: sliders above, then the picture and its read-out."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import ipywidgets
@@ -8,7 +9,7 @@ from traitlets import Unicode
 from helpers.authoring import Slider
 from helpers.labs.asleep import with_wake_note
 from helpers.labs.base import Frames
-from helpers.labs.idle import undisturbed
+from helpers.labs.idle import run_when_idle, undisturbed
 from helpers.labs.stills import WIDTH
 
 # ipywidgets gives a handle no name, and has it announce its position in the list of stops, not its value.
@@ -71,6 +72,7 @@ class Panel:
 
     The browser sends a slider's next value only once the kernel is done with the last, and keeps
     only the newest meanwhile. Drawing later, on a timer or a thread, would let a queue build up.
+    Between steps, it draws the neighbouring settings into the cache.
     """
 
     def __init__(self, frames: Frames) -> None:
@@ -101,7 +103,26 @@ class Panel:
     @undisturbed()
     def _redraw(self, change: Any = None) -> None:
         if not self._setting_preset:
-            sliders = self._frames.lab.sliders
-            png, caption = self._frames.draw(**{name: sliders[name].stops[w.value] for name, w in self.sliders.items()})
+            png, caption = self._frames.draw(**self._settings(self._positions()))
             self.picture.value = png
             self.caption.value = f'<div style="line-height:1.5;font-size:14px;min-height:3em">{caption}</div>'
+            # A learner's own function runs only when they ask for it.
+            if self._frames.lab.own is None:
+                run_when_idle(self._draw_neighbours(self._positions(), change))
+
+    def _positions(self) -> dict[str, int]:
+        return {name: slider.value for name, slider in self.sliders.items()}
+
+    def _settings(self, positions: dict[str, int]) -> dict[str, Any]:
+        sliders = self._frames.lab.sliders
+        return {name: sliders[name].stops[position] for name, position in positions.items()}
+
+    def _draw_neighbours(self, here: dict[str, int], change: Any) -> Iterator[object]:
+        """Draw each setting that is one step away, the likeliest first, until a slider moves."""
+        steps = [(name, step) for name in here for step in (1, -1)]
+        if change:
+            (moved,) = (name for name, slider in self.sliders.items() if slider is change.owner)
+            steps.insert(0, (moved, 1 if change.new > change.old else -1))
+        for name, step in steps:
+            if self._positions() == here and 0 <= here[name] + step < len(self.sliders[name].options):
+                yield self._frames.draw(**self._settings(here | {name: here[name] + step}))

@@ -47,18 +47,20 @@ TIME_STEPS = """async (cell, [slider, key, count, lastCaption]) => {
     await new Promise(requestAnimationFrame);
     return performance.now() - start;
 }"""
-MOST_STEPS = 8
+MOST_STEPS = 6
+# A person who looks at each picture takes longer than this.
+PAUSE_MILLISECONDS = 400
 
 
-def median_step(cell, lab):
-    """Milliseconds for a step to a setting not yet visited, so that no frame comes from the cache."""
+def median_step(cell, lab, pause):
+    """Milliseconds for a step to a setting not yet visited, after a pause of so many."""
     cell.locator(".jp-OutputArea img").scroll_into_view_if_needed()
     times = []
     for index, slider in enumerate(lab.sliders.values()):
         left = list(slider.stops).index(slider.start)
         room, key = max((left, "ArrowLeft"), (len(slider.stops) - 1 - left, "ArrowRight"))
         for _ in range(min(room, MOST_STEPS)):
-            cell.page.wait_for_timeout(150)
+            cell.page.wait_for_timeout(pause)
             times.append(cell.evaluate(TIME_STEPS, [index, key, 1, None]))
     return median(times)
 
@@ -78,10 +80,11 @@ def measure_lesson(page, url, folder, lesson):
         view = notebook.lab_named(lab.id)
         if not steps:
             first_picture = imported - start, time.perf_counter() - imported
-        ours = median_step(view.cell, lab)
+        paced = median_step(view.cell, lab, PAUSE_MILLISECONDS)
+        hurried = median_step(notebook.lab_named(lab.id).cell, lab, 0)
         baseline = notebook.run(f"baseline_{lab.id}")
         expect(baseline.locator(".jp-OutputArea img")).to_be_visible()
-        steps[lab.id] = ours, median_step(baseline, lab)
+        steps[lab.id] = paced, hurried, median_step(baseline, lab, 0)
     if lesson == "02_shape":
         settled = notebook.lab("lab_bend").cell.evaluate(TIME_STEPS, [0, "ArrowLeft", 20, "p = -1:"])
         print(f"After a burst of 20 steps on `bend`, the last value showed in {settled:.0f} ms.\n")
@@ -94,15 +97,18 @@ def main(lessons):
         copy_lessons(Path(scratch))
         with jupyter_lab(scratch) as url, chromium_page() as page:
             results = {lesson: measure_lesson(page, url, Path(scratch), lesson) for lesson in lessons}
-    print("| Lesson | Set-up cell | First picture | Lab | Step | Baseline | Ratio |\n|:--|--:|--:|:--|--:|--:|--:|")
+    print("| Lesson | Set-up cell | First picture | Lab | Step | With no pause | Baseline | Ratios |")
+    print("|:--|--:|--:|:--|--:|--:|--:|--:|")
     ratios = []
     for lesson, ((set_up, first_picture), steps) in results.items():
         lead = f"{lesson} | {set_up:.1f} s | {first_picture:.1f} s"
-        for name, (ours, baseline) in steps.items():
-            ratios.append(baseline / ours)
-            print(f"| {lead} | `{name}` | {ours:.0f} ms | {baseline:.0f} ms | {ratios[-1]:.1f} |")
+        for name, (paced, hurried, baseline) in steps.items():
+            ratios.append((baseline / paced, baseline / hurried))
+            times = " | ".join(f"{each:.0f} ms" for each in (paced, hurried, baseline))
+            print(f"| {lead} | `{name}` | {times} | {ratios[-1][0]:.1f}, {ratios[-1][1]:.1f} |")
             lead = " | | "
-    print(f"\nMedian ratio {median(ratios):.1f}, lowest {min(ratios):.1f}.")
+    for pace, each in zip(("At a person's pace", "With no pause"), zip(*ratios, strict=True), strict=True):
+        print(f"\n{pace}: median ratio {median(each):.1f}, lowest {min(each):.1f}.")
 
 
 if __name__ == "__main__":
