@@ -42,6 +42,10 @@ def _progress(options: argparse.Namespace) -> int:
 
 
 def _init(options: argparse.Namespace) -> int:
+    if options.plan is not None:
+        from helpers.plans.set_up import init_with_plan
+
+        return init_with_plan(options.dir, options.plan)
     from helpers.classroom.authoring.init import init_course
 
     return init_course(options.dir)
@@ -148,6 +152,8 @@ def _parser() -> argparse.ArgumentParser:
 
     init = commands.add_parser("init", help="make a course folder for nbgrader and formgrader")
     init.add_argument("dir", type=Path, metavar="DIR")
+    plans = ", ".join(sorted(path.stem for path in PACKAGE.glob("plans/*.toml")))
+    init.add_argument("--plan", metavar="PLAN", help=f"also set up {plans}, or your own .toml file")
     init.set_defaults(run=_init)
 
     build = commands.add_parser("build", help="in a checkout: regenerate release/ and solutions/")

@@ -14,7 +14,9 @@ OPEN_PARTS = ("checking", "classroom", "course", "data", "layout")
 # What a notebook's given cells call. Under the grader they do nothing.
 NOTEBOOK_PARTS = ("labs", "learner", "review", "tutor")
 # No notebook needs them.
-COMMAND_PARTS = ("assessment", "bundled", "classroom", "cli", "publishing", "stress", "verify")
+COMMAND_PARTS = (
+    "assessment", "bundled", "classroom", "cli", "plans", "publishing", "stress", "verify",
+)
 
 
 def is_closed(module: str) -> bool:

@@ -29,7 +29,7 @@ from tests.classroom.courses import LESSON, Course, command
 
 SPEED_UP, GROWTH, HOMEWORK_COST = 15, 1.3, 2
 REPEATS = 5
-# The first homework of docs/instructor/homework.md.
+# Five problems and two written questions, the size of a homework in the plan two_weeks.
 HOMEWORK = "hw1"
 ITEMS = "my_scaler my_chain my_tail my_flip my_units explain_shape explain_distances"
 STOCK_CONFIG = 'c = get_config()\nc.CourseDirectory.course_id = "scaling"\n'

@@ -37,7 +37,7 @@ class _Generate(GenerateAssignment):
         self.assignments = {folder: [os.path.join(folder, path.name) for path in Path(folder).glob("*.ipynb")]}
 
 
-def init_course(root: Path) -> int:
+def init_course(root: Path, *, with_advice: bool = True) -> int:
     root.mkdir(parents=True, exist_ok=True)
     if not (root / CONFIG_FILE).exists():
         (root / CONFIG_FILE).write_text(CONFIG)
@@ -51,7 +51,9 @@ def init_course(root: Path) -> int:
     Path(coursedir.root, coursedir.submitted_directory).mkdir(exist_ok=True)
 
     print(f"{root} is ready: {len(added)} lessons added, {len(lessons) - len(added)} already there.")
-    print("In it, `scaling-course handout NAME --to NAME.ipynb` writes a file for students. Keep the rest to yourself.")
+    if with_advice:
+        command = "scaling-course handout NAME --to NAME.ipynb"
+        print(f"In it, `{command}` writes a file for students. Keep the rest to yourself.")
     if warning := warning_about(coursedir.root):
         print(f"Warning: {warning}")
     if "RebuildFromMaster" not in str(coursedir.config.Autograde):
