@@ -39,3 +39,6 @@ dependencies:
   - tqdm>=4.70,<4.71
   - traitlets>=5.16,<5.17
   - typst-py>=0.15.1,<0.16
+  # conda-forge does not have these.
+  - pip:
+      - sphinx-revealjs>=3.2.1,<3.3

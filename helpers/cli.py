@@ -93,6 +93,12 @@ def _quiz(options: argparse.Namespace) -> int:
     return write_quiz(options.name, options.items, options.to, options.versions)
 
 
+def _slides(options: argparse.Namespace) -> int:
+    from helpers.publishing.slides.decks import slides_command
+
+    return slides_command(options.to, for_students=options.students)
+
+
 def _grade(options: argparse.Namespace) -> int:
     with _warming_up():
         from helpers.classroom.grading.grade import grade_lesson
@@ -196,6 +202,11 @@ def _parser() -> argparse.ArgumentParser:
     usual = "default: 1 on paper, 10 in an LMS"
     quiz.add_argument("--versions", type=_positive, metavar="N", help=usual)
     quiz.set_defaults(run=_quiz)
+
+    slides = commands.add_parser("slides", help="write the lectures, each as one HTML file")
+    slides.add_argument("--to", required=True, type=Path, metavar="DIR")
+    slides.add_argument("--students", action="store_true", help="omit the notes and votes' answers")
+    slides.set_defaults(run=_slides)
 
     grade = commands.add_parser("grade", help="in a course folder: grade, write feedback and the class report")
     grade.add_argument("lesson", metavar="LESSON")

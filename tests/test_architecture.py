@@ -55,8 +55,10 @@ def test_the_dependencies_are_what_the_package_imports():
     modules |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
     libraries = {module.partition(".")[0] for module in modules} - {"helpers", *sys.stdlib_module_names}
     providers = packages_distributions()
+    read_as_files = {"sphinx-revealjs"}
     started_as_a_program = {"jupyterlab"}
-    assert {canonicalize_name(providers[library][0]) for library in libraries} | started_as_a_program == DECLARED.keys()
+    imported = {canonicalize_name(providers[library][0]) for library in libraries}
+    assert imported | started_as_a_program | read_as_files == DECLARED.keys()
 
 
 def test_an_upper_bound_has_its_reason_above_it():
@@ -73,10 +75,11 @@ def test_colabs_versions_are_allowed():
 
 def test_binders_environment_narrows_the_same_dependencies():
     environment = yaml.safe_load((BUNDLE / "environment.yml").read_text("utf-8"))
-    python, pip, *packages = environment["dependencies"]
+    python, pip, *packages, from_pip = environment["dependencies"]
+    packages += from_pip["pip"]
     assert (python, pip) == ("python=3.12", "pip") and environment["channels"][0] == "conda-forge"
     narrowed = [Requirement(re.sub(r"^(matplotlib|typst)-(base|py)", r"\1", package)) for package in packages]
-    assert [canonicalize_name(one.name) for one in narrowed] == list(DECLARED)
+    assert sorted(canonicalize_name(one.name) for one in narrowed) == sorted(DECLARED)
     for one in narrowed:
         (lowest,) = (bound.version for bound in one.specifier if bound.operator == ">=")
         assert lowest in DECLARED[canonicalize_name(one.name)].specifier
