@@ -2,7 +2,7 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 BIN := .venv/bin
 
-.PHONY: start test lint build check-build bench binder-test colab-test lowest-test
+.PHONY: start test site site-test lint build check-build bench binder-test colab-test lowest-test
 
 start: .venv/course-installed
 	$(BIN)/scaling-course start
@@ -20,6 +20,12 @@ build: .venv/course-installed
 
 check-build: .venv/course-installed
 	$(BIN)/scaling-course build --check
+
+site: .venv/course-installed
+	$(BIN)/scaling-course site --to site
+
+site-test: .venv/tools-installed
+	REQUIRE_BROWSER=1 $(BIN)/pytest -m whole_site -s tests/publishing/test_whole_site.py
 
 # Without compiled bytecode every baseline would be slow, which would flatter the ratios.
 bench: export PYTHONDONTWRITEBYTECODE :=

@@ -39,6 +39,10 @@ dependencies:
   - tqdm>=4.70,<4.71
   - traitlets>=5.16,<5.17
   - typst-py>=0.15.1,<0.16
-  # conda-forge does not have these.
+  # conda-forge lacks these, or has no version that fits the rest.
   - pip:
+      - docutils>=0.22,<0.23
+      - furo>=2025.12.19,<2027
+      - myst-parser>=5.2,<5.3
+      - sphinx>=9.0,<9.2
       - sphinx-revealjs>=3.2.1,<3.3

@@ -99,6 +99,12 @@ def _slides(options: argparse.Namespace) -> int:
     return slides_command(options.to, for_students=options.students)
 
 
+def _site(options: argparse.Namespace) -> int:
+    from helpers.publishing.site.build import write_site
+
+    return write_site(options.to, options.repository)
+
+
 def _grade(options: argparse.Namespace) -> int:
     with _warming_up():
         from helpers.classroom.grading.grade import grade_lesson
@@ -207,6 +213,11 @@ def _parser() -> argparse.ArgumentParser:
     slides.add_argument("--to", required=True, type=Path, metavar="DIR")
     slides.add_argument("--students", action="store_true", help="omit the notes and votes' answers")
     slides.set_defaults(run=_slides)
+
+    site = commands.add_parser("site", help="write the course as a static website with live labs")
+    site.add_argument("--to", required=True, type=Path, metavar="DIR")
+    site.add_argument("--repository", metavar="URL", help="where you host the course, for Binder")
+    site.set_defaults(run=_site)
 
     grade = commands.add_parser("grade", help="in a course folder: grade, write feedback and the class report")
     grade.add_argument("lesson", metavar="LESSON")

@@ -55,10 +55,11 @@ def test_the_dependencies_are_what_the_package_imports():
     modules |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
     libraries = {module.partition(".")[0] for module in modules} - {"helpers", *sys.stdlib_module_names}
     providers = packages_distributions()
+    loaded_by_sphinx = {"furo", "myst-parser"}
     read_as_files = {"sphinx-revealjs"}
     started_as_a_program = {"jupyterlab"}
     imported = {canonicalize_name(providers[library][0]) for library in libraries}
-    assert imported | started_as_a_program | read_as_files == DECLARED.keys()
+    assert imported | started_as_a_program | read_as_files | loaded_by_sphinx == DECLARED.keys()
 
 
 def test_an_upper_bound_has_its_reason_above_it():

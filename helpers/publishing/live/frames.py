@@ -62,7 +62,7 @@ class Reel:
             if name not in lab.sliders:
                 raise unknown(f"slider of {lab.id}", name, lab.sliders)
         self.start = self.position_of(lab().start() | dict(start or {}))
-        self.folder = cache_folder() / "frames" / f"{lab.id}-{drawing_digest(lab)}"
+        self.folder = cache_folder() / "frames" / f"{lab.id}-{drawing_digest(lab.__module__)}"
 
     def position_of(self, settings: Mapping[str, Any]) -> Position:
         for name, slider in self.lab.sliders.items():
@@ -137,9 +137,9 @@ def write_whole(path: Path, content: bytes) -> None:
 
 
 @cache
-def drawing_digest(lab: type[Lab]) -> str:
-    """A hash of the code, data and library versions that draw this lab."""
-    own_file = Path(sys.modules[lab.__module__].__file__ or "")
+def drawing_digest(module: str) -> str:
+    """A hash of the code, data and library versions that draw this module's labs."""
+    own_file = Path(sys.modules[module].__file__ or "")
     files = {PACKAGE / "authoring/lab.py", *PACKAGE.glob("*.csv")}
     waiting = {own_file, PACKAGE / "labs/base.py"}
     while waiting:

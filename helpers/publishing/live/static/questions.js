@@ -13,8 +13,9 @@
   function takePick(prediction) {
     onChoice(prediction, (letter) => {
       prediction.querySelector(".live-status").textContent = `You picked ${letter}. Now look.`;
-      for (const part of document.querySelectorAll("[data-after-pick]")) {
-        if (part.dataset.afterPick === prediction.dataset.prediction) part.hidden = false;
+      for (const part of document.querySelectorAll("[data-before-pick], [data-after-pick]")) {
+        const { beforePick, afterPick } = part.dataset;
+        if ((beforePick ?? afterPick) === prediction.dataset.prediction) part.hidden = !afterPick;
       }
     });
   }

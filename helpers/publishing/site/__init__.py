@@ -1,0 +1,1 @@
+"""The course as a static website: MyST pages made from the released lessons, built by Sphinx."""
