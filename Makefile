@@ -36,6 +36,10 @@ bench: .venv/tools-installed
 	$(BIN)/python -m tests.benchmarks.sliders
 	$(BIN)/python -m tests.benchmarks.grading --large
 
+.PHONY: plan-test
+plan-test: .venv/tools-installed
+	$(BIN)/pytest -m whole_plan tests/plans
+
 binder-test:
 	bash tests/binder/run
 

@@ -47,8 +47,11 @@ def _init(options: argparse.Namespace) -> int:
 
         return init_with_plan(options.dir, options.plan)
     from helpers.classroom.authoring.init import init_course
+    from helpers.publishing.slides.decks import copy_text
 
-    return init_course(options.dir)
+    status = init_course(options.dir)
+    copy_text(options.dir)
+    return status
 
 
 def _build(options: argparse.Namespace) -> int:

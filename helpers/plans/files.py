@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from helpers.plans.plan import LECTURES, Plan
+from helpers.plans.plan import Plan
 
 TO_POST, PRIVATE = Path("to_post"), Path("private")
 # Where the page has the instructor save the LMS's files, and find those to upload.
@@ -12,7 +12,7 @@ DOWNLOADS, UPLOADS = Path("downloads"), Path("uploads")
 def posted_files(plan: Plan) -> dict[str, Path]:
     """By name, the file that students get, numbered in the order of posting."""
     return {
-        name: TO_POST / f"{number:02}_{name}.{'html' if name in LECTURES else 'ipynb'}"
+        name: TO_POST / f"{number:02}_{name}.{'html' if name in plan.lectures else 'ipynb'}"
         for number, name in enumerate(plan.posted, 1)
     }
 

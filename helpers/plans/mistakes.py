@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
-from helpers import catalogue
+from helpers import catalogue, content
 from helpers.authoring import Question, Written
 from helpers.classroom.authoring.assign import GOOD_NAME
 from helpers.course import LESSONS, REVIEW, CourseError, unknown
 from helpers.plans.lab import lab_cells
-from helpers.plans.plan import LECTURES, Day, Exam, Homework, LabSession, Plan
+from helpers.plans.plan import Day, Exam, Homework, LabSession, Plan
 from helpers.publishing.markup import UNPRINTABLE
 from helpers.publishing.quiz import FORMATS, LONGEST_NAME
+from helpers.publishing.slides import decks
 
 MOST_VERSIONS = FORMATS[".pdf"].most_versions
 
@@ -24,9 +26,12 @@ def at(place: str) -> Iterator[None]:
         raise CourseError(f"{place}: {error}") from error
 
 
-def require_sound(plan: Plan) -> None:
-    """Raise `CourseError` at the plan's first mistake."""
-    _require_good_names(plan)
+def require_sound(plan: Plan, root: Path) -> None:
+    """Raise `CourseError` at the plan's first mistake. It may name items and lectures of `root`."""
+    content.use_course_folder(root)
+    texts = [*decks.LECTURES.glob("*.md"), *(root / decks.FOLDER).glob("[!._]*.md")]
+    lectures = [text.stem for text in texts]
+    _require_good_names(plan, lectures)
     for homework in plan.assignments:
         with at(f'assignment "{homework.name}"'):
             catalogue.chosen(homework.items)
@@ -36,11 +41,11 @@ def require_sound(plan: Plan) -> None:
     for exam in plan.exams:
         with at(f'exam "{exam.name}"'):
             _require_printable(exam)
-    _require_possible_days(plan)
+    _require_possible_days(plan, lectures)
 
 
-def _require_good_names(plan: Plan) -> None:
-    reserved = (*LESSONS, REVIEW, *LECTURES, "all_students")
+def _require_good_names(plan: Plan, lectures: list[str]) -> None:
+    reserved = (*LESSONS, REVIEW, *lectures, "all_students")
     taken = {name.casefold() for name in (*reserved, *(item.id for item in catalogue.every()))}
     named: list[Homework | LabSession | Exam] = [*plan.own_work, *plan.exams]
     for name in (each.name for each in named):
@@ -63,7 +68,7 @@ def _require_printable(exam: Exam) -> None:
             raise CourseError(f"{item.id} needs a notebook, so it cannot be set on paper.")
 
 
-def _require_possible_days(plan: Plan) -> None:
+def _require_possible_days(plan: Plan, lectures: list[str]) -> None:
     """Work is posted once, then graded, and then handed back. All that is defined has its day."""
     work = [each.name for each in plan.own_work]
     exams = [exam.name for exam in plan.exams]
@@ -72,14 +77,14 @@ def _require_possible_days(plan: Plan) -> None:
     for day in plan.days:
         with at(_place(day, "post")):
             for name in day.post:
-                _require_postable(name, [*work, *LESSONS, *LECTURES], exams, posted)
+                _require_postable(name, [*work, *LESSONS, *lectures], exams, posted)
                 posted.append(name)
         with at(_place(day, "exams")):
             for name in set(day.exams) - set(exams):
                 raise CourseError(f'No [[exams]] table has the name "{name}".')
         with at(_place(day, "grade")):
             for name in day.grade:
-                if name not in posted or name in LECTURES:
+                if name not in posted or name in lectures:
                     raise CourseError(f'No notebook called "{name}" has been posted by then.')
             graded += day.grade
         with at(_place(day, "hand_back")):

@@ -12,7 +12,7 @@ from helpers.classroom.submissions.cells import marked_answers
 from helpers.course import Cell
 from helpers.plans import files
 from helpers.plans.lab import total_points
-from helpers.plans.plan import LECTURES, Day, Plan
+from helpers.plans.plan import Day, Plan
 from helpers.publishing.paper import key_path
 
 
@@ -39,7 +39,7 @@ def _steps(plan: Plan, day: Day, sources: dict[str, list[Cell]]) -> list[Step]:
     steps = []
     for name in day.post:
         post = _code(posted[name])
-        if name in LECTURES:
+        if name in plan.lectures:
             steps.append(Step(f"Lecture from {_code(files.full_deck(name))}. Then post {post}."))
         elif name in graded:
             worth = counted(total_points(sources[name]), "point")

@@ -8,11 +8,10 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from helpers.course import CourseError
+from helpers.course import LESSONS, CourseError
 
 BUNDLED_PLANS = Path(__file__).parent
 MOST_BYTES = 100_000
-LECTURES = ("lecture_1", "lecture_2")
 
 Text = Annotated[str, Meta(min_length=1)]
 Items = Annotated[list[str], Meta(min_length=1)]
@@ -93,6 +92,16 @@ class Plan(Table):
     def own_work(self) -> list[Homework | LabSession]:
         """The assignments that the plan adds to a course folder."""
         return [*self.assignments, *self.labs]
+
+    @property
+    def notebooks(self) -> list[str]:
+        """The names of the posted assignments, labs and lessons."""
+        known = {*LESSONS, *(work.name for work in self.own_work)}
+        return [name for name in self.posted if name in known]
+
+    @property
+    def lectures(self) -> list[str]:
+        return [name for name in self.posted if name not in self.notebooks]
 
 
 def find_plan(wanted: str) -> Path:

@@ -5,11 +5,12 @@ import shutil
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager, redirect_stdout
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import nbformat
 from nbgrader.coursedir import CourseDirectory
 
-from helpers import catalogue, content
+from helpers import catalogue
 from helpers.authoring import Lab
 from helpers.authoring.problem import EXAMPLE_ID
 from helpers.classroom.authoring.assign import assign
@@ -23,22 +24,24 @@ from helpers.plans import files
 from helpers.plans.lab import lab_cells
 from helpers.plans.mistakes import at, require_sound
 from helpers.plans.page import plan_page
-from helpers.plans.plan import LECTURES, Homework, LabSession, Plan, find_plan, read_plan
+from helpers.plans.plan import Homework, LabSession, Plan, find_plan, read_plan
 from helpers.publishing.paper import key_path
 from helpers.publishing.quiz import write_quiz
+from helpers.publishing.slides.decks import copy_text, write_decks
 
 
 def init_with_plan(root: Path, wanted: str) -> int:
     """Make `root` a course folder, with the work and the files of this plan."""
     plan_file = find_plan(wanted).resolve()
     plan = read_plan(plan_file)
-    content.use_course_folder(root)
     with at(str(plan_file)):
-        require_sound(plan)
+        require_sound(plan, root)
     if (root / CONFIG_FILE).is_file():
         _require_room(plan, root)
 
     init_course(root, with_advice=False)
+    copy_text(root)
+    print(f"Setting up {plan_file.name}.", flush=True)
     copy, page = Path(f"{plan_file.stem}.toml"), Path(f"{plan_file.stem}.html")
     with chdir(root):
         layout = open_course(Path.cwd())
@@ -80,8 +83,8 @@ def _require_room(plan: Plan, root: Path) -> None:
             if taken.casefold() == name.casefold() and any(source.parents[1].glob(f"{taken}/*")):
                 raise CourseError(f"The course folder has other work called {taken}. {advice}")
         for earlier in filter(Path.exists, (root / posted[name], root / files.solved_copy(name))):
-            advice = "Delete it to have both written afresh."
-            raise CourseError(f"{earlier} is from an earlier {name}, whose source is gone. {advice}")
+            fault = f"{earlier} is from an earlier {name}, whose source is gone."
+            raise CourseError(f"{fault} Delete it to have both written afresh.")
 
 
 @contextmanager
@@ -126,7 +129,7 @@ def _planned_answers(work: Homework | LabSession) -> list[str]:
 def _add_notebook_files(plan: Plan) -> None:
     """Write each notebook's handout, and a solved copy of the plan's own assignments."""
     for name, path in files.posted_files(plan).items():
-        if name not in LECTURES and not path.exists():
+        if name in plan.notebooks and not path.exists():
             write_handout(name, path)
     for work in plan.own_work:
         if not files.solved_copy(work.name).exists():
@@ -141,12 +144,23 @@ def _add_exams(plan: Plan) -> None:
 
 
 def _add_decks(plan: Plan) -> None:
-    pass
+    """Write each lecture's two decks: one to lecture from, and one for the students."""
+    posted = files.posted_files(plan)
+    for for_students in (False, True):
+        paths = {
+            name: posted[name] if for_students else files.full_deck(name) for name in plan.lectures
+        }
+        missing = {name: path for name, path in paths.items() if not path.exists()}
+        if not missing:
+            continue
+        with TemporaryDirectory() as scratch:
+            for deck in write_decks(Path(scratch), for_students=for_students):
+                if deck.stem in missing:
+                    shutil.copyfile(deck, missing[deck.stem])
 
 
 def _add_page(plan: Plan, page: Path, layout: CourseDirectory) -> None:
-    notebooks = (name for name in plan.posted if name not in LECTURES)
-    html = plan_page(plan, {name: read_cells(_source_of(name, layout)) for name in notebooks})
+    html = plan_page(plan, {name: read_cells(_source_of(name, layout)) for name in plan.notebooks})
     if not page.exists():
         page.write_text(html, "utf-8")
     elif page.read_text("utf-8", "replace") != html:

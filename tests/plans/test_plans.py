@@ -59,8 +59,8 @@ def contents(folder):
 
 
 @pytest.mark.parametrize("path", sorted(BUNDLED_PLANS.glob("*.toml")), ids=lambda path: path.stem)
-def test_the_courses_plans_are_sound_and_set_no_uneven_problem(path):
-    require_sound(plan := read_plan(path))
+def test_the_courses_plans_are_sound_and_set_no_uneven_problem(path, tmp_path):
+    require_sound(plan := read_plan(path), tmp_path)
     for homework in plan.assignments:
         items = catalogue.chosen(homework.items)
         assert not any(isinstance(item, Replaced) for item in items)
@@ -72,7 +72,7 @@ def test_the_courses_plans_are_sound_and_set_no_uneven_problem(path):
 def test_the_manuals_plan_is_sound(tmp_path):
     page = (BUNDLE / "docs/instructor/plans.md").read_text("utf-8")
     (tmp_path / "plan.toml").write_text(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])
-    require_sound(plan := read_plan(tmp_path / "plan.toml"))
+    require_sound(plan := read_plan(tmp_path / "plan.toml"), tmp_path)
     assert plan.posted == ["03_distances", "quiz1"]
 
 
@@ -120,7 +120,8 @@ def test_an_unknown_plan_gets_the_names_of_the_courses_own(tmp_path):
 def test_the_lab_is_the_lessons_own_cells_and_points_to_nothing_outside_itself():
     (lab,) = read_plan(ONE_WEEK).labs
     cells = lab_cells(lab)
-    assert [*answer_cells(cells)] == ["knn_flip", "normal_quantile", "iqr_constant", "honest_scores"]
+    exercises = ["knn_flip", "normal_quantile", "iqr_constant", "honest_scores"]
+    assert [*answer_cells(cells)] == exercises
     assert sum(part.minutes for part in lab.parts) <= 80
     by_id = {cell["id"]: cell["source"] for cell in cells}
     for part in lab.parts:
