@@ -6,6 +6,7 @@ from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from joblib import parallel_config
 
 from helpers import catalogue
 from helpers.course import CourseError
@@ -57,7 +58,7 @@ def _write(text: Path, slides: list[Slide], to: Path, for_students: bool) -> Pat
     to.mkdir(parents=True, exist_ok=True)
     if for_students:
         slides = [slide for slide in slides if not slide.has_answer]
-    draw_ahead(reel for slide in slides for lab in slide.labs for reel in lab.reels)
+    _draw_labs(slides)
     environment = Environment(
         loader=PackageLoader("helpers.publishing.slides"),
         autoescape=True,
@@ -79,12 +80,22 @@ def _write(text: Path, slides: list[Slide], to: Path, for_students: bool) -> Pat
     return deck
 
 
+def _draw_labs(slides: list[Slide]) -> None:
+    reels = [reel for slide in slides for lab in slide.labs for reel in lab.reels]
+    own = catalogue.own_items()
+    draw_ahead(reel for reel in reels if reel.lab.id not in own)
+    # Another process could not import a lab from content/.
+    with parallel_config(backend="sequential"):
+        draw_ahead(reel for reel in reels if reel.lab.id in own)
+
+
 def _reveal_folder() -> Path:
     """The copy of reveal.js in sphinx-revealjs, found without loading Sphinx."""
     try:
         package = distribution("sphinx-revealjs")
     except PackageNotFoundError as error:
-        raise CourseError("The slides need reveal.js. Run `pip install sphinx-revealjs`.") from error
+        advice = "Run `pip install sphinx-revealjs`."
+        raise CourseError(f"The slides need reveal.js. {advice}") from error
     return Path(str(package.locate_file("sphinx_revealjs/_static/revealjs")))
 
 

@@ -21,6 +21,8 @@ DIRECTIVES = (
     *("quote", "output", "image"),
     *("minutes", "notes"),
 )
+SHORT_CHOICE = 11  # Characters.
+CHOICES = Markup('<div style="--columns: {}">{}</div>')
 ANSWER = Markup('<div class="asked">{}</div><p class="right"><b>{}.</b> {}</p>{}')
 
 
@@ -33,7 +35,7 @@ class Slide:
     minutes: float = 0
     body: list[Markup | LabView] = field(default_factory=list)
     vote: votes.Vote | None = None
-    has_answer: bool = False
+    has_answer: bool = False  # The students' deck leaves such a slide out.
 
     @property
     def labs(self) -> list[LabView]:
@@ -45,7 +47,8 @@ def read_slides(path: Path) -> list[Slide]:
     slides: list[Slide] = []
     for text in read_lecture(path):
         notes = markup.blocks("\n".join(text.notes or []))
-        slides.append(Slide(markup.phrase(text.heading), "title" if text.is_title else "text", notes))
+        kind = "title" if text.is_title else "text"
+        slides.append(Slide(markup.phrase(text.heading), kind, notes))
         for part in text.parts:
             with located(path, part.line):
                 _carry_out(part, slides, path.parent)
@@ -58,7 +61,8 @@ def _carry_out(part: Part, slides: list[Slide], folder: Path) -> None:
     first, _, rest = part.text.partition(" ")
     match part.name:
         case "":
-            slide.body.append(markup.blocks(part.text))
+            # The empty first line keeps the indent of a nested list.
+            slide.body.append(markup.blocks(f"\n{part.text}"))
         case "lab" | "picture":
             slide.body.append(lab_view(part.text, is_live=part.name == "lab"))
             slide.kind = "lab"
@@ -92,8 +96,16 @@ def _add_vote(slides: list[Slide], vote: votes.Vote) -> None:
         raise CourseError("A slide takes one vote. Start another slide for this one.")
     slide.kind, slide.vote = "vote", vote
     slide.body.append(Markup('<div class="statement">{}</div>').format(vote.statement))
-    slide.body.append(questions.prediction(f"vote-{len(slides)}", vote.choices))
+    buttons = questions.prediction(f"vote-{len(slides)}", vote.choices)
+    slide.body.append(CHOICES.format(_columns(vote.choices), buttons))
     slide.notes += vote.notes
+
+
+def _columns(choices: dict[str, Markup]) -> int:
+    """Short choices share a row. Longer ones are stacked, in two columns if there are many."""
+    if all(len(text.striptags()) <= SHORT_CHOICE for text in choices.values()):
+        return len(choices)
+    return 2 if len(choices) > 3 else 1
 
 
 def _add_answer(slides: list[Slide]) -> None:

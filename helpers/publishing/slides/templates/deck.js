@@ -1,15 +1,18 @@
-// Shrink the text of each slide that holds too much, such as an instructor's long question.
-function fitSlides() {
-  const SMALLEST_PERCENT = 50;
-  document.body.classList.add("measuring");
-  for (const content of document.querySelectorAll(".content")) {
-    const overflows = () =>
-      content.scrollHeight > content.clientHeight + 1 ||
-      content.scrollWidth > content.clientWidth + 1;
-    for (let percent = 95; percent >= SMALLEST_PERCENT && overflows(); percent -= 5) {
-      content.style.fontSize = `${percent}%`;
-    }
+const SMALLEST_PERCENT = 50;
+
+function shrinkToFit(box) {
+  const overflows = () =>
+    box.scrollHeight > box.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1;
+  for (let percent = 95; percent >= SMALLEST_PERCENT && overflows(); percent -= 5) {
+    box.style.fontSize = `${percent}%`;
   }
+}
+
+// Wide listings shrink first, so that the text around them can keep its size.
+function fitSlides() {
+  document.body.classList.add("measuring");
+  document.querySelectorAll(".content pre").forEach(shrinkToFit);
+  document.querySelectorAll(".content").forEach(shrinkToFit);
   document.body.classList.remove("measuring");
 }
 
