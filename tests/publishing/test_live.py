@@ -75,7 +75,11 @@ def test_the_player_follows_keys_and_presets_with_some_sliders(page, tmp_path, f
 @pytest.mark.browser
 def test_a_pick_shows_only_what_waits_for_it(page, tmp_path):
     parts = [questions.after_pick(name, Markup(f"<p>after {name}</p>")) for name in ("one", "two")]
-    open_with(page, tmp_path, questions.prediction("one", {"A": "<up>", "B": "down"}) + Markup().join(parts))
+    open_with(
+        page,
+        tmp_path,
+        questions.prediction("one", {"A": "<up>", "B": "down"}) + Markup().join(parts),
+    )
     assert "after" not in page.inner_text("body")
     page.get_by_role("button", name="A. <up>").press("Enter")
     assert "after one" in page.inner_text("body") and "after two" not in page.inner_text("body")

@@ -23,7 +23,9 @@ def no_drawing(tmp_path, monkeypatch):
 
 def as_html(myst):
     reader = MarkdownIt()
-    reader.add_render_rule("fence", lambda _, tokens, i, *rest: tokens[i].content * ("raw" in tokens[i].info))
+    reader.add_render_rule(
+        "fence", lambda _, tokens, i, *rest: tokens[i].content * ("raw" in tokens[i].info)
+    )
     return BeautifulSoup(reader.render(myst), "html.parser")
 
 

@@ -30,31 +30,18 @@ OPEN_ALL = """() => {
     document.querySelectorAll(".live-choices button:first-child").forEach(each => each.click());
     document.querySelectorAll("details").forEach(fold => fold.open = true);
 }"""
-# For each step: the milliseconds to the end of layout, and whether the next screen frame has it.
-TIME_STEPS = """async slider => {
-    const lab = slider.closest(".live-lab"), steps = [];
+# Goes through the stops, one in each screen frame, and says of each whether it showed at once.
+SWEEP = """async slider => {
+    const lab = slider.closest(".live-lab"), shown = [];
     const screenFrame = () => new Promise(requestAnimationFrame);
-    const move = stop => { slider.value = stop; slider.dispatchEvent(new Event("input")); };
     for (let stop = 0; stop <= slider.max; stop++) {
-        move(stop);
-        while (lab.querySelector("[aria-busy=true]")) await screenFrame();
+        const before = lab.dataset.frame;
+        slider.value = stop;
+        slider.dispatchEvent(new Event("input"));
+        shown.push(lab.dataset.frame !== before && lab.querySelector("img").complete);
+        do await screenFrame(); while (lab.querySelector("[aria-busy=true]"));
     }
-    for (let stop = 0; stop <= slider.max; stop++) {
-        await screenFrame();
-        const before = lab.dataset.frame, start = performance.now();
-        move(stop);
-        const isShown = lab.dataset.frame !== before && lab.querySelector("img").complete;
-        lab.getBoundingClientRect();
-        steps.push([performance.now() - start, isShown]);
-    }
-    return steps;
-}"""
-PAINT = """image => {
-    const canvas = new OffscreenCanvas(image.naturalWidth, image.naturalHeight), start = performance.now();
-    const context = canvas.getContext("2d", {willReadFrequently: true});
-    context.drawImage(image, 0, 0);
-    canvas.transferToImageBitmap();
-    return performance.now() - start;
+    return shown;
 }"""
 
 
@@ -71,8 +58,13 @@ def offline(page):
     """A page that fails the test if it asks for anything but a file, or has an error."""
     faults = []
     page.context.set_offline(True)
-    page.on("request", lambda asked: asked.url.startswith(("file:", "data:")) or faults.append(asked.url))
-    page.on("requestfailed", lambda asked: "NOT_FOUND" in asked.failure and faults.append(asked.url))
+    page.on(
+        "request",
+        lambda asked: asked.url.startswith(("file:", "data:")) or faults.append(asked.url),
+    )
+    page.on(
+        "requestfailed", lambda asked: "NOT_FOUND" in asked.failure and faults.append(asked.url)
+    )
     page.on("pageerror", faults.append)
     yield page
     assert faults == []
@@ -80,6 +72,12 @@ def offline(page):
 
 def file_at(url):
     return Path(url2pathname(urlparse(url).path))
+
+
+def processor_ms(tools):
+    """The processor time that the page's process has used, on all its threads."""
+    metrics = tools.send("Performance.getMetrics")["metrics"]
+    return 1000 * next(each["value"] for each in metrics if each["name"] == "ProcessTime")
 
 
 def pixels(picture):
@@ -97,7 +95,7 @@ def assert_same(player, panel):
     assert pixels(file_at(address)) == pixels(io.BytesIO(panel.picture.value))
     in_notebook = BeautifulSoup(panel.caption.value, "html.parser").div.decode_contents()
     assert BeautifulSoup(readout, "html.parser").decode_contents() == in_notebook
-    assert values == [slider.label for slider in panel.sliders.values()]
+    assert values == [slider.options[slider.index][0] for slider in panel.sliders.values()]
 
 
 def test_every_lab_shows_the_notebooks_picture_and_readout(site, offline):
@@ -113,7 +111,12 @@ def test_every_lab_shows_the_notebooks_picture_and_readout(site, offline):
             for slider_name, slider in lab.sliders.items():
                 control = player.get_by_role("slider", name=slider.label, exact=True)
                 last = len(slider.stops) - 1
-                for key, stop in [("Home", 0), ("ArrowRight", 1), ("End", last), ("ArrowLeft", last - 1)]:
+                for key, stop in [
+                    ("Home", 0),
+                    ("ArrowRight", 1),
+                    ("End", last),
+                    ("ArrowLeft", last - 1),
+                ]:
                     control.press(key)
                     panel.sliders[slider_name].value = stop
                     assert_same(player, panel)
@@ -129,7 +132,9 @@ def test_every_lab_shows_the_notebooks_picture_and_readout(site, offline):
 
 
 def test_a_first_lab_needs_little_and_a_step_shows_at_once(site, offline):
-    asked, loads, steps, paints = [], {}, [], []
+    asked, loads, steps, step_ms = [], {}, [], []
+    tools = offline.context.new_cdp_session(offline)
+    tools.send("Performance.enable")
     offline.on("request", lambda request: asked.append(request.url))
     for name in ("index", *LESSONS):
         asked.clear()
@@ -137,20 +142,21 @@ def test_a_first_lab_needs_little_and_a_step_shows_at_once(site, offline):
         offline.locator(".live-lab").first.scroll_into_view_if_needed()
         start = offline.wait_for_selector("[data-frame]").get_attribute("data-frame")
         slider = offline.locator(".live-lab input").first
-        slider.press("End")
+        slider.press("End" if slider.input_value() == "0" else "Home")
         offline.wait_for_selector(f"[data-frame]:not([data-frame={start}])")
         offline.wait_for_load_state("networkidle")
         files = {file_at(url) for url in asked if url.startswith("file:")}
         loads[name] = sum(file.stat().st_size for file in files)
-        steps += slider.evaluate(TIME_STEPS)
-        paints.append(offline.locator(".live-picture img").first.evaluate(PAINT))
+        slider.evaluate(SWEEP)
+        before = processor_ms(tools)
+        steps += (sweep := slider.evaluate(SWEEP))
+        step_ms.append((processor_ms(tools) - before) / len(sweep))
     size = sum(path.stat().st_size for path in site.rglob("*") if path.is_file())
-    times = sorted(time for time, _ in steps)
     print(f"\nWhole site: {size / 1e6:.1f} MB. Bytes until the first lab has moved: {loads}")
-    print(f"{len(times)} steps: median {statistics.median(times):.1f} ms, most {times[-1]:.1f} ms.")
-    print(f"Decoding and drawing a picture: median {statistics.median(paints):.1f} ms.")
+    print(f"{len(steps)} steps. Processor ms for one, by page: ", end="")
+    print(f"median {statistics.median(step_ms):.1f}, most {max(step_ms):.1f}")
     assert size < 80e6 and max(loads.values()) < 1e6
-    assert all(is_shown for _, is_shown in steps)
+    assert all(steps)
 
 
 @pytest.mark.parametrize(("theme", "width"), [("light", 1330), ("dark", 390)])
@@ -165,7 +171,9 @@ def test_every_page_passes_axe_and_fits_its_width(site, offline, theme, width):
             faults.append(f"{file.name} is too wide")
         for rule in Axe().run(offline, options=WCAG).response["violations"]:
             node = rule["nodes"][0]
-            faults.append(f"{file.name}: {rule['id']}: {node['html'][:150]} {node['failureSummary']}")
+            faults.append(
+                f"{file.name}: {rule['id']}: {node['html'][:150]} {node['failureSummary']}"
+            )
     assert not faults, "\n".join(faults)
     print(f"\n{len(files)} pages pass axe: {theme}, {width} px.")
 
@@ -208,7 +216,9 @@ def test_a_lesson_has_its_handout_and_shows_no_solution(site, lesson):
     secrets = []
     for cell in read_cells(notebook_path(BUNDLE / "source", lesson)):
         secrets += mark_scheme(cell)
-        secrets += (line.strip() for line in cell["source"].splitlines() if line.strip() not in public)
+        secrets += (
+            line.strip() for line in cell["source"].splitlines() if line.strip() not in public
+        )
     shown = re.sub(r"\W", "", page.text)
     telling = [letters for secret in secrets if len(letters := re.sub(r"\W", "", secret)) > 20]
     assert telling and [secret for secret in telling if secret in shown] == []

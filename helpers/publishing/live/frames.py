@@ -69,11 +69,15 @@ class Reel:
             if settings[name] not in slider.stops:
                 stops = ", ".join(map(str, slider.stops))
                 raise CourseError(f"{name} of {self.lab.id} stops only at {stops}.")
-        return tuple(slider.stops.index(settings[name]) for name, slider in self.lab.sliders.items())
+        return tuple(
+            slider.stops.index(settings[name]) for name, slider in self.lab.sliders.items()
+        )
 
     def settings_at(self, position: Position) -> dict[str, Any]:
         sliders = self.lab.sliders.items()
-        return {name: each.stops[stop] for (name, each), stop in zip(sliders, position, strict=True)}
+        return {
+            name: each.stops[stop] for (name, each), stop in zip(sliders, position, strict=True)
+        }
 
     def positions(self) -> list[Position]:
         """Every position that the moving sliders reach."""

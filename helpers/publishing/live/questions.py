@@ -1,9 +1,9 @@
 """Predictions and questions that a reader answers in the page. static/questions.js runs them.
 
-    prediction("flip", {"A": Markup("Left."), "B": Markup("Right.")})   # Takes a pick.
-    after_pick("flip", html)           # Stays hidden until that pick is made.
-    question(family.draw("words"))     # Says at once whether the answer is right, and why.
-    statement(draw)                    # The question alone, with no choices and nothing of the key.
+prediction("flip", {"A": Markup("Left."), "B": Markup("Right.")})   # Takes a pick.
+after_pick("flip", html)           # Stays hidden until that pick is made.
+question(family.draw("words"))     # Says at once whether the answer is right, and why.
+statement(draw)                    # The question alone, with no choices and nothing of the key.
 """
 
 import base64
@@ -20,7 +20,9 @@ from helpers.authoring import Draw
 from helpers.publishing import markup
 from helpers.questions.refutation import Refutation, refutation
 
-WIDGETS = Environment(autoescape=True).from_string("""
+WIDGETS = (
+    Environment(autoescape=True)
+    .from_string("""
 {% macro buttons(choices) -%}
 <div class="live-choices" role="group" aria-label="Choices">
 {%- for letter, text in choices.items() %}
@@ -48,7 +50,9 @@ WIDGETS = Environment(autoescape=True).from_string("""
 {%- endfor %}
 </form>
 {%- endmacro %}
-""").module.__dict__
+""")
+    .module.__dict__
+)
 
 # Gives the address of the lab or demonstration that refutes a misconception.
 Locate = Callable[[Refutation], str]

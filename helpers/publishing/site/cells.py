@@ -20,8 +20,11 @@ NOTEBOOK_LINK = re.compile(r"\]\(\.\./(\w+)/\1\.ipynb\)")
 # A prediction's section ends at the next heading or prediction.
 SECTION_END = re.compile(rf"^#+ |{re.escape(MARK)}", re.MULTILINE)
 # Paragraphs on how to work JupyterLab, which a page leaves out.
-JUPYTER_ADVICE = re.compile(r"^\**(Double-click the cell|Click the cell|On Binder\?).*", re.MULTILINE)
-TUTOR_CALL = re.compile(r"(# )?(hint\(|solution\(|progress\(\))")
+JUPYTER_ADVICE = re.compile(
+    r"^\**(Double-click the cell|Click the cell|On Binder\?).*", re.MULTILINE
+)
+TUTOR_CALL = re.compile(r"(# )?(hint|solution)\(")
+PROGRESS_SECTION = re.compile(r"^## Your progress\b.*", re.MULTILINE | re.DOTALL)
 PICK_FIRST = Markup(
     '<p class="site-note" data-before-pick="{}">'
     "The rest of this section appears once you have picked a letter above.</p>"
@@ -97,6 +100,7 @@ class _Walk:
             yield self._in_notebook("Write your answer")
             return
         text = JUPYTER_ADVICE.sub("", NOTEBOOK_LINK.sub(r"](\1.md)", cell["source"]))
+        text = PROGRESS_SECTION.sub("", text)
         if self.is_hiding and (end := SECTION_END.search(text)):
             # A prediction's whole cell leads up to it.
             cut = 0 if end[0] == MARK else end.start()
@@ -116,7 +120,7 @@ class _Walk:
         if lab_id := lab_shown(cell):
             return raw(lab_player(Reel(catalogue.find(lab_id, Lab)), frames_folder(lab_id)))
         if TUTOR_CALL.match(cell["source"]):
-            return self._in_notebook("Hints, solutions and your progress are")
+            return self._in_notebook("This cell works only")
         if "personal" in tags(cell) or grading.get("grade"):
             return ""
         if grading.get("solution"):

@@ -23,7 +23,8 @@ OPENING_LESSON = "03_distances"
 CREDIT_OPENING = "The subject, the toy data"
 NOTEBOOK_BOX = Markup("""\
 <div class="site-notebook" id="notebook">
-<p>This page is the lesson's notebook with its cells already run. Its labs and questions work here.
+<p>This page is the lesson's notebook with its cells already run. Its labs and questions work here,
+and what it says of running cells applies only to the notebook.
 To write the exercises and have them checked, open the notebook in Colab or any Jupyter.</p>
 <p><a class="site-button" href="{handout}" download>Download the notebook</a> {binder}</p></div>""")
 REVIEW_BOX = Markup("""\
@@ -44,7 +45,7 @@ def first_page(manual_pages: Sequence[str], repository: Repository | None) -> st
     return Template(Path(__file__).with_name("index.md.jinja").read_text("utf-8")).render(
         about=_paragraphs(start["title"])[1:4],
         lab=page_text(opening[first : first + 4], f"{OPENING_LESSON}.html#notebook"),
-        lessons_table=page_text([start["lessons"]], "").partition("\n## ")[0],
+        lessons_table=page_text([start["lessons"]], ""),
         lessons=[*LESSONS, REVIEW],
         manual_pages=manual_pages,
         credit=_credit(),
@@ -66,7 +67,7 @@ def lesson_page(lesson: str, cells: Sequence[Cell], repository: Repository | Non
 
 def review_page(repository: Repository | None) -> str:
     cells = {cell["id"]: cell for cell in released_cells(REVIEW)}
-    families = [found[-1] for found in map(_families, LESSONS) if found]
+    families = [found[0] for found in map(_families, LESSONS) if found]
     parts = _paragraphs(cells["title"])[:2]
     parts += [raw(REVIEW_BOX.format(binder=_binder(REVIEW, repository))), "## Practice questions"]
     return "\n\n".join([*parts, *_practice(families, REVIEW), page_text([cells["glossary"]], "")])
