@@ -42,9 +42,16 @@ def _progress(options: argparse.Namespace) -> int:
 
 
 def _init(options: argparse.Namespace) -> int:
-    from helpers.classroom.authoring.init import init_course
+    if options.plan is not None:
+        from helpers.plans.set_up import init_with_plan
 
-    return init_course(options.dir)
+        return init_with_plan(options.dir, options.plan)
+    from helpers.classroom.authoring.init import init_course
+    from helpers.publishing.slides.decks import copy_text
+
+    status = init_course(options.dir)
+    copy_text(options.dir)
+    return status
 
 
 def _build(options: argparse.Namespace) -> int:
@@ -87,6 +94,18 @@ def _quiz(options: argparse.Namespace) -> int:
     from helpers.publishing.quiz import write_quiz
 
     return write_quiz(options.name, options.items, options.to, options.versions)
+
+
+def _slides(options: argparse.Namespace) -> int:
+    from helpers.publishing.slides.decks import slides_command
+
+    return slides_command(options.to, for_students=options.students)
+
+
+def _site(options: argparse.Namespace) -> int:
+    from helpers.publishing.site.build import write_site
+
+    return write_site(options.to, options.repository)
 
 
 def _grade(options: argparse.Namespace) -> int:
@@ -148,6 +167,8 @@ def _parser() -> argparse.ArgumentParser:
 
     init = commands.add_parser("init", help="make a course folder for nbgrader and formgrader")
     init.add_argument("dir", type=Path, metavar="DIR")
+    plans = ", ".join(sorted(path.stem for path in PACKAGE.glob("plans/*.toml")))
+    init.add_argument("--plan", metavar="PLAN", help=f"also set up {plans}, or your own .toml file")
     init.set_defaults(run=_init)
 
     build = commands.add_parser("build", help="in a checkout: regenerate release/ and solutions/")
@@ -190,6 +211,16 @@ def _parser() -> argparse.ArgumentParser:
     usual = "default: 1 on paper, 10 in an LMS"
     quiz.add_argument("--versions", type=_positive, metavar="N", help=usual)
     quiz.set_defaults(run=_quiz)
+
+    slides = commands.add_parser("slides", help="write the lectures, each as one HTML file")
+    slides.add_argument("--to", required=True, type=Path, metavar="DIR")
+    slides.add_argument("--students", action="store_true", help="omit the notes and votes' answers")
+    slides.set_defaults(run=_slides)
+
+    site = commands.add_parser("site", help="write the course as a static website with live labs")
+    site.add_argument("--to", required=True, type=Path, metavar="DIR")
+    site.add_argument("--repository", metavar="URL", help="where you host the course, for Binder")
+    site.set_defaults(run=_site)
 
     grade = commands.add_parser("grade", help="in a course folder: grade, write feedback and the class report")
     grade.add_argument("lesson", metavar="LESSON")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
+import scipy  # It loads `stats` on first use, which an ordinary `grade` never makes.
 
 from helpers.assessment.sitting import Sitting
 
@@ -53,5 +53,7 @@ def normalized_gain(scores_before: ArrayLike, scores_after: ArrayLike) -> Gain:
     residuals = (gained - value * room) / room.mean()
     if np.allclose(residuals, 0):
         return Gain(len(before), *means, value, interval=None)
-    low, high = stats.t.interval(CONFIDENCE, len(before) - 1, value, stats.sem(residuals))
+    low, high = scipy.stats.t.interval(
+        CONFIDENCE, len(before) - 1, value, scipy.stats.sem(residuals)
+    )
     return Gain(len(before), *means, value, (float(low), min(float(high), 1)))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+import scipy  # It loads `stats` on first use, which an ordinary `grade` never makes.
 
 from helpers.assessment.sitting import Sitting
 
@@ -30,6 +30,8 @@ def item_statistics(sitting: Sitting) -> dict[str, ItemStatistics]:
         both_vary = np.ptp(right) and np.ptp(rest)
         found[question] = ItemStatistics(
             difficulty=float(right.mean()),
-            discrimination=float(stats.pearsonr(right, rest).statistic) if both_vary else None,
+            discrimination=float(scipy.stats.pearsonr(right, rest).statistic)
+            if both_vary
+            else None,
         )
     return found

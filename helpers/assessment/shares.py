@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from statistics import fmean
 
-from scipy import stats
+import scipy  # It loads `stats` on first use, which an ordinary `grade` never makes.
 
 from helpers.assessment.sitting import Response, Sitting
 from helpers.authoring import Misconception
@@ -42,7 +42,7 @@ class Share:
     @property
     def exceeds_guessing(self) -> bool:
         """Whether even a class in which everybody guesses would seldom reach this share."""
-        chance = stats.binom.sf(int(self.chose) - 1, self.students, self.guessing)
+        chance = scipy.stats.binom.sf(int(self.chose) - 1, self.students, self.guessing)
         return self.is_shared and bool(chance < SIGNIFICANCE)
 
 
