@@ -47,7 +47,7 @@ def _init(options: argparse.Namespace) -> int:
 
         return init_with_plan(options.dir, options.plan)
     from helpers.classroom.authoring.init import init_course
-    from helpers.publishing.slides.decks import copy_text
+    from helpers.publishing.slides.folder import copy_text
 
     status = init_course(options.dir)
     copy_text(options.dir)

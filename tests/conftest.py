@@ -1,8 +1,13 @@
 import os
+import sys
+from pathlib import Path
 
 # Test workers and their kernels already share the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# The tests start some hundreds of programs that import nbformat, and each would pay for that grammar.
+sys.path.insert(0, str(Path(__file__).parent / "support" / "no_iri_grammar"))
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [sys.path[0], os.environ.get("PYTHONPATH")]))
 
 import pytest
 from hypothesis import settings

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 import scipy  # It loads `stats` on first use, which an ordinary `grade` never makes.
+from numpy.typing import ArrayLike
 
 from helpers.assessment.sitting import Sitting
 

@@ -12,7 +12,7 @@ from helpers.plans.lab import lab_cells
 from helpers.plans.plan import Day, Exam, Homework, LabSession, Plan
 from helpers.publishing.markup import UNPRINTABLE
 from helpers.publishing.quiz import FORMATS, LONGEST_NAME
-from helpers.publishing.slides import decks
+from helpers.publishing.slides.folder import FOLDER, LECTURES
 
 MOST_VERSIONS = FORMATS[".pdf"].most_versions
 
@@ -29,7 +29,7 @@ def at(place: str) -> Iterator[None]:
 def require_sound(plan: Plan, root: Path) -> None:
     """Raise `CourseError` at the plan's first mistake. It may name items and lectures of `root`."""
     content.use_course_folder(root)
-    texts = [*decks.LECTURES.glob("*.md"), *(root / decks.FOLDER).glob("[!._]*.md")]
+    texts = [*LECTURES.glob("*.md"), *(root / FOLDER).glob("[!._]*.md")]
     lectures = [text.stem for text in texts]
     _require_good_names(plan, lectures)
     for homework in plan.assignments:

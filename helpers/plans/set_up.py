@@ -27,7 +27,8 @@ from helpers.plans.page import plan_page
 from helpers.plans.plan import Homework, LabSession, Plan, find_plan, read_plan
 from helpers.publishing.paper import key_path
 from helpers.publishing.quiz import write_quiz
-from helpers.publishing.slides.decks import copy_text, write_decks
+from helpers.publishing.slides.decks import write_decks
+from helpers.publishing.slides.folder import copy_text
 
 
 def init_with_plan(root: Path, wanted: str) -> int:

@@ -14,7 +14,8 @@ from helpers.course import CONFIG_FILE, PACKAGE, SEED_FILE, CourseError
 from helpers.labs.base import Frames
 from helpers.publishing.live.frames import CACHE_VARIABLE
 from helpers.publishing.slides import votes
-from helpers.publishing.slides.decks import LECTURES, copy_text, write_decks
+from helpers.publishing.slides.decks import write_decks
+from helpers.publishing.slides.folder import LECTURES, copy_text
 from helpers.publishing.slides.slide import read_slides
 
 TEXTS = sorted(LECTURES.glob("*.md"))

@@ -1,7 +1,6 @@
 """`scaling-course slides`: write each lecture as one HTML file."""
 
 import base64
-import shutil
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 
@@ -12,19 +11,8 @@ from helpers import catalogue
 from helpers.course import CourseError
 from helpers.publishing import live
 from helpers.publishing.live.frames import draw_ahead
+from helpers.publishing.slides.folder import FOLDER, LECTURES
 from helpers.publishing.slides.slide import Slide, read_slides
-
-LECTURES = Path(__file__).with_name("lectures")
-# Where a course folder keeps its own text.
-FOLDER = "slides"
-
-
-def copy_text(course_folder: Path) -> list[Path]:
-    """Copy the lectures' text to a course folder's slides/, and return the files that it lacked."""
-    folder = course_folder / FOLDER
-    folder.mkdir(parents=True, exist_ok=True)
-    missing = [text for text in sorted(LECTURES.glob("*.md")) if not (folder / text.name).exists()]
-    return [Path(shutil.copyfile(text, folder / text.name)) for text in missing]
 
 
 def write_decks(
