@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from helpers import catalogue
 from helpers.authoring import Question
-from helpers.course import BUNDLE, LESSONS, REVIEW, Cell
+from helpers.course import LESSONS, REVIEW, Cell
 from helpers.learner.predictions import predictions
 from helpers.publishing.live import questions
 from helpers.publishing.site.cells import anchor, page_text, raw
@@ -20,7 +20,6 @@ from helpers.questions.refutation import Refutation
 QUESTIONS_PER_LESSON = 3
 # The first page shows this lesson's first prediction, with its lab.
 OPENING_LESSON = "03_distances"
-CREDIT_OPENING = "The subject, the toy data"
 NOTEBOOK_BOX = Markup("""\
 <div class="site-notebook" id="notebook">
 <p>This page is the lesson's notebook with its cells already run. Its labs and questions work here,
@@ -48,7 +47,6 @@ def first_page(manual_pages: Sequence[str], repository: Repository | None) -> st
         lessons_table=page_text([start["lessons"]], ""),
         lessons=[*LESSONS, REVIEW],
         manual_pages=manual_pages,
-        credit=_credit(),
         repository=repository,
     )
 
@@ -75,12 +73,6 @@ def review_page(repository: Repository | None) -> str:
 
 def _paragraphs(cell: Cell) -> list[str]:
     return re.split(r"\n\n+", cell["source"])
-
-
-def _credit() -> str:
-    """The README's paragraphs on where the subject and the data come from, without their links."""
-    readme = (BUNDLE / "README.md").read_text("utf-8")
-    return re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", "".join(readme.partition(CREDIT_OPENING)[1:]))
 
 
 def _binder(lesson: str, repository: Repository | None) -> Markup:
