@@ -2,13 +2,17 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 BIN := .venv/bin
 
-.PHONY: start test site site-test lint build check-build bench binder-test colab-test lowest-test
+.PHONY: start test quick site site-test pictures plan-test lint build check-build bench binder-test colab-test lowest-test
 
 start: .venv/course-installed
 	$(BIN)/scaling-course start
 
 test: .venv/tools-installed
 	$(BIN)/pytest -n 2 --dist loadgroup
+
+SLOW_TESTS := classroom test_browser.py test_installing.py test_mutants.py test_notebooks.py test_problems.py test_questions.py
+quick: .venv/tools-installed
+	$(BIN)/pytest -n 2 -m "not (browser or whole_site or whole_plan)" $(addprefix --ignore tests/,$(SLOW_TESTS))
 
 lint: .venv/tools-installed
 	$(BIN)/ruff check .
@@ -27,16 +31,19 @@ site: .venv/course-installed
 site-test: .venv/tools-installed
 	REQUIRE_BROWSER=1 $(BIN)/pytest -m whole_site -s tests/publishing/test_whole_site.py
 
+pictures: .venv/tools-installed
+	$(BIN)/python -m tests.pictures
+
 # Without compiled bytecode every baseline would be slow, which would flatter the ratios.
 bench: export PYTHONDONTWRITEBYTECODE :=
 bench: .venv/tools-installed
 	$(BIN)/python -m compileall -q helpers
 	$(BIN)/python -m tests.benchmarks.diagnosis
+	$(BIN)/python -m tests.benchmarks.before_and_after
 	$(BIN)/python -m tests.benchmarks.notebooks
 	$(BIN)/python -m tests.benchmarks.sliders
 	$(BIN)/python -m tests.benchmarks.grading --large
 
-.PHONY: plan-test
 plan-test: .venv/tools-installed
 	$(BIN)/pytest -m whole_plan tests/plans
 

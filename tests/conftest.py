@@ -12,12 +12,20 @@ os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [sys.path[0], os.environ
 import pytest
 from hypothesis import settings
 
+from helpers import content
 from helpers.checking import diagnosis
 from tests.support.jupyter import chromium_page, find_chromium
 
 diagnosis.RAISE_BUGS = True
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def forget_the_course_folder():
+    """A command names its folder once for its process, and here many commands share one process."""
+    yield
+    content.use_course_folder(None)
 
 
 @pytest.fixture
