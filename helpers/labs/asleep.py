@@ -5,13 +5,18 @@ import ipywidgets
 # The browser alone shows the note. After a restart it marks each widget; after a shutdown only the toolbar tells.
 RESTARTED = ".jupyter-widgets-disconnected"
 SHUT_DOWN = ':has(.jp-Notebook-ExecutionIndicator[data-status="unknown"])'
-ASLEEP = f":is(.scaling-widgets{RESTARTED}, .jp-NotebookPanel{SHUT_DOWN} .scaling-widgets)"
+# A rule with :has() only sets variables. One that reached for descendants would have the browser
+# restyle the whole notebook each time that the kernel turns busy, which doubles a slider's step.
 STYLE = f"""
-.scaling-wake-note {{ display: none !important; }}
+.scaling-widgets{RESTARTED}, .jp-NotebookPanel{SHUT_DOWN} {{
+    --scaling-note: flex; --scaling-opacity: 0.5; --scaling-pointer: none;
+}}
+.scaling-wake-note {{ display: var(--scaling-note, none) !important; }}
 .scaling-wake-note p {{ margin: 0; padding: 0.3em 0.9em; border-left: 5px solid #E69F00; line-height: 1.5; }}
-{ASLEEP} > .scaling-wake-note {{ display: flex !important; }}
-{ASLEEP} > .scaling-wake-note ~ * {{ opacity: 0.5; pointer-events: none; }}
-{ASLEEP}::before, {ASLEEP} .jupyter-widgets-disconnected::before {{ display: none; }}
+.scaling-wake-note ~ .jupyter-widgets {{
+    opacity: var(--scaling-opacity, 1); pointer-events: var(--scaling-pointer, auto);
+}}
+.scaling-widgets::before, .scaling-widgets {RESTARTED}::before {{ display: none; }}
 """
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 # Long enough for the kernel to take in a message between two pieces, and to send a picture off after a slider's step.
-SECONDS_BETWEEN_PIECES, SECONDS_AFTER_A_STEP = 0.005, 0.05
+SECONDS_BETWEEN_PIECES, SECONDS_AFTER_A_STEP = 0.005, 0.15
 
 _idle_from = 0.0
 
@@ -32,5 +32,6 @@ def run_when_idle(pieces: Iterator[object]) -> None:
                 next(pieces)
             run_when_idle(pieces)
 
+    wait = min(_idle_from - time.monotonic(), SECONDS_AFTER_A_STEP)
     with suppress(RuntimeError):
-        asyncio.get_running_loop().call_later(SECONDS_BETWEEN_PIECES, next_piece)
+        asyncio.get_running_loop().call_later(max(wait, SECONDS_BETWEEN_PIECES), next_piece)

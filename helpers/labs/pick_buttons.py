@@ -13,16 +13,22 @@ UNPICKED = "scaling-unpicked"
 # In JupyterLab, the fold two cells below stays shut while buttons that work are waiting for a pick.
 WAITING = f".jp-Cell:has(.scaling-widgets:not({RESTARTED}) > .{UNPICKED})"
 # A narrow window moves the sign of a shutdown out of the notebook, so the whole page is searched.
-SHUT_FOLD = f"body:not({SHUT_DOWN}) {WAITING} + .jp-CodeCell + .jp-MarkdownCell details"
+# As in `asleep`, a rule with :has() only sets variables.
 STYLE = f"""
 .scaling-pick .widget-toggle-button {{ width: 4.5em; height: 2.4em; font-size: 15px; }}
 .scaling-pick .widget-toggle-button.mod-active {{
     background: #0072B2; color: white; font-weight: bold;
 }}
 .scaling-pick-status p {{ margin: 0; line-height: 1.5; font-size: 14px; }}
-{SHUT_FOLD} > summary {{ pointer-events: none; }}
-{SHUT_FOLD} > summary::after {{ content: " (opens once you have picked a letter above)"; }}
-{SHUT_FOLD} > :not(summary) {{ display: none; }}
+body:not({SHUT_DOWN}) {{
+    --scaling-if-awake: none; --scaling-awake-note: " (opens once you have picked a letter above)";
+}}
+{WAITING} + .jp-CodeCell + .jp-MarkdownCell {{
+    --scaling-if-shut: var(--scaling-if-awake); --scaling-shut-note: var(--scaling-awake-note);
+}}
+.jp-MarkdownCell details > summary {{ pointer-events: var(--scaling-if-shut, auto); }}
+.jp-MarkdownCell details > summary::after {{ content: var(--scaling-shut-note, none); }}
+.jp-MarkdownCell details > :not(summary) {{ display: var(--scaling-if-shut, revert); }}
 """
 
 

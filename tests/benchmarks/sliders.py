@@ -80,6 +80,8 @@ def measure_lesson(page, url, folder, lesson):
         view = notebook.lab_named(lab.id)
         if not steps:
             first_picture = imported - start, time.perf_counter() - imported
+            # A learner's page has a prediction's buttons on it too, with their style sheet.
+            notebook.run(next(cell.id for cell in document.cells if cell.id.startswith("pick_")))
         paced = median_step(view.cell, lab, PAUSE_MILLISECONDS)
         hurried = median_step(notebook.lab_named(lab.id).cell, lab, 0)
         baseline = notebook.run(f"baseline_{lab.id}")
