@@ -23,6 +23,7 @@ from traitlets.config import Config, PyFileConfigLoader
 
 from helpers import content
 from helpers.course import CONFIG_FILE, SEED_FILE, CourseError, require_course_folder
+from helpers.whole_files import write_whole
 
 LOCK_FILE = ".course.lock"
 SECONDS_TO_WAIT = 2
@@ -104,7 +105,7 @@ def course_seed(root: Path) -> int:
     """The secret that the hidden cases are drawn from, made on first use."""
     path = root / SEED_FILE
     if not path.exists():
-        path.write_text(f"{secrets.randbelow(9 * 10**29) + 10**29}\n")
+        write_whole(path, f"{secrets.randbelow(9 * 10**29) + 10**29}\n")
     text = path.read_text("utf-8-sig").strip()
     if not text.isdecimal() or len(text) < 12:
         advice = "Delete it to get a new one."
@@ -141,9 +142,11 @@ def write_keeping_earlier(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.is_file() and path.read_bytes() != content:
         spares = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
-        spare = shutil.copy2(path, next(spare for spare in spares if not spare.exists()))
+        spare = next(spare for spare in spares if not spare.exists())
+        write_whole(spare, path.read_bytes())
+        shutil.copystat(path, spare)
         print(f"{path} was already there. What it held is now in {spare}.")
-    path.write_bytes(content)
+    write_whole(path, content)
 
 
 def locked(root: str | Path) -> AbstractContextManager[object]:

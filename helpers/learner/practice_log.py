@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from helpers.course import CourseError
+from helpers.whole_files import write_whole
 
 LOG_FILE = "practice.json"
 QUESTION_LOG_FILE = "practice_questions.json"
@@ -65,6 +66,4 @@ def _read(path: Path, kind: type[Entry]) -> list[Entry]:
 
 
 def _write(path: Path, turns: list[Entry]) -> None:
-    draft = path.with_name(f".{path.name}")
-    draft.write_text(json.dumps([asdict(turn) for turn in turns], indent=1), "utf-8")
-    draft.replace(path)
+    write_whole(path, json.dumps([asdict(turn) for turn in turns], indent=1))

@@ -1,12 +1,12 @@
 """Make a learner's folder and open it in JupyterLab."""
 
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 from helpers.course import BUNDLE, LESSONS, REVIEW, CourseError, answer_cells, notebook_path, read_cells
+from helpers.whole_files import write_whole
 
 # For this launch alone: no instructor's tabs, no news pop-up, and labs saved as pictures.
 JUPYTER_CONFIG = Path(__file__).parent / "jupyter"
@@ -25,7 +25,7 @@ def copy_lessons(folder: Path) -> str:
                 kept += 1
             else:
                 path.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(notebook_path(BUNDLE / origin, lesson), path)
+                write_whole(path, notebook_path(BUNDLE / origin, lesson).read_bytes())
                 copied += 1
     report = f"The course is in {folder.resolve()}: {copied} notebooks copied, {kept} already there and left alone."
     if outdated := [lesson for lesson in LESSONS if _answers(folder, lesson) != _answers(BUNDLE, lesson)]:

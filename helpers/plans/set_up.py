@@ -1,7 +1,6 @@
 """`scaling-course init --plan`: add what the plan needs, and change nothing that is there."""
 
 import io
-import shutil
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager, redirect_stdout
 from pathlib import Path
@@ -29,6 +28,7 @@ from helpers.publishing.paper import key_path
 from helpers.publishing.quiz import write_quiz
 from helpers.publishing.slides.decks import write_decks
 from helpers.publishing.slides.folder import copy_text
+from helpers.whole_files import write_whole
 
 
 def init_with_plan(root: Path, wanted: str) -> int:
@@ -49,7 +49,7 @@ def init_with_plan(root: Path, wanted: str) -> int:
         for folder in (files.TO_POST, files.PRIVATE, files.DOWNLOADS):
             folder.mkdir(exist_ok=True)
         if not copy.exists():
-            shutil.copyfile(plan_file, copy)
+            write_whole(copy, plan_file.read_bytes())
         with _only_warnings():
             for work in plan.own_work:
                 _add_assignment(work, layout)
@@ -114,7 +114,8 @@ def _add_assignment(work: Homework | LabSession, layout: CourseDirectory) -> Non
         metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
         with locked(layout.root):
             source.parent.mkdir(parents=True, exist_ok=True)
-            nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), source)
+            notebook = nbformat.v4.new_notebook(cells=cells, metadata=metadata)
+            write_whole(source, nbformat.writes(notebook) + "\n")
             generate_release(layout, work.name)
     if not AssignmentFolders(work.name, layout).release.exists():
         with locked(layout.root):
@@ -157,13 +158,13 @@ def _add_decks(plan: Plan) -> None:
         with TemporaryDirectory() as scratch:
             for deck in write_decks(Path(scratch), for_students=for_students):
                 if deck.stem in missing:
-                    shutil.copyfile(deck, missing[deck.stem])
+                    write_whole(missing[deck.stem], deck.read_bytes())
 
 
 def _add_page(plan: Plan, page: Path, layout: CourseDirectory) -> None:
     html = plan_page(plan, {name: read_cells(_source_of(name, layout)) for name in plan.notebooks})
     if not page.exists():
-        page.write_text(html, "utf-8")
+        write_whole(page, html)
     elif page.read_text("utf-8", "replace") != html:
         advice = "Delete it to have it written afresh."
         print(f"Warning: {page} was kept as it is, and differs from the plan. {advice}")

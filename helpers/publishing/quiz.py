@@ -20,6 +20,7 @@ from helpers.course import CourseError
 from helpers.publishing import canvas, moodle, paper
 from helpers.publishing.exam import Exam, draw_exam
 from helpers.publishing.markup import UNPRINTABLE
+from helpers.whole_files import write_whole
 
 LONGEST_NAME = 80
 
@@ -114,5 +115,5 @@ def _write_all_or_none(files: dict[Path, bytes]) -> None:
             if path not in earlier:
                 path.unlink()
             elif path.read_bytes() != earlier[path]:
-                path.write_bytes(earlier[path])
+                write_whole(path, earlier[path])
         raise

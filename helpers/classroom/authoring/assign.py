@@ -30,6 +30,7 @@ from helpers.classroom.submissions.files import fingerprint
 from helpers.course import LESSONS, REVIEW, Cell, CourseError, read_cells
 from helpers.exercises import editions
 from helpers.problems import Replaced
+from helpers.whole_files import write_whole
 
 GOOD_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,49}")
 # In a source's metadata: what its cells were when `assign` wrote them.
@@ -89,7 +90,7 @@ def _write_source(source: Path, cells: list[Cell], sets: list[str]) -> None:
     metadata: dict[str, Any] = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
     metadata |= {AS_ASSIGNED: _digest(cells), SETS_KEY: sets}
     source.parent.mkdir(parents=True, exist_ok=True)
-    nbformat.write(new_notebook(cells, metadata), source)
+    write_whole(source, nbformat.writes(new_notebook(cells, metadata)) + "\n")
 
 
 def _print_cautions(items: list[Any]) -> None:
@@ -114,7 +115,7 @@ def _record_sets(source: Path, sets: list[str]) -> bool:
     if notebook.metadata.get(SETS_KEY) == sets:
         return False
     notebook.metadata[SETS_KEY] = sets
-    nbformat.write(notebook, source)
+    write_whole(source, nbformat.writes(notebook) + "\n")
     # Its cells are unchanged, so the release must not look stale.
     os.utime(source, ns=(before.st_atime_ns, before.st_mtime_ns))
     return True

@@ -23,6 +23,7 @@ from helpers.classroom.submissions.cells import SOLUTION_KEY
 from helpers.classroom.submissions.files import fingerprint
 from helpers.course import LESSONS, STILLS_VARIABLE, CourseError, notebook_path, read_cells, topic
 from helpers.layout import notebook_files
+from helpers.whole_files import write_whole
 
 SOLUTION_MARKER = re.compile(r"^ *#+ (BEGIN|END) SOLUTION *\n?", re.MULTILINE)
 
@@ -128,7 +129,7 @@ def _write_solution(root: Path, scratch: Path, lesson: str) -> None:
 
 def _write(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, "utf-8", newline="\n")
+    write_whole(path, text)
 
 
 def _solution_is_current(root: Path, lesson: str) -> bool:

@@ -15,6 +15,7 @@ from helpers.classroom.config import warning_about
 from helpers.classroom.folder import course_seed, locked, open_course
 from helpers.classroom.preprocessors import asking_for_id
 from helpers.course import BUNDLE, CONFIG_FILE, CourseError, notebook_path
+from helpers.whole_files import write_whole
 
 CONFIG = """\
 from helpers.classroom.config import configure
@@ -40,7 +41,7 @@ class _Generate(GenerateAssignment):
 def init_course(root: Path, *, with_advice: bool = True) -> int:
     root.mkdir(parents=True, exist_ok=True)
     if not (root / CONFIG_FILE).exists():
-        (root / CONFIG_FILE).write_text(CONFIG)
+        write_whole(root / CONFIG_FILE, CONFIG)
     course_seed(root)
     coursedir = open_course(root)
     lessons = sorted(path.parent.name for path in BUNDLE.glob("source/*/*.ipynb"))
@@ -67,10 +68,10 @@ def _add_lesson(coursedir: CourseDirectory, lesson: str, in_gradebook: bool) -> 
         Path(coursedir.format_path(step, ".", lesson))
         for step in (coursedir.source_directory, coursedir.release_directory)
     )
-    missing = not source.exists()
+    missing = not any(source.glob("*.ipynb"))
     if missing:
-        source.mkdir(parents=True)
-        shutil.copyfile(notebook_path(BUNDLE / "source", lesson), source / f"{lesson}.ipynb")
+        source.mkdir(parents=True, exist_ok=True)
+        write_whole(source / f"{lesson}.ipynb", notebook_path(BUNDLE / "source", lesson).read_bytes())
     if in_gradebook and release.exists():
         return missing
     # If only the gradebook lacks it, the release may be the instructor's work.

@@ -18,6 +18,7 @@ from helpers.classroom.submissions.cells import ID_CELL, is_answer, name
 from helpers.classroom.submissions.files import copy_files
 from helpers.classroom.submissions.master import Master
 from helpers.course import Cell, CourseError, read_cells
+from helpers.whole_files import write_whole
 
 # In a key's metadata. Only a file that has it is written over.
 IS_KEY = "scaling_course_key"
@@ -68,7 +69,7 @@ def write_key(wanted: str, student_id: str, to: Path) -> int:
     to.parent.mkdir(parents=True, exist_ok=True)
     data = assignment.data_files.items()
     copy_files({file: path for file, path in data if not (to.parent / file).exists()}, to.parent)
-    nbformat.write(key, to)
+    write_whole(to, nbformat.writes(key) + "\n")
 
     what = f"{assignment.name}, solved for the id {student_id.strip()}"
     print(f"Wrote {to}: {what}. Keep it from the students.")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from helpers import catalogue, content
 from helpers.course import CourseError, require_course_folder
+from helpers.whole_files import write_whole
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -28,6 +29,6 @@ def new_item(kind: str, item_id: str) -> int:
             f"The id {item_id} is already taken by the {taken.kind} of that name. Choose another."
         )
     path.parent.mkdir(exist_ok=True)
-    path.write_text(template.replace("ITEM_ID", item_id), "utf-8")
+    write_whole(path, template.replace("ITEM_ID", item_id))
     print(f"Wrote {path}. Edit it, and then try it with: scaling-course verify {item_id}")
     return 0

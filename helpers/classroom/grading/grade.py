@@ -24,6 +24,7 @@ from helpers.classroom.lms.intake import collect
 from helpers.classroom.reports.report import Report
 from helpers.classroom.reports.writing import write_feedback, write_reports
 from helpers.course import CourseError
+from helpers.whole_files import write_whole
 
 MOST_LINES = 15
 
@@ -83,7 +84,7 @@ def _find_work(
         require_work_for(assignment, download)
         found = collect(download, assignment).notices
         kept.parent.mkdir(exist_ok=True)
-        kept.write_text(json.dumps([*map(asdict, found)], indent=1))
+        write_whole(kept, json.dumps([*map(asdict, found)], indent=1))
     notices = [Notice(**each) for each in json.loads(kept.read_bytes())] if kept.exists() else []
     students = assignment.students()
     if not students and not notices:

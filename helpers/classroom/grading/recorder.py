@@ -13,6 +13,7 @@ from nbgrader.api import Comment, Grade, Gradebook, Student, SubmittedAssignment
 from helpers.classroom.folder import remove_folder
 from helpers.classroom.grading.lateness import LatePolicy
 from helpers.classroom.grading.pipeline import GradingOutcome, Pipeline
+from helpers.whole_files import write_whole
 
 HELD_DIRECTORY = "held_marks"
 PENALTY = "late penalty"
@@ -112,7 +113,7 @@ class Recorder:
                 held = self._held_file(student)
                 earlier = json.loads(held.read_bytes()) if held.exists() else {}
                 held.parent.mkdir(parents=True, exist_ok=True)
-                held.write_text(json.dumps(earlier | given, indent=1))
+                write_whole(held, json.dumps(earlier | given, indent=1))
             for part in row.notebooks:
                 for item in (*part.grades, *part.comments, part):
                     self._db.delete(item)

@@ -11,12 +11,13 @@ from helpers.classroom.folder import AssignmentFolders
 from helpers.classroom.lms.names import words_of
 from helpers.classroom.lms.scores import ClassResults
 from helpers.classroom.lms.senders import read_lms_sheet
+from helpers.whole_files import write_whole
 
 
 def keep_class_list(file: Path, folders: AssignmentFolders) -> None:
     _, sheet = read_lms_sheet(file)
     folders.class_list.parent.mkdir(exist_ok=True)
-    folders.class_list.write_bytes(sheet.to_bytes())
+    write_whole(folders.class_list, sheet.to_bytes())
 
 
 def absent(results: ClassResults) -> tuple[list[str], str]:

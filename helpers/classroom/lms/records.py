@@ -12,6 +12,7 @@ from nbgrader.coursedir import CourseDirectory
 
 from helpers.classroom.folder import AssignmentFolders
 from helpers.course import CourseError
+from helpers.whole_files import write_whole
 
 
 class Record(TypedDict):
@@ -37,7 +38,6 @@ def read_records(coursedir: CourseDirectory) -> dict[str, Records]:
 
 
 def write_records(folders: AssignmentFolders, records: Records) -> None:
-    draft = Path(folders.coursedir.root, "intake", f"{folders.name}.tmp")
-    draft.parent.mkdir(exist_ok=True)
-    draft.write_text(json.dumps(records, indent=1, ensure_ascii=False, sort_keys=True), "utf-8")
-    draft.replace(draft.with_suffix(".json"))
+    path = Path(folders.coursedir.root, "intake", f"{folders.name}.json")
+    path.parent.mkdir(exist_ok=True)
+    write_whole(path, json.dumps(records, indent=1, ensure_ascii=False, sort_keys=True))

@@ -14,6 +14,7 @@ from helpers.classroom.lms.plain import Plain
 from helpers.classroom.lms.unpack import Unpacked
 from helpers.classroom.submissions.files import TIMESTAMP, digest
 from helpers.classroom.submissions.timestamp import read_timestamp
+from helpers.whole_files import write_whole
 
 
 def store(files: list[Unpacked], folder: Path) -> Iterator[tuple[str, str]]:
@@ -72,7 +73,7 @@ def _store_attempt(
     has_work = any(is_notebook(file.upload.name) for file in new)
     if submitted and (stamped is None or (has_work and submitted > stamped)):
         stamp = f"{submitted.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC"
-        (folder / TIMESTAMP).write_text(stamp)
+        write_whole(folder / TIMESTAMP, stamp)
 
     latest_ns = replaced_ns
     for position, file in enumerate(new):

@@ -18,6 +18,7 @@ from helpers.classroom.lms.sheet import (
 )
 from helpers.classroom.marking.answers import Answer, Question
 from helpers.course import CourseError
+from helpers.whole_files import write_whole
 
 KEY, COMMENT, NOT_THIS_QUESTION = "Key", "Comment", "n/a"
 # Once tidied, the start of a heading that `_headings` writes.
@@ -66,7 +67,7 @@ def write_sheets(answers: list[Answer], markers: Sequence[str], folder: Path) ->
             paths = (folder / f"{stem}.csv" for stem in numbered(marker))
             file = next(path for path in paths if not path.exists())
             folder.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(_sheet(share))
+            write_whole(file, _sheet(share))
             asked = ", ".join(sorted({answer.question.name for answer in share}))
             lines.append(f"{file}: {len(share)} to mark, of {asked}.")
     return lines

@@ -19,6 +19,7 @@ from helpers.classroom.reports.report import Report
 from helpers.classroom.reports.sittings import comparison_for
 from helpers.classroom.submissions.files import EXCHANGE_FILES, SECRET
 from helpers.course import CourseError
+from helpers.whole_files import write_whole
 
 
 def write_feedback(
@@ -34,12 +35,12 @@ def write_feedback(
         hide_tests = HideTests(parent=pipeline.converter)
         for part in row.notebooks:
             notebook, _ = hide_tests(outcome.notebooks[part.name], {})
-            _write(folder / f"{part.name}.html", feedback_page(notebook, part))
+            write_whole(folder / f"{part.name}.html", feedback_page(notebook, part))
     else:
         cause = None if outcome.is_our_fault else outcome.cause
         for master in assignment.masters:
             page = render("not_graded.html", master.name, student=student, cause=cause)
-            _write(folder / f"{master.name}.html", page)
+            write_whole(folder / f"{master.name}.html", page)
     work = assignment.autograded(student) if row else assignment.submitted(student)
     for file in EXCHANGE_FILES:
         if (work / file).is_file() and not (work / file).is_symlink():
@@ -83,11 +84,7 @@ def write_reports(report: Report, assignment: Assignment, gradebook: Gradebook) 
     }
     page = Path(assignment.coursedir.root, "reports", f"{assignment.name}.html")
     page.parent.mkdir(exist_ok=True)
-    _write(page, report.as_html())
+    write_whole(page, report.as_html())
     values = {"lessons": begun, "totals": totals, "UNMARKED": HAS_UNMARKED}
-    _write(page.with_stem("all_students"), render("all_students.html", "All students", **values))
+    write_whole(page.with_stem("all_students"), render("all_students.html", "All students", **values))
     return page
-
-
-def _write(path: Path, page: str) -> None:
-    path.write_text(page, "utf-8", "replace")

@@ -28,6 +28,7 @@ from tqdm import tqdm
 from helpers.authoring import Lab
 from helpers.course import PACKAGE, CourseError, unknown
 from helpers.labs.base import Frames
+from helpers.whole_files import write_whole
 
 CACHE_VARIABLE = "SCALING_COURSE_CACHE"
 LIBRARIES = ("contourpy", "matplotlib", "numpy", "pandas", "pillow", "scikit-learn", "scipy")
@@ -131,13 +132,6 @@ def _draw(reel: Reel, positions: list[Position]) -> int:
         write_whole(reel.picture(position).with_suffix(".html"), readout.encode())
         write_whole(reel.picture(position), webp.getvalue())
     return len(positions)
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Write a file of the cache, so that another build never reads half of it."""
-    partial = path.with_name(f"{path.name}.{os.getpid()}")
-    partial.write_bytes(content)
-    partial.replace(path)
 
 
 @cache

@@ -17,7 +17,8 @@ from nbconvert.preprocessors import CellExecutionError, ExecutePreprocessor
 from helpers.classroom.authoring.handout import write_handout
 from helpers.classroom.authoring.init import init_course
 from helpers.course import BUNDLE, PACKAGE, Cell, CourseError, notebook_path, read_cells
-from helpers.publishing.live.frames import LIBRARIES, cache_folder, write_whole
+from helpers.publishing.live.frames import LIBRARIES, cache_folder
+from helpers.whole_files import write_whole
 
 SECONDS_PER_CELL = 600
 LAB_CALL = re.compile(r'labs\.show\("(\w+)"\)')

@@ -13,6 +13,7 @@ from helpers.publishing import live
 from helpers.publishing.live.frames import draw_ahead
 from helpers.publishing.slides.folder import FOLDER, LECTURES
 from helpers.publishing.slides.slide import Slide, read_slides
+from helpers.whole_files import write_whole
 
 
 def write_decks(
@@ -64,7 +65,7 @@ def _write(text: Path, slides: list[Slide], to: Path, for_students: bool) -> Pat
         notes_plugin=base64.b64encode((reveal / "plugin/notes/notes.js").read_bytes()).decode(),
     )
     deck = to / f"{text.stem}.html"
-    deck.write_text(page, "utf-8")
+    write_whole(deck, page)
     return deck
 
 

@@ -1,7 +1,8 @@
 """Where the lectures' text is. Light to import, since every `init` copies it."""
 
-import shutil
 from pathlib import Path
+
+from helpers.whole_files import write_whole
 
 LECTURES = Path(__file__).with_name("lectures")
 # Where a course folder keeps its own text.
@@ -13,4 +14,6 @@ def copy_text(course_folder: Path) -> list[Path]:
     folder = course_folder / FOLDER
     folder.mkdir(parents=True, exist_ok=True)
     missing = [text for text in sorted(LECTURES.glob("*.md")) if not (folder / text.name).exists()]
-    return [Path(shutil.copyfile(text, folder / text.name)) for text in missing]
+    for text in missing:
+        write_whole(folder / text.name, text.read_bytes())
+    return [folder / text.name for text in missing]
