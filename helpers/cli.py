@@ -108,6 +108,12 @@ def _site(options: argparse.Namespace) -> int:
     return write_site(options.to, options.repository)
 
 
+def _sample(options: argparse.Namespace) -> int:
+    from helpers.classroom.sample import write_sample
+
+    return write_sample(options.name, options.students, options.to)
+
+
 def _grade(options: argparse.Namespace) -> int:
     with _warming_up():
         from helpers.classroom.grading.grade import grade_lesson
@@ -221,6 +227,12 @@ def _parser() -> argparse.ArgumentParser:
     site.add_argument("--to", required=True, type=Path, metavar="DIR")
     site.add_argument("--repository", metavar="URL", help="where you host the course, for Binder")
     site.set_defaults(run=_site)
+
+    sample = commands.add_parser("sample", help="write a generated class, to rehearse grading on")
+    sample.add_argument("name", metavar="NAME", help="a lesson, or this folder's assignment")
+    sample.add_argument("--to", required=True, type=Path, metavar="ZIP")
+    sample.add_argument("--students", type=_positive, default=30, metavar="N", help="default: 30")
+    sample.set_defaults(run=_sample)
 
     grade = commands.add_parser("grade", help="in a course folder: grade, write feedback and the class report")
     grade.add_argument("lesson", metavar="LESSON")

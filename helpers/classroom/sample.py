@@ -1,4 +1,4 @@
-"""A generated class to try grading on: `python -m helpers.classroom.sample 03_distances --to sample.zip`.
+"""A generated class to try grading on: `scaling-course sample 03_distances --to sample.zip`.
 
 In a course folder, it also takes the name of a homework.
 """
@@ -8,6 +8,7 @@ import ast
 import builtins
 import csv
 import inspect
+import io
 import json
 import random
 import sys
@@ -31,6 +32,7 @@ from helpers.classroom.submissions import statements
 from helpers.classroom.submissions.cells import ID_CELL, is_answer, is_code, is_locked, is_test, name, new_cell
 from helpers.classroom.submissions.master import Master
 from helpers.course import BUNDLE, LESSONS, Cell, CourseError, mark_scheme, notebook_path, read_cells, unknown
+from helpers.whole_files import write_whole
 
 FIRST_ID = 9001
 WRITTEN = "This is a generated sample answer. Give it any mark."
@@ -118,7 +120,8 @@ def write_class(lesson: str, students: int, download: Path, root: Path = BUNDLE)
     ]
     for path in filter(Path.exists, (download, gradebook)):
         raise FileExistsError(f"{path} is already there. Delete it, or give another name.")
-    with zipfile.ZipFile(download, "x", zipfile.ZIP_DEFLATED) as archive:
+    packed, table = io.BytesIO(), io.StringIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for number in range(1, students + 1):
             user, label = FIRST_ID + number - 1, f"{number:02}"
             typed = f" SAMPLE{label} " if number % 6 == 0 else f"sample{label}"
@@ -126,12 +129,29 @@ def write_class(lesson: str, students: int, download: Path, root: Path = BUNDLE)
             file, content = _with_mishap(number, lesson, cells, root)
             archive.writestr(f"samplestudent{label}_{user}_{70000 + number}_{file}", content)
             rows.append([f"Sample Student {label}", str(user), "", f"sample{label}", "Generated sample"])
-    with gradebook.open("x", newline="", encoding="utf-8") as table:
-        csv.writer(table).writerows(rows)
+    csv.writer(table).writerows(rows)
+    download.parent.mkdir(parents=True, exist_ok=True)
+    write_whole(download, packed.getvalue())
+    write_whole(gradebook, table.getvalue().encode())
     return gradebook
 
 
+def write_sample(lesson: str, students: int, download: Path) -> int:
+    """`scaling-course sample`: write a generated class for a lesson, or for this folder's homework."""
+    lesson = Path(lesson).name  # Tab completion gives "source/hw1/".
+    root = BUNDLE if lesson in LESSONS else Path.cwd()
+    if not all(notebook_path(root / step, lesson).is_file() for step in ("source", "release")):
+        here = (path.name for path in root.glob("release/*/") if path.name != lesson)
+        raise unknown("lesson or assignment", lesson, {*LESSONS, *here})
+    gradebook = write_class(lesson, students, download, root)
+    print(f"Wrote {download} and {gradebook}: {students} generated students, none of them real.")
+    if stage_of(root / "source" / lesson):
+        print(describe_planted())
+    return 0
+
+
 def main() -> None:
+    """The same command, as `python -m helpers.classroom.sample`."""
     parser = argparse.ArgumentParser(prog="python -m helpers.classroom.sample", description=__doc__)
     parser.add_argument("lesson", metavar="LESSON", help="a lesson, or an assignment of this course folder")
     parser.add_argument("--students", type=int, default=30, metavar="N", help="default: 30")
@@ -139,17 +159,12 @@ def main() -> None:
     options = parser.parse_args()
     if options.students < 1:
         parser.error("--students must be 1 or more")
-    root = BUNDLE if options.lesson in LESSONS else Path.cwd()
-    if not all(notebook_path(root / step, options.lesson).is_file() for step in ("source", "release")):
-        here = (path.name for path in root.glob("release/*/") if path.name != options.lesson)
-        parser.error(f"{unknown('lesson or assignment', options.lesson, {*LESSONS, *here})}")
     try:
-        gradebook = write_class(options.lesson, options.students, options.to, root)
-    except (OSError, CourseError) as error:
+        write_sample(options.lesson, options.students, options.to)
+    except CourseError as error:
+        parser.error(str(error))
+    except OSError as error:
         sys.exit(str(error))
-    print(f"Wrote {options.to} and {gradebook}: {options.students} generated students, none of them real.")
-    if stage_of(root / "source" / options.lesson):
-        print(describe_planted())
 
 
 if __name__ == "__main__":

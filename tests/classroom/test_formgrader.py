@@ -16,7 +16,7 @@ MARKUP = "<img src=x onerror='window.ran = true'>"
 
 def test_a_mark_given_in_formgrader_reaches_the_export(new_course, page):
     course = new_course()
-    course.run("python", "-m", "helpers.classroom.sample", LESSON, "--students", 9, "--to", "sample.zip")
+    course.run("scaling-course", "sample", LESSON, "--students", 9, "--to", "sample.zip")
     assert "8 graded" in course.grade("--from", "sample.zip")
     student = min(course.scores())
     automatic = sum(filter(None, course.scores()[student].values()))
