@@ -1,6 +1,7 @@
 """The course's nbgrader preprocessors, which `grade` and nbgrader's commands both run."""
 
 import html
+import math
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from nbgrader.preprocessors import (
     Execute,
     NbGraderPreprocessor,
 )
-from traitlets import Integer
+from traitlets import Float, Integer
 
 from helpers.asking.reading import answer_line
 from helpers.authoring import Problem, Question
@@ -90,6 +91,9 @@ class ExecuteConfined(Execute):
     """Run the notebook in a confined process, and judge its checks outside it."""
 
     memory_mb = Integer(2048, help="The memory that a submission may take.").tag(config=True)
+    # Gradescope's autograder sets these two. `Start` says what they mean.
+    user = Integer(None, allow_none=True).tag(config=True)
+    ends_at = Float(math.inf).tag(config=True)
 
     def preprocess(self, nb: Any, resources: Any = None, km: Any = None) -> Processed:
         notes, assignment = notes_of(nb), resources[KEY]
@@ -106,7 +110,7 @@ class ExecuteConfined(Execute):
             notes.student_id = variants.typed_id(nb.cells)
             if not notes.student_id:
                 notes.ids_tried = resources.get(OWN_IDS, [])
-                _recover_id(nb.cells, master, settings, notes)
+                _recover_id(nb.cells, master, settings, notes, assignment.reveals_keys)
             if notes.student_id:
                 settings = replace(settings, variants=variants.drawn_for(master, notes.student_id))
                 draws = concept_questions.draws_for(master, notes.student_id)
@@ -132,7 +136,8 @@ class ExecuteConfined(Execute):
             imports.append("import matplotlib.pyplot")
         answers = tuple(sorted(frozenset().union(*master.provides.values())))
         private, memory = assignment.private_paths, self.memory_mb * MEGABYTE
-        start = Start(tuple(imports), answers, private, assignment.needs_reference, memory)
+        limits: dict[str, Any] = {"memory": memory, "user": self.user, "ends_at": self.ends_at}
+        start = Start(tuple(imports), answers, private, assignment.needs_reference, **limits)
         files, check_names = files_in(folder, EXCHANGE_FILES), judge.names_of_check(master)
         return RunSettings(start, files, self.seconds, assignment.seed, check_names, master.edition)
 
@@ -142,11 +147,13 @@ class ExecuteConfined(Execute):
         return self.timeout if self.timeout and self.timeout > 0 else 86_400
 
 
-def _recover_id(cells: list[Cell], master: Master, settings: RunSettings, notes: Notes) -> None:
+def _recover_id(
+    cells: list[Cell], master: Master, settings: RunSettings, notes: Notes, reveal: bool
+) -> None:
     """Find which of the student's own ids the answers fit. A classmate's id is never tried."""
     solved = {}
     for own in notes.ids_tried or ():
-        marked = concept_questions.check_outputs(cells, master, own, Notes())
+        marked = concept_questions.check_outputs(cells, master, own, Notes(), reveal=reveal)
         drawn = variants.drawn_for(master, own)
         solved[own] = len(problems_solved(cells, replace(settings, marked=marked), drawn))
     if any(solved.values()):

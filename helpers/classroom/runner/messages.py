@@ -30,6 +30,10 @@ class Start(msgspec.Struct, frozen=True):
     reference_open: bool
     memory: int
     scratch: str = ""
+    # Where the grader is root, the user to run as.
+    user: int | None = None
+    # When all of the submission has to be done, by `time.monotonic`.
+    ends_at: float = math.inf
 
 
 class Run(msgspec.Struct, frozen=True):

@@ -24,7 +24,7 @@ import msgspec
 from helpers.checking.local import LocalRunner
 from helpers.checking.protocol import Attempt, plain
 from helpers.checking.rules import given
-from helpers.classroom.runner import confine, messages, stand_ins
+from helpers.classroom.runner import confine, messages, other_user, stand_ins
 from helpers.classroom.runner.messages import (
     CallAnswer,
     CallBack,
@@ -154,6 +154,8 @@ class _Server:
         self._shell.answer_names = start.answers
         if start.reference_open:
             stand_ins.open_reference()
+        if start.user is not None:
+            other_user.become(start.user, start.scratch, reference_open=start.reference_open)
         if rules is not None:
             confine.confine(start.scratch, rules, start.memory)
 

@@ -29,6 +29,8 @@ from helpers.course import CourseError
 
 SECONDS_TO_START = 120
 SECONDS_BETWEEN_POLLS = 0.1
+# Of the time until `Start.ends_at`, so that endless answers leave some for those after them.
+SHARE_OF_TIME_LEFT = 1 / 6
 
 Expected = TypeVar("Expected", RunResult, CallResults)
 
@@ -61,6 +63,7 @@ class Session:
     """A new process, in a scratch folder with copies of `files`. Its replies are untrusted."""
 
     def __init__(self, start: Start, files: dict[str, Path]) -> None:
+        self._ends_at = start.ends_at
         self._scratch = tempfile.mkdtemp(prefix="scaling-course-")
         copy_files(files, Path(self._scratch))
         first = pickle.dumps(msgspec.structs.replace(start, scratch=self._scratch))
@@ -86,6 +89,7 @@ class Session:
     def ask(self, order: Order, expected: type[Expected], seconds: float) -> Expected:
         """Send an order. Raises SessionEnded if no fitting reply comes within `seconds`."""
         boxes: list[Callable[..., Any]] = []
+        seconds = min(seconds, SHARE_OF_TIME_LEFT * (self._ends_at - time.monotonic()))
         return self._exchange(pickled(order, boxes), expected, seconds, boxes)
 
     def _exchange(
