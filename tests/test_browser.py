@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -71,6 +72,28 @@ def test_a_fast_drag_skips_stale_frames_and_ends_on_the_last_value(page, url):
     view.burst(0, "ArrowLeft", 20)
     expect(view.caption).to_contain_text("p = -1:")
     assert 1 <= page.evaluate("window.frames_drawn") <= 3
+
+
+def test_a_step_shows_the_kernels_own_frame_before_the_kernel_answers(page, url):
+    notebook = open_lesson(page, url, "01_one_formula")
+    view = show(notebook, "one_formula")
+    expect(view.cell.locator("[data-positions]").first).to_be_attached()
+    lab, before = view.cell.locator(".scaling-lab"), view.pixels()
+    # The kernel hears nothing of the step until its messages are let through.
+    page.evaluate("""() => {
+        const send = WebSocket.prototype.send, held = [];
+        WebSocket.prototype.send = function (message) { held.push(() => send.call(this, message)); };
+        window.letThrough = () => { WebSocket.prototype.send = send; held.forEach(go => go()); };
+    }""")
+    view.handles.first.press("ArrowRight")
+    expect(view.caption).to_be_hidden()
+    ahead = view.pixels(), lab.inner_text().split(), lab.bounding_box()["height"]
+    assert ahead[0] != before
+    page.evaluate("letThrough()")
+    expect(view.caption).to_be_visible()
+    expect(view.picture).not_to_have_attribute("srcset", re.compile("."))
+    assert (view.pixels(), lab.inner_text().split(), lab.bounding_box()["height"]) == ahead
+    notebook.shut_down()
 
 
 def test_a_preset_sets_both_sliders(page, url):

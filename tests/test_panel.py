@@ -1,6 +1,7 @@
 """A lab's widgets, and what it does before and after its first picture."""
 
 import asyncio
+import re
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ import pytest
 
 from helpers import labs
 from helpers.course import LESSONS
+from helpers.labs import asleep, pick_buttons
 from helpers.labs.idle import run_when_idle, undisturbed
 from helpers.labs.panel import Panel
 
@@ -85,3 +87,11 @@ def test_the_next_step_is_drawn_ahead_and_a_drag_leaves_no_queue():
 
     position, stops = asyncio.run(kernel()), frames.lab.sliders["power"].stops
     assert drawn[0] == stops[position - 1] and set(drawn) == {stops[position - 1], stops[position + 1]}
+
+
+@pytest.mark.parametrize("style", [asleep.STYLE, pick_buttons.STYLE], ids=["asleep", "picks"])
+def test_a_rule_that_watches_the_kernel_only_sets_variables(style):
+    """Any other has the browser restyle the whole notebook at each step of a slider."""
+    bodies = [body for selector, body in re.findall(r"([^{}]*){([^{}]*)}", style) if ":has(" in selector]
+    properties = re.findall(r"([\w-]+):", "".join(bodies))
+    assert properties and all(name.startswith("--") for name in properties)

@@ -10,26 +10,8 @@ from helpers.authoring import Slider
 from helpers.labs.asleep import with_wake_note
 from helpers.labs.base import Frames
 from helpers.labs.idle import run_when_idle, undisturbed
+from helpers.labs.script import STYLE_OF_FRAMES_AHEAD, frame_ahead, script_widget
 from helpers.labs.stills import WIDTH
-
-# ipywidgets gives a handle no name, and has it announce its position in the list of stops, not its value.
-NAME_HANDLES = """
-const describe = lab => lab.querySelectorAll(".widget-slider").forEach(slider => {
-    const handle = slider.querySelector("[role=slider]");
-    for (const [attribute, source] of [["aria-label", ".widget-label"], ["aria-valuetext", ".widget-readout"]]) {
-        const text = slider.querySelector(source)?.textContent;
-        if (handle && text && handle.getAttribute(attribute) !== text) handle.setAttribute(attribute, text);
-    }
-});
-(function start(tries) {
-    if (typeof element === "undefined" || !(element instanceof Element)) return;  // Only some editors give it.
-    const lab = element.closest(".scaling-lab");
-    if (!lab) return tries && setTimeout(start, 100, tries - 1);
-    const changes = {subtree: true, childList: true, attributeFilter: ["aria-valuetext"]};
-    new MutationObserver(() => describe(lab)).observe(lab, changes);
-    describe(lab);
-})(300);
-"""
 
 # In a narrow lab, a slider's track takes a line of its own, below its label and value.
 NARROW_LAYOUT = """
@@ -61,10 +43,8 @@ def slider_widget(slider: Slider) -> ipywidgets.SelectionSlider:
     )
 
 
-def handle_namer() -> ipywidgets.Output:
-    """An unseen widget that runs the script each time that the lab is shown, and is not saved as an output."""
-    script = {"output_type": "display_data", "data": {"application/javascript": NAME_HANDLES}, "metadata": {}}
-    return ipywidgets.Output(outputs=(script,), layout={"display": "none"})
+def _styled(caption: str) -> str:
+    return f'<div style="line-height:1.5;font-size:14px;min-height:3em">{caption}</div>'
 
 
 class Panel:
@@ -72,7 +52,8 @@ class Panel:
 
     The browser sends a slider's next value only once the kernel is done with the last, and keeps
     only the newest meanwhile. Drawing later, on a timer or a thread, would let a queue build up.
-    Between steps, it draws the neighbouring settings into the cache.
+    Between steps, it draws the neighbouring settings into the cache, and sends the browser those
+    of the slider in use.
     """
 
     def __init__(self, frames: Frames) -> None:
@@ -82,14 +63,17 @@ class Panel:
         self.sliders = {name: slider_widget(slider) for name, slider in lab.sliders.items()}
         self.buttons = [ipywidgets.Button(description=label, layout={"width": "auto"}) for label in lab.presets]
         self.picture = Picture(format="png", tooltip=lab.alt, layout={"width": "98%", "max_width": f"{WIDTH}px"})
-        self.caption = ipywidgets.HTML(layout={"max_width": f"{WIDTH}px"})
+        text_layout = {"max_width": f"{WIDTH}px", "margin": "0 2px"}
+        self.caption = ipywidgets.HTML(layout=text_layout).add_class("scaling-read-out")
+        self.frames_ahead = ipywidgets.HTML(layout=text_layout)
         for slider in self.sliders.values():
             slider.observe(self._redraw, "value")
         for button in self.buttons:
             button.on_click(self._set_preset)
         buttons = [ipywidgets.HBox(self.buttons, layout={"flex_flow": "row wrap"})] if self.buttons else []
-        parts = [*buttons, *self.sliders.values(), self.picture, self.caption, handle_namer()]
-        self.view = with_wake_note(parts, "sliders", NARROW_LAYOUT)
+        shown = [self.picture, self.caption, self.frames_ahead]
+        parts = [*buttons, *self.sliders.values(), *shown, script_widget()]
+        self.view = with_wake_note(parts, "sliders", NARROW_LAYOUT + STYLE_OF_FRAMES_AHEAD)
         self.view.add_class("scaling-lab")
         self._redraw()
 
@@ -105,7 +89,7 @@ class Panel:
         if not self._setting_preset:
             png, caption = self._frames.draw(**self._settings(self._positions()))
             self.picture.value = png
-            self.caption.value = f'<div style="line-height:1.5;font-size:14px;min-height:3em">{caption}</div>'
+            self.caption.value = _styled(caption)
             # A learner's own function runs only when they ask for it.
             if self._frames.lab.own is None:
                 run_when_idle(self._draw_neighbours(self._positions(), change))
@@ -117,12 +101,20 @@ class Panel:
         sliders = self._frames.lab.sliders
         return {name: sliders[name].stops[position] for name, position in positions.items()}
 
-    def _draw_neighbours(self, here: dict[str, int], change: Any) -> Iterator[object]:
+    def _draw_neighbours(self, here: dict[str, int], change: Any) -> Iterator[None]:
         """Draw each setting that is one step away, the likeliest first, until a slider moves."""
-        steps = [(name, step) for name in here for step in (1, -1)]
+        moved, direction = next(iter(here)), 1
         if change:
             (moved,) = (name for name, slider in self.sliders.items() if slider is change.owner)
-            steps.insert(0, (moved, 1 if change.new > change.old else -1))
-        for name, step in steps:
-            if self._positions() == here and 0 <= here[name] + step < len(self.sliders[name].options):
-                yield self._frames.draw(**self._settings(here | {name: here[name] + step}))
+            direction = 1 if change.new > change.old else -1
+        ahead = []
+        for name in sorted(here, key=lambda name: name != moved):
+            for position in (here[name] + direction, here[name] - direction):
+                if self._positions() == here and 0 <= position < len(self.sliders[name].options):
+                    there = here | {name: position}
+                    png, caption = self._frames.draw(**self._settings(there))
+                    if name == moved:
+                        ahead.append(frame_ahead(there.values(), png, _styled(caption)))
+                    yield
+            if name == moved and self._positions() == here:
+                self.frames_ahead.value = "".join(ahead)

@@ -33,19 +33,24 @@ def draw_anew(**positions):
 interact(draw_anew, **{{key: slider_widget(slider) for key, slider in labs.find({name!r}).sliders.items()}});
 """
 TIME_STEPS = """async (cell, [slider, key, count, lastCaption]) => {
-    const source = () => cell.querySelector(".jp-OutputArea img")?.src;
-    const before = source(), handle = cell.querySelectorAll(".noUi-handle")[slider];
-    const arrived = () => source() && source() !== before
-        && (!lastCaption || cell.querySelector(".widget-html").textContent.includes(lastCaption));
-    const start = performance.now();
-    for (let i = 0; i < count; i++) handle.dispatchEvent(new KeyboardEvent("keydown", {key}));
-    await new Promise(resolve => {
-        const observer = new MutationObserver(() => arrived() && resolve(observer.disconnect()));
+    const picture = () => cell.querySelector(".jp-OutputArea img");
+    const {src, srcset} = picture(), handle = cell.querySelectorAll(".noUi-handle")[slider];
+    const until = holds => new Promise(resolve => {
+        const observer = new MutationObserver(() => holds() && resolve(observer.disconnect()));
         observer.observe(cell, {subtree: true, childList: true, attributes: true});
     });
-    await cell.querySelector(".jp-OutputArea img").decode();
+    const isFromKernel = () => picture() && picture().src !== src
+        && (!lastCaption || cell.querySelector(".scaling-read-out").textContent.includes(lastCaption));
+    const isSentAhead = () => !lastCaption && picture()?.srcset && picture().srcset !== srcset;
+    const answered = until(isFromKernel), shown = until(() => isFromKernel() || isSentAhead());
+    const start = performance.now();
+    for (let i = 0; i < count; i++) handle.dispatchEvent(new KeyboardEvent("keydown", {key}));
+    await shown;
+    await picture().decode().catch(() => picture().decode());  // A newer source cancels the first wait.
     await new Promise(requestAnimationFrame);
-    return performance.now() - start;
+    const took = performance.now() - start;
+    await answered;  // Or the next step would take this one's picture for its own.
+    return took;
 }"""
 MOST_STEPS = 6
 # A person who looks at each picture takes longer than this.

@@ -84,7 +84,7 @@ class LabView:
     def __init__(self, cell):
         self.cell = cell
         self.picture = cell.locator(".scaling-lab img")
-        self.caption = cell.locator(".scaling-lab .widget-html")
+        self.caption = cell.locator(".scaling-lab .scaling-read-out")
         self.handles = cell.locator(".noUi-handle, .ui-slider-handle")  # The second is ipywidgets 7's.
         expect(self.picture).to_have_attribute("src", BLOB)
 
