@@ -159,7 +159,8 @@ def test_canvas_keeps_an_excuse_and_a_grade_given_there(canvas):
     sheet = f"Student,ID,Section,{LESSON} (71)\nOne,101,A,3.00\nTwo,102,A,EX\nThree,103,A,9.00\n"
     assert canvas.column(f"{LESSON} (71)", into=sheet) == ["7.5", "EX", "9.00"]
     assert "replaced (1): One (101): 3.00 to 7.5" in canvas.said
-    assert "left as it was (2)" in canvas.said
+    assert "excused, so left as it was (1): Two (102): earned 0" in canvas.said
+    assert "not graded here, so left as it was (1): Three (103): 9.00" in canvas.said
 
 
 def test_canvas_gains_a_column_for_a_lesson_that_has_none(canvas):

@@ -18,7 +18,7 @@ from helpers.classroom.grading.recorder import Recorder
 from helpers.classroom.grading.workers import grading
 from helpers.classroom.leads.search import find_leads
 from helpers.classroom.leads.work import StudentWork
-from helpers.classroom.lms.class_list import keep_class_list
+from helpers.classroom.lms.class_list import apply_class_list, keep_class_list
 from helpers.classroom.lms.download import Notice
 from helpers.classroom.lms.intake import collect
 from helpers.classroom.reports.report import Report
@@ -53,6 +53,7 @@ def grade_lesson(
         works: list[StudentWork] = []
 
         students, notices = _find_work(assignment, download, roster)
+        times = apply_class_list(gradebook, assignment, is_fresh=bool(roster))
         for warning in assignment.warnings():
             print(f"Warning: {warning}", file=sys.stderr)
 
@@ -60,6 +61,7 @@ def grade_lesson(
         with grading(pipeline, gradebook, students, jobs or cpu_count()) as outcomes:
             bar = tqdm(outcomes, assignment.name, len(students), unit=" submissions", disable=None)
             for outcome in bar:
+                outcome.timestamp = outcome.timestamp or times.get(outcome.student)
                 receipt = recorder.record(outcome)
                 report.add_outcome(outcome, receipt)
                 for title, notebook in outcome.notebooks.items():

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 
+from helpers.classroom.lms.download import DAMAGE, Entry
 from helpers.classroom.lms.system import KnownNames, Named, Sender, System, Upload
 
 _RECEIPT = "Blackboard receipt.txt"
@@ -22,6 +23,8 @@ class Blackboard(System):
     def uploads(self, files: Named, known: KnownNames) -> Iterator[Upload]:
         names = sorted({match["who"] for _, match in files})
         title, *other_titles = _possible_titles(names, known)
+        receipts = (entry for entry, match in files if not match["file"])
+        real_names = dict(filter(None, map(_user_and_name, receipts)))
         for entry, match in files:
             user, warning = match["who"].removeprefix(title), ""
             if other_titles and match["who"] == names[0]:
@@ -31,7 +34,19 @@ class Blackboard(System):
             with suppress(ValueError):
                 attempted = datetime.strptime(match["time"], "%Y-%m-%d-%H-%M-%S").astimezone()
                 name = entry.name_or(match["file"] or _RECEIPT)
-                yield Upload(entry, Sender(self, user, user), name, attempted, warning=warning)
+                sender = Sender(self, user, real_names.get(user, user), login=user)
+                yield Upload(entry, sender, name, attempted, warning=warning)
+
+
+def _user_and_name(receipt: Entry) -> tuple[str, str] | None:
+    """Read a receipt's first line, "Name: Jane Doe (jdoe)"."""
+    if receipt.refusal:
+        return None
+    with suppress(*DAMAGE, OSError), receipt.open() as file:
+        line = file.readline(300).decode(errors="replace").strip()
+        if match := re.fullmatch(r"[^:]+: *(.+) \((\S+)\)", line):
+            return match[2], match[1]
+    return None
 
 
 def _possible_titles(names: list[str], known: KnownNames) -> list[str]:

@@ -7,7 +7,7 @@ from datetime import datetime
 import dateutil.parser
 
 from helpers.classroom.lms.columns import Column, ColumnForEachLesson
-from helpers.classroom.lms.filling import StudentRow, pair_by_email_or_name, pair_by_ids
+from helpers.classroom.lms.filling import EXCUSED, StudentRow, pair_by_email_or_name, pair_by_ids
 from helpers.classroom.lms.names import words_of
 from helpers.classroom.lms.scores import ClassResults
 from helpers.classroom.lms.sheet import Row, Sheet, cell, first_row_with, points, tidy
@@ -28,6 +28,7 @@ class Brightspace(ColumnForEachLesson):
     name = "brightspace"
     index_page = "index.html"
     ids_in_folder_names = True
+    exemptions = (("exempt", EXCUSED), ("exempted", EXCUSED))
     sheet_looks = f'a Brightspace grades file, which has "OrgDefinedId" or "{_END}"'
     pattern = re.compile(
         r"(?P<id>\d+)-\d+ - (?:(?P<login>[^\s\d]*\d\S*) - )?(?P<name>.+?) ?- "
@@ -51,7 +52,7 @@ class Brightspace(ColumnForEachLesson):
         heading = f"{title} Points Grade <Numeric MaxPoints:{maximum:g}>"
         return sheet.add_column(heading, before=sheet.find(_END))
 
-    def lines(self, sheet: Sheet, column: int, results: ClassResults) -> list[StudentRow]:
+    def lines(self, sheet: Sheet, results: ClassResults) -> list[StudentRow]:
         """Pair rows by other ids and by name, as this file lacks the download's ids."""
         keys = [sheet.find("OrgDefinedId", "Org Defined ID"), sheet.find("Username")]
         names = [sheet.find("First Name"), sheet.find("Last Name")]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from helpers.classroom.lms.columns import Column, ColumnForEachLesson
-from helpers.classroom.lms.filling import StudentRow, pair_by_ids
+from helpers.classroom.lms.filling import EXCUSED, NOT_ASSIGNED, StudentRow, pair_by_ids
 from helpers.classroom.lms.names import words_of
 from helpers.classroom.lms.records import Record
 from helpers.classroom.lms.scores import ClassResults
@@ -28,6 +28,7 @@ _LATE = "Canvas marks it LATE. The download gives no time, so no penalty comes o
 class Canvas(ColumnForEachLesson, SystemWithFeedback):
     name = "canvas"
     ids_in_gradebook = ids_in_folder_names = has_attachments = True
+    exemptions = (("ex", EXCUSED), ("excused", EXCUSED), ("n/a", NOT_ASSIGNED))
     feedback_upload = "Canvas's Re-Upload Submissions"
     sheet_looks = 'a Canvas gradebook, which has the columns "Student" and "ID"'
     # A name is in any script, whose vowel signs `\w` would miss. Only anonymous work has none.
@@ -84,17 +85,17 @@ class Canvas(ColumnForEachLesson, SystemWithFeedback):
             sheet.put(possible, position, maximum)
         return position
 
-    def lines(self, sheet: Sheet, column: int, results: ClassResults) -> list[StudentRow]:
+    def lines(self, sheet: Sheet, results: ClassResults) -> list[StudentRow]:
         numbered = (student for student in results.students.values() if student.lms_user_id)
         by_id = {identifier(student.lms_user_id): student.id for student in numbered}
         by_id |= results.senders(self.name)
         id_column, name_column = sheet.find("ID"), sheet.find("Student", "LastName")
-        lines = []
+        first_names, lines = sheet.find("FirstName"), []
         for row in sheet.body:
             lms_id, name = sheet.id_in(row, id_column), cell(row, name_column)
             if (lms_id or name) and tidy(name) != "points possible":
-                excused = tidy(cell(row, column)) == "ex"
-                lines.append(StudentRow(row, lms_id, name, by_id.get(lms_id), excused=excused))
+                name = ", ".join(filter(None, [name, cell(row, first_names)]))
+                lines.append(StudentRow(row, lms_id, name, by_id.get(lms_id)))
         # Students from the exchange or a plain folder go by a login or a student number.
         from_canvas = {student for lms_id, student in by_id.items() if lms_id.isdecimal()}
         rest = {student: student for student in results.students.keys() - from_canvas}

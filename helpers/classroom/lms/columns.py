@@ -2,9 +2,10 @@
 
 import re
 from abc import abstractmethod
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
-from itertools import chain
+from itertools import chain, product
 
 from helpers.classroom.lms.filling import StudentRow, check_maximum, write_scores
 from helpers.classroom.lms.scores import ClassResults
@@ -23,6 +24,8 @@ class Column:
 class ColumnForEachLesson(SystemWithSheet):
     """A system whose sheet holds all assignments, each in its own column."""
 
+    exemptions: tuple[tuple[str, str], ...]  # What a cell may hold in place of a grade, and why.
+
     @abstractmethod
     def columns(self, sheet: Sheet) -> list[Column]:
         """The columns that take points."""
@@ -32,11 +35,30 @@ class ColumnForEachLesson(SystemWithSheet):
         """Add a column for points. Returns its position."""
 
     @abstractmethod
-    def lines(self, sheet: Sheet, column: int, results: ClassResults) -> list[StudentRow]:
+    def lines(self, sheet: Sheet, results: ClassResults) -> list[StudentRow]:
         """The students' rows, paired with the gradebook's students where possible."""
 
     def enrolled(self, sheet: Sheet, results: ClassResults) -> list[StudentRow]:
-        return self.lines(sheet, len(sheet.headings), results)
+        columns, column = self.columns(sheet), None
+        with suppress(CourseError):
+            column = _lesson_column(sheet, columns, results.lesson, guess=True)
+        if column:
+            return self._lines_for(sheet, column.position, results)
+        lines, exemptions = self.lines(sheet, results), dict(self.exemptions)
+        for line, other in product(lines, columns):
+            is_absent = line.student not in results.handed_in
+            if is_absent and (why := exemptions.get(tidy(cell(line.row, other.position)))):
+                doubt = f"No column is clearly that of {results.lesson}, so check this one."
+                heading = sheet.headings[other.position]
+                line.remarks.append(f'{why.capitalize()} in "{heading}". {doubt}')
+        return lines
+
+    def _lines_for(self, sheet: Sheet, column: int, results: ClassResults) -> list[StudentRow]:
+        """The students' rows, with the exemptions in one column."""
+        lines = self.lines(sheet, results)
+        for line in lines:
+            line.exemption = dict(self.exemptions).get(tidy(cell(line.row, column)), "")
+        return lines
 
     def fill(
         self, sheet: Sheet, lessons: list[ClassResults], heading: str | None, *, scale: bool = False
@@ -63,7 +85,8 @@ class ColumnForEachLesson(SystemWithSheet):
             else:
                 lms = self.name.title()
                 report.append(f'"{text}" is a new column, which {lms} takes as a new assignment.')
-            report += write_scores(sheet, place, self.lines(sheet, place, results), results, factor)
+            lines = self._lines_for(sheet, place, results)
+            report += write_scores(sheet, place, lines, results, factor)
         if any(column.position not in filled for column in columns):
             warning = "An upload also sets the other columns back to what your file holds"
             report.append(f"{warning}, so use a fresh one.")

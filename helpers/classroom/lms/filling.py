@@ -1,16 +1,18 @@
 """What every LMS's sheet needs: pairing its rows with students, and writing the scores."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 
 from helpers.classroom.lms.names import safe_id
-from helpers.classroom.lms.scores import ClassResults
+from helpers.classroom.lms.scores import NOTHING_HANDED_IN, ClassResults
 from helpers.classroom.lms.sheet import Row, Sheet, cell, identifier, number, points, tidy
 from helpers.course import CourseError
 
 EMAIL = re.compile(r"[^#\s]+@\S+")
+EXCUSED, NOT_ASSIGNED = "excused", "not assigned"
 
 
 @dataclass
@@ -22,8 +24,11 @@ class StudentRow:
     name: str
     student: str | None = None
     guessed: bool = False
-    excused: bool = False
+    exemption: str = ""  # EXCUSED or NOT_ASSIGNED
     locked: bool = False
+    late: str = ""  # How late the sheet says the work is.
+    submitted: datetime | None = None  # In UTC, as the gradebook keeps it.
+    remarks: list[str] = field(default_factory=list)  # What the instructor should look at.
 
     def __str__(self) -> str:
         return f"{self.name} ({self.lms_id})" if self.name else self.lms_id
@@ -93,10 +98,16 @@ def write_scores(
         )
     filled = 0
     replaced, capped, kept, locked = [], [], [], []
+    exempt = defaultdict(list)
     for line in lines:
         before, mark = cell(line.row, column), results.totals.get(line.student or "")
         score = round(mark.score * factor, 6) if mark else 0
-        if mark is None or line.excused:
+        if line.exemption:
+            reason = f"{line.exemption}, so left as it was"
+            if mark and line.exemption == NOT_ASSIGNED:
+                reason += ", since Canvas will drop the grade until you assign it to them"
+            exempt[reason].append(f"{line}: earned {number(score)}" if mark else str(line))
+        elif mark is None:
             kept += [f"{line}: {before}"] if before else []
         elif line.locked:
             locked.append(f"{line}: earned {number(score)}")
@@ -108,11 +119,13 @@ def write_scores(
             if before and points(before) != points(line.row[column]):
                 replaced.append(f"{line}: {before} to {line.row[column]}")
     guessed = [f"{line}: {line.student}" for line in lines if line.guessed]
+    results.remarks[NOTHING_HANDED_IN] -= {line.student for line in lines if line.exemption}
     remarks = {
+        **exempt,
         "graded but matched to no row": set(results.totals) - paired,
         "rows matched to no student": [str(line) for line in lines if line.student is None],
         "matched only by a user name like the name, so check": guessed,
-        "excused or not graded here, so left as it was": kept,
+        "not graded here, so left as it was": kept,
         "left as it was, since the grade cannot be changed and Moodle will skip it": locked,
         "grades replaced": replaced,
         "cut to the maximum, since Moodle skips a higher grade": capped,

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 
 from nbgrader.api import Gradebook
@@ -27,15 +28,15 @@ def own_ids(gradebook: Gradebook, folders: AssignmentFolders) -> dict[str, list[
             system, sheet = read_lms_sheet(folders.class_list)
             columns = [n for n, heading in enumerate(sheet.headings) if ID_HEADING.search(heading)]
             for line in system.enrolled(sheet, results):
-                texts = [cell(line.row, column) for column in columns]
-                known[line.student or str(line)] += [*texts, *map(identifier, texts)]
-    return {student: sorted({*_spellings(texts)}) for student, texts in known.items()}
+                known[line.student or str(line)] += [cell(line.row, n) for n in columns]
+    return {student: spellings(texts) for student, texts in known.items()}
 
 
-def _spellings(texts: list[str]) -> list[str]:
-    """Each id in normal form, and of an email address also the part before the @."""
-    found = []
-    for text in texts:
-        with suppress(CourseError):
-            found += [normalized(text.lstrip("#")), normalized(text.lstrip("#").partition("@")[0])]
-    return found
+def spellings(texts: Iterable[str | None]) -> list[str]:
+    """The ids in normal form. An email address also gives the part before the @."""
+    found = set()
+    for text in (text.lstrip("#") for text in texts if text):
+        for spelling in (text, identifier(text), text.partition("@")[0]):
+            with suppress(CourseError):
+                found.add(normalized(spelling))
+    return sorted(found)

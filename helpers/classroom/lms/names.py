@@ -5,8 +5,22 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import chain, count
 
+from nbgrader.api import Student
 from pathvalidate import sanitize_filename
 from pathvalidate.handler import ReservedNameHandler
+
+
+def full_name(student: Student) -> str:
+    """The name to show for a student, such as "Jane Doe". Without one, their id."""
+    return " ".join(filter(None, [student.first_name, student.last_name])) or student.id
+
+
+def first_and_last(name: str) -> tuple[str | None, str | None]:
+    """Split "Doe, Jane" or "Jane Doe" into the gradebook's two fields."""
+    last, comma, first = name.partition(",")
+    if not comma:
+        first, _, last = name.strip().rpartition(" ")
+    return first.strip() or None, last.strip() or None
 
 
 def portable(name: str) -> str:

@@ -5,7 +5,7 @@ from collections import Counter
 from nbgrader.api import Gradebook, Student
 
 from helpers.classroom.folder import AssignmentFolders
-from helpers.classroom.lms.names import numbered, safe_id
+from helpers.classroom.lms.names import first_and_last, full_name, numbered, safe_id
 from helpers.classroom.lms.plain import student_name
 from helpers.classroom.lms.records import Record, Records, read_records, write_records
 from helpers.classroom.lms.system import Sender, Upload
@@ -88,8 +88,7 @@ def _wanted_id(sender: Sender, students: dict[str, Student]) -> str:
 
 def _describe(student: Student, sender: Sender) -> None:
     """Fill in the student's name and LMS id, unless the instructor has."""
-    if not (student.first_name or student.last_name):
-        first_name, _, last_name = sender.name.rpartition(" ")
-        student.first_name, student.last_name = first_name or None, last_name or None
+    if full_name(student) in (student.id, sender.id):
+        student.first_name, student.last_name = first_and_last(sender.name)
     if sender.system.ids_in_gradebook and not student.lms_user_id:
         student.lms_user_id = sender.id

@@ -18,8 +18,10 @@ from sqlalchemy.orm import contains_eager, load_only
 
 from helpers.classroom.folder import AssignmentFolders
 from helpers.classroom.grading.lateness import LatePolicy
+from helpers.classroom.lms.names import full_name
 from helpers.classroom.lms.records import read_records
 
+NOTHING_HANDED_IN = "nothing handed in"
 HAS_UNMARKED = "written answers still unmarked"
 FLAGGED = "marked, but the work may have changed since"
 PENALTY_CHANGED = "late penalty worked out anew, so run `grade` to update the feedback"
@@ -65,7 +67,7 @@ class ClassResults:
         graded = set(self.totals)
         self.remarks["handed in but not graded"] = self.handed_in - graded
         self.remarks[WORK_GONE] = graded - self.handed_in if self.handed_in else set()
-        self.remarks["nothing handed in"] = set(self.students) - self.handed_in - graded
+        self.remarks[NOTHING_HANDED_IN] = set(self.students) - self.handed_in - graded
         unpenalised = {student for student in graded if not self.totals[student].penalty}
         self.remarks["late in Canvas but no penalty here"] = late & unpenalised
 
@@ -76,9 +78,12 @@ class ClassResults:
         return {key.removeprefix(start): self.records[key]["student"] for key in keys}
 
     def name_of(self, student: str) -> str:
-        row = self.students.get(student) or Student()
-        in_gradebook = f"{row.first_name or ''} {row.last_name or ''}".strip()
-        return self._lms_names.get(student) or in_gradebook or student
+        """The name to match with a sheet: as the download spells it, if it does."""
+        return self._lms_names.get(student) or self.full_name(student)
+
+    def full_name(self, student: str) -> str:
+        """The name to show."""
+        return full_name(self.students[student]) if student in self.students else student
 
     def _add(self, part: SubmittedNotebook, grades: list[Grade]) -> None:
         """Add one submitted notebook to its student's total."""

@@ -95,6 +95,10 @@ class SystemWithSheet(System):
     def enrolled(self, sheet: Sheet, results: ClassResults) -> list[StudentRow]:
         """The students' rows, paired with the gradebook's students where possible."""
 
+    def doubts(self, sheet: Sheet) -> list[str]:
+        """What the sheet should tell of the whole class, and does not."""
+        return []
+
 
 class FeedbackRefused(Exception):
     """Why the LMS would not take a student's feedback."""
