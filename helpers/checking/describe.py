@@ -6,6 +6,7 @@ import numpy as np
 
 LONGEST = 500
 MOST_VALUES = 24
+LONGEST_TO_PASTE = 6000
 # Significant digits. A value that needs more than EXACT_DIGITS was computed, and not typed.
 EXACT_DIGITS, DIGITS_ALONE, DIGITS_IN_ARRAY, ROUND_DIGITS = 13, 8, 6, 3
 
@@ -88,3 +89,34 @@ def describe_arguments(arguments: dict[str, Any]) -> str:
         f"{name} = {describe(value, len(name) + 3, is_input=True)}"
         for name, value in arguments.items()
     )
+
+
+def typed_arguments(arguments: dict[str, Any]) -> str | None:
+    """Assignments that make exactly these arguments, or None if they are too long or not data."""
+    try:
+        text = "\n".join(f"{name} = {_typed(value)}" for name, value in arguments.items())
+    except ValueError:
+        return None
+    return text if len(text) <= LONGEST_TO_PASTE else None
+
+
+def _typed(value: Any) -> str:
+    match value:
+        case np.ndarray() if 0 < value.size <= LONGEST_TO_PASTE:
+            is_usual = value.dtype == np.array(value.tolist()).dtype
+            kind = "" if is_usual else f', dtype="{value.dtype}"'
+            return f"np.array({_typed(value.tolist())}{kind})"
+        case np.generic():
+            return _typed(value.item())
+        case float() if not np.isfinite(value):
+            return repr(value).replace("nan", "np.nan").replace("inf", "np.inf")
+        case None | int() | float() | str():
+            return repr(value)
+        case list():
+            return f"[{', '.join(map(_typed, value))}]"
+        case tuple():
+            return f"({', '.join(map(_typed, value))}{',' * (len(value) == 1)})"
+        case dict():
+            entries = (f"{_typed(key)}: {_typed(part)}" for key, part in value.items())
+            return "{" + ", ".join(entries) + "}"
+    raise ValueError("cannot be typed in")

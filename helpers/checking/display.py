@@ -38,7 +38,7 @@ def _sentences(verdict: Verdict) -> list[str]:
 
 def as_text(verdict: Verdict) -> str:
     sign, heading, _ = LOOKS[verdict.status]
-    details = [f"{label}:\n{text}" for label, text in verdict.details.items()]
+    details = [f"{label}:\n{text}" for label, text in verdict.shown_details.items()]
     return "\n".join([f"{sign} {verdict.exercise}: {heading}", *_sentences(verdict), *details])
 
 
@@ -65,7 +65,7 @@ def as_html(verdict: Verdict) -> str:
         f'<i style="min-width:7.5em">{html.escape(label)}</i>'
         '<pre style="margin:0;padding:0;white-space:pre-wrap;background:none">'
         f"{html.escape(text)}</pre></div>"
-        for label, text in verdict.details.items()
+        for label, text in verdict.shown_details.items()
     ]
     if verdict.status is not Status.RIGHT and not verdict.fresh:
         parts.append(_paragraph(f'For a nudge, run `hint("{verdict.exercise}")` in a new cell.'))

@@ -38,7 +38,6 @@ def in_this_kernel(answer: Any) -> LocalRunner:
 
 def _hidden(failure: Verdict) -> Verdict:
     """Take the numbers out of a failure, since fresh cases serve the whole class."""
-
     summary = FRESH_FAILURE if failure.details else failure.summary
     return replace(failure, summary=summary, details={}, fresh=True)
 
@@ -60,23 +59,33 @@ def judge_subject(
         attempts = subject.run(tests.request(tests.indices, rules_out=exercise.rules_out))
         for index in tests.indices:
             tried = attempts[index] if index < len(attempts) else Attempt()
-            if refusal := _refusal(exercise, tried):
-                return replace(refusal, fresh=fresh)
             if wrong := tests.fault(index, tried):
-                failure = _failure(tests, index, tried, wrong)
-                if diagnose and (
-                    cause := diagnosis.diagnose(tests, subject, attempts, hidden=fresh)
-                ):
-                    failure = replace(
-                        failure,
-                        mistake=cause.mistake,
-                        diagnosis=cause.text,
-                        cause_kind=cause.kind.value,
-                    )
+                runner = subject if diagnose else None
+                failure = failure_on(tests, index, wrong, attempts, runner, hidden=fresh)
                 return _hidden(failure) if fresh else failure
     summary = "Right on fresh inputs too." if fresh else exercise.takeaway
     remark = None if fresh else _remark(tests, attempts)
     return Verdict(exercise.id, Status.RIGHT, summary, fresh=fresh, remark=remark)
+
+
+def failure_on(
+    tests: TestCases,
+    index: int,
+    wrong: Wrong,
+    attempts: list[Attempt],
+    runner: Runner | None,
+    *,
+    hidden: bool,
+) -> Verdict:
+    """The verdict on a case that fails. With a `runner`, the cause is looked for."""
+    tried = attempts[index] if index < len(attempts) else Attempt()
+    if refusal := _refusal(tests.exercise, tried):
+        return refusal
+    failure = _failure(tests, index, tried, wrong)
+    if runner and (cause := diagnosis.diagnose(tests, runner, attempts, hidden=hidden)):
+        kind = cause.kind.value
+        return replace(failure, mistake=cause.mistake, diagnosis=cause.text, cause_kind=kind)
+    return failure
 
 
 def _refusal(exercise: Exercise, tried: Attempt) -> Verdict | None:

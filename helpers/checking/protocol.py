@@ -84,6 +84,13 @@ class AnswerCode(_Reply):
     outside: dict[str, str] = field(default_factory=dict)
 
 
+class RunnerLost(Exception):
+    """The other process, in which the answer ran, has ended or was stopped at its time limit."""
+
+    def __init__(self, timed_out: bool) -> None:
+        self.timed_out = timed_out
+
+
 class Runner(Protocol):
     """Runs a learner's answer, in this process or in another."""
 

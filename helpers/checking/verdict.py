@@ -30,6 +30,13 @@ class Verdict:
     cause_kind: str | None = None
     # Advice that costs no points.
     remark: str | None = None
+    # For a failure on hidden cases: the details of a failure on a public draw.
+    other_draw: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def shown_details(self) -> dict[str, str]:
+        """The input, results and prints that a student may see."""
+        return self.other_draw if self.fresh else self.details
 
     def as_metadata(self) -> dict[str, Any]:
         return {METADATA_KEY: {**asdict(self), "status": self.status.value}}

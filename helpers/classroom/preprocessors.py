@@ -23,6 +23,7 @@ from helpers.checking.verdict import verdicts_in
 from helpers.classroom.grading import concept_questions, judge, variants
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.grading.execution import execute, problems_solved
+from helpers.classroom.grading.hidden_tests import FAILED_HIDDEN
 from helpers.classroom.grading.kernel import RunSettings
 from helpers.classroom.runner.messages import Start
 from helpers.classroom.submissions import escaping, statements
@@ -139,7 +140,10 @@ class ExecuteConfined(Execute):
         limits: dict[str, Any] = {"memory": memory, "user": self.user, "ends_at": self.ends_at}
         start = Start(tuple(imports), answers, private, assignment.needs_reference, **limits)
         files, check_names = files_in(folder, EXCHANGE_FILES), judge.names_of_check(master)
-        return RunSettings(start, files, self.seconds, assignment.seed, check_names, master.edition)
+        released = {name(cell): cell["source"] for cell in master.cells}
+        seed, edition = assignment.seed, master.edition
+        settings = RunSettings(start, files, self.seconds, seed, check_names, edition)
+        return replace(settings, released=released)
 
     @property
     def seconds(self) -> int:
@@ -205,7 +209,7 @@ class HideTests(NbGraderPreprocessor):
         lines = cell.source.split("\n")
         self._schemes.preprocess_cell(cell, resources, index)
         self._tests.preprocess_cell(cell, resources, index)
-        if is_code(cell) and cell.source.split("\n") != lines:
+        if is_code(cell) and cell.source.split("\n") != lines or FAILED_HIDDEN in course_meta(cell):
             begin = self._tests.begin_test_delimeter
             first_hidden = next((n for n, line in enumerate(lines, 1) if begin in line), 0)
             failed_line = course_meta(cell).get("failed_line") or 0

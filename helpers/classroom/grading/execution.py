@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from copy import deepcopy
 from dataclasses import replace
 from itertools import takewhile
@@ -11,10 +11,11 @@ from itertools import takewhile
 from msgspec import structs
 
 from helpers.asking.reading import as_python
-from helpers.classroom.grading import demos, judge
+from helpers.classroom.grading import demos, hidden_tests, judge
 from helpers.classroom.grading.kernel import Block, Kernel, RunSettings, Variants
 from helpers.classroom.grading.losses import explain_losses
 from helpers.classroom.grading.variants import passed, shows_problem
+from helpers.classroom.runner import confine, launch
 from helpers.classroom.submissions import statements
 from helpers.classroom.submissions.cells import (
     KEY,
@@ -44,32 +45,52 @@ class BrokenAssignment(NotGraded):
 
 
 def execute(cells: list[Cell], notebook: str, settings: RunSettings, notes: Notes) -> None:
-    """Fill in the outputs of `cells`."""
+    """Fill in the outputs of `cells`. `hidden_tests` has the rule on what these may hold."""
+    # Unconfined code could leave a hidden input in any file, for a later process to find.
+    is_confined = launch.FORKS and confine.landlock_version()
+    _execute(cells, notebook, replace(settings, tries_other_draws=not is_confined), notes)
+
+
+def _execute(cells: list[Cell], notebook: str, settings: RunSettings, notes: Notes) -> None:
     skipped = {cell["id"]: cell for cell in demos.skippable(cells)}
     for cell in skipped.values():
         cell["outputs"] = demos.stored_outputs(notebook).get(cell["source"].strip(), [])
     cells = [c for c in cells if is_code(c) and c["id"] not in skipped and not shows_problem(c)]
     if not settings.start.reference_open:
-        return _Execution(cells, settings, notes).run()
+        return _run_all([_Execution(cells, settings, notes)])
 
     # Where the reference can be read, no check is judged. The checks run apart, on copies.
     copies = deepcopy([cell for cell in cells if not is_test(cell) or _has_checks(cell, settings)])
-    _Execution(cells, replace(settings, runs_checks=False), notes).run()
+    runs = [_Execution(cells, replace(settings, runs_checks=False), notes)]
     if checked := {copy["id"]: copy for copy in copies if is_test(copy)}:
         closed = structs.replace(settings.start, reference_open=False)
-        _Execution(copies, replace(settings, start=closed, runs_own_tests=False), notes).run()
-        for cell in cells:
-            if (copy := checked.get(cell["id"])) and has_failed(copy):
-                cell.update(copy)
-            elif copy:
-                cell["outputs"][:0] = copy["outputs"]
+        for_checks = replace(settings, start=closed, runs_own_tests=False)
+        runs.append(_Execution(copies, for_checks, notes))
+    _run_all(runs)
+    for cell in cells:
+        if (copy := checked.get(cell["id"])) and has_failed(copy):
+            cell.update(copy)
+        elif copy:
+            cell["outputs"][:0] = copy["outputs"]
+
+
+def _run_all(runs: list["_Execution"]) -> None:
+    """Do every open run, and only then any hidden test."""
+    with ExitStack() as stack:
+        for run in runs:
+            stack.enter_context(closing(run)).run_blocks()
+        for run in runs:
+            run.run_hidden_tests()
+    for run in runs:
+        run.fill_in_cells()
 
 
 def problems_solved(cells: list[Cell], settings: RunSettings, variants: Variants) -> set[str]:
-    """Which of these variants and marked questions a notebook solves. It is left as it is."""
+    """Which of these variants and marked questions a notebook solves, on the visible cases."""
     asked = {*map(check_cell_id, [*variants, *settings.marked])}
     copies = deepcopy([cell for cell in cells if not is_test(cell) or name(cell) in asked])
-    execute(copies, "", replace(settings, variants=variants, diagnoses=False), Notes())
+    trial = replace(settings, variants=variants, diagnoses=False, stops_before_hidden=True)
+    _execute(copies, "", trial, Notes())
     return passed(copies)
 
 
@@ -81,7 +102,11 @@ def _has_checks(cell: Cell, settings: RunSettings) -> bool:
 def _blocks_of(cell: Cell, settings: RunSettings) -> list[Block]:
     parts = statements.split(as_python(cell["source"], settings.marked))
     if is_test(cell):
-        return [Block(cell, parts)]
+        test = Block(cell, parts)
+        if not settings.runs_hidden:
+            test.open_part = tuple(hidden_tests.open_part(cell, parts, settings))
+            test.has_hidden_code = [s.form for s in test.open_part] != [s.form for s in parts]
+        return [test]
     return [Block(cell, (part,), part is parts[0], part is parts[-1]) for part in parts]
 
 
@@ -106,12 +131,79 @@ class _Execution:
         self._bound_at: dict[str, int] = {}
         self._acted_at = 0  # When a block last did more than define a name.
         self._restored: set[str] = set()
+        # By place, the blocks that an earlier run had to stop. They are not waited for again.
+        self._stopped: dict[object, Block] = {}
 
-    def run(self) -> None:
-        """Run every block, put the outputs into the cells, and note why points were lost."""
-        with closing(self._kernel):
-            for block in self._schedule():
-                self._run(block)
+    def close(self) -> None:
+        self._kernel.close()
+
+    def run_blocks(self) -> None:
+        for block in self._schedule():
+            self._run(block)
+        if not any(block.put_off for block in self._blocks):
+            self.close()
+
+    def run_hidden_tests(self) -> None:
+        """Settle each test's score, once the open run is over."""
+        if self._settings.stops_before_hidden:
+            return
+        self._stopped = {block.place: block for block in self._blocks if block.stopped}
+        scored = self._checks_at_the_end()
+        self.close()
+        if scored is None:
+            settings = replace(self._settings, runs_hidden=True, diagnoses=False)
+            scored = self._again(self._cells, settings, notes := Notes())
+            for remark in notes.attention:
+                self._notes.flag(remark)
+        lost = [test for test in scored if scored[test].failed_check and not test.failed]
+        if lost and not self._settings.tries_other_draws:
+            settings = replace(self._settings, tries_other_draws=True, diagnoses=False)
+            wanted = {test.cell["id"] for test in lost}
+            cells = [
+                cell
+                for cell in self._cells
+                if cell["id"] in wanted or not is_test(cell) or not _has_checks(cell, settings)
+            ]
+            self._stopped = {block.place: block for block in self._blocks if block.stopped}
+            for test, again in self._again(cells, settings, Notes()).items():
+                test.other_draws = again.other_draws
+        for test, outcome in scored.items():
+            hidden_tests.carry_outcome(outcome, test)
+
+    def _checks_at_the_end(self) -> dict[Block, Block] | None:
+        """Judge the checks that were put off, in the same process, which spares a second run.
+
+        Returns None unless that passes them all: an answer may be right only at its own place.
+        """
+        if any(block.has_hidden_code for block in self._blocks):
+            return None
+        self._kernel.allow_hidden()
+        scored = {}
+        for test in (block for block in self._blocks if block.put_off and not block.failed):
+            if None in test.put_off:
+                return None
+            ran_at, needed = self._ran_at[test], self._needed_by(test)
+            is_rebound = any(self._bound_at.get(bound, 0) > ran_at for bound in needed)
+            scored[test] = late = Block(test.cell, tuple(filter(None, test.put_off)))
+            self._kernel.run(late, passed=() if is_rebound else test.outputs)
+            if late.stopped and not is_rebound and self._acted_at <= ran_at:
+                self._stopped[test.place] = late
+            if late.failed:
+                return None
+            if is_rebound:
+                late.outputs[:0] = [o for o in test.outputs if o["output_type"] == "execute_result"]
+        return scored
+
+    def _again(self, cells: list[Cell], settings: RunSettings, notes: Notes) -> dict[Block, Block]:
+        """Run these cells in a new process. Returns each test with its copy in that run."""
+        with closing(_Execution(cells, settings, notes)) as other:
+            other._stopped = self._stopped
+            other.run_blocks()
+        own = {block.place: block for block in self._blocks}
+        return {own[block.place]: block for block in other._blocks if block.is_test}
+
+    def fill_in_cells(self) -> None:
+        """Put the outputs into the cells, and note why points were lost."""
         if self._settings.runs_own_tests:
             self._require_working_set_up()
         for number, cell in enumerate(self._cells, 1):
@@ -156,7 +248,11 @@ class _Execution:
     def _run(self, block: Block) -> None:
         """Run a block, and keep the books that decide on retries."""
         is_retry = block in self._ran_at
-        self._kernel.run(block)
+        if (earlier := self._stopped.get(block.place)) and earlier.failure and earlier.stopped:
+            block.outputs, block.failed_check = [], earlier.failed_check
+            block.stop(earlier.failure.name, earlier.stopped)
+        else:
+            self._kernel.run(block)
         self._clock = self._ran_at[block] = self._clock + 1
         if block.is_test and is_retry:
             restored = self._restored & self._needed_by(block)

@@ -19,6 +19,7 @@ from helpers.authoring import Problem, Question, Variant
 from helpers.checking import CheckFailed, Exercise, Status, Verdict, judge_subject
 from helpers.checking.cases import draw_cases
 from helpers.checking.display import as_html, as_text
+from helpers.checking.other_draws import on_other_draws
 from helpers.checking.protocol import AnswerCode, Attempt, Request
 from helpers.classroom.runner import messages
 from helpers.classroom.runner.messages import CallAnswer, CallResults, Failure
@@ -184,6 +185,12 @@ class RemoteRunner:
                 if self._code:
                     _needs_code.add(self._key[:-1])
             return verdict
+
+    def on_other_draws(self, exercise: Exercise, seed: int, seconds: float) -> Verdict:
+        """The verdict to show if the answer fails on the hidden cases. It is never cached."""
+        with _one_at_a_time:
+            self._deadline, self._asked = time.monotonic() + seconds, 1
+            return on_other_draws(exercise, self, seed)
 
     def run(self, request: Request) -> list[Attempt]:
         """Call the answer on the request's cases. The first call may end in a cached verdict."""

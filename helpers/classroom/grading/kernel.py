@@ -2,14 +2,15 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from helpers import catalogue
 from helpers.authoring import Exercise, Problem, Variant
-from helpers.checking.verdict import verdicts_in
+from helpers.checking.verdict import Verdict, verdicts_in
 from helpers.classroom.grading import judge, variants
 from helpers.classroom.runner.messages import Failure, Restore, Role, Run, RunResult, Start
 from helpers.classroom.runner.session import Session, SessionEnded
@@ -51,6 +52,13 @@ class RunSettings:
     diagnoses: bool = True
     # By concept question, the outputs of its check. No code of the student's decides them.
     marked: Mapping[str, list[dict[str, Any]]] = field(default_factory=dict)
+    # By name, each test cell's text as it was handed out.
+    released: Mapping[str, str] = field(default_factory=dict)
+    # If not, the run is an open one: its process gets no hidden input, so all may be shown.
+    runs_hidden: bool = False
+    stops_before_hidden: bool = False
+    # Whether an answer that passes on the visible cases is tried on other draws too.
+    tries_other_draws: bool = False
 
 
 @dataclass(eq=False)
@@ -67,6 +75,24 @@ class Block:
     # How it was cut short, as the end of a sentence.
     stopped: str | None = None
     shadowed: set[str] = field(default_factory=set)
+    # In an open run of a test: the statements that run, and whether others were left out.
+    open_part: tuple[Statement, ...] | None = None
+    has_hidden_code: bool = False
+    # The fresh checks that an open run put off. None stands for one inside other code.
+    put_off: list[Statement | None] = field(default_factory=list)
+    # By exercise, the verdict to show if it fails on the hidden cases.
+    other_draws: dict[str, Verdict] = field(default_factory=dict)
+    # The exercise whose check ended the test.
+    failed_check: str | None = None
+
+    @property
+    def to_run(self) -> tuple[Statement, ...]:
+        return self.statements if self.open_part is None else self.open_part
+
+    @property
+    def place(self) -> tuple[str, tuple[Statement, ...]]:
+        """What it has in common with its copy in another run."""
+        return self.cell["id"], self.statements
 
     @property
     def is_test(self) -> bool:
@@ -121,9 +147,17 @@ class Kernel:
         except SessionEnded:
             return []
 
-    def run(self, block: Block) -> None:
-        """Run a block within the time that its cell has left, and keep its outputs in it."""
-        block.outputs, block.failure, block.stopped = [], None, None
+    def allow_hidden(self) -> None:
+        """Judge fresh checks from here on. Nothing that the process says may then be shown."""
+        self._settings = replace(self._settings, runs_hidden=True, diagnoses=False)
+
+    def run(self, block: Block, passed: Sequence[dict[str, Any]] = ()) -> None:
+        """Run a block within the time that its cell has left, and keep its outputs in it.
+
+        `passed` holds the outputs of visible checks that need not be judged again.
+        """
+        block.outputs, block.failure, block.stopped = [*passed], None, None
+        block.put_off, block.other_draws, block.failed_check = [], {}, None
         timeout, began = self._settings.timeout, time.monotonic()
         budget_key, allowed, shared = block.cell["id"], timeout, ""
         if is_added(block.cell):
@@ -150,7 +184,7 @@ class Kernel:
     def _test(self, block: Block) -> None:
         """Run a test to its first failure. A check in its text is judged even if never called."""
         runs_checks, owed, judged = self._settings.runs_checks, [], set()
-        for statement in block.statements:
+        for statement in block.to_run:
             checks = judge.checks_in(statement, self._settings.check_names) if runs_checks else []
             if checks and checks[0].is_whole_statement:
                 self._check(block, statement, checks[0])
@@ -180,9 +214,12 @@ class Kernel:
         if ran.failure:
             block.fail(ran.failure)
         else:
-            self._judge(block, 0, check.exercise, check.fresh)
+            whole = statement if check.is_whole_statement else None
+            self._judge(block, 0, check.exercise, check.fresh, whole)
 
-    def _judge(self, block: Block, number: int, exercise: str, fresh: bool) -> bool:
+    def _judge(
+        self, block: Block, number: int, exercise: str, fresh: bool, whole: Statement | None = None
+    ) -> bool:
         """Judge the answer with this number among those handed over. Returns whether it passed."""
         is_first = all(verdict.exercise != exercise for verdict in verdicts_in(block.outputs))
         if exercise in self._settings.marked:
@@ -193,7 +230,10 @@ class Kernel:
         if fresh and is_first and not self._judge(block, number, exercise, False):
             return False
         settings, diagnoses = self._settings, self._settings.diagnoses
-        answer = judge.RemoteRunner(self._live_session(), number)
+        if fresh and not settings.runs_hidden:
+            block.put_off.append(whole)
+            return True
+        answer, block.failed_check = judge.RemoteRunner(self._live_session(), number), exercise
         try:
             asked = settings.variants.get(exercise) or catalogue.find(exercise, Exercise, Problem)
             if isinstance(asked, Problem):
@@ -210,12 +250,25 @@ class Kernel:
             block.outputs += judge.as_outputs(verdict)
             failure = answer.first_error or Failure("CheckFailed", "")
             block.failure = failure if block.failed else None
+            if not block.failed and isinstance(asked, Exercise):
+                block.failed_check = None
+                self._try_other_draws(block, number, asked)
         return not block.failed
+
+    def _try_other_draws(self, block: Block, number: int, exercise: Exercise) -> None:
+        settings = self._settings
+        parts = (judge.checks_in(part, settings.check_names) for part in block.statements)
+        goes_on = block.has_hidden_code or any(check.fresh for part in parts for check in part)
+        if settings.tries_other_draws and goes_on and not settings.runs_hidden:
+            answer = judge.RemoteRunner(self._live_session(), number)
+            with suppress(Exception):  # That costs the input to try, and no points.
+                found = answer.on_other_draws(exercise, settings.seed, settings.timeout)
+                block.other_draws[exercise.id] = found
 
     def _run_statement(self, block: Block, statement: Statement) -> list[tuple[str, bool]]:
         """Run one statement of a block. Returns the checks that it asked for."""
-        first = block.starts_cell and statement is block.statements[0]
-        last = block.ends_cell and statement is block.statements[-1]
+        first = block.starts_cell and statement is block.to_run[0]
+        last = block.ends_cell and statement is block.to_run[-1]
         role: Role = "student" if is_by_student(block.cell) else "course"
         role = "test" if block.is_test else role
         shows = last and not block.cell["source"].rstrip().endswith(";")

@@ -20,7 +20,7 @@ from typing import IO, Any, TypeVar
 
 import msgspec
 
-from helpers.checking.protocol import plain
+from helpers.checking.protocol import RunnerLost, plain
 from helpers.checking.rules import is_given
 from helpers.classroom.runner import launch, messages
 from helpers.classroom.runner.messages import CallBack, CallResults, Order, RunResult, Start
@@ -35,9 +35,8 @@ SHARE_OF_TIME_LEFT = 1 / 6
 Expected = TypeVar("Expected", RunResult, CallResults)
 
 
-class SessionEnded(Exception):
-    def __init__(self, timed_out: bool) -> None:
-        self.timed_out = timed_out
+class SessionEnded(RunnerLost):
+    pass
 
 
 class _OrderPickler(pickle.Pickler):
