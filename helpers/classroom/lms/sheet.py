@@ -2,7 +2,9 @@
 
 import csv
 import io
+import math
 import re
+import statistics
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -18,7 +20,7 @@ Row = list[str]
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # A few names are too little to choose among all code pages.
 # Under a wrong one, the bytes still go back unchanged.
-UNICODE_OR_WESTERN = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
+UNICODE_OR_WESTERN = ["utf_8", "utf_16", "cp1252"]
 _ENCODINGS = [*UNICODE_OR_WESTERN, "cp1251", "mac_roman", "cp932", "gb18030", "cp949"]
 
 
@@ -64,7 +66,10 @@ def first_row_with(rows: list[Row], *choices: set[str]) -> int | None:
 
 @dataclass
 class Sheet:
-    """A CSV file's rows and format. `header` is the position of the row of headings."""
+    """A CSV file's rows and format. `header` is the position of the row of headings.
+
+    Headings that were sorted in among the rows are put back on top, past `header_moved` rows.
+    """
 
     path: Path
     rows: list[Row]
@@ -72,6 +77,7 @@ class Sheet:
     delimiter: str
     newline: str
     encoding: str
+    header_moved: int = 0
 
     @property
     def headings(self) -> Row:
@@ -80,6 +86,10 @@ class Sheet:
     @property
     def body(self) -> list[Row]:
         return self.rows[self.header + 1 :]
+
+    def row_number(self, position: int) -> int:
+        """The number that a spreadsheet shows beside the row at this position."""
+        return position + (not self.header < position <= self.header + self.header_moved)
 
     def error(self, predicate: str) -> CourseError:
         return CourseError(f"{self.path} {predicate}")
@@ -128,13 +138,18 @@ def read_sheet(
 ) -> Sheet | None:
     """The file, split with the first delimiter that gives it a header. None if none does."""
     raw = path.read_bytes()
-    decoded = charset_normalizer.from_bytes(raw, cp_isolation=encodings, threshold=1).best()
+    readings = charset_normalizer.from_bytes(
+        raw, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False
+    )
+    # Bytes are hardly ever valid UTF-8 by chance, however odd the text looks.
+    decoded = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
     if decoded is None or raw.startswith(_WORKBOOK_STARTS):
         advice = "Save it as CSV UTF-8."
         raise CourseError(f"{path} is not a CSV file, but a workbook or the like. {advice}")
     text = str(decoded)
     encoding = "utf_8_sig" if decoded.bom and decoded.encoding == "utf_8" else decoded.encoding
     line_end = re.search(r"\r\n|\r|\n", text)
+    newline = line_end[0] if line_end else "\n"
     for delimiter in ",;\t|":
         try:
             rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))
@@ -142,8 +157,23 @@ def read_sheet(
             continue
         if (header := find_header(rows)) is not None:
             _require_closed_quotes(path, text, delimiter)
-            return Sheet(path, rows, header, delimiter, line_end[0] if line_end else "\n", encoding)
+            top = _top_of_table(rows, header)
+            rows.insert(top, rows.pop(header))
+            return Sheet(path, rows, top, delimiter, newline, encoding, header - top)
     return None
+
+
+def _top_of_table(rows: list[Row], header: int) -> int:
+    """Where the headings belong: below any title, and above the rows that a sort put first."""
+    filled = [sum(bool(text.strip()) for text in row) for row in rows]
+    # A title is one cell, or a label with its value. Only in a narrow table is that a full row.
+    below = [count for count in filled[header + 1 :] if count > 1]
+    full = min(3, statistics.median(below or [2]))
+    top = next((position for position in range(header) if filled[position] >= full), header)
+    # Canvas's "Points Possible" may have two cells, and sorts before every name.
+    while 0 < top < header and filled[top - 1] > 1:
+        top -= 1
+    return top
 
 
 def _require_closed_quotes(path: Path, text: str, delimiter: str) -> None:
