@@ -1,20 +1,25 @@
 """`scaling-course key`: the released notebook as one student would have it, solved."""
 
 import json
+import sys
 import textwrap
+from difflib import get_close_matches
 from pathlib import Path
 
 import nbformat
 
 from helpers import problems
 from helpers.asking.reading import answer_line, key_text
-from helpers.authoring import Draw
+from helpers.authoring import Draw, Problem, Question
+from helpers.authoring.problem import EXAMPLE_ID
 from helpers.classroom.authoring.build import SOLUTION_MARKER
 from helpers.classroom.authoring.handout import NAME_A_NOTEBOOK, find_notebook
-from helpers.classroom.folder import open_course, step_holding
+from helpers.classroom.folder import open_course, read_graded, step_holding
 from helpers.classroom.grading import concept_questions, variants
+from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.preprocessors import new_notebook
-from helpers.classroom.submissions.cells import ID_CELL, is_answer, name
+from helpers.classroom.reports.questions import questions, scheme_text
+from helpers.classroom.submissions.cells import ID_CELL, is_answer, name, new_cell, notes_of
 from helpers.classroom.submissions.files import copy_files
 from helpers.classroom.submissions.master import Master
 from helpers.course import Cell, CourseError, read_cells
@@ -45,6 +50,17 @@ def solved(master: Master, student_id: str) -> list[Cell]:
     return cells
 
 
+def _with_mark_schemes(cells: list[Cell], source: Path) -> list[Cell]:
+    """The cells, with each mark scheme of the source below the answer that it is for."""
+    asked, shown = questions(read_cells(source)) if source.is_file() else {}, []
+    for number, cell in enumerate(cells):
+        shown.append(cell)
+        if scheme := "\n\n".join(filter(None, map(scheme_text, asked.get(name(cell), [])))):
+            heading = "" if "mark scheme" in scheme[:30].lower() else "**Mark scheme**\n\n"
+            shown.append(new_cell("markdown", heading + scheme, f"mark-scheme-{number}", {}))
+    return shown
+
+
 def _key_line(question_id: str, draw: Draw) -> str:
     """The right answer, below its reason as a comment."""
     reason = textwrap.wrap(draw.reason, initial_indent="# ", subsequent_indent="# ", width=90)
@@ -65,7 +81,9 @@ def write_key(wanted: str, student_id: str, to: Path) -> int:
         advice = "Delete it, or give another name."
         raise CourseError(f"{to} is already there, and is not a key. {advice}")
     assignment, master = find_notebook(wanted, coursedir)
-    key = new_notebook(solved(master, student_id), {**master.metadata, IS_KEY: True})
+    source = assignment.source / f"{master.name}.ipynb"
+    cells = _with_mark_schemes(solved(master, student_id), source)
+    key = new_notebook(cells, {**master.metadata, IS_KEY: True})
     to.parent.mkdir(parents=True, exist_ok=True)
     data = assignment.data_files.items()
     copy_files({file: path for file, path in data if not (to.parent / file).exists()}, to.parent)
@@ -73,9 +91,29 @@ def write_key(wanted: str, student_id: str, to: Path) -> int:
 
     what = f"{assignment.name}, solved for the id {student_id.strip()}"
     print(f"Wrote {to}: {what}. Keep it from the students.")
-    graded = assignment.autograded(student_id) / f"{master.name}.ipynb"
-    typed = variants.typed_id(read_cells(graded)) if graded.is_file() else ""
-    if typed and typed != problems.normalized(student_id):
-        advice = "For the problems that they saw, give that id."
-        print(f"The student called {student_id} typed the id {typed}. {advice}")
+    if warning := _doubt_about(student_id, assignment, master):
+        print(f"Warning: {warning}", file=sys.stderr)
     return 0
+
+
+def _doubt_about(student_id: str, assignment: Assignment, master: Master) -> str:
+    """Why this may not be the key that was meant, or ""."""
+    wanted = problems.normalized(student_id)
+    if wanted == EXAMPLE_ID or not variants.salts(master, Problem | Question):
+        return ""
+    typed = {}
+    for student in (students := assignment.students()):
+        if notebook := read_graded(assignment.autograded(student), master.name):
+            typed[student] = notes_of(notebook).student_id or variants.typed_id(notebook.cells)
+    for student, own in typed.items():
+        if student.casefold() == student_id.strip().casefold() and own not in ("", wanted):
+            advice = "For the problems that they saw, give that id."
+            return f"The student called {student} typed the id {own}. {advice}"
+    if wanted in typed.values():
+        return ""
+    warning = f"Nobody used the id {wanted} in the graded work for {assignment.name}."
+    if near := get_close_matches(wanted, typed.values(), n=1):
+        return f"{warning} Did you mean {near[0]}?"
+    if waiting := len(students) - len(typed):
+        return f"{warning} Handed in but not graded: {waiting}."
+    return warning if students else f"{warning} Nothing is handed in yet."

@@ -31,6 +31,12 @@ def questions(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
     return found
 
 
+def scheme_text(cell: Cell) -> str:
+    """A question's mark scheme as Markdown, without the two lines that enclose it."""
+    schemes = (match[0].split("\n")[1:-1] for match in MARK_SCHEME.finditer(cell["source"]))
+    return "\n\n".join("\n".join(lines).strip() for lines in schemes)
+
+
 def wording(cell: Cell) -> str:
     """A question as Markdown, without its mark scheme or directions for use in a notebook."""
     text = MARK_SCHEME.sub("", cell["source"])
