@@ -95,7 +95,7 @@ def _pages(results: ClassResults, gradebook: Gradebook) -> dict[str, dict[str, s
         for part in row.notebooks:
             graded = assignment.autograded(student) / f"{part.name}.ipynb"
             if notebook := read_graded(graded.parent, part.name):
-                own[part.name] = feedback_page(hide_tests(notebook, {})[0], part)
+                own[part.name] = feedback_page(hide_tests(notebook, {})[0], part, coursedir.root)
             elif graded.exists():
                 advice = f"Run `scaling-course grade {assignment.name}`."
                 raise CourseError(f"{graded} is damaged. {advice}")

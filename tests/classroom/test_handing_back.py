@@ -64,7 +64,8 @@ def test_canvas(course):
     notebook = nbformat.reads(by_ids["11", "500"], 4)
     nbformat.validate(notebook)
     (cell,) = notebook.cells
-    assert "$a<b$" in cell.source and "&#36;5.&#10;&#10;More." in cell.source and "\n" not in cell.source
+    assert "$a<b$" in cell.source and "\n" not in cell.source
+    assert "Ann's <span>&#36;</span>5.<br/><br/>More." in cell.source
     assert "a.pdf is a PDF" in by_ids["13", "503"]
     assert all(text in said for text in ("rename it to .html (1): bo_13", "a file (1): cy_14", "download (1): by_hand"))
     assert rows(report(course), "late") == [["ann_11", "marked late by Canvas"]]

@@ -36,7 +36,9 @@ def graded(verdict, *, by_hand=None, extra=None, comment=None):
         comments=[SimpleNamespace(name="why", manual_comment=comment)],
         grades=[
             SimpleNamespace(name=name, auto_score=2 * is_right, manual_score=by_hand, extra_credit=extra),
-            SimpleNamespace(name="why", auto_score=None, manual_score=1, extra_credit=None),
+            SimpleNamespace(
+                name="why", auto_score=None, manual_score=1, extra_credit=None, needs_manual_grade=False
+            ),
         ],
     )
     return nbformat.from_dict({"cells": cells, "metadata": {}}), part
@@ -63,7 +65,7 @@ def report_of(submissions):
 )
 def test_a_comment_is_shown_as_typed(comment):
     page = feedback(RIGHT, comment=comment)
-    assert [shown.get_text() for shown in page.select("span.written.tex2jax_ignore")] == [comment] * 2
+    assert [shown.get_text() for shown in page.select("p.written")] == [comment] * 2
     assert not page.select("script, em, your")
 
 

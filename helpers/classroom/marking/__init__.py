@@ -1,1 +1,1 @@
-"""`scaling-course mark`: `answers` go out on `sheets`, and `reading` brings the marks back."""
+"""`scaling-course mark`: `answers` go out on `sheets`, and `reading` saves their filled `rows`."""

@@ -8,14 +8,20 @@ from sqlalchemy.exc import OperationalError
 
 from helpers.classroom.folder import locked, open_course, open_gradebook
 from helpers.classroom.grading.assignment import Assignment
-from helpers.classroom.marking.answers import answers_in
+from helpers.classroom.marking.answers import Answer, answers_in
 from helpers.classroom.marking.reading import read_marks
+from helpers.classroom.marking.record import Record
 from helpers.classroom.marking.sheets import open_sheet, sheets_in, write_sheets
+from helpers.classroom.reports.results import awaits_mark
 from helpers.course import CourseError
 
+HIDDEN = "Feedback shows nothing of the mark scheme."
 
-def mark_lesson(lesson: str, *, markers: Sequence[str], filled: Sequence[Path]) -> None:
-    """Read the `filled` sheets or folders. Without any, write sheets for `markers`."""
+
+def mark_lesson(
+    lesson: str, *, markers: Sequence[str], filled: Sequence[Path], show_scheme: bool | None = None
+) -> None:
+    """Read the `filled` sheets or folders, and set `show_scheme`. Or write sheets for `markers`."""
     coursedir, lesson = open_course(Path.cwd()), Path(lesson).name
     folder = Path(os.path.relpath(Path(coursedir.root, "marking", lesson)))
     sheets = [open_sheet(file) for path in filled for file in sheets_in(path)]
@@ -25,15 +31,34 @@ def mark_lesson(lesson: str, *, markers: Sequence[str], filled: Sequence[Path]) 
         if not (answers := answers_in(Assignment.load(lesson, coursedir, gradebook), gradebook)):
             advice = "Run `scaling-course grade` first."
             raise CourseError(f"{lesson} has no graded work with a written answer. {advice}")
-        try:
-            if sheets:
-                lines = read_marks(sheets, answers, gradebook, folder.with_name(f"{lesson}.json"))
-            else:
-                lines = write_sheets(answers, markers, folder)
-                if folder.exists() and any(answer.grade.needs_manual_grade for answer in answers):
-                    command = f"scaling-course mark {lesson} --from {folder}"
-                    lines.append(f"When they are filled in: {command}")
-        except OperationalError as error:
-            reason = f"the gradebook cannot be written ({error.orig})"
-            raise CourseError(f"No mark was saved, as {reason}.") from error
+        record, lines = Record(coursedir.root, lesson), []
+        if sheets:
+            try:
+                lines = read_marks(sheets, answers, gradebook, record)
+            except OperationalError as error:
+                reason = f"the gradebook cannot be written ({error.orig})"
+                raise CourseError(f"No mark was saved, as {reason}.") from error
+        elif show_scheme is None or markers:
+            lines = write_sheets(answers, markers or ["1"], folder)
+            if folder.exists() and any(awaits_mark(answer.grade) for answer in answers):
+                command = f"scaling-course mark {lesson} --from {folder}"
+                lines.append(f"When they are filled in: {command}")
+        if show_scheme is not None:
+            record.show_scheme(show_scheme)
+            lines += _on_showing(answers, record) if show_scheme else [HIDDEN]
     print(*lines, sep="\n")
+
+
+def _on_showing(answers: list[Answer], record: Record) -> list[str]:
+    """What the students will now see, and how many of them will not."""
+    known = {(key, marking.mark) for key, marking in record.read().items() if marking.points}
+    unexplained = sum(
+        (answer.key, answer.grade.manual_score) not in known
+        for answer in answers
+        if answer.question.scheme and answer.grade.manual_score not in (None, answer.question.points)
+    )
+    lines = ["Feedback shows each student the points of the mark scheme that they lost."]
+    if unexplained:
+        advice = "If they are on a sheet, read it again with --from."
+        lines.append(f"Marks whose points are not known, as from formgrader: {unexplained}. {advice}")
+    return lines

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from itertools import chain, pairwise
 from pathlib import Path
 
+import nbformat
+
 from helpers.classroom.lms.names import numbered, safe_id
 from helpers.classroom.lms.sheet import (
     UNICODE_OR_WESTERN,
@@ -17,10 +19,13 @@ from helpers.classroom.lms.sheet import (
     tidy,
 )
 from helpers.classroom.marking.answers import Answer, Question
+from helpers.classroom.reports.pages import render
+from helpers.classroom.reports.results import awaits_mark
 from helpers.course import CourseError
 from helpers.whole_files import write_whole
 
 KEY, COMMENT, NOT_THIS_QUESTION = "Key", "Comment", "n/a"
+SHOWN = ("Student", "Question", "Answer")
 # Once tidied, the start of a heading that `_headings` writes.
 POINT_HEADING = re.compile(r"point (?P<number>\d+) of (?P<question>.+?) \(.*")
 MOST_MARKERS = 100
@@ -54,7 +59,7 @@ def write_sheets(answers: list[Answer], markers: Sequence[str], folder: Path) ->
     for sheet in map(open_sheet, sheets_in(folder) if folder.is_dir() else ()):
         column = sheet.find(KEY)
         given_out |= {tidy(cell(row, column)) for row in sheet.body}
-    unmarked = [answer for answer in answers if answer.grade.needs_manual_grade]
+    unmarked = [answer for answer in answers if awaits_mark(answer.grade)]
     new = [answer for answer in unmarked if answer.key not in given_out]
     # By key, so that the same students are not always marked last.
     new.sort(key=lambda answer: (answer.question.name, answer.key))
@@ -62,15 +67,33 @@ def write_sheets(answers: list[Answer], markers: Sequence[str], folder: Path) ->
     if waiting := len(unmarked) - len(new):
         advice = "Delete a sheet to share it out anew."
         lines.append(f"Unmarked, but already on a sheet in {folder}: {waiting}. {advice}")
+    files: dict[Path, bytes | str] = {}
     for marker, share in zip(names, _shares(new, len(names)), strict=True):
         if share:
             paths = (folder / f"{stem}.csv" for stem in numbered(marker))
-            file = next(path for path in paths if not path.exists())
-            folder.mkdir(parents=True, exist_ok=True)
-            write_whole(file, _sheet(share))
+            file = next(path for path in paths if not path.exists() and path not in files)
             asked = ", ".join(sorted({answer.question.name for answer in share}))
             lines.append(f"{file}: {len(share)} to mark, of {asked}.")
+            if on_page := [*filter(_needs_page, share)]:
+                page = file.with_suffix(".html")
+                files[page] = _page(file.name, on_page)
+                why = "with pictures or output, or too long for a cell"
+                lines.append(f"{page}: {len(on_page)} of them, {why}. Send it with the sheet.")
+            files[file] = _sheet(share)
+    _write_all_or_none(files)
     return lines
+
+
+def _write_all_or_none(files: dict[Path, bytes | str]) -> None:
+    """With only some of the sheets there, a second run would share the answers out unevenly."""
+    try:
+        for path, content in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(path, content)
+    except OSError:
+        for path in filter(Path.exists, files):
+            path.unlink()
+        raise
 
 
 def _names(markers: Sequence[str]) -> list[str]:
@@ -96,8 +119,7 @@ def _shares(answers: list[Answer], markers: int) -> list[list[Answer]]:
 
 
 def _headings(question: Question) -> list[str]:
-    is_shared = len(question.scheme) > 1 and question.most_in_a_column == question.points
-    span = f"{'together ' if is_shared else ''}0 to {question.most_in_a_column:g}"
+    span = f"{'together ' if question.shares_points else ''}0 to {question.most_in_a_column:g}"
     points = enumerate(question.scheme or ["the whole mark"], 1)
     return [f"Point {number} of {question.name} ({span}): {point}" for number, point in points]
 
@@ -106,18 +128,42 @@ def _sheet(answers: list[Answer]) -> bytes:
     """A CSV file with a row for each answer, and a column for each line of a mark scheme."""
     asked = list(dict.fromkeys(answer.question for answer in answers))
     points = chain(*map(_headings, asked))
-    rows = [[KEY, "Student", "Question", "Answer", *points, COMMENT, "What was asked"]]
+    rows = [[KEY, *SHOWN, *points, COMMENT, "What was asked"]]
     columns = [question for question in asked for _ in range(question.columns)]
     for answer in answers:
         boxes = ["" if question == answer.question else NOT_THIS_QUESTION for question in columns]
-        shown = map(_as_text, (answer.student, answer.question.name, answer.text))
-        rows.append([answer.key, *shown, *boxes, "", _as_text(answer.asked.lstrip("# "))])
+        shown = shown_for(answer).values()
+        rows.append([answer.key, *shown, *boxes, "", _as_text(_fitting(answer.asked.lstrip("# ")))])
     return csv_for_excel(rows)
+
+
+def shown_for(answer: Answer) -> dict[str, str]:
+    """By heading, the text that a marker reads in an answer's row."""
+    text, where = answer.text, f"on the web page beside this sheet, under {answer.key}"
+    if (start := _fitting(text)) != text:
+        text = f"[Too long for this cell. Read all of it {where}.]\n{start}\n[Cut short.]"
+    elif answer.is_more_than_text:
+        text = f"{text}\n[See its pictures or output {where}.]"
+    texts = map(_as_text, (answer.student, answer.question.name, text))
+    return dict(zip(SHOWN, texts, strict=True))
+
+
+def _needs_page(answer: Answer) -> bool:
+    return answer.is_more_than_text or _fitting(answer.text) != answer.text
+
+
+def _page(sheet: str, answers: list[Answer]) -> str:
+    """The answers in full. It names no student, so that marking can stay blind."""
+    shown = [(answer, nbformat.from_dict(answer.cells)) for answer in answers]
+    return render("answers.html", f"Answers for {sheet}", answers=shown)
+
+
+def _fitting(text: str) -> str:
+    """As much as fits a cell. Excel counts an emoji as two characters."""
+    return text.encode("utf-16-le", "replace")[: 2 * LONGEST_CELL].decode("utf-16-le", "ignore")
 
 
 def _as_text(text: str) -> str:
     """Text that no spreadsheet takes for a formula, a number or a date."""
     text = text.replace("\0", "")
-    if len(text) > LONGEST_CELL:
-        text = f"{text[:LONGEST_CELL]}\n[Cut short. See the rest in formgrader.]"
     return text if not text or text[0].isalpha() else f"'{text}"

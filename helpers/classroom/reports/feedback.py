@@ -1,13 +1,15 @@
 """A student's feedback page: each verdict, then their answers with marks and comments."""
 
-import html
+from pathlib import Path
 from typing import Any
 
 from nbconvert.exporters import Exporter
 from nbgrader.api import Gradebook, SubmittedNotebook
+from nbgrader.coursedir import CourseDirectory
 
 from helpers.checking.display import LOOKS
 from helpers.checking.verdict import verdicts_in
+from helpers.classroom.marking.record import Record
 from helpers.classroom.reports.pages import render
 from helpers.classroom.reports.questions import questions
 from helpers.classroom.reports.results import results
@@ -22,13 +24,17 @@ from helpers.classroom.submissions.cells import (
 )
 
 
-def feedback_page(notebook: Any, part: SubmittedNotebook) -> str:
-    """The page for one graded notebook, which must have been through HideTests."""
+def feedback_page(notebook: Any, part: SubmittedNotebook, root: str | Path | None = None) -> str:
+    """The page for one graded notebook, which must have been through HideTests.
+
+    With the course folder's `root`, it has what the instructor chose to show of the mark scheme.
+    """
     found = {result.cell: result for result in results(notebook, part)}
     cells = notebook.cells
     asked = {id(cell) for question in questions(cells).values() for cell in question}
     shown = [cell for cell in cells if is_by_student(cell) or is_test(cell) or id(cell) in asked]
     student, penalty = part.assignment.student, part.late_submission_penalty or 0
+    record = Record(root, part.assignment.assignment.name) if root else None
     return render(
         "feedback.html",
         part.name,
@@ -38,10 +44,10 @@ def feedback_page(notebook: Any, part: SubmittedNotebook) -> str:
         penalty=penalty,
         results=found,
         comments={comment.name: comment.manual_comment for comment in part.comments},
+        lost=record.points_to_show(part, cells) if record else {},
         repairs=notes_of(notebook).repairs,
         cells=[(name(cell), _role(cell), cell, _outputs(cell)) for cell in shown],
         looks=LOOKS,
-        unescape=html.unescape,
         verdicts_in=verdicts_in,
     )
 
@@ -75,4 +81,4 @@ class FeedbackPage(Exporter):
         with Gradebook(names["db_url"]) as gradebook:
             key = names["notebook"], names["assignment"], names["student"]
             part = gradebook.find_submission_notebook(*key)
-            return feedback_page(notebook, part), resources
+            return feedback_page(notebook, part, CourseDirectory(parent=self).root), resources

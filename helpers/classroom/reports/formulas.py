@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 from xml.etree.ElementTree import tostring
 
+from bs4 import BeautifulSoup
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup, escape
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
@@ -14,7 +15,7 @@ LONGEST_FORMULA = 2000
 # No space inside the dollar signs and no digit after them, so that "$5, not $6" stays text.
 _FORMULA = re.compile(r"(\$\$[^$]+\$\$|\$(?!\s)[^$\n]+(?<!\s)\$(?!\d))")
 _MACRO = re.compile(r"\\(?:(?:re)?new(?:command|environment)|def\b|Declare)")
-_MATHML = re.compile(r'<math [^>]*alttext="([^"]*)".*?</math>', re.DOTALL)
+_STARTS_FORMULA = re.compile(r"([$\\])")
 
 
 @lru_cache(1024)
@@ -66,10 +67,24 @@ def markdown(source: str, attachments: Any = None, *, trusted: bool = True) -> M
 
 
 def for_jupyter(page: str) -> str:
-    """A page's body as a Markdown cell, with TeX in place of the MathML that Jupyter drops."""
-    parts = _MATHML.split(page.partition("<body>")[2].rpartition("</body>")[0].strip())
+    """A page's body as a Markdown cell, for a viewer that drops style sheets and MathML."""
+    body = BeautifulSoup(page.partition("<body>")[2].rpartition("</body>")[0], "html.parser")
+    for written in body.select(".written"):
+        written["style"] = "white-space: pre-wrap"
+        for text in written.find_all(string=re.compile("\n")):
+            first, *rest = str(text).split("\n")
+            text.replace_with(first, *(part for line in rest for part in (body.new_tag("br"), line)))
+    # MathJax looks for a formula within one run of text, so a sign in its own element starts none.
+    for text in body.find_all(string=_STARTS_FORMULA):
+        pieces: list[Any] = _STARTS_FORMULA.split(str(text))
+        pieces[1::2] = (body.new_tag("span", string=sign) for sign in pieces[1::2])
+        text.replace_with(*pieces)
+    formulas = []
+    for math in body.select("math"):
+        formulas.append(" ".join(str(math["alttext"]).split()))
+        math.replace_with(body.new_tag("math"))
     # A blank line would end the HTML, and the other signs would start mathematics or code.
     entities = {ord(sign): f"&#{ord(sign)};" for sign in "\n\r$\\`"}
-    parts[0::2] = (part.translate(entities) for part in parts[0::2])
-    parts[1::2] = (" ".join(html.unescape(tex).split()) for tex in parts[1::2])
-    return f"<div>{''.join(parts)}</div>"
+    parts = str(body).strip().translate(entities).split("<math></math>")
+    typeset = (part + tex for part, tex in zip(parts, [*formulas, ""], strict=True))
+    return f"<div>{''.join(typeset)}</div>"

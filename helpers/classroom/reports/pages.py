@@ -11,6 +11,7 @@ from pygments.lexers import PythonLexer
 
 from helpers.checking.display import with_code_spans
 from helpers.classroom.reports.formulas import markdown, with_formulas
+from helpers.classroom.reports.pictures import text_and_pictures
 from helpers.classroom.reports.questions import is_statement, wording
 from helpers.course import Cell
 
@@ -51,6 +52,7 @@ templates.filters.update(
     question=_question,
     markdown=lambda text: _markdown("".join(text), False),
     with_formulas=with_formulas,
+    text_and_pictures=text_and_pictures,
     python=_python,
     sentence=_sentence,
     plain=strip_ansi,

@@ -141,7 +141,7 @@ class Report:
 
     @property
     def unmarked(self) -> int:
-        return sum(result.status == UNMARKED for result in chain(*self.written.values()))
+        return sum(result.awaits_mark for result in chain(*self.written.values()))
 
     def needs_attention(self) -> list[tuple[str, bool, str]]:
         """Who, whether they are left without a score, and why. Those without one come first."""
@@ -198,7 +198,6 @@ class Report:
             mistakes=sorted(self.mistakes.items(), key=_commonest_first)[:MOST_MISTAKES],
             LOW_PASS_RATE=LOW_PASS_RATE,
             Status=Status,
-            UNMARKED=UNMARKED,
         )
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from nbgrader.api import SubmittedNotebook
+from nbgrader.api import Grade, SubmittedNotebook
 
 from helpers.checking.verdict import Status, Verdict, verdicts_in
 from helpers.classroom.submissions.cells import (
@@ -35,10 +35,17 @@ class Result:
     stopped: str | None = None
     # What the test gave, where a person has set other points.
     overridden: float | None = None
+    # Also true where an earlier mark stands, and the answer has changed since.
+    awaits_mark: bool = False
 
     @property
     def exercise(self) -> str:
         return exercise_of(self.cell)
+
+
+def awaits_mark(grade: Grade) -> bool:
+    """Whether a person has to mark this answer, for the first time or again."""
+    return bool(grade.needs_manual_grade) or (grade.auto_score, grade.manual_score) == (None, None)
 
 
 def results(notebook: Any, part: SubmittedNotebook) -> list[Result]:
@@ -53,7 +60,8 @@ def _result(cell: Cell, grade: Any) -> Result:
     result = partial(Result, name(cell), is_test(cell), score, points)
     if not is_test(cell):
         status = UNMARKED if given is None else Status.NOT_ATTEMPTED
-        return result(status if grade.manual_score is None else MARKED, extra_credit)
+        status = status if grade.manual_score is None else MARKED
+        return result(status, extra_credit, awaits_mark=awaits_mark(grade))
     failure = None
     if has_failed(cell):
         outputs = cell["outputs"]

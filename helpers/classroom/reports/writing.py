@@ -35,7 +35,8 @@ def write_feedback(
         hide_tests = HideTests(parent=pipeline.converter)
         for part in row.notebooks:
             notebook, _ = hide_tests(outcome.notebooks[part.name], {})
-            write_whole(folder / f"{part.name}.html", feedback_page(notebook, part))
+            page = feedback_page(notebook, part, assignment.coursedir.root)
+            write_whole(folder / f"{part.name}.html", page)
     else:
         cause = None if outcome.is_our_fault else outcome.cause
         for master in assignment.masters:
