@@ -19,7 +19,8 @@ from nbgrader.converters import NbGraderException
 from nbgrader.preprocessors import IncludeHeaderFooter
 from nbgrader.utils import temp_attrs
 
-from helpers.classroom.folder import AssignmentFolders, locked, open_gradebook
+from helpers.classroom.deadlines.students import match_extensions
+from helpers.classroom.folder import AssignmentFolders, allow_imports_from, locked, open_gradebook
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.grading.lateness import LatePolicy
 from helpers.classroom.grading.pipeline import Pipeline
@@ -39,6 +40,7 @@ class _ConvertingExporter(NotebookExporter):
     def __init__(self, parent: Any, **options: Any) -> None:
         super().__init__(parent=parent, **options)
         self.converter, self.coursedir = parent, parent.coursedir
+        allow_imports_from(Path(self.coursedir.root))
         try:
             with locked(self.coursedir.root):
                 self.work()
@@ -80,6 +82,8 @@ class AutogradeExporter(_ConvertingExporter):
                 if strangers and not self.converter.create_student:
                     who = min(strangers)
                     raise CourseError(f"No student with ID '{who}' exists in the database")
+                for who, remark in match_extensions(gradebook, assignment):
+                    log.warning("%s: %s", who, remark)
                 pipeline, report = Pipeline(assignment, self.converter), Report(assignment.name)
                 recorder = Recorder(pipeline, gradebook, log.warning)
                 for warning in assignment.warnings():
@@ -107,7 +111,7 @@ class GenerateFeedbackExporter(_ConvertingExporter):
         with open_gradebook(self.coursedir) as gradebook:
             asked_for = list(self._asked_for(gradebook))
             for assignment, students in asked_for:
-                late_policy = LatePolicy(self.converter.config)
+                late_policy = LatePolicy(assignment, self.converter.config)
                 for student in students:
                     with suppress(MissingEntry):
                         late_policy.apply(gradebook.find_submission(assignment.name, student))

@@ -5,6 +5,7 @@ import json
 import os
 import secrets
 import shutil
+import sys
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from itertools import count
@@ -77,6 +78,7 @@ class AssignmentFolders:
 def open_course(root: Path) -> CourseDirectory:
     """The folder's layout, with the settings that nbgrader's own commands would find there."""
     content.use_course_folder(require_course_folder(root))
+    allow_imports_from(root)
     config = Config()
     for folder in [*reversed(jupyter_config_path()), str(root)]:
         try:
@@ -86,6 +88,12 @@ def open_course(root: Path) -> CourseDirectory:
             raise CourseError(f"{Path(folder, CONFIG_FILE)} has an error: {error!r}") from error
     config.CourseDirectory.setdefault("root", str(root.resolve()))
     return CourseDirectory(config=config)
+
+
+def allow_imports_from(root: Path) -> None:
+    """Let the settings name a plugin in the course folder. Installed modules still come first."""
+    if (folder := str(root.resolve())) not in sys.path:
+        sys.path.append(folder)
 
 
 def open_gradebook(coursedir: CourseDirectory) -> Gradebook:

@@ -10,6 +10,7 @@ from textwrap import shorten
 from joblib import cpu_count
 from tqdm import tqdm
 
+from helpers.classroom.deadlines.students import match_extensions
 from helpers.classroom.folder import locked, open_course, open_gradebook
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.grading.download_check import require_work_for
@@ -47,15 +48,17 @@ def grade_lesson(
         assignment = Assignment.load(Path(lesson).name, coursedir, gradebook)
         pipeline = Pipeline(assignment)
         pipeline.converter.force = force
-        stdout = sys.stdout  # Off Linux, a judge in another thread may redirect it for a moment.
-        recorder = Recorder(pipeline, gradebook, lambda line: tqdm.write(_printable(line), stdout))
         report = Report(assignment.name)
         works: list[StudentWork] = []
 
         students, notices = _find_work(assignment, download, roster)
         times = apply_class_list(gradebook, assignment, is_fresh=bool(roster))
+        for who, remark in match_extensions(gradebook, assignment):
+            report.attention[who].append(remark)
         for warning in assignment.warnings():
             print(f"Warning: {warning}", file=sys.stderr)
+        stdout = sys.stdout  # Off Linux, a judge in another thread may redirect it for a moment.
+        recorder = Recorder(pipeline, gradebook, lambda line: tqdm.write(_printable(line), stdout))
 
         # The pipeline rebuilds each notebook, runs it and judges its checks.
         with grading(pipeline, gradebook, students, jobs or cpu_count()) as outcomes:

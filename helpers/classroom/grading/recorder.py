@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from nbgrader.api import Comment, Grade, Gradebook, Student, SubmittedAssignment, SubmittedNotebook
 
-from helpers.classroom.folder import remove_folder
+from helpers.classroom.folder import AssignmentFolders, remove_folder
 from helpers.classroom.grading.lateness import LatePolicy
 from helpers.classroom.grading.pipeline import GradingOutcome, Pipeline
 from helpers.whole_files import write_whole
@@ -37,7 +37,7 @@ class Recorder:
         self._assignment = pipeline.assignment
         self._tell = tell
         self._entry = gradebook.find_assignment(self._assignment.name)
-        self._late_policy = LatePolicy(pipeline.converter.config)
+        self._late_policy = LatePolicy(self._assignment, pipeline.converter.config)
         self._db = gradebook.db
         # Under the course's lock, what has been loaded stays true, and need not be read again.
         self._db().expire_on_commit = False
@@ -139,7 +139,21 @@ class Recorder:
         shutil.rmtree(held.parent)
 
     def _held_file(self, student: str) -> Path:
-        return self._assignment.folder(HELD_DIRECTORY, student) / "marks.json"
+        return _held_file(self._assignment, student)
+
+
+def drop_held_extension(folders: AssignmentFolders, student: str) -> bool:
+    """Forget an extension that waits with the student's marks. Returns whether there was one."""
+    held = _held_file(folders, student)
+    given = json.loads(held.read_bytes()) if held.exists() else {}
+    if given.pop("extension", None) is None:
+        return False
+    write_whole(held, json.dumps(given, indent=1))
+    return True
+
+
+def _held_file(folders: AssignmentFolders, student: str) -> Path:
+    return folders.folder(HELD_DIRECTORY, student) / "marks.json"
 
 
 def _by_hand(row: SubmittedAssignment) -> Iterator[tuple[str, Any, str]]:

@@ -15,6 +15,11 @@ def full_name(student: Student) -> str:
     return " ".join(filter(None, [student.first_name, student.last_name])) or student.id
 
 
+def with_id(name: str, student: str) -> str:
+    """A name with the id that commands and folders use, such as "Jane Doe (doejane_9101)"."""
+    return name if name == student else f"{name} ({student})"
+
+
 def first_and_last(name: str) -> tuple[str | None, str | None]:
     """Split "Doe, Jane" or "Jane Doe" into the gradebook's two fields."""
     last, comma, first = name.partition(",")

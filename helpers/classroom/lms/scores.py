@@ -55,7 +55,7 @@ class ClassResults:
         self.totals: dict[str, Total] = {}
         self.remarks: dict[str, set[str]] = defaultdict(set)
         self.above_maximum: list[str] = []
-        self.late_policy = LatePolicy(folders.coursedir.config)
+        self.late_policy = LatePolicy(folders)
         self.records = read_records(folders.coursedir).get(self.lesson, {})
         from_lms = (record for key, record in self.records.items() if not key.startswith("plain:"))
         self._lms_names = {record["student"]: record.get("name") for record in from_lms}
@@ -106,7 +106,7 @@ class ClassResults:
         if not (self.entry.duedate and submission.timestamp):
             self.remarks[PENALTY_UNFOUNDED] |= {student} if stored else set()
             return stored
-        if late := submission.total_seconds_late:
+        if late := self.late_policy.deadlines.seconds_late(submission):
             despite = " after an extension" if submission.extension else ""
             self.late[student] = f"late by {timedelta(seconds=ceil(late))}{despite}"
             penalty = self.late_policy.penalty(student, score, late) or 0

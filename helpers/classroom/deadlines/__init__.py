@@ -1,0 +1,1 @@
+"""Due dates and extensions: reading a time, keeping it, and the `due` and `extend` commands."""
