@@ -2,7 +2,7 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 BIN := .venv/bin
 
-.PHONY: start test quick site site-test pictures plan-test lint build check-build bench binder-test colab-test lowest-test
+.PHONY: start test quick site site-test pictures plan-test lint build check-build bench binder-test colab-test lowest-test wine-test
 
 start: .venv/course-installed
 	$(BIN)/scaling-course start
@@ -52,6 +52,9 @@ binder-test:
 
 colab-test: .venv/tools-installed
 	bash tests/colab/run
+
+wine-test: .venv/course-installed
+	bash tests/wine/run
 
 lowest-test:
 	PYTHON=$(PYTHON) bash tests/lowest/run

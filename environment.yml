@@ -31,6 +31,7 @@ dependencies:
   - pathvalidate>=3.3,<3.4
   - pillow>=12.3,<13.1
   - platformdirs>=4.2.2,<5
+  - psutil>=7.0,<8
   - pygments>=2.21,<2.22
   - python-dateutil>=2.9,<5
   - scikit-learn>=1.9,<1.10

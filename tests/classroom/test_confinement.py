@@ -3,7 +3,9 @@
 import ast
 import os
 import socket
+import subprocess
 import sys
+import time
 from importlib.util import cache_from_source
 from types import SimpleNamespace
 
@@ -13,7 +15,8 @@ import pytest
 
 from helpers.classroom.runner import confine
 from helpers.course import BUNDLE, PACKAGE
-from tests.classroom.courses import LESSON, Notebook, code, full_marks, run
+from tests.classroom import runaways
+from tests.classroom.courses import LESSON, Notebook, command, full_marks, run
 
 pytestmark = pytest.mark.xdist_group("confinement")
 confined = pytest.mark.skipif(confine.warning() is not None, reason="this system cannot confine student code")
@@ -161,16 +164,52 @@ def test_a_course_among_pythons_own_files_stays_closed(tmp_path, monkeypatch):
     assert opened == {str(tmp_path / "lib"), str(course / ".venv")}
 
 
-def test_without_fork_or_confinement_grading_works_and_warns_once(new_course):
+LIKE_ANOTHER_SYSTEM = (
+    "import sys; from helpers.classroom.runner import confine, launch; from helpers.cli import main\n"
+    "launch.FORKS = False; confine.landlock_version = confine._can_filter_calls = lambda: 0\n"
+    "main(sys.argv[1:])"
+)
+
+
+@pytest.fixture
+def one_exercise(new_course):
     course = new_course()
-    course.hand_in("right", Notebook.solved().add("import matplotlib; print(matplotlib.get_cachedir())"))
-    course.hand_in("crashes", Notebook.solved().add(code("import os; os._exit(1)"), after="setup"))
-    like_another_system = (
-        "from helpers.classroom.runner import confine, launch; from helpers.cli import main\n"
-        "launch.FORKS = False; confine.landlock_version = confine._can_filter_calls = lambda: 0\n"
-        f"main(['grade', '{LESSON}'])"
-    )
-    output = run(course.root, "python", "-c", like_another_system)
+    course.main("assign", "small", "rescale")
+    return course
+
+
+def answering(course, body):
+    return Notebook.solved("small", course.root).write("rescale", f"def rescale(x, a, b):\n    {body}")
+
+
+def test_without_fork_or_confinement_runaways_are_ended_and_grading_warns_once(one_exercise, tmp_path):
+    course, answers = one_exercise, runaways.answers(tmp_path)
+    for student, body in answers.items():
+        course.hand_in(student, answering(course, body).add("print('went on')"), "small")
+    fonts = answering(course, runaways.RIGHT).add("import matplotlib; print(matplotlib.get_cachedir())")
+    course.hand_in("right", fonts, "small")
+    output = run(course.root, "python", "-c", LIKE_ANOTHER_SYSTEM, "grade", "small", "--timeout", 5)
+    assert runaways.children_left(tmp_path) == []
     assert output.count("not fully confined") == 1 and "read and write your files" in output
-    assert course.scores() == {"right": full_marks(), "crashes": full_marks()}
-    assert printed(course.graded("right").cells[-1]["outputs"]) == matplotlib.get_cachedir()
+    scores = course.scores("small")
+    assert scores.keys() == answers.keys()
+    assert [student for student in scores if scores[student]["rescale_check"]] == ["right"]
+    last = {student: printed(course.graded(student, "small").cells[-1]["outputs"]) for student in answers}
+    assert last == dict.fromkeys(answers, "went on") | {"right": matplotlib.get_cachedir()}
+    for student in ("loops", "swallows_interrupt"):
+        assert "ran past the time limit" in course.feedback(student, "small")
+
+
+def test_without_fork_an_endless_loop_ends_with_a_killed_grader(one_exercise, tmp_path):
+    loops = f"import os; open(f'{tmp_path}/{{os.getpid()}}', 'w').close()\n    while True: pass"
+    one_exercise.hand_in("loops", answering(one_exercise, loops), "small")
+    words = command("python", "-c", LIKE_ANOTHER_SYSTEM, "grade", "small")
+    with subprocess.Popen(words, cwd=one_exercise.root, stdout=subprocess.DEVNULL) as grader:
+        while not os.listdir(tmp_path) and grader.poll() is None:
+            time.sleep(0.1)
+        answer = psutil.Process(int(*os.listdir(tmp_path)))
+        grader.kill()
+    _, alive = psutil.wait_procs([answer], timeout=30)
+    for process in alive:
+        process.kill()
+    assert not alive

@@ -27,6 +27,8 @@ FIXED = {
     "PYTHONUTF8": "1",
     **ONE_THREAD,
 }
+# By these, `ending` finds a student's processes, and they find the grader.
+HOME_VARIABLE, GRADER_VARIABLE = "SCALING_COURSE_HOME", "SCALING_COURSE_GRADER"
 
 _control: socket.socket | None = None
 
@@ -37,7 +39,8 @@ def launch(function: str, home: str, **streams: Any) -> "subprocess.Popen[bytes]
     modules = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
     environment = {
         **{name: os.environ[name] for name in INHERITED if name in os.environ},
-        **dict.fromkeys(("HOME", "USERPROFILE"), home),
+        **dict.fromkeys(("HOME", "USERPROFILE", HOME_VARIABLE), home),
+        GRADER_VARIABLE: str(os.getpid()),
         **FIXED,
         **({} if FORKS else {"MPLCONFIGDIR": _font_cache()}),
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), search_path]),

@@ -47,6 +47,9 @@ WARM_UP = "import sklearn.preprocessing; display(0); 1 / 0"
 
 def serve_once() -> None:
     """Serve one session on the standard streams, where there is no safe fork."""
+    from helpers.classroom.runner.ending import end_with_grader  # The warm parent needs no psutil.
+
+    end_with_grader()
     orders, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     _Server(_new_shell(), orders, replies).serve(pickle.loads(messages.read(orders)), None)
 

@@ -2,13 +2,9 @@
 
 import io
 import math
-import os
 import pickle
 import shutil
-import signal
 import socket
-import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -22,7 +18,7 @@ import msgspec
 
 from helpers.checking.protocol import RunnerLost, plain
 from helpers.checking.rules import is_given
-from helpers.classroom.runner import launch, messages
+from helpers.classroom.runner import ending, launch, messages
 from helpers.classroom.runner.messages import CallBack, CallResults, Order, RunResult, Start
 from helpers.classroom.submissions.files import copy_files
 from helpers.course import CourseError
@@ -122,16 +118,11 @@ class Session:
                 self._kill()
 
     def _kill(self) -> None:
+        if not launch.FORKS:
+            return ending.end_all(self._process, self._scratch)
         with suppress(OSError):
-            if launch.FORKS:
-                self._lifeline.shutdown(socket.SHUT_WR)
-                self._connection.shutdown(socket.SHUT_RDWR)
-            elif sys.platform == "win32":
-                # In a virtual environment python.exe is only a launcher, so end the whole tree.
-                command = ["taskkill", "/F", "/T", "/PID", str(self._process.pid)]
-                subprocess.run(command, capture_output=True)
-            else:
-                os.killpg(self._process.pid, signal.SIGKILL)
+            self._lifeline.shutdown(socket.SHUT_WR)
+            self._connection.shutdown(socket.SHUT_RDWR)
 
     def close(self) -> None:
         if self.ended.is_set():
@@ -144,8 +135,6 @@ class Session:
         if launch.FORKS:
             with self._connection, self._lifeline, suppress(OSError):
                 self._lifeline.recv(1)  # The parent closes it when the last process has gone.
-        else:
-            self._process.wait()
         shutil.rmtree(self._scratch, ignore_errors=True)
 
 
