@@ -209,7 +209,8 @@ def _may_be_used(file: str, path: Path) -> bool:
 
 
 def _answers(notebook: Any) -> set[tuple[str, str]]:
-    """Each answer's name and text."""
+    """Each answer's name, and a hash of its text and pictures."""
     cells = notebook.cells if notebook else []
     parts = {name(cell): [cell] for cell in cells if is_answer(cell)} | marked_answers(cells)
-    return {(answer, "\n".join(cell["source"] for cell in own)) for answer, own in parts.items()}
+    work = {key: [(c["source"], c.get("attachments")) for c in own] for key, own in parts.items()}
+    return {(answer, fingerprint(content)) for answer, content in work.items()}
