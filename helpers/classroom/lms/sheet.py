@@ -166,9 +166,11 @@ def read_sheet(
 def _top_of_table(rows: list[Row], header: int) -> int:
     """Where the headings belong: below any title, and above the rows that a sort put first."""
     filled = [sum(bool(text.strip()) for text in row) for row in rows]
+    if not header or not filled[header - 1]:  # A sort leaves no gap.
+        return header
     # A title is one cell, or a label with its value. Only in a narrow table is that a full row.
-    below = [count for count in filled[header + 1 :] if count > 1]
-    full = min(3, statistics.median(below or [2]))
+    others = [count for position, count in enumerate(filled) if count > 1 and position != header]
+    full = min(3, statistics.median(others or [2]))
     top = next((position for position in range(header) if filled[position] >= full), header)
     # Canvas's "Points Possible" may have two cells, and sorts before every name.
     while 0 < top < header and filled[top - 1] > 1:

@@ -51,7 +51,8 @@ def filled_rows(sheet: Sheet) -> Iterator[FilledRow]:
     shown_columns, columns = {name: sheet.find(name) for name in SHOWN}, _point_columns(sheet)
     for position, row in enumerate(sheet.rows):
         key = tidy(cell(row, key_column))
-        if row == sheet.headings or (position < sheet.header and not _KEY_SHAPE.fullmatch(key)):
+        may_be_title = position < sheet.header + (1 + sheet.header_moved if key else 0)
+        if row == sheet.headings or (may_be_title and not _KEY_SHAPE.fullmatch(key)):
             continue
         boxes = {question: [_box(row, n) for n in own] for question, own in columns.items()}
         comment = re.sub(r"^'(?=[-=+@])", "", re.sub(r"\r\n?", "\n", cell(row, comment_column)))
