@@ -20,18 +20,18 @@ from traitlets import Float, Integer
 from helpers.asking.reading import answer_line
 from helpers.authoring import Problem, Question
 from helpers.checking.verdict import verdicts_in
-from helpers.classroom.grading import concept_questions, judge, variants
+from helpers.classroom.grading import judge, variants
 from helpers.classroom.grading.assignment import Assignment
-from helpers.classroom.grading.execution import execute, problems_solved
+from helpers.classroom.grading.execution import execute
 from helpers.classroom.grading.hidden_tests import FAILED_HIDDEN
 from helpers.classroom.grading.kernel import RunSettings
+from helpers.classroom.grading.student_ids import Homework
 from helpers.classroom.runner.messages import Start
 from helpers.classroom.submissions import escaping, statements
 from helpers.classroom.submissions.cells import (
     ANSWER_LINE,
     ID_CELL,
     KEY,
-    Notes,
     course_meta,
     is_answer,
     is_by_student,
@@ -45,9 +45,13 @@ from helpers.classroom.submissions.cells import (
 from helpers.classroom.submissions.files import EXCHANGE_FILES, MEGABYTE, files_in
 from helpers.classroom.submissions.master import Master
 from helpers.classroom.submissions.rebuild import rebuild
+from helpers.classroom.submissions.shown_points import show_points
+from helpers.classroom.submissions.typed_ids import typed_ids
 from helpers.course import Cell
 
 SCORES, OWN_IDS = "scaling_course_scores", "scaling_course_own_ids"
+# In the resources: the cells as they were handed in, which tell the id that each check used.
+AS_SAVED = "scaling_course_as_saved"
 
 Processed = tuple[Any, Any]  # A notebook or a cell, and the resources.
 # By cell: the automatic scores, and the automatic comments.
@@ -61,7 +65,14 @@ def new_notebook(cells: list[Cell], metadata: dict[str, Any]) -> Any:
 
 
 class ClearSolutionsAndId(ClearSolutions):
-    """Also clears the student id and each question's answer, down to a pair of quotes."""
+    """Also clears the student id and each question's answer, down to a pair of quotes.
+
+    It comes before the checksums, so it also makes the headings state the cells' points.
+    """
+
+    def preprocess(self, nb: Any, resources: Any) -> Processed:
+        show_points(nb.cells)
+        return super().preprocess(nb, resources)
 
     def preprocess_cell(self, cell: Any, resources: Any, index: int) -> Processed:
         is_line = name(cell) == ID_CELL or ANSWER_LINE in cell.metadata.get("tags", ())
@@ -83,6 +94,7 @@ class RebuildFromMaster(NbGraderPreprocessor):
 
     def preprocess(self, nb: Any, resources: Any) -> Processed:
         master, notes = resources[KEY].master(resources["nbgrader"]["notebook"]), notes_of(nb)
+        resources[AS_SAVED] = nb.cells
         cells = rebuild(master, nb.cells, notes)
         metadata = {"language_info": {"name": "python"}, **master.metadata, KEY: asdict(notes)}
         return new_notebook(cells, metadata), resources
@@ -105,23 +117,13 @@ class ExecuteConfined(Execute):
         master = assignment.master(resources["nbgrader"]["notebook"])
         folder = Path(resources["metadata"]["path"])
         settings = self.run_settings(nb.cells, assignment, master, folder)
-        has_problems = bool(variants.salts(master, Problem | Question))
-        draws = {}
-        if has_problems:
-            notes.student_id = variants.typed_id(nb.cells)
-            if not notes.student_id:
-                notes.ids_tried = resources.get(OWN_IDS, [])
-                _recover_id(nb.cells, master, settings, notes, assignment.reveals_keys)
-            if notes.student_id:
-                settings = replace(settings, variants=variants.drawn_for(master, notes.student_id))
-                draws = concept_questions.draws_for(master, notes.student_id)
-            marked = concept_questions.check_outputs(
-                nb.cells, master, notes.student_id, notes, reveal=assignment.reveals_keys
-            )
-            settings = replace(settings, marked=marked)
-        execute(nb.cells, master.name, settings, notes)
-        if has_problems:
-            variants.show_statements(nb.cells, {**settings.variants, **draws})
+        if variants.salts(master, Problem | Question):
+            typed = typed_ids(resources.get(AS_SAVED, nb.cells))
+            typed = typed if typed.ids else typed_ids(nb.cells)
+            own_ids = resources.get(OWN_IDS, [])
+            Homework(master, settings, typed, own_ids, assignment.reveals_keys).run(nb.cells, notes)
+        else:
+            execute(nb.cells, master.name, settings, notes)
         nb.metadata[KEY] = asdict(notes)
         return nbformat.from_dict(nb), resources
 
@@ -149,24 +151,6 @@ class ExecuteConfined(Execute):
     def seconds(self) -> int:
         """The time limit. A day stands in for nbgrader's "no limit", which is None or -1."""
         return self.timeout if self.timeout and self.timeout > 0 else 86_400
-
-
-def _recover_id(
-    cells: list[Cell], master: Master, settings: RunSettings, notes: Notes, reveal: bool
-) -> None:
-    """Find which of the student's own ids the answers fit. A classmate's id is never tried."""
-    solved = {}
-    for own in notes.ids_tried or ():
-        marked = concept_questions.check_outputs(cells, master, own, Notes(), reveal=reveal)
-        drawn = variants.drawn_for(master, own)
-        solved[own] = len(problems_solved(cells, replace(settings, marked=marked), drawn))
-    if any(solved.values()):
-        notes.student_id = max(solved, key=solved.__getitem__)
-        notes.repair("Missing student id taken from the class's records", notes.student_id)
-        ending = f". The answers fit their own id {notes.student_id}, and were graded by it."
-    else:
-        ending = ", and no answer fits an id known to be theirs, so the problems score 0."
-    notes.flag(f"No student id was typed{ending}")
 
 
 class SaveGrades(NbGraderPreprocessor):

@@ -20,8 +20,17 @@ from traitlets.config import Config
 from helpers.catalogue import PACKAGES
 from helpers.classroom.config import configure
 from helpers.classroom.submissions.cells import SOLUTION_KEY
+from helpers.classroom.submissions.course_text import remember_lost_lines
 from helpers.classroom.submissions.files import fingerprint
-from helpers.course import LESSONS, STILLS_VARIABLE, CourseError, notebook_path, read_cells, topic
+from helpers.course import (
+    BUNDLE,
+    LESSONS,
+    STILLS_VARIABLE,
+    CourseError,
+    notebook_path,
+    read_cells,
+    topic,
+)
 from helpers.layout import notebook_files
 from helpers.whole_files import write_whole
 
@@ -66,7 +75,7 @@ def build(root: Path, *, check_only: bool = False) -> int:
             if not release.is_file() or release.read_text("utf-8") != generated:
                 stale.append(release)
                 if not check_only:
-                    _write(release, generated)
+                    _write_release(release, generated)
             if not _solution_is_current(root, lesson):
                 stale.append(solved)
                 if not check_only:
@@ -125,6 +134,14 @@ def _write_solution(root: Path, scratch: Path, lesson: str) -> None:
     executed = notebook_path(scratch / "solutions", lesson)
     notebook.metadata[SOLUTION_KEY] = _fingerprint(root, lesson, executed)
     _write(notebook_path(root / "solutions", lesson), nbformat.writes(notebook) + "\n")
+
+
+def _write_release(path: Path, text: str) -> None:
+    """Students may hold the earlier release, and its lines must not pass for their own."""
+    earlier = read_cells(path) if path.is_file() else []
+    _write(path, text)
+    if path.resolve().is_relative_to(BUNDLE):
+        remember_lost_lines(earlier, read_cells(path))
 
 
 def _write(path: Path, text: str) -> None:

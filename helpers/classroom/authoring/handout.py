@@ -6,7 +6,9 @@ import re
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+import nbformat
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.utils import compute_checksum
 
 from helpers import catalogue, verify
 from helpers.classroom.authoring import handout_unpack
@@ -20,11 +22,17 @@ from helpers.classroom.folder import (
 from helpers.classroom.grading import judge
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.runner import confine
-from helpers.classroom.submissions.cells import SOLUTION_KEY, TITLE_CELL, is_code, name
+from helpers.classroom.submissions.cells import (
+    SOLUTION_KEY,
+    TITLE_CELL,
+    is_code,
+    name,
+    nbgrader_meta,
+)
 from helpers.classroom.submissions.files import MEGABYTE, files_in
 from helpers.classroom.submissions.handout_cell import handout_cell
 from helpers.classroom.submissions.master import Master
-from helpers.course import CourseError
+from helpers.course import Cell, CourseError
 
 # An editor has to hold the files as one line of text, and send it to the kernel.
 MOST_BYTES, MOST_PACKED_BYTES = 100 * MEGABYTE, 10 * MEGABYTE
@@ -44,6 +52,7 @@ def write_handout(wanted: str, to: Path) -> int:
     _try_items(assignment, master)
     beside = _read_release(assignment, master)
     notebook = json.loads(beside.pop(f"{master.name}.ipynb"))
+    _restate_points(notebook["cells"], master)
     first = handout_cell(_archive(assignment, master, beside))
     if notebook["nbformat_minor"] < 5:
         del first["id"]
@@ -62,6 +71,15 @@ def write_handout(wanted: str, to: Path) -> int:
     for warning in sorted({*assignment.warnings()} - {confine.warning()}, key=str):
         print(f"Warning: {warning}")
     return 0
+
+
+def _restate_points(cells: list[Cell], master: Master) -> None:
+    """Take the master's text, since an earlier version's release may state other points."""
+    for cell, given in zip(cells, master.cells, strict=True):
+        if "".join(cell["source"]) != given["source"]:
+            cell["source"] = given["source"]
+            if "checksum" in (marks := nbgrader_meta(cell)):
+                marks["checksum"] = compute_checksum(nbformat.from_dict(cell))
 
 
 def _archive(assignment: Assignment, master: Master, beside: dict[str, bytes]) -> bytes:

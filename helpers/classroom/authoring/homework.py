@@ -7,8 +7,9 @@ from typing import Any
 
 from helpers.authoring import Exercise, Lab, Problem, Question
 from helpers.authoring.problem import EXAMPLE_ID
-from helpers.classroom.authoring.item_cells import counted, given_cell, item_cells, minutes, points
+from helpers.classroom.authoring.item_cells import given_cell, item_cells, minutes, points
 from helpers.classroom.submissions.cells import ID_CELL, TITLE_CELL
+from helpers.classroom.submissions.shown_points import counted
 from helpers.course import Cell
 from helpers.exercises import editions
 

@@ -10,6 +10,7 @@ from helpers.authoring import Exercise, Problem, Question, Written
 from helpers.authoring.problem import EXAMPLE_ID
 from helpers.authoring.statement import answer_code, with_example
 from helpers.classroom.submissions.cells import ANSWER_LINE, is_test, name, nbgrader_meta, new_cell
+from helpers.classroom.submissions.shown_points import counted
 from helpers.course import BUNDLE, Cell, check_cell_id, notebook_path, read_cells
 
 MINUTES_FOR_A_POINT, MINUTES_FOR_WRITING = 5, 10
@@ -41,10 +42,6 @@ def minutes(item: Any) -> int:
         else MINUTES_FOR_A_POINT * max(points(item), 1)
     )
     return item.minutes or round(estimate)
-
-
-def counted(number: float, noun: str) -> str:
-    return f"{number:g} {noun}{'s' * (number != 1)}"
 
 
 def item_cells(item: Any, number: int, salt: str) -> list[Cell]:

@@ -1,9 +1,8 @@
 """Which variants a student had. The salt and their id are read from the text, and never run."""
 
-import ast
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from statistics import mode
 from typing import Any
 
 from helpers import catalogue, problems
@@ -13,10 +12,10 @@ from helpers.checking import Status, Verdict
 from helpers.checking.verdict import verdicts_in
 from helpers.classroom.grading import judge
 from helpers.classroom.reports.questions import is_statement
-from helpers.classroom.submissions import statements
-from helpers.classroom.submissions.cells import ID_CELL, has_failed, is_by_student, is_code, is_test
+from helpers.classroom.submissions.cells import has_failed, is_test
 from helpers.classroom.submissions.master import Master
-from helpers.course import Cell, CourseError
+from helpers.classroom.submissions.typed_ids import typed_ids
+from helpers.course import Cell
 from helpers.problems import Variant
 
 NO_ID = (
@@ -34,52 +33,20 @@ def salts(master: Master, kind: Any = Problem) -> dict[str, str]:
     return {item.id: salted[item.id] for item in items if isinstance(item, kind)}
 
 
-def drawn_for(master: Master, student_id: str) -> dict[str, Variant]:
-    """The student's variant of each problem."""
-    salted = salts(master).items()
-    return {key: problems.find(key).for_student(student_id, salt) for key, salt in salted}
+def drawn_for(
+    master: Master, student_id: str, other_ids: Mapping[str, str] | None = None
+) -> dict[str, Variant]:
+    """The student's variant of each problem. `other_ids` has those that go by another id."""
+    return {
+        key: problems.find(key).for_student((other_ids or {}).get(key, student_id), salt)
+        for key, salt in salts(master).items()
+    }
 
 
 def typed_id(cells: Sequence[Cell]) -> str:
-    """The normalized id in force at the first problem, or else the first one below. Or ""."""
-    found = ""
-    values: dict[str, ast.expr] = {}
-    for cell in filter(is_code, cells):
-        if found and is_statement(cell):
-            break
-        for statement in statements.split(cell["source"]) if is_by_student(cell) else ():
-            with suppress(CourseError, TypeError, *statements.UNREADABLE):
-                assigned = _assigned(statement.text)
-                values |= {target: _plain(value, values) for target, value in assigned}
-                if ID_CELL in statement.binds & values.keys():
-                    found = problems.normalized(ast.literal_eval(values[ID_CELL]))
-    return found
-
-
-def _assigned(statement: str) -> list[tuple[str, ast.expr]]:
-    """The targets and values of an assignment statement."""
-    match ast.parse(statement).body:
-        case [ast.Assign([ast.Tuple(targets)], ast.Tuple(values))]:
-            return [*zip(map(ast.unparse, targets), values, strict=True)]
-        case [ast.Assign(targets, value)]:
-            return [(ast.unparse(target), value) for target in targets]
-        case [ast.AnnAssign(target, value=ast.expr() as value)]:
-            return [(ast.unparse(target), value)]
-    return []
-
-
-def _plain(value: ast.expr, values: dict[str, ast.expr]) -> ast.expr:
-    """The literal inside `str(123)`, `f"{me}"` or `"AB1".strip().lower()`."""
-    match value:
-        case ast.Call(ast.Name("str"), [inner]):
-            return _plain(inner, values)
-        case ast.JoinedStr([inner]) | ast.FormattedValue(inner, -1, None):
-            return _plain(inner, values)
-        case ast.Call(ast.Attribute(inner, "strip" | "lower" | "upper"), []):
-            return _plain(inner, values)
-        case ast.Name(name):
-            return values.get(name, value)
-    return value
+    """The normalized id that most of a notebook's checks used, or else its last one. Or ""."""
+    typed = typed_ids(cells)
+    return mode([ids[0] for ids in typed.used.values()] or typed.ids[-1:] or [""])
 
 
 def shows_problem(cell: Cell) -> bool:

@@ -63,7 +63,7 @@ def _suspicions(
     if not failed:
         return
     draw = problems.find(problem).for_student
-    variants = [draw(work.student_id or "no id", salt) for work in works]
+    variants = [draw(work.id_for(problem), salt) for work in works]
     numbers, names, forms = [], [], []
     holders = defaultdict[object, list[int]](list)
     for n, (work, variant) in enumerate(zip(works, variants, strict=True)):

@@ -1,7 +1,7 @@
 """The little of each graded notebook that the search for leads keeps in memory."""
 
 import html
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from helpers.checking.verdict import verdicts_in
@@ -35,6 +35,16 @@ class StudentWork:
     passed: set[str]
     # Problems whose answer makes one of the mistakes that honest students are known to make.
     mistaken: set[str]
+    # By item, where the student changed their id on the way.
+    other_ids: dict[str, str] = field(default_factory=dict)
+
+    def id_for(self, problem: str) -> str:
+        """The id whose variant was graded. Without one, any variant will serve."""
+        return self.other_ids.get(problem, self.student_id) or "no id"
+
+    @property
+    def ids(self) -> list[str]:
+        return [*dict.fromkeys(filter(None, [self.student_id, *self.other_ids.values()]))]
 
     @classmethod
     def of(cls, student: str, title: str, notebook: Any) -> "StudentWork":
@@ -52,5 +62,6 @@ class StudentWork:
                 code[name(cell)] = "\n".join([*helpers, cell.source])[:LONGEST_ANSWER]
         verdicts = verdicts_in(output for test in filter(is_test, cells) for output in test.outputs)
         mistaken = {verdict.exercise for verdict in verdicts if verdict.mistake}
-        student_id = notes_of(notebook).student_id
-        return cls(student, title, student_id, written, code, passed(cells), mistaken)
+        notes = notes_of(notebook)
+        found = written, code, passed(cells), mistaken
+        return cls(student, title, notes.student_id, *found, notes.other_ids)

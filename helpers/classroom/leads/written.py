@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from helpers.classroom.reports.report import Lead
+from helpers.classroom.submissions import stray_text
 
 RUN = 4
 # Short right answers look alike, so a match needs this many words, and this share of the shorter.
@@ -12,8 +13,6 @@ FEWEST_WORDS, LEAST_SHARE = 20, 0.7
 # A run that more answers share is a turn of phrase. Passing it over keeps the search linear.
 MOST_HOLDERS = 10
 LONGEST_QUOTE = 300
-# Thai, Japanese and Chinese have no spaces, so each of their characters counts as half a word.
-UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 
 LIKE_MODEL = "Written answer like the model answer"
 LIKE_CLASSMATE = "Written answer like a classmate's"
@@ -23,10 +22,10 @@ Words = tuple[str, ...]
 
 def matching_texts(name: str, asked: str, model: str, answers: dict[str, str]) -> Iterator[Lead]:
     """Leads among a question's answers, by student. Words from the question do not count."""
-    given, model_words = {*_runs(_words(asked))}, _words(model)
+    given, model_words = {*_runs(stray_text.words(asked))}, stray_text.words(model)
     model_runs, writers = {*_runs(model_words)} - given, defaultdict[Words, list[str]](list)
     for student, text in answers.items():
-        words = _words(text)
+        words = stray_text.words(text)
         if shared := _match(words, model_words, model_runs):
             evidence = f"{name}: {shared} of its {len(words)} words follow the model answer."
             yield Lead(LIKE_MODEL, (student,), f"{evidence}\n{_quote(text)}")
@@ -51,10 +50,6 @@ def matching_texts(name: str, asked: str, model: str, answers: dict[str, str]) -
                 yield Lead(LIKE_CLASSMATE, pair, f"{name}: {shared} words in common.\n{quotes}")
 
 
-def _words(text: str) -> Words:
-    return tuple(re.findall(rf"[{UNSPACED}]|[^\W{UNSPACED}]+", text.casefold()))
-
-
 def _runs(words: Words) -> list[Words]:
     return [words[start : start + RUN] for start in range(len(words) - RUN + 1)]
 
@@ -63,7 +58,8 @@ def _match(words: Words, other: Words, runs_of_other: set[Words]) -> int:
     """How many of `words` lie in those runs, or 0 if too few for a lead."""
     starts = (start for start, run in enumerate(_runs(words)) if run in runs_of_other)
     shared = {start + step for start in starts for step in range(RUN)}
-    halves = len(re.findall(f"[{UNSPACED}]", "".join(words[position] for position in shared)))
+    # A character of a script without spaces counts as half a word.
+    halves = len(re.findall(f"[{stray_text.UNSPACED}]", "".join(words[at] for at in shared)))
     needed = max(FEWEST_WORDS + halves / 2, LEAST_SHARE * min(len(words), len(other)))
     return len(shared) if len(shared) >= needed else 0
 

@@ -71,7 +71,7 @@ def _sitting(assignment: Assignment, gradebook: Gradebook) -> Sitting:
             tests = filter(is_test, notebook.cells)
             outputs = (output for cell in tests for output in cell.outputs)
             verdicts = {verdict.exercise: verdict for verdict in verdicts_in(outputs)}
-            draws = draws_for(master, student_id)
+            draws = draws_for(master, student_id, notes_of(notebook).other_ids)
             sitting.add(student, {key: _response(draws[key], verdicts.get(key)) for key in draws})
     return sitting
 

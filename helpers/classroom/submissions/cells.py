@@ -15,6 +15,7 @@ SOLUTION_KEY = "scaling_course_fingerprint"
 TITLE_CELL, ID_CELL = "assignment_title", "student_id"
 # The tag of a concept question's answer cell.
 ANSWER_LINE = "answer-line"
+TAKEN_FROM_ELSEWHERE = "Answer taken from another cell"
 
 
 class NotGraded(Exception):
@@ -33,6 +34,8 @@ class Notes:
     lacks_package: bool = False
     # The id whose problems were graded. Where none was typed, the LMS's ids were tried.
     student_id: str = ""
+    # The items that were graded by another id than that, as the student changed it on the way.
+    other_ids: dict[str, str] = field(default_factory=dict)
     ids_tried: list[str] | None = None
     fingerprint: str = ""
     handed_in: str = ""

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from helpers.classroom.submissions import escaping
-from helpers.classroom.submissions.cells import Notes, NotGraded, is_code
+from helpers.classroom.submissions import escaping, statements
+from helpers.classroom.submissions.cells import ID_CELL, Notes, NotGraded, is_code
 from helpers.classroom.submissions.files import EXCHANGE_FILES, files_in
 from helpers.classroom.submissions.master import CLEARLY_CLOSER, Master, Similarity
 from helpers.classroom.submissions.notebook_file import NotebookFile, read_submitted
@@ -15,6 +15,10 @@ from helpers.course import Cell
 
 MOST_LISTED = 5
 MEANT_AS_WORK = re.compile(r"\.(ipynb|pdf|zip|html)", re.IGNORECASE)
+DOCUMENT = re.compile(
+    r"\.(pdf|docx?|odt|rtf|pages|txt|md|tex|html?|zip|png|jpe?g|heic|webp)$", re.IGNORECASE
+)
+LONGEST_SCRIPT = 1_000_000
 
 
 @dataclass
@@ -25,6 +29,8 @@ class ChosenFile:
     file: Path | None = None
     notes: Notes = field(default_factory=Notes)
     is_answered: bool = False
+    # The answer cells that were left blank.
+    blank: list[str] = field(default_factory=list)
 
 
 def choose(
@@ -66,9 +72,31 @@ def choose(
             raise NotGraded(" ".join(["The only readable notebook has no answers.", *causes]))
         attention.append("Handed in without any answer.")
     attention += [f"Left out: {cause}" for cause in causes if ".ipynb" in cause.lower()]
+    unread = {file: files[file] for file in (*suspects, *rejected)}
+    for master, each in zip(masters, chosen, strict=True):
+        _flag_work_beside(master, each, unread, code)
     if has_solutions:
         attention.append("Left out: the course's own solved notebooks, in solutions/.")
     return chosen
+
+
+def _flag_work_beside(
+    master: Master, chosen: ChosenFile, files: dict[str, Path], code: str
+) -> None:
+    """Flag blank answers that may be in a document, or in a script that the notebook never runs."""
+    wanted = frozenset().union(*(master.provides[cell] for cell in chosen.blank))
+    found = []
+    for file, path in files.items() if chosen.blank else ():
+        is_script = path.suffix.lower() == ".py" and path.stat().st_size <= LONGEST_SCRIPT
+        if is_script and not re.search(rf"(?:import|from|run) .*{re.escape(path.stem)}", code):
+            if statements.defined(path.read_text("utf-8", "replace")) & wanted:
+                found.append(file)
+        elif DOCUMENT.search(file):
+            found.append(file)
+    if found:
+        blank, listed = (", ".join(names[:MOST_LISTED]) for names in (chosen.blank, found))
+        remark = f"Blank in the notebook: {blank}. Look in {listed}, which was not graded."
+        chosen.notes.flag(escaping.text(remark))
 
 
 def _best(
@@ -85,20 +113,28 @@ def _best(
         code = _code(notebook.cells)
         helpers[file] = [other for other in copies if other != file and Path(other).name in code]
 
-    def rank(file: str) -> tuple[bool, bool, bool]:
+    # Such as a fresh download with only the id typed, or a copy saved half way.
+    lesser = {file for file in copies if any(_is_part(answers[file], x) for x in answers.values())}
+
+    def rank(file: str) -> tuple[bool, ...]:
         """A helper may define an answer too, but the lesson runs it, or it lacks the text."""
         is_helper = any(file in used for used in helpers.values())
-        return not is_helper, bool(answers[file] or helpers[file]), similarity[file](master) > 1
+        has_code = any(master.provides[cell] for cell in answers[file]) or bool(helpers[file])
+        is_copy = similarity[file](master) > 1
+        return not is_helper, has_code, bool(answers[file]), is_copy, file not in lesser
 
     file = max(reversed(copies), key=rank)
     notebook, notes = copies[file], Notes(passed_at_home=copies[file].passed)
     if _letters(Path(file).stem) != _letters(student) and file != f"{master.name}.ipynb":
         notes.repair("Notebook found under another name", escaping.text(file))
-    rivals = [f for f in copies if answers[f] not in ([], answers[file]) and f not in helpers[file]]
+    same = {file, *helpers[file]}
+    rivals = [f for f in copies if f not in same and answers[f] not in ({}, answers[file])]
     if rivals:
         newest = [each for each in copies if each in (file, *rivals)][-1]
-        which = f"{'the newest' if file == newest else 'the lesson'}, {file}"
-        notes.flag(f"Several notebooks hold answers. Graded {which}, not {', '.join(rivals)}.")
+        is_fuller = len(answers[file]) > len(answers[newest]) and similarity[newest](master) > 1
+        which = "the newest" if file == newest else "the fuller" if is_fuller else "the lesson"
+        others_named = ", ".join(rivals)
+        notes.flag(f"Several notebooks hold answers. Graded {which}, {file}, not {others_named}.")
     least = similarity[file](master) + CLEARLY_CLOSER
     if closer := [other.assignment for other in others if similarity[file](other) >= least]:
         notes.flag(f"{file} was graded for its name, but is more like {closer[0]}.")
@@ -113,7 +149,13 @@ def _best(
     if notebook.is_solution:
         notes.flag(f"{file} is a copy of the course's own solved notebook.")
     notes.attention[:] = map(escaping.text, notes.attention)
-    return ChosenFile(notebook.cells, notebook.path, notes, bool(answers[file] or helpers[file]))
+    blank = [cell for cell in master.provides if cell not in (*answers[file], ID_CELL)]
+    is_answered = bool(answers[file] or helpers[file])
+    return ChosenFile(notebook.cells, notebook.path, notes, is_answered, blank)
+
+
+def _is_part(answers: dict[str, str], others: dict[str, str]) -> bool:
+    return answers.items() < others.items()
 
 
 def _code(cells: list[Cell]) -> str:

@@ -18,17 +18,14 @@ from helpers.classroom.submissions.cells import (
     nbgrader_meta,
     new_cell,
 )
+from helpers.classroom.submissions.course_text import lines_of, squeeze
+from helpers.classroom.submissions.shown_points import show_points
 from helpers.course import Cell, read_cells
 from helpers.exercises import editions
 
 # How much closer to another assignment a notebook must be, out of 2, to be taken for that one.
 CLEARLY_CLOSER = 0.25
 SALT = re.compile(r"""show_(?:problem|question)\(.{0,200}?\bsalt *= *["'](\w+)""")
-
-
-def squeeze(source: str) -> str:
-    """A cell's text without the spacing that editors change."""
-    return " ".join(source.split())
 
 
 def match_cells(originals: Sequence[Cell], submitted: Sequence[Cell]) -> list[int | None]:
@@ -71,6 +68,7 @@ class Master:
             cells.append(new_cell(cell["cell_type"], cell["source"], cell_id, cell["metadata"]))
             if "attachments" in cell:
                 cells[-1]["attachments"] = cell["attachments"]
+        show_points(cells)  # An earlier version's release may state other points.
         return cls(released.stem, assignment, cells, json.loads(released.read_bytes())["metadata"])
 
     def full_source(self, cell: Cell) -> str:
@@ -102,6 +100,10 @@ class Master:
     @cached_property
     def given_texts(self) -> list[str]:
         return [squeeze(cell["source"]) for cell in self.cells if not is_answer(cell)]
+
+    @cached_property
+    def given_lines(self) -> set[str]:
+        return lines_of(self.cells)
 
     @cached_property
     def stub_functions(self) -> dict[str, frozenset[str]]:

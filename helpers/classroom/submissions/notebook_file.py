@@ -74,7 +74,7 @@ def _make_ids_unique(cells: list[Cell]) -> None:
 
 
 def _reduce(cell: dict[str, Any]) -> Cell:
-    """A cell with only its type, text, ids and pictures."""
+    """A cell with only its type, text, ids, pictures and place in the order of running."""
     try:
         grade_id = escaping.text(cell["metadata"]["nbgrader"]["grade_id"])
         metadata = {"nbgrader": {"grade_id": grade_id}}
@@ -85,4 +85,6 @@ def _reduce(cell: dict[str, Any]) -> Cell:
     reduced = new_cell(kind, source, str(cell.get("id") or ""), metadata)
     if kind != "code":
         reduced["attachments"] = escaping.attachments(cell.get("attachments"))
+    elif type(count := cell.get("execution_count")) is int:
+        reduced["execution_count"] = count
     return reduced

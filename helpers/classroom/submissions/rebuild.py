@@ -6,13 +6,19 @@ special cure.
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from copy import deepcopy
 from difflib import SequenceMatcher
+from typing import Any
 
-from helpers.classroom.submissions import escaping, statements
+from helpers.classroom.submissions import escaping, statements, stray_text
 from helpers.classroom.submissions.cells import (
+    ANSWER_LINE,
+    ID_CELL,
     KEY,
+    TAKEN_FROM_ELSEWHERE,
     Notes,
+    is_added,
     is_answer,
     is_code,
     is_locked,
@@ -21,12 +27,14 @@ from helpers.classroom.submissions.cells import (
     nbgrader_meta,
     new_cell,
 )
-from helpers.classroom.submissions.master import Master, match_cells, squeeze
+from helpers.classroom.submissions.course_text import squeeze, typed_into
+from helpers.classroom.submissions.master import Master, match_cells
+from helpers.classroom.submissions.shown_points import show_points
+from helpers.classroom.submissions.stray_text import is_text, without_given
 from helpers.course import Cell
 
 FENCE = re.compile(r"^ *```\w* *$", re.MULTILINE)
-# In code: a comment or a string of three words or more.
-PROSE = re.compile(r"""[#"'][^\w#"']*+\w++(?:[^\w\n#"']++\w++){2}""")
+COMMENT = re.compile(r"#.*")
 
 
 def rebuild(master: Master, submitted: list[Cell], notes: Notes) -> list[Cell]:
@@ -38,15 +46,17 @@ def rebuild(master: Master, submitted: list[Cell], notes: Notes) -> list[Cell]:
         if index not in placement.replaced:
             cells.append(_from_master(master, original, placement.answers.get(index)))
     cells += map(_added, placement.before[len(master.cells)])
+    show_points([cell for cell in cells if not is_added(cell)])
     for number, cell in enumerate(cells):
         cell["id"] = cell["id"] or f"student-cell-{number}"
     return cells
 
 
-def answer_texts(master: Master, submitted: list[Cell]) -> list[str]:
-    """The text of each answer that the student gave."""
+def answer_texts(master: Master, submitted: list[Cell]) -> dict[str, str]:
+    """By cell, the text of each answer that the student gave. Their id is no answer."""
     answers = _Placement(master, submitted, Notes()).answers
-    return [answers[index]["source"] for index in sorted(answers)]
+    texts = {name(master.cells[index]): answers[index]["source"] for index in sorted(answers)}
+    return {cell: text for cell, text in texts.items() if cell != ID_CELL}
 
 
 class _Placement:
@@ -67,11 +77,14 @@ class _Placement:
                 self._take_answer(index, original)
             else:
                 self._keep_additions(index, original)
-        for find in (self._find_code, self._find_text_beside, self._find_text_below):
-            for index, original in enumerate(master.cells):
-                is_missing = is_answer(original) and index not in self.answers
-                if is_missing and is_code(original) == (find == self._find_code):
-                    self._take_from_elsewhere(index, original, find(index, original))
+        asked = {index: cell for index, cell in enumerate(master.cells) if is_answer(cell)}
+        for index, original in asked.items():
+            if is_code(original) and index not in self.answers:
+                self._take_from_elsewhere(index, self._find_code(index, original))
+        # All are found before any is moved, since text between two questions may answer either.
+        written = [index for index, original in asked.items() if not is_code(original)]
+        for index, found in [(index, self._find_text(index, written)) for index in written]:
+            self._take_from_elsewhere(index, found)
 
     def _sort(self) -> None:
         """Tell copies of the master's cells from added ones, which keep their place."""
@@ -84,7 +97,8 @@ class _Placement:
         place = 0
         for position, (cell, origin) in enumerate(zip(self._submitted, origins, strict=True)):
             if origin is None:
-                self.before[place].append(cell)
+                if is_code(cell) or without_given(cell, self.master.given_lines):
+                    self.before[place].append(cell)
                 continue
             self._copies[origin].append(cell)
             if position in in_order:
@@ -128,11 +142,24 @@ class _Placement:
         if edited and is_code(original) and not is_locked(original):
             self.before[index] += edited
             self.replaced |= {index} if len(edited) == len(self._copies[index]) else set()
-        elif added := [text for cell in edited if (text := _additions(cell["source"], original))]:
+        elif added := [*filter(None, (self._additions(cell, original) for cell in edited))]:
             place = index if is_test(original) else index + 1
             position = len(self.before[place]) if is_test(original) else 0
             cell = new_cell(original["cell_type"], "\n".join(added), "", {})
+            cell["attachments"] = _attachments(edited)
             self.before[place].insert(position, cell)
+
+    def _additions(self, copy: Cell, original: Cell) -> str:
+        """The lines or statements that the original lacks."""
+        if not is_code(original):
+            return typed_into(original["source"], copy["source"], self.master.given_lines)
+        # A changed line of the course's own is left out, as it would undo the course's.
+        taken, forms = statements.bound(original["source"]), _forms(original["source"])
+        added = (part for part in statements.split(copy["source"]) if part.form not in forms)
+        code = "\n".join(part.text for part in added if not part.binds or part.binds - taken)
+        comments = COMMENT.findall(without_given(copy, self.master.given_lines))
+        typed = [text for text in comments if text not in code and text not in original["source"]]
+        return "\n".join(filter(None, [*typed, code]))
 
     def _added_cells(self, first: int = 0, last: int | None = None) -> list[Cell]:
         places = range(first, 1 + (len(self.master.cells) if last is None else last))
@@ -153,36 +180,66 @@ class _Placement:
             or [cell for cell in beside if statements.defined(cell["source"]) & wanted]
         )[-1:]
 
-    def _find_text_beside(self, index: int, original: Cell) -> list[Cell]:
-        beside = self._added_cells(index, index + 1)
-        return [cell for cell in beside if _is_text(cell) or PROSE.search(cell["source"])]
+    def _find_text(self, index: int, written: list[int]) -> list[Cell]:
+        """The cells that may hold a written answer, if its own cell has less than a sentence."""
+        own = [self.answers[index]] if index in self.answers else []
+        beside = [cell for cell in self._added_cells(index, index + 1) if self._has_words(cell)]
+        text = " ".join(cell["source"] for cell in (*own, *beside))
+        elsewhere = []
+        if len(stray_text.words(text)) < stray_text.SENTENCE:
+            others = [other for other in written if other != index]
+            elsewhere = [*self._text_elsewhere(index, others, takes_any=not text)]
+        if own:  # The marker sees the cells beside it anyway.
+            return [*own, *elsewhere] if elsewhere else []
+        return [*beside, *elsewhere]
 
-    def _find_text_below(self, index: int, original: Cell) -> list[Cell]:
-        """Any words further down. A false find costs a glance, and a missed one the points."""
-        return [*filter(_is_text, self._added_cells(index + 1))]
+    def _has_words(self, cell: Cell) -> bool:
+        own = cell | {"source": without_given(cell, self.master.given_lines)}
+        return is_text(own) or bool(stray_text.PROSE.search(own["source"]))
 
-    def _take_from_elsewhere(self, index: int, original: Cell, found: list[Cell]) -> None:
-        """Make the answer from the cells that were found for a blank one."""
+    def _text_elsewhere(self, index: int, others: list[int], *, takes_any: bool) -> Iterator[Cell]:
+        """The student's words away from a written answer. `others` are the other such answers."""
+        given, (start, topic) = self.master.given_lines, self._question_above(index)
+        for place in range(len(self.master.cells) + 1):
+            is_near = start <= place < index or place > index + 1
+            # What answers another question counts only if it is about this one too.
+            rivals = [other for other in others if place in (other, other + 1) and place != start]
+            apart = topic.difference(*(self._question_above(other)[1] for other in rivals))
+            cells = [*self.before[place]] if place not in (index, index + 1) else []
+            if place != index and place < len(self.master.cells):
+                cells += self._copies[place] if is_answer(self.master.cells[place]) else []
+            for cell in cells:
+                own = without_given(cell, given)
+                if rivals:
+                    yield from [cell] if stray_text.is_about(own, apart) else []
+                elif not is_text(cell):
+                    yield from stray_text.prose_in_code(cell, given, topic)
+                elif own and ((is_near and takes_any) or stray_text.says_something(own, topic)):
+                    yield cell
+
+    def _question_above(self, index: int) -> tuple[int, set[str]]:
+        """Where the text cells above an answer start, and the telling words of the last one."""
+        cells, start = self.master.cells, index
+        while start and not is_code(cells[start - 1]) and not is_answer(cells[start - 1]):
+            start -= 1
+        return start, stray_text.telling_words(cells[index - 1]["source"] if start < index else "")
+
+    def _take_from_elsewhere(self, index: int, found: list[Cell]) -> None:
+        """Make an answer from the cells that were found for it."""
+        original = self.master.cells[index]
         if not (found := [cell for cell in found if not _is_blank(cell, original)]):
             return
-        self.notes.repair("Answer taken from another cell", name(original))
-        source = "\n\n".join(_as_type(cell, original)["source"] for cell in found)
-        answer = self.answers[index] = new_cell(original["cell_type"], source, "", {})
-        answer["attachments"] = {k: v for c in found for k, v in c.get("attachments", {}).items()}
-        moved = {id(cell) for cell in found if is_code(original) or _is_text(cell)}
+        self.notes.repair(TAKEN_FROM_ELSEWHERE, name(original))
+        parts = dict.fromkeys(_as_type(cell, original)["source"] for cell in found)
+        answer = self.answers[index] = new_cell(original["cell_type"], "\n\n".join(parts), "", {})
+        answer["attachments"] = _attachments(found)
+        moved = {id(cell) for cell in found if is_code(original) or is_text(cell)}
         for place in (index, index + 1):
             self.before[place] = [cell for cell in self.before[place] if id(cell) not in moved]
 
 
-def _is_text(cell: Cell) -> bool:
-    """Whether a cell holds only words: Markdown, or bare, in comments, strings or `print`."""
-    if not is_code(cell):
-        return True
-    source = cell["source"]
-    code = [statement for statement in statements.split(source) if statement.kind != "unreadable"]
-    acts = any(s.binds or s.reads - {"print"} or s.text.startswith(("%", "!")) for s in code)
-    has_prose = bool(PROSE.search(source if code else f"#{source}"))
-    return has_prose and not acts and not statements.defined(source)
+def _attachments(cells: list[Cell]) -> dict[str, Any]:
+    return {key: value for cell in cells for key, value in cell.get("attachments", {}).items()}
 
 
 def _as_type(cell: Cell, original: Cell) -> Cell:
@@ -196,8 +253,9 @@ def _is_blank(cell: Cell, stub: Cell) -> bool:
     """Whether an answer is empty, or still the stub."""
     if squeeze(cell["source"]) in ("", squeeze(stub["source"])):
         return True
-    # In an answer that is marked by hand, even a comment may earn something.
-    if not is_code(stub) or nbgrader_meta(stub).get("grade"):
+    # In an answer that is marked by hand or read as text, even a comment may earn something.
+    is_read = nbgrader_meta(stub).get("grade") or ANSWER_LINE in stub["metadata"].get("tags", ())
+    if not is_code(stub) or is_read:
         return False
     return _forms(cell["source"]) in ([], _forms(stub["source"]))
 
@@ -213,17 +271,6 @@ def _differs(source: str, original: Cell) -> bool:
 
 def _forms(source: str) -> list[str]:
     return [statement.form for statement in statements.split(source)]
-
-
-def _additions(source: str, original: Cell) -> str:
-    """The lines or statements that the original lacks."""
-    if not is_code(original):
-        given = set(map(squeeze, original["source"].splitlines()))
-        return "\n".join(line for line in source.splitlines() if squeeze(line) not in given)
-    # A changed line of the course's own is left out, as it would undo the course's.
-    taken, forms = statements.bound(original["source"]), _forms(original["source"])
-    added = (part for part in statements.split(source) if part.form not in forms)
-    return "\n".join(part.text for part in added if not part.binds or part.binds - taken)
 
 
 def _filled_from(source: Cell, cell: Cell) -> Cell:

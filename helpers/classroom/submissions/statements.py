@@ -118,6 +118,10 @@ def _scopes(table: symtable.SymbolTable) -> Iterator[symtable.SymbolTable]:
         yield from _scopes(child)
 
 
+def is_python(source: str) -> bool:
+    return all(part.kind != "unreadable" for part in split(source))
+
+
 def bound(*sources: str) -> frozenset[str]:
     """The global names that the code assigns, defines or imports."""
     return frozenset().union(*(part.binds for source in sources for part in split(source)))
