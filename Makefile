@@ -2,7 +2,7 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 BIN := .venv/bin
 
-.PHONY: start test quick site site-test pictures plan-test lint build check-build bench binder-test colab-test lowest-test wine-test
+.PHONY: start test quick site site-test pictures plan-test gradescope-test lint build check-build bench binder-test colab-test lowest-test wine-test
 
 start: .venv/course-installed
 	$(BIN)/scaling-course start
@@ -12,7 +12,7 @@ test: .venv/tools-installed
 
 SLOW_TESTS := classroom test_browser.py test_installing.py test_mutants.py test_notebooks.py test_problems.py test_questions.py
 quick: .venv/tools-installed
-	$(BIN)/pytest -n 2 -m "not (browser or whole_site or whole_plan)" $(addprefix --ignore tests/,$(SLOW_TESTS))
+	$(BIN)/pytest -n 2 -m "not (browser or whole_site or whole_plan or whole_autograder)" $(addprefix --ignore tests/,$(SLOW_TESTS))
 
 lint: .venv/tools-installed
 	$(BIN)/ruff check .
@@ -46,6 +46,9 @@ bench: .venv/tools-installed
 
 plan-test: .venv/tools-installed
 	$(BIN)/pytest -m whole_plan tests/plans
+
+gradescope-test: .venv/tools-installed
+	$(BIN)/pytest -m whole_autograder -s tests/gradescope
 
 binder-test:
 	bash tests/binder/run

@@ -90,6 +90,13 @@ def _handout(options: argparse.Namespace) -> int:
     return write_handout(options.name, options.to)
 
 
+def _gradescope(options: argparse.Namespace) -> int:
+    from helpers.classroom.gradescope.command import write_autograder
+
+    limits = {"minutes": options.minutes, "megabytes": options.megabytes}
+    return write_autograder(options.name, options.to, packages=options.packages, **limits)
+
+
 def _quiz(options: argparse.Namespace) -> int:
     from helpers.publishing.quiz import write_quiz
 
@@ -208,6 +215,15 @@ def _parser() -> argparse.ArgumentParser:
     handout.add_argument("name", metavar="NAME", help="a lesson or assignment; NAME/NOTEBOOK if it has several")
     handout.add_argument("--to", required=True, type=Path, metavar="FILE")
     handout.set_defaults(run=_handout)
+
+    scope = commands.add_parser("gradescope", help="in a course folder: write an autograder's zip")
+    scope.add_argument("name", metavar="NAME", help="a lesson or assignment")
+    scope.add_argument("--to", required=True, type=Path, metavar="ZIP")
+    scope.add_argument("--minutes", type=_positive, metavar="N", help="its time limit; default: 10")
+    scope.add_argument("--megabytes", type=_positive, metavar="N", help="its memory; default: 768")
+    more = "further packages that students may import"
+    scope.add_argument("--packages", nargs="+", default=[], metavar="PACKAGE", help=more)
+    scope.set_defaults(run=_gradescope)
 
     quiz = commands.add_parser("quiz", help="in a course folder: write an exam for paper or an LMS")
     quiz.add_argument("name", metavar="NAME", help="its title, which also decides the draws")

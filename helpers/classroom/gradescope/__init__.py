@@ -1,0 +1,1 @@
+"""An autograder for Gradescope: `command` writes its zip, and `autograder` runs there."""
