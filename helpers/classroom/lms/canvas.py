@@ -4,7 +4,13 @@ import re
 from collections.abc import Iterator
 
 from helpers.classroom.lms.columns import Column, ColumnForEachLesson
-from helpers.classroom.lms.filling import EXCUSED, NOT_ASSIGNED, StudentRow, pair_by_ids
+from helpers.classroom.lms.filling import (
+    EXCUSED,
+    NOT_ASSIGNED,
+    StudentRow,
+    pair_by_ids,
+    pair_by_other_ids,
+)
 from helpers.classroom.lms.names import words_of
 from helpers.classroom.lms.records import Record
 from helpers.classroom.lms.scores import ClassResults
@@ -95,11 +101,16 @@ class Canvas(ColumnForEachLesson, SystemWithFeedback):
             lms_id, name = sheet.id_in(row, id_column), cell(row, name_column)
             if (lms_id or name) and tidy(name) != "points possible":
                 name = ", ".join(filter(None, [name, cell(row, first_names)]))
-                lines.append(StudentRow(row, lms_id, name, by_id.get(lms_id)))
+                lines.append(StudentRow(row, lms_id, name))
+        logins = [sheet.find("SIS Login ID"), sheet.find("SIS User ID")]
+        # First, as they may also be in the gradebook from a Canvas download of another lesson.
+        pair_by_other_ids(lines, logins, results)
+        for line in lines:
+            line.student = line.student or by_id.get(line.lms_id)
         # Students from the exchange or a plain folder go by a login or a student number.
         from_canvas = {student for lms_id, student in by_id.items() if lms_id.isdecimal()}
         rest = {student: student for student in results.students.keys() - from_canvas}
-        pair_by_ids(lines, [sheet.find("SIS Login ID"), sheet.find("SIS User ID"), id_column], rest)
+        pair_by_ids(lines, [*logins, id_column], rest)
         return lines
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from helpers.classroom.lms.names import safe_id
+from helpers.classroom.lms.names import safe_id, words_of
 from helpers.classroom.lms.scores import NOTHING_HANDED_IN, ClassResults
 from helpers.classroom.lms.sheet import Row, Sheet, cell, identifier, number, points, tidy
 from helpers.course import CourseError
@@ -49,6 +49,21 @@ def pair_by_ids(lines: list[StudentRow], columns: list[int | None], ids: dict[st
     of_students = {student: identifier(text) for student, text in ids.items()}
     for column in columns:
         _pair(lines, [identifier(cell(line.row, column)) for line in lines], of_students)
+
+
+def pair_by_other_ids(
+    lines: list[StudentRow], columns: list[int | None], results: ClassResults
+) -> None:
+    """Pair rows with those who handed in through Gradescope: by number, email address or name."""
+    ids = {each["student"]: each["ids"] for each in results.records.values() if "ids" in each}
+    pair_by_ids(lines, columns, {student: own[0] for student, own in ids.items()})
+    pair_by_ids(lines, columns, {student: own[-1] for student, own in ids.items()})
+    pair_by_ids(lines, columns, {who: own[-1].partition("@")[0] for who, own in ids.items()})
+    free = [line for line in lines if line.student is None]
+    names = {who: " ".join(sorted(words_of(results.name_of(who)))) for who in ids}
+    _pair(lines, [" ".join(sorted(words_of(line.name))) for line in lines], names)
+    for line in free:
+        line.guessed = line.student is not None
 
 
 def pair_by_email_or_name(lines: list[StudentRow], ids: set[str], results: ClassResults) -> None:
@@ -124,7 +139,7 @@ def write_scores(
         **exempt,
         "graded but matched to no row": set(results.totals) - paired,
         "rows matched to no student": [str(line) for line in lines if line.student is None],
-        "matched only by a user name like the name, so check": guessed,
+        "matched only by the name, or a user name like it, so check": guessed,
         "not graded here, so left as it was": kept,
         "left as it was, since the grade cannot be changed and Moodle will skip it": locked,
         "grades replaced": replaced,

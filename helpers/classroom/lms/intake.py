@@ -11,10 +11,10 @@ from helpers.classroom.folder import AssignmentFolders, open_gradebook
 from helpers.classroom.lms.download import MAX_ZIP_BYTES, Notice, open_download
 from helpers.classroom.lms.roster import enrol
 from helpers.classroom.lms.senders import recognise
-from helpers.classroom.lms.store import store
+from helpers.classroom.lms.store import store, time_in
 from helpers.classroom.lms.system import KnownNames, Upload
 from helpers.classroom.lms.unpack import Unpacker
-from helpers.classroom.submissions.files import MEGABYTE
+from helpers.classroom.submissions.files import MEGABYTE, TIMESTAMP
 from helpers.course import CourseError
 
 
@@ -53,18 +53,26 @@ def collect(download: Path, folders: AssignmentFolders) -> Intake:
                 unpacker = Unpacker(student, Path(scratch))
                 unpacker.take(own)
                 remarks = [*store(unpacker.files, folders.submitted(student))]
-            remarks += _warnings(own, due_dates.get(folders.name))
+            remarks += _warnings(own, due_dates.get(folders.name), folders.submitted(student))
             unpacked_size += unpacker.size
             notices += unpacker.notices + [Notice(file, cause, student) for file, cause in remarks]
     return Intake(sorted(by_student), notices)
 
 
-def _warnings(uploads: list[Upload], due: datetime | None) -> Iterator[tuple[str, str]]:
+def _warnings(
+    uploads: list[Upload], due: datetime | None, folder: Path
+) -> Iterator[tuple[str, str]]:
     """A file and a warning for each thing that the names of a student's uploads leave open."""
     files = {upload.warning: upload.name for upload in uploads if upload.warning}
     yield from ((file, warning) for warning, file in files.items())
     attempts = [(upload.attempted, upload.name) for upload in uploads if upload.attempted]
-    if due and attempts:
-        time, name = max(attempts)
-        if timedelta(0) < time - due.replace(tzinfo=UTC) < timedelta(days=1):
+    if not attempts:
+        return
+    time, name = max(attempts)
+    if not uploads[0].sender.system.times_have_zone:
+        if due and timedelta(0) < time - due.replace(tzinfo=UTC) < timedelta(days=1):
             yield name, f"Late if the download's time, {time:%Y-%m-%d %H:%M}, is in {time:%Z}."
+    elif time < (time_in(folder / TIMESTAMP) or time):
+        # On Gradescope, a student can make an earlier submission the active one again.
+        advice = "To go back to it, delete the student's folder for it in submitted/ and repeat."
+        yield name, f"Older than the work taken in before, which is still the one graded. {advice}"

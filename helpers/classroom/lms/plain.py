@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from helpers.classroom.lms import gradescope
 from helpers.classroom.lms.download import Notice
 from helpers.classroom.lms.scores import ClassResults
 from helpers.classroom.lms.sheet import csv_for_excel, number
@@ -27,7 +28,8 @@ class Plain(System):
             if len(parts) > 2 and parts[1] != known.assignment and parts[1] in known.assignments:
                 yield Notice(entry.path, f"Not taken: it is in the folder of {parts[1]}.")
             elif name := student_name(parts, known.assignment):
-                yield Upload(entry, Sender(self, name, name), parts[-1])
+                warning = gradescope.UNNAMED if gradescope.FOLDER.fullmatch(name) else ""
+                yield Upload(entry, Sender(self, name, name), parts[-1], warning=warning)
 
 
 def student_name(parts: tuple[str, ...], lesson: str) -> str:

@@ -4,6 +4,7 @@ The gradebook cannot hold this: it has one LMS id for a student, and Moodle one 
 """
 
 import json
+from collections import defaultdict
 from pathlib import Path
 from typing import NotRequired, TypedDict
 
@@ -20,6 +21,8 @@ class Record(TypedDict):
     late: bool
     name: NotRequired[str]  # As the LMS spells it. Version 1.0 did not keep it.
     attachment: NotRequired[tuple[int, str]]  # Canvas's id and name of one file. Nor these.
+    ids: NotRequired[list[str]]  # Gradescope's student number and email address.
+    group: NotRequired[str]  # The submission that they share with others.
 
 
 Records = dict[str, Record]  # By `Sender.key`.
@@ -35,6 +38,15 @@ def read_records(coursedir: CourseDirectory) -> dict[str, Records]:
             advice = "Delete it and take in that download again."
             raise CourseError(f"{path} is damaged. {advice}") from error
     return records
+
+
+def groups(records: Records) -> list[list[str]]:
+    """The students who each got a copy of one submission."""
+    members = defaultdict(set)
+    for record in records.values():
+        if "group" in record:
+            members[record["group"]].add(record["student"])
+    return [*map(sorted, members.values())]
 
 
 def write_records(folders: AssignmentFolders, records: Records) -> None:

@@ -48,6 +48,12 @@ def enrol(
     after = dict(before)
     for sender in wanted:
         after[sender.key] = Record(student=known[sender.key], late=sender in late, name=sender.name)
+    for upload in sorted(uploads, key=lambda upload: upload.age):
+        sender, record = upload.sender, after[upload.sender.key]
+        if sender.system.gives_own_ids and sender.login:
+            record["ids"] = [*filter(None, [sender.login, sender.email])]
+        if upload.group:
+            record["group"] = upload.group
     # Feedback goes on the last of these: the newest notebook.
     for upload in sorted(uploads, key=lambda u: (u.name.lower().endswith(".ipynb"), u.attachment)):
         if upload.sender.system.has_attachments:
@@ -70,10 +76,13 @@ def _known_ids(
     for title, past in records.items():
         valid = (key for key in past if title == lesson or key.startswith(lasting))
         known |= {key: past[key]["student"] for key in valid}
-    # Version 1.0 took a name that it could not read for a plain one. Its folder stays theirs.
+    # Earlier versions took a name that they could not read for a plain one. Its folder stays.
+    senders = {upload.sender.key for upload in uploads}
     for upload in sorted(uploads, key=lambda upload: upload.age, reverse=True):
         plain_key = f"plain:{student_name(upload.entry.parts, lesson)}"
-        if former := known.get(upload.former_key or plain_key):
+        former = known.get(upload.former_key) or known.get(plain_key)
+        # Of a group, only one can have it.
+        if former and not (upload.group and former in (known.get(key) for key in senders)):
             known.setdefault(upload.sender.key, former)
     return known
 
@@ -81,14 +90,18 @@ def _known_ids(
 def _wanted_id(sender: Sender, students: dict[str, Student]) -> str:
     """The sender's login or name as a student id, in the spelling that is already in use."""
     name = sender.login or sender.name
+    for student in students.values() if sender.email else ():
+        if sender.email.casefold() == (student.email or student.id).casefold():
+            return student.id
     # Version 1.0 wrote "_" for a vowel sign, as of Hindi or Thai.
     spellings = name, safe_id(name, vowel_signs=False)
     return next((each for each in spellings if each in students), safe_id(name))
 
 
 def _describe(student: Student, sender: Sender) -> None:
-    """Fill in the student's name and LMS id, unless the instructor has."""
+    """Fill in the student's name, email address and LMS id, unless the instructor has."""
     if full_name(student) in (student.id, sender.id):
         student.first_name, student.last_name = first_and_last(sender.name)
+    student.email = student.email or sender.email or None
     if sender.system.ids_in_gradebook and not student.lms_user_id:
         student.lms_user_id = sender.id

@@ -7,6 +7,7 @@ from helpers.classroom.lms.blackboard import Blackboard
 from helpers.classroom.lms.brightspace import Brightspace
 from helpers.classroom.lms.canvas import Canvas
 from helpers.classroom.lms.download import Entry, Notice
+from helpers.classroom.lms.gradescope import Gradescope
 from helpers.classroom.lms.moodle import Moodle
 from helpers.classroom.lms.plain import LOOSE_FILE, Plain, student_name
 from helpers.classroom.lms.sheet import Sheet, read_sheet
@@ -14,7 +15,7 @@ from helpers.classroom.lms.system import KnownNames, SystemWithSheet, Upload
 from helpers.course import CourseError
 
 # Canvas comes last, as its names are the loosest.
-SYSTEMS = (Moodle(), Blackboard(), Brightspace(), Canvas())
+SYSTEMS = (Moodle(), Gradescope(), Blackboard(), Brightspace(), Canvas())
 
 
 def read_lms_sheet(path: Path) -> tuple[SystemWithSheet, Sheet]:
@@ -52,7 +53,12 @@ def recognise(entries: list[Entry], known: KnownNames) -> tuple[list[Upload], li
 
 
 def _is_lms_name(name: str) -> bool:
-    return any(system.pattern.fullmatch(name) for system in SYSTEMS)
+    by_pattern = (system for system in SYSTEMS if not system.needs_index_page)
+    return _is_needed_index(name) or any(system.pattern.fullmatch(name) for system in by_pattern)
+
+
+def _is_needed_index(name: str) -> bool:
+    return any(system.needs_index_page and name == system.index_page for system in SYSTEMS)
 
 
 def _is_wrapped(paths: list[tuple[str, ...]], known: KnownNames) -> bool:
@@ -62,6 +68,8 @@ def _is_wrapped(paths: list[tuple[str, ...]], known: KnownNames) -> bool:
     within = [parts[1:] for parts in paths if len(parts) > 1]
     if len(holders) != 1 or not within or any(_is_lms_name(parts[0]) for parts in paths):
         return False
+    if any(_is_needed_index(parts[-1]) for parts in within if len(parts) <= 2):
+        return True
     (top,) = holders
     work = [parts for parts in within if LOOSE_FILE.fullmatch(parts[-1])]
     is_named_for_all = top.casefold() in ("submissions", "submitted", lesson.casefold())

@@ -36,7 +36,8 @@ def store(files: list[Unpacked], folder: Path) -> Iterator[tuple[str, str]]:
         yield from _store_attempt(work, folder, submitted)
 
 
-def _time_in(path: Path) -> datetime | None:
+def time_in(path: Path) -> datetime | None:
+    """The time in a timestamp file, if it is there and readable."""
     try:
         time = read_timestamp(path)
     except ValueError:
@@ -68,7 +69,7 @@ def _store_attempt(
         return is_notebook(file.upload.name) and date <= replaced_ns < _dated_ns(file)
 
     new = list(filter(is_new, files))
-    stamped = _time_in(folder / TIMESTAMP)
+    stamped = time_in(folder / TIMESTAMP)
     # A later attempt that only adds a PDF does not make the notebook late.
     has_work = any(is_notebook(file.upload.name) for file in new)
     if submitted and (stamped is None or (has_work and submitted > stamped)):

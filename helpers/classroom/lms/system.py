@@ -33,6 +33,7 @@ class Sender:
     id: str
     name: str
     login: str = ""
+    email: str = ""
 
     @property
     def key(self) -> str:
@@ -50,8 +51,9 @@ class Upload:
     attachment: int = 0
     late: bool = False
     warning: str = ""
-    # The key under which version 1.0 misread this sender, whose folder has to keep its name.
+    # The key under which this sender was misread earlier, whose folder has to keep its name.
     former_key: str = ""
+    group: str = ""  # The same for all who get a copy of one submission.
 
     @property
     def age(self) -> tuple[float, int, int]:
@@ -66,6 +68,9 @@ class System(ABC):
     name: str  # As in intake/LESSON.json.
     pattern: re.Pattern[str]  # Of the names at the top of a download.
     index_page = ""  # A file that the LMS adds to a download.
+    needs_index_page = False  # Whether a download is known only by that file.
+    times_have_zone = False
+    gives_own_ids = False  # Whether a sender's login and email are ids that other systems know.
     ids_last = True  # Whether a sender has one id in every assignment.
     ids_in_gradebook = False  # Whether that id is nbgrader's `lms_user_id`.
     ids_in_folder_names = False
