@@ -9,6 +9,7 @@ from helpers.classroom.leads.borrowed import borrowed_answers
 from helpers.classroom.leads.ids import foreign_ids, shared_ids
 from helpers.classroom.leads.work import StudentWork
 from helpers.classroom.leads.written import matching_texts
+from helpers.classroom.lms.identities import group_copies
 from helpers.classroom.preprocessors import ExecuteConfined
 from helpers.classroom.reports.questions import questions
 from helpers.classroom.reports.report import Lead
@@ -20,7 +21,8 @@ from helpers.problems import Variant
 def find_leads(all_works: list[StudentWork], pipeline: Pipeline) -> list[Lead]:
     """The leads in typed ids, in answers to problems, and in written answers."""
     leads: list[Lead] = []
-    all_works = sorted(all_works, key=lambda work: work.student)
+    copies = group_copies(pipeline.assignment)
+    all_works = sorted((w for w in all_works if w.student not in copies), key=lambda w: w.student)
     for master in pipeline.assignment.masters:
         works = [work for work in all_works if work.notebook == master.name]
         leads += [*shared_ids(works), *foreign_ids(works, pipeline.own_ids)]
