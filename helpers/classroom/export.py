@@ -15,11 +15,12 @@ from helpers.classroom.folder import (
     write_keeping_earlier,
 )
 from helpers.classroom.handback import feedback_zip, is_feedback_zip
+from helpers.classroom.lms.class_list import kept_rows
 from helpers.classroom.lms.filling import listed
 from helpers.classroom.lms.plain import plain_csv
-from helpers.classroom.lms.scores import ClassResults
+from helpers.classroom.lms.scores import NOTHING_HANDED_IN, ClassResults
 from helpers.classroom.lms.senders import read_lms_sheet
-from helpers.classroom.lms.stale import require_current
+from helpers.classroom.lms.stale import require_current, require_same_penalties
 from helpers.course import CourseError, unknown
 
 
@@ -71,6 +72,7 @@ class GradeExport(ExportPlugin):
         for lesson in sorted(set(self.assignment or lessons) & set(lessons)):
             results.append(ClassResults(gradebook, AssignmentFolders(lesson, coursedir)))
             require_current(results[-1])
+            _heed_class_list(results[-1], is_listed=not self.into)
         # In an LMS, a column with no grades would still become an assignment.
         results = [each for each in results if each.totals or (each.handed_in and not self.into)]
         if not results:
@@ -88,6 +90,18 @@ class GradeExport(ExportPlugin):
             advice = "If the LMS refuses it, save it as CSV UTF-8."
             report.append(f"Like your file, it is not in UTF-8. {advice}")
         return sheet.to_bytes(), report
+
+
+def _heed_class_list(results: ClassResults, *, is_listed: bool) -> None:
+    """Check the late penalties against the class list, and add what it says to the remarks."""
+    lines = kept_rows(results)
+    require_same_penalties(results, lines, "")
+    for line in lines if is_listed else ():  # Otherwise the file to fill in says so itself.
+        if line.student:
+            for remark in filter(None, [line.exemption, line.late, *line.remarks]):
+                results.remarks[remark.removesuffix(".")].add(line.student)
+            if line.exemption:
+                results.remarks[NOTHING_HANDED_IN].discard(line.student)
 
 
 def _feedback(results: list[ClassResults], gradebook: Gradebook) -> tuple[bytes, list[str]]:

@@ -13,7 +13,7 @@ from pathlib import Path
 from nbgrader.api import Gradebook
 
 from helpers.classroom.folder import AssignmentFolders
-from helpers.classroom.lms.filling import NOT_ASSIGNED
+from helpers.classroom.lms.filling import NOT_ASSIGNED, StudentRow
 from helpers.classroom.lms.names import words_of
 from helpers.classroom.lms.real_names import take_names
 from helpers.classroom.lms.scores import ClassResults
@@ -41,6 +41,14 @@ def keep_class_list(file: Path, folders: AssignmentFolders) -> None:
     write_whole(folders.class_list, sheet.to_bytes())
 
 
+def kept_rows(results: ClassResults) -> list[StudentRow]:
+    """The rows of the assignment's class list, if it has one that can be read."""
+    with suppress(CourseError, FileNotFoundError):  # The report says what is wrong with the file.
+        system, sheet = read_lms_sheet(results.folders.class_list)
+        return system.enrolled(sheet, results)
+    return []
+
+
 def apply_class_list(
     gradebook: Gradebook, folders: AssignmentFolders, *, is_fresh: bool = False
 ) -> dict[str, datetime]:
@@ -55,13 +63,8 @@ def apply_class_list(
         folders.class_list.touch()
     results = ClassResults(gradebook, folders)
     take_names(gradebook, results)
-    times = {}
-    if folders.class_list.exists():
-        with suppress(CourseError):  # The report says what is wrong with the file.
-            system, sheet = read_lms_sheet(folders.class_list)
-            for line in system.enrolled(sheet, results):
-                if line.student and line.submitted:
-                    times[line.student] = line.submitted
+    lines = kept_rows(results)
+    times = {line.student: line.submitted for line in lines if line.student and line.submitted}
     for row in results.entry.submissions if times else ():
         row.timestamp = times.get(row.student_id, row.timestamp)
     gradebook.db.commit()
@@ -102,7 +105,9 @@ def _from_sheet(results: ClassResults, present: set[str]) -> ClassList:
         # The members of a group have a row each.
         if who not in enrolled:
             if line.late:
-                found.late[who] = line.late
+                here = found.late.get(who, "")
+                is_the_same = line.late.startswith(here)
+                found.late[who] = line.late if is_the_same else f"{here}; {line.late}"
             for remark in remarks:
                 found.attention[who].append(remark)
         enrolled.add(who)

@@ -113,15 +113,20 @@ def write_scores(
         )
     filled = 0
     replaced, capped, kept, locked = [], [], [], []
-    exempt = defaultdict(list)
+    stated = defaultdict(list)  # What the sheet itself says of a student.
     for line in lines:
         before, mark = cell(line.row, column), results.totals.get(line.student or "")
         score = round(mark.score * factor, 6) if mark else 0
+        for remark in line.remarks:
+            stated[remark.removesuffix(".")].append(str(line))
+        if line.late:
+            reason = "late" if mark and mark.penalty else "late, with no penalty here"
+            stated[reason].append(f"{line}: {line.late}")
         if line.exemption:
             reason = f"{line.exemption}, so left as it was"
             if mark and line.exemption == NOT_ASSIGNED:
                 reason += ", since Canvas will drop the grade until you assign it to them"
-            exempt[reason].append(f"{line}: earned {number(score)}" if mark else str(line))
+            stated[reason].append(f"{line}: earned {number(score)}" if mark else str(line))
         elif mark is None:
             kept += [f"{line}: {before}"] if before else []
         elif line.locked:
@@ -136,7 +141,7 @@ def write_scores(
     guessed = [f"{line}: {line.student}" for line in lines if line.guessed]
     results.remarks[NOTHING_HANDED_IN] -= {line.student for line in lines if line.exemption}
     remarks = {
-        **exempt,
+        **stated,
         "graded but matched to no row": set(results.totals) - paired,
         "rows matched to no student": [str(line) for line in lines if line.student is None],
         "matched only by the name, or a user name like it, so check": guessed,

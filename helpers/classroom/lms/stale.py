@@ -1,9 +1,12 @@
 """Stop an export whose scores do not follow from the current work and the current tests."""
 
+from collections.abc import Collection
+from datetime import timedelta
 from pathlib import Path
 
 from helpers import content
 from helpers.classroom.folder import read_graded
+from helpers.classroom.lms.filling import StudentRow
 from helpers.classroom.lms.scores import ClassResults
 from helpers.classroom.submissions.cells import KEY, is_code, is_locked, name, nbgrader_meta
 from helpers.classroom.submissions.files import files_in, folder_digest, grader_digest
@@ -46,10 +49,30 @@ def require_current(results: ClassResults) -> None:
         (results.above_maximum, "Some points are above the maximum", mark_again),
     ):
         if found:
-            more = f" and {len(found) - MOST_NAMED} more" if len(found) > MOST_NAMED else ""
-            who = ", ".join(sorted(found)[:MOST_NAMED]) + more
-            advice = f"{remedy}, then export."
-            raise CourseError(f"Nothing is exported. {cause} in {lesson}: {who}. {advice}")
+            _stop(results, found, cause, remedy)
+
+
+def require_same_penalties(results: ClassResults, lines: list[StudentRow], option: str) -> None:
+    """Raise if a sheet's times would change a late penalty. `option` gives `grade` that sheet."""
+    policy, changed = results.late_policy, set()
+    for line in lines:
+        if line.student and line.student in results.totals and line.submitted:
+            row, score = results.parts[line.student][0].assignment, results.totals[line.student]
+            due = results.entry.duedate + (policy.deadlines.extension(row) or timedelta())
+            late = (line.submitted - due).total_seconds(), policy.deadlines.seconds_late(row)
+            costs = (policy.penalty(line.student, score.raw_score, s) if s > 0 else 0 for s in late)
+            if len({cost or 0 for cost in costs}) > 1:
+                changed.add(line.student)
+    if changed:
+        cause = "The times in Moodle's worksheet change a late penalty"
+        _stop(results, changed, cause, f"Run `scaling-course grade {results.lesson}{option}`")
+
+
+def _stop(results: ClassResults, found: Collection[str], cause: str, remedy: str) -> None:
+    more = f" and {len(found) - MOST_NAMED} more" if len(found) > MOST_NAMED else ""
+    who = ", ".join(sorted(found)[:MOST_NAMED]) + more
+    advice = f"{remedy}, then export."
+    raise CourseError(f"Nothing is exported. {cause} in {results.lesson}: {who}. {advice}")
 
 
 def _decides_score(cell: Cell) -> bool:
