@@ -53,6 +53,7 @@ class ClassResults:
         self.students = {student.id: student for student in gradebook.students}
         self.students |= {name: Student(id=name) for name in self.handed_in - set(self.students)}
         self.totals: dict[str, Total] = {}
+        self.parts: dict[str, list[SubmittedNotebook]] = defaultdict(list)
         self.remarks: dict[str, set[str]] = defaultdict(set)
         self.above_maximum: list[str] = []
         self.late_policy = LatePolicy(folders)
@@ -96,6 +97,7 @@ class ClassResults:
                 self.above_maximum.append(f"{student} has {excess} for {grade.name}")
             if grade.needs_manual_grade:
                 self.remarks[HAS_UNMARKED if grade.manual_score is None else FLAGGED].add(student)
+        self.parts[student].append(part)
         total = self.totals.setdefault(student, Total(submission.timestamp))
         total.raw_score += score
         total.penalty += self._penalty(submission, score, part.late_submission_penalty or 0.0)
