@@ -34,6 +34,7 @@ dependencies:
   - psutil>=7.0,<8
   - pygments>=2.21,<2.22
   - python-dateutil>=2.9,<5
+  - pyyaml>=6.0.1,<7
   - scikit-learn>=1.9,<1.10
   - scipy>=1.17,<1.19
   - sqlalchemy>=2.1,<2.2
