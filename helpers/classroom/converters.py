@@ -93,9 +93,10 @@ class AutogradeExporter(_ConvertingExporter):
                         receipt = recorder.record(outcome)
                         report.add_outcome(outcome, receipt)
                         if assignment.feedback(outcome.student).exists():
-                            write_feedback(pipeline, outcome, receipt.row)
+                            write_feedback(pipeline, outcome, receipt.row, gradebook)
                         log.info("Done with %s of %s", assignment.name, outcome.student)
-                for who, ungraded, why in report.needs_attention():
+                for who, ungraded, reasons in report.needs_attention():
+                    why = "\n  ".join(reasons)
                     if ungraded:
                         failed.append(f"{who} was not graded. {why}")
                     else:

@@ -116,7 +116,8 @@ def test_the_report_states_its_limits(course):
 
 def test_a_regrade_repeats_the_comparison(course):
     course.main("grade", POST, "--jobs", 1)
-    assert section(course.report(POST)) == course.pages[PRE]
+    own_links = str(course.pages[PRE]).replace(f"#exercise/{PRE}/", f"#exercise/{POST}/")
+    assert str(section(course.report(POST))) == own_links
 
 
 def test_a_counterpart_that_cannot_be_read_stops_no_grading(course, tmp_path):

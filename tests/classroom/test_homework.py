@@ -100,7 +100,7 @@ def test_the_graded_notebook_and_the_feedback_show_that_students_statement(cours
 
 def test_each_planted_copy_is_a_lead_and_nobody_else_is(course):
     table = html.unescape(course.report("hw").partition('id="leads"')[2].partition("</table>")[0])
-    leads = set(re.findall(r"<tr><td>(.*?)</td><td>(.*?)</td>", table))
+    leads = set(re.findall(r"<tr><td>(.*?)</td><td>(.*?)</td>", re.sub("</?a.*?>", "", table)))
     assert leads == {
         ("One id for several students", "ann, twin"),
         ("Not the student's own id", "twin"),

@@ -1,11 +1,9 @@
 """`scaling-course grade`: take in a download, grade the class, and write the report."""
 
 import json
-import os
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from textwrap import shorten
 
 from joblib import cpu_count
 from tqdm import tqdm
@@ -23,11 +21,10 @@ from helpers.classroom.lms.class_list import apply_class_list, keep_class_list
 from helpers.classroom.lms.download import Notice
 from helpers.classroom.lms.intake import collect
 from helpers.classroom.reports.report import Report
+from helpers.classroom.reports.terminal import print_summary, printable
 from helpers.classroom.reports.writing import write_feedback, write_reports
 from helpers.course import CourseError
 from helpers.whole_files import write_whole
-
-MOST_LINES = 15
 
 
 def grade_lesson(
@@ -58,7 +55,7 @@ def grade_lesson(
         for warning in assignment.warnings():
             print(f"Warning: {warning}", file=sys.stderr)
         stdout = sys.stdout  # Off Linux, a judge in another thread may redirect it for a moment.
-        recorder = Recorder(pipeline, gradebook, lambda line: tqdm.write(_printable(line), stdout))
+        recorder = Recorder(pipeline, gradebook, lambda line: tqdm.write(printable(line), stdout))
 
         # The pipeline rebuilds each notebook, runs it and judges its checks.
         with grading(pipeline, gradebook, students, jobs or cpu_count()) as outcomes:
@@ -69,12 +66,12 @@ def grade_lesson(
                 report.add_outcome(outcome, receipt)
                 for title, notebook in outcome.notebooks.items():
                     works.append(StudentWork.of(outcome.student, title, notebook))
-                write_feedback(pipeline, outcome, receipt.row)
+                write_feedback(pipeline, outcome, receipt.row, gradebook)
             report.leads = find_leads(works, pipeline)
 
         report.add_notices(notices, students)
         page = write_reports(report, assignment, gradebook)
-    _summarise(report, page, assignment.feedback("<student>"))
+    print_summary(report, page, assignment.feedback("<student>"))
     return 0
 
 
@@ -96,41 +93,3 @@ def _find_work(
         advice = f"Use --from, or put notebooks in {assignment.submitted('<student>')}."
         raise CourseError(f"Nothing is handed in for {assignment.name}. {advice}")
     return students, notices
-
-
-def _printable(line: str) -> str:
-    return "".join(letter if letter.isprintable() else "?" for letter in line)
-
-
-def _summarise(report: Report, page: Path, feedback: Path) -> None:
-    """Print the gist of the report."""
-    repaired = set().union(*report.repairs.values())
-    print(
-        f"{report.lesson}: {len(report.automatic_scores)} graded ({report.unchanged} unchanged, "
-        f"{len(repaired)} repaired), {len(report.not_graded)} not graded."
-    )
-    for item, count in sorted(report.regraded_for.items()):
-        print(f"{item} was edited, so {count} regraded. Marks given by hand stay.")
-    if report.regraded_for and report.changes:
-        print("If you changed what a problem draws, undo that: students solved other variants.")
-    if lines := report.needs_attention():
-        print("Needs attention:")
-        for who, ungraded, why in lines[:MOST_LINES]:
-            print(_printable(f"  {who}: {'NOT GRADED. ' * ungraded}{why}"))
-        if len(lines) > MOST_LINES:
-            print(f"  ... and {len(lines) - MOST_LINES} more, in the report.")
-    if report.leads:
-        remark = "None changes a score. The report has the evidence in full."
-        print(f"Leads on copying: {len(report.leads)}. {remark}")
-        for lead in report.leads[:MOST_LINES]:
-            who = shorten(", ".join(lead.students), 200)
-            print(_printable(f"  {lead.kind} ({who}). {lead.evidence.splitlines()[0]}"))
-    if report.missing or report.late:
-        counts = f"Handed in nothing: {len(report.missing)}. Late: {len(report.late)}."
-        print(f"{counts} The report names them.")
-    if report.unmarked:
-        advice = "Use `scaling-course mark`, or formgrader and then `grade`."
-        print(f"Answers to mark by hand: {report.unmarked}. {advice}")
-    if report.comparison:
-        print(report.comparison.announcement)
-    print(f"Class report: {os.path.relpath(page)}\nFeedback:     {os.path.relpath(feedback)}")

@@ -17,7 +17,7 @@ def full_name(student: Student) -> str:
 
 def with_id(name: str, student: str) -> str:
     """A name with the id that commands and folders use, such as "Jane Doe (doejane_9101)"."""
-    return name if name == student else f"{name} ({student})"
+    return student if name == student or student.startswith(f"{name}_") else f"{name} ({student})"
 
 
 def first_and_last(name: str) -> tuple[str | None, str | None]:

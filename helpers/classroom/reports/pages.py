@@ -23,7 +23,7 @@ def _markdown(source: str, trusted: bool) -> Markup:
     return markdown(source, trusted=trusted)
 
 
-def _question(cell: Cell) -> Markup:
+def question_html(cell: Cell) -> Markup:
     """A question as HTML. A problem's statement is an output, so it is not trusted."""
     if cell.get("attachments"):
         return markdown(wording(cell), cell["attachments"])
@@ -39,6 +39,10 @@ def _sentence(text: str) -> Markup:
     return Markup(with_code_spans(str(escape(text))))
 
 
+def as_points(number: float) -> str:
+    return f"{round(number, 2):g}"
+
+
 templates = Environment(
     loader=PackageLoader("helpers.classroom.reports"),
     autoescape=True,
@@ -49,14 +53,14 @@ templates = Environment(
 )
 templates.globals["code_style"] = Markup(FORMATTER.get_style_defs(".highlight"))
 templates.filters.update(
-    question=_question,
+    question=question_html,
     markdown=lambda text: _markdown("".join(text), False),
     with_formulas=with_formulas,
     text_and_pictures=text_and_pictures,
     python=_python,
     sentence=_sentence,
     plain=strip_ansi,
-    points=lambda number: f"{round(number, 2):g}",
+    points=as_points,
     percent="{:.0%}".format,
     hundredths="{:z.2f}".format,
 )

@@ -9,11 +9,20 @@ from typing import Any
 
 from helpers.assessment.comparison import Comparison
 from helpers.checking.verdict import Status, Verdict
+from helpers.classroom.deadlines.summary import (
+    BEFORE_PENALTIES,
+    NEAR_A_DOUBTFUL_DATE,
+    DeadlineSummary,
+)
 from helpers.classroom.grading.pipeline import GradingOutcome
 from helpers.classroom.grading.recorder import Receipt
+from helpers.classroom.lms.class_list import ClassList
 from helpers.classroom.lms.download import Notice
+from helpers.classroom.reports.class_work import Work
+from helpers.classroom.reports.links import Links
 from helpers.classroom.reports.pages import render
 from helpers.classroom.reports.results import MARKED, UNMARKED, Result, results
+from helpers.classroom.reports.standings import Standings
 from helpers.classroom.submissions.cells import Notes, notes_of
 
 MOST_BARS = 21
@@ -50,7 +59,7 @@ class Subtotal:
 
 @dataclass
 class Report:
-    """Tallies of a class's results. It keeps no notebooks, so it stays small."""
+    """Tallies of a class's results. Of a notebook it keeps only the answers' text."""
 
     lesson: str
     automatic_scores: list[float] = field(default_factory=list)
@@ -60,13 +69,16 @@ class Report:
     causes: dict[str, Counter[str]] = field(default_factory=_counters)
     mistakes: dict[tuple[str, str], Counter[str]] = field(default_factory=_counters)
     repairs: dict[str, dict[str, list[str]]] = field(default_factory=lambda: defaultdict(dict))
-    not_graded: dict[str, str] = field(default_factory=dict)
+    not_graded: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     changes: dict[str, str] = field(default_factory=dict)
     attention: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     subtotals: dict[str, Subtotal] = field(default_factory=dict)
-    late: dict[str, str] = field(default_factory=dict)
-    missing: list[str] = field(default_factory=list)
-    class_list: str = ""  # The LMS whose sheet says who is enrolled, if any.
+    works: dict[str, Work] = field(default_factory=lambda: defaultdict(Work))
+    class_list: ClassList = field(default_factory=ClassList)
+    deadline: DeadlineSummary = field(default_factory=DeadlineSummary)
+    # Every assignment that has begun, this one among them.
+    lessons: list[Standings] = field(default_factory=list)
+    links: Links = field(default_factory=lambda: Links({}, {}))
     leads: list[Lead] = field(default_factory=list)
     unchanged: int = 0
     # By edited item of the instructor's own, how many submissions were regraded.
@@ -80,14 +92,17 @@ class Report:
         if receipt.changes:
             self.changes[student] = receipt.changes
         if outcome.cause or not row:
-            kept = " The earlier score stands." if row else ""
-            held = " Your marks are held for a regrade." if receipt.marks_held else ""
-            self.not_graded[student] = f"{outcome.cause}{kept}{held}"
+            reasons = self.not_graded[student] = (outcome.cause or "").splitlines()
+            reasons += ["The earlier score stands."] if row else []
+            reasons += ["Your marks are held for a regrade."] if receipt.marks_held else []
             return
         self.unchanged += not outcome.scores
         self.regraded_for.update(outcome.items_edited)
         parts = sorted(row.notebooks, key=lambda part: part.name)
-        found = [each for part in parts for each in results(outcome.notebooks[part.name], part)]
+        found = []
+        for part in parts:
+            found += (own := results(outcome.notebooks[part.name], part))
+            self.works[student].add(outcome.notebooks[part.name], own)
         self.add(student, found, [*map(notes_of, outcome.notebooks.values())])
         points = {result.cell: result.points for result in found}
         for grade in (g for part in parts for g in part.grades if g.manual_score is not None):
@@ -105,7 +120,19 @@ class Report:
             if notice.student and notice.student in students:
                 self.attention[notice.student].append(f"{notice.file}: {notice.cause}")
             else:
-                self.not_graded[notice.file] = notice.cause
+                self.not_graded[notice.file].append(notice.cause)
+
+    def add_standings(self, own: Standings, lessons: list[Standings], names: dict[str, str]) -> None:
+        """Add what the gradebook and the class list know. This comes last."""
+        self.class_list, self.deadline, self.lessons = own.class_list, own.deadline, lessons
+        for who, remarks in own.class_list.attention.items():
+            self.attention[who] += remarks
+        for who in own.deadline.doubtful:
+            self.attention[who].append(NEAR_A_DOUBTFUL_DATE)
+        for who in names.keys() & {*self.not_graded, *self.attention}:
+            self.works[who].not_graded = self.not_graded.get(who, [])
+            self.works[who].attention = self.attention.get(who, [])
+        self.links = Links(names, {self.lesson: dict(self.works)})
 
     def add(self, student: str, results: list[Result], notes: list[Notes]) -> None:
         """Count one student's results, repairs and flags."""
@@ -143,12 +170,13 @@ class Report:
     def unmarked(self) -> int:
         return sum(result.awaits_mark for result in chain(*self.written.values()))
 
-    def needs_attention(self) -> list[tuple[str, bool, str]]:
+    def needs_attention(self) -> list[tuple[str, bool, list[str]]]:
         """Who, whether they are left without a score, and why. Those without one come first."""
-        lines = [(who, True, cause) for who, cause in sorted(self.not_graded.items())]
-        for who, remarks in sorted(self.attention.items()):
-            lines += [(who, False, remark) for remark in remarks]
-        return lines
+        everyone = self.links.in_order({*self.not_graded, *self.attention})
+        return [
+            (who, who in self.not_graded, self.not_graded.get(who, []) + self.attention.get(who, []))
+            for who in sorted(everyone, key=lambda who: who not in self.not_graded)
+        ]
 
     def lowest(self) -> list[tuple[str, Subtotal]]:
         """Everyone under half, and those of the lowest tenth, or three, who are below median."""
@@ -189,6 +217,9 @@ class Report:
             "report.html",
             f"{self.lesson}: class report",
             report=self,
+            links=self.links,
+            own=[each for each in self.lessons if each.name == self.lesson],
+            BEFORE_PENALTIES=BEFORE_PENALTIES,
             graded=len(scores),
             median=statistics.median(scores or [0]),
             mean=statistics.fmean(scores or [0]),
