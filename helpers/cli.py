@@ -3,6 +3,7 @@
 import argparse
 import io
 import os
+import re
 import sys
 import sysconfig
 from collections.abc import Sequence
@@ -141,8 +142,35 @@ def _mark(options: argparse.Namespace) -> int:
     mark_lesson(options.lesson, markers=options.markers, filled=options.filled)
     if not options.filled:
         return 0
-    # Grading again runs no unchanged work, and brings the marks into penalties, feedback and the report.
-    return _grade(_parser().parse_args(["grade", "--", options.lesson]))
+    return _grade_again(options.lesson)
+
+
+def _grade_again(lesson: str) -> int:
+    """Renew the penalties, the feedback and the report. No unchanged work is run."""
+    return _grade(_parser().parse_args(["grade", "--", lesson]))
+
+
+def _deadline(options: argparse.Namespace) -> int:
+    """`due`, and `extend`, which also names a student."""
+    from helpers.classroom.deadlines import commands
+
+    name, student, when = options.name, options.student, " ".join(options.when)
+    if options.remove and options.when:
+        raise CourseError("Give a time or --remove, but not both.")
+    if not options.remove and not options.when:
+        if student is not None:
+            raise CourseError("Give the student and then their own due date, or --remove.")
+        commands.show_deadlines(name)
+        return 0
+    if options.is_for_class:
+        has_grades = commands.set_due_date(name, None if options.remove else when)
+    elif student is None:
+        raise CourseError("Say whose extension to remove.")
+    elif options.remove:
+        has_grades = commands.remove_extension(name, student)
+    else:
+        has_grades = commands.extend(name, student, when)
+    return _grade_again(name) if has_grades else 0
 
 
 def _export(options: argparse.Namespace) -> int:
@@ -259,6 +287,17 @@ def _parser() -> argparse.ArgumentParser:
     grade.add_argument("--roster", type=Path, metavar="LMS_CSV", help="your LMS's gradebook, to tell who is enrolled")
     grade.set_defaults(run=_grade)
 
+    due = commands.add_parser("due", help="in a course folder: set or show a due date")
+    extend = commands.add_parser("extend", help="in a course folder: give a student more time")
+    for command in (due, extend):
+        command.add_argument("name", metavar="NAME", help="a lesson or assignment")
+        if command is extend:
+            command.add_argument("student", nargs="?", metavar="STUDENT", help='id, or "Full Name"')
+        example = "such as 2026-03-02 23:59 America/Los_Angeles, or 2026-03-02 23:59 -0800"
+        command.add_argument("when", nargs="*", metavar="WHEN", help=example)
+        command.add_argument("--remove", action="store_true", help="remove it")
+        command.set_defaults(run=_deadline, student=None, is_for_class=command is due)
+
     mark = commands.add_parser("mark", help="in a course folder: write sheets for markers, or read their marks")
     mark.add_argument("lesson", metavar="LESSON")
     way = mark.add_mutually_exclusive_group()
@@ -291,7 +330,9 @@ def _users_fault(error: Exception) -> str | None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(argv)
+    words = sys.argv[1:] if argv is None else argv
+    # argparse would take the offset -08:00 for an option, but not after a space.
+    options = _parser().parse_args([re.sub(r"^-\d+:", r" \g<0>", word) for word in words])
     # To make a gradebook, nbgrader runs `alembic` by name, even where our environment is not activated.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
     # jsonschema would spend over a second on a grammar for IRIs, which no notebook holds.

@@ -130,7 +130,8 @@ def test_the_class_list_is_matched_anew_and_a_wrong_one_is_named(course):
     assert "Handed in nothing: 2." in take_in(course, {"ann_11_1_a.ipynb": "A."}, "--roster", sheet)
     take_in(course, {"bo_12_2_a.ipynb": "B."})
     assert report(course).find(id="missing").get_text() == "Three, Cy (13)"
-    assert [row[0] for row in rows(report(course, "all_students"), "students")] == ["Ann One", "Bo Two", "Three, Cy (13)"]
+    everyone = rows(report(course, "all_students"), "students")
+    assert [row[0] for row in everyone] == ["Ann One", "Bo Two", "Three, Cy (13)"]
     sheet.write_text("Student,ID\nOther,77\n")
     assert "has nobody who handed in" in course.main("grade", NAME, "--roster", sheet, "--jobs", 1)
 
