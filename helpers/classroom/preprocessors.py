@@ -25,6 +25,7 @@ from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.grading.execution import execute
 from helpers.classroom.grading.hidden_tests import FAILED_HIDDEN
 from helpers.classroom.grading.kernel import RunSettings
+from helpers.classroom.grading.solution_code import solution_signatures
 from helpers.classroom.grading.student_ids import Homework
 from helpers.classroom.runner.messages import Start
 from helpers.classroom.submissions import escaping, statements
@@ -140,6 +141,7 @@ class ExecuteConfined(Execute):
         answers = tuple(sorted(frozenset().union(*master.provides.values())))
         private, memory = assignment.private_paths, self.memory_mb * MEGABYTE
         limits: dict[str, Any] = {"memory": memory, "user": self.user, "ends_at": self.ends_at}
+        limits["solutions"] = solution_signatures(assignment.own_items.values(), answers)
         start = Start(tuple(imports), answers, private, assignment.needs_reference, **limits)
         files, check_names = files_in(folder, EXCHANGE_FILES), judge.names_of_check(master)
         released = {name(cell): cell["source"] for cell in master.cells}

@@ -36,6 +36,7 @@ def variant(course, problem, student_id):
 def key(course, student_id, written="Income does."):
     course.main("key", "hw", student_id, "--to", "key.ipynb")
     notebook = Notebook(read_cells(course.root / "key.ipynb"))
+    notebook.cells = [cell for cell in notebook.cells if "mark-scheme" not in cell["id"]]
     return notebook.write("explain_distances", written) if written else notebook
 
 

@@ -14,6 +14,7 @@ from helpers.asking.reading import as_python
 from helpers.classroom.grading import demos, hidden_tests, judge
 from helpers.classroom.grading.kernel import Block, Kernel, RunSettings, Variants
 from helpers.classroom.grading.losses import explain_losses
+from helpers.classroom.grading.solution_code import RAN_SOLUTIONS
 from helpers.classroom.grading.variants import passed, shows_problem
 from helpers.classroom.runner import confine, launch
 from helpers.classroom.submissions import statements
@@ -136,6 +137,8 @@ class _Execution:
 
     def close(self) -> None:
         self._kernel.close()
+        if self._kernel.ran_solutions:
+            self._notes.flag(RAN_SOLUTIONS)
 
     def run_blocks(self) -> None:
         for block in self._schedule():

@@ -135,6 +135,8 @@ class Kernel:
         self._history: list[Run | Restore] = []
         self._seconds: dict[str, float] = defaultdict(float)
         self._output_size = 0
+        # Whether any of its processes has run the course's solutions.
+        self.ran_solutions = False
 
     def close(self) -> None:
         if self._session:
@@ -177,6 +179,7 @@ class Kernel:
                 block.stop("TimeLimit", f"ran past the time limit of {timeout} s")
             else:
                 block.stop("Crash", "ended the Python process")
+        self.ran_solutions |= bool(self._session and self._session.ran_solutions)
         self._seconds[budget_key] += time.monotonic() - began
         if block.failed:  # nbgrader would take a value before the failure for partial credit.
             block.outputs = [o for o in block.outputs if o["output_type"] != "execute_result"]

@@ -34,6 +34,8 @@ class Start(msgspec.Struct, frozen=True):
     user: int | None = None
     # When all of the submission has to be done, by `time.monotonic`.
     ends_at: float = math.inf
+    # The signatures of the functions that hold solutions: see `package_code`.
+    solutions: frozenset[bytes] = frozenset()
 
 
 class Run(msgspec.Struct, frozen=True):
@@ -78,10 +80,12 @@ class RunResult(msgspec.Struct, tag=True):
     failure: Failure | None = None
     restored: list[str] = []
     checks: list[tuple[str, bool]] = []
+    ran_solutions: bool = False
 
 
 class CallResults(msgspec.Struct, tag=True):
     packed: Any
+    ran_solutions: bool = False
 
 
 class CallBack(msgspec.Struct, tag=True):

@@ -24,7 +24,7 @@ import msgspec
 from helpers.checking.local import LocalRunner
 from helpers.checking.protocol import Attempt, plain
 from helpers.checking.rules import given
-from helpers.classroom.runner import confine, messages, other_user, stand_ins
+from helpers.classroom.runner import confine, messages, other_user, package_code, stand_ins
 from helpers.classroom.runner.messages import (
     CallAnswer,
     CallBack,
@@ -145,7 +145,9 @@ class _Server:
             return self._send(RunResult(failure=Failure("OSError", str(error))))
         self._send(RunResult())
         while True:
-            self._send(self._handle(self._receive()))
+            reply = self._handle(self._receive())
+            reply.ran_solutions = bool(package_code.loaded)
+            self._send(reply)
 
     def _set_up(self, start: Start, rules: Paths | None) -> None:
         """Move into the scratch folder, and confine this process."""
@@ -157,12 +159,14 @@ class _Server:
         self._shell.answer_names = start.answers
         if start.reference_open:
             stand_ins.open_reference()
+        else:
+            package_code.watch(start.solutions)
         if start.user is not None:
             other_user.become(start.user, start.scratch, reference_open=start.reference_open)
         if rules is not None:
             confine.confine(start.scratch, rules, start.memory)
 
-    def _handle(self, order: Run | Restore | CallAnswer) -> Reply:
+    def _handle(self, order: Run | Restore | CallAnswer) -> RunResult | CallResults:
         if isinstance(order, Restore):
             return self._shell.restore()
         if isinstance(order, Run):

@@ -59,6 +59,7 @@ class Session:
 
     def __init__(self, start: Start, files: dict[str, Path]) -> None:
         self._ends_at = start.ends_at
+        self.ran_solutions = False
         self._scratch = tempfile.mkdtemp(prefix="scaling-course-")
         copy_files(files, Path(self._scratch))
         first = pickle.dumps(msgspec.structs.replace(start, scratch=self._scratch))
@@ -99,6 +100,7 @@ class Session:
                 data = messages.read(self._replies, messages.LONGEST_REPLY)
                 reply = messages.REPLIES.decode(data)
                 if isinstance(reply, expected):
+                    self.ran_solutions |= reply.ran_solutions
                     return reply
                 if not isinstance(reply, CallBack):
                     break

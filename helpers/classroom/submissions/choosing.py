@@ -62,14 +62,14 @@ def choose(
 
     if not any(copies.values()):
         empty = f"The folder holds no files{' but the solutions' if has_solutions else ''}."
-        raise NotGraded(" ".join([*(suspects or rejected).values()][:MOST_LISTED]) or empty)
+        raise NotGraded("\n".join([*(suspects or rejected).values()][:MOST_LISTED]) or empty)
     chosen = [_best(master, copies[master.name], student, others) for master in masters]
     code = "\n".join(_code(each.cells) for each in chosen)  # It names any helper file.
     causes = [cause for file, cause in suspects.items() if file not in code][:MOST_LISTED]
     attention = chosen[0].notes.attention
     if not any(each.is_answered for each in chosen):
         if causes:
-            raise NotGraded(" ".join(["The only readable notebook has no answers.", *causes]))
+            raise NotGraded("\n".join(["The only readable notebook has no answers.", *causes]))
         attention.append("Handed in without any answer.")
     attention += [f"Left out: {cause}" for cause in causes if ".ipynb" in cause.lower()]
     unread = {file: files[file] for file in (*suspects, *rejected)}
