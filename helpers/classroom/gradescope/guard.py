@@ -37,6 +37,7 @@ def student_user(root: Path) -> int | None:
     folders = (Path(os.__file__).resolve().parent, PACKAGE, Path(sys.prefix).resolve())
     can_run = all(_is_open(path) for folder in folders for path in (folder, *folder.parents))
     if os.geteuid() == 0 and can_run and not _is_open(BUNDLE):
+        confine.adopt_orphans()
         return random.SystemRandom().choice(USERS)
     if confine.landlock_version():
         return None

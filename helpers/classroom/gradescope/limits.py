@@ -18,10 +18,6 @@ class Limits:
     megabytes: int = MEGABYTES
 
     @property
-    def rehearsal_ends(self) -> float:
-        return 0.33 * 60 * self.minutes
-
-    @property
     def grading_ends(self) -> float:
         return 0.85 * 60 * self.minutes
 

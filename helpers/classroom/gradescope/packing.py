@@ -19,6 +19,7 @@ from traitlets.utils.importstring import import_item
 
 from helpers import content
 from helpers.classroom.config import configure
+from helpers.classroom.folder import allow_imports_from
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.submissions.files import MEGABYTE
 from helpers.classroom.submissions.master import Master
@@ -63,8 +64,7 @@ def unpack(root: Path) -> Assignment:
     found = json.loads((root / DESCRIPTION).read_bytes())
     configure(config := Config())
     config.merge(Config(found["settings"]))
-    if any(root.glob("**/*.py")):
-        sys.path.append(str(root))  # For the instructor's own preprocessors.
+    allow_imports_from(root)  # For the instructor's own preprocessors.
     masters, others = ([Master(**one) for one in found[key]] for key in ("masters", "other_masters"))
     coursedir = CourseDirectory(config=config, root=str(root))
     return Assignment(found["name"], coursedir, masters, others, found["seed"])

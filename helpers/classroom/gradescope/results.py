@@ -1,4 +1,4 @@
-"""The content of results.json. Of the real grading, a student sees only the scores of code."""
+"""The content of results.json. A student sees what is visible at once, and may submit again."""
 
 import html
 import re
@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from helpers.asking.marking import RECORDED
-from helpers.authoring import Question
 from helpers.checking.display import as_text
 from helpers.checking.verdict import Status, verdicts_in
-from helpers.classroom.grading import judge, variants
+from helpers.classroom.grading import concept_questions, judge
 from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.grading.pipeline import GradingOutcome
+from helpers.classroom.preprocessors import HideTests
+from helpers.classroom.runner import confine
 from helpers.classroom.submissions import escaping, statements
 from helpers.classroom.submissions.cells import (
     course_meta,
@@ -43,11 +44,8 @@ OUT_OF_TIME = (
 )
 UNFINISHED = "The grader crashed or was killed, perhaps for its memory. See the autograder's output."
 NO_ID = 'Your notebook has no student id. Type it in the cell `student_id = ""`, and submit again.'
-OPENING = "Your total, and anything still hidden, show once your instructor publishes the grades."
-ONLY_HIDDEN = (
-    "✗ Your answer passes the checks that can be shown, and does not pass a hidden one. "
-    "Does it work for every input that the exercise allows?"
-)
+UNTIL_PUBLISHED = "The questions' scores and your total show once the grades are published."
+WITHHELD = "The details show once the grades are published."
 
 Entry = dict[str, Any]
 
@@ -59,41 +57,57 @@ def not_graded(for_student: str, for_instructor: Iterable[str]) -> Entry:
 
 def graded(
     assignment: Assignment,
-    rehearsed: GradingOutcome,
-    real: GradingOutcome,
+    outcome: GradingOutcome,
     for_student: list[str],
     for_instructor: list[str],
 ) -> Entry:
-    """The results of a graded submission. Which tests there are never depends on `real`."""
-    shown: list[Entry] = []
-    later: list[Entry] = []
-    causes, remarks = [], [*for_student]
+    """The results of a notebook that ran without the questions' keys."""
+    hide, tests, remarks = HideTests(config=assignment.coursedir.config), [], [*for_student]
+    may_tell = True
     for master in assignment.masters:
+        notebook, _ = hide.preprocess(outcome.notebooks[master.name], {})
         prefix = f"{master.name}/" if len(assignment.masters) > 1 else ""
-        notebook, (scores, _) = rehearsed.notebooks[master.name], real.scores[master.name]
-        real_cells = {name(cell): cell for cell in real.notebooks[master.name].cells}
-        for cell in notebook.cells:
-            title = prefix + exercise_of(name(cell))
-            if is_marked_by_hand(cell):
-                shown.append(_written(title, cell, marked_answers(notebook.cells)))
-            if not is_test(cell):
-                continue
-            score, most = scores[name(cell)] or 0, nbgrader_meta(cell)["points"]
-            points = {"score": score, "max_score": most}
-            real_cell = real_cells[name(cell)]
-            if _asks_question(master, cell):
-                shown.append(_receipt(title, cell))
-                later.append(_test(title, _verdict(real_cell), PUBLISHED, **points))
-                continue
-            is_right = score >= most and not has_failed(real_cell)
-            text = _verdict(cell) if is_right != has_failed(cell) else ONLY_HIDDEN
-            text = "✓ Right" if is_right and has_failed(cell) else text
-            shown.append(_test(title, text, status="passed" if is_right else "failed", **points))
-            causes += [f"{title}\n{_verdict(real_cell)}"] * has_failed(real_cell)
-        remarks += _remarks(notebook)
-    later.append(_test("Causes in the graded run", "\n\n".join(causes) or "None.", PUBLISHED))
-    tests = [*shown, *later, _notes(for_instructor)]
-    return _results(sum(test.get("score", 0) for test in tests), [*remarks, OPENING], tests)
+        found = _tests(master, notebook, outcome.scores[master.name][0], prefix)
+        tests += found if may_tell else _withheld(found)
+        remarks += _remarks(notebook) if may_tell else ()
+        # Unconfined, it may have left its hidden inputs in a file for the next notebook to print.
+        may_tell &= bool(confine.landlock_version()) or not any(map(is_test, master.cells))
+    if any(test["visibility"] == PUBLISHED and "score" in test for test in tests):
+        remarks.append(UNTIL_PUBLISHED)
+    tests.append(_notes(for_instructor))
+    return _results(sum(test.get("score", 0) for test in tests), remarks, tests)
+
+
+def _tests(master: Master, notebook: Any, scores: dict[str, Any], prefix: str) -> Iterator[Entry]:
+    """A test for each item of a notebook, and a second for each question."""
+    notes, cells = notes_of(notebook), notebook.cells
+    keyed = concept_questions.check_outputs(cells, master, notes.student_id, notes)
+    for cell in cells:
+        title = prefix + exercise_of(name(cell))
+        if is_marked_by_hand(cell):
+            yield _written(title, cell, marked_answers(cells))
+        if not is_test(cell):
+            continue
+        score, most = scores[name(cell)] or 0, nbgrader_meta(cell)["points"]
+        if marks := [output for key in _checked(master, cell) for output in keyed.get(key, ())]:
+            yield _receipt(title, cell)
+            marked = cell if has_failed(cell) else {**cell, "outputs": marks}
+            score = 0 if has_failed(marked) else score
+            yield _test(title, _verdict(marked), PUBLISHED, score=score, max_score=most)
+        else:
+            status = "failed" if has_failed(cell) or score < most else "passed"
+            text = "Partly right." if score < most and not has_failed(cell) else _verdict(cell)
+            yield _test(title, text, score=score, max_score=most, status=status)
+
+
+def _withheld(tests: Iterable[Entry]) -> Iterator[Entry]:
+    """The same tests, with the causes put off until the grades are published."""
+    for test in tests:
+        if test["visibility"] == VISIBLE and "score" in test:
+            yield test | {"output": WITHHELD}
+            yield _test(f"{test['name']}: details", test["output"], PUBLISHED)
+        else:
+            yield test
 
 
 def is_marked_by_hand(cell: Cell) -> bool:
@@ -101,10 +115,10 @@ def is_marked_by_hand(cell: Cell) -> bool:
     return bool(marks.get("task") or (marks.get("grade") and not is_test(cell)))
 
 
-def _asks_question(master: Master, test: Cell) -> bool:
-    asked, names = variants.salts(master, Question), judge.names_of_check(master)
-    parts = statements.split(master.full_source(test))
-    return any(call.exercise in asked for part in parts for call in judge.checks_in(part, names))
+def _checked(master: Master, test: Cell) -> list[str]:
+    """The ids that a test cell checks."""
+    parts, names = statements.split(master.full_source(test)), judge.names_of_check(master)
+    return [call.exercise or "" for part in parts for call in judge.checks_in(part, names)]
 
 
 def _verdict(test: Cell) -> str:
@@ -126,7 +140,7 @@ def _error(output: Entry) -> str:
 
 
 def _receipt(title: str, test: Cell) -> Entry:
-    """Whether a question's answer could be read, from a run that had no key."""
+    """Whether a question's answer could be read."""
     *_, verdict = None, *verdicts_in(test["outputs"])
     if verdict and verdict.cause_kind == RECORDED and not has_failed(test):
         return _test(f"{title}: recorded", verdict.summary)
