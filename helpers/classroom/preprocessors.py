@@ -15,7 +15,7 @@ from nbgrader.preprocessors import (
     Execute,
     NbGraderPreprocessor,
 )
-from traitlets import Float, Integer
+from traitlets import Bool, Float, Integer
 
 from helpers.asking.reading import answer_line
 from helpers.authoring import Problem, Question
@@ -105,9 +105,10 @@ class ExecuteConfined(Execute):
     """Run the notebook in a confined process, and judge its checks outside it."""
 
     memory_mb = Integer(2048, help="The memory that a submission may take.").tag(config=True)
-    # Gradescope's autograder sets these two. `Start` says what they mean.
+    # Gradescope's autograder sets these three. `Start` and `RunSettings` say what they mean.
     user = Integer(None, allow_none=True).tag(config=True)
     ends_at = Float(math.inf).tag(config=True)
+    tries_other_draws = Bool(False).tag(config=True)
 
     def preprocess(self, nb: Any, resources: Any = None, km: Any = None) -> Processed:
         notes, assignment = notes_of(nb), resources[KEY]
@@ -147,7 +148,7 @@ class ExecuteConfined(Execute):
         released = {name(cell): cell["source"] for cell in master.cells}
         seed, edition = assignment.seed, master.edition
         settings = RunSettings(start, files, self.seconds, seed, check_names, edition)
-        return replace(settings, released=released)
+        return replace(settings, released=released, tries_other_draws=self.tries_other_draws)
 
     @property
     def seconds(self) -> int:

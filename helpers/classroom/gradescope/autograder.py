@@ -113,6 +113,8 @@ class _Run:
         usual = ExecuteConfined(config=config)
         memory = min(usual.memory_mb, self._limits.student_megabytes)
         config.ExecuteConfined.update(memory_mb=memory, user=self._user, ends_at=ends_at)
+        # No process that the student hears from may start after one that had a hidden input.
+        config.ExecuteConfined.tries_other_draws = True
         pipeline = Pipeline(self.assignment)
         pipeline.own_ids = {STUDENT: self._submitter.ids}
         try:

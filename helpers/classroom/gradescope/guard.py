@@ -2,11 +2,12 @@
 
 import os
 import random
-import signal
 import stat
 import sys
 from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from helpers.classroom.runner import confine
 from helpers.classroom.runner.other_user import REFERENCE_GROUP
@@ -54,24 +55,11 @@ def _is_open(folder: Path) -> bool:
 def end_processes(user: int) -> None:
     """Kill what student code left running as `user`, among this process's descendants."""
     # Nothing reaps them meanwhile, so one that keeps forking runs into its limit on processes.
-    while left := _descendants_of(user):
-        for process in left:
-            with suppress(ProcessLookupError):
-                os.kill(process, signal.SIGKILL)
-
-
-def _descendants_of(user: int) -> list[int]:
-    """The user's live processes below this one."""
-    parents, theirs = {}, []
-    for path in Path("/proc").glob("[0-9]*/status"):
-        with suppress(OSError):
-            lines = (line.partition(b":") for line in path.read_bytes().split(b"\n"))
-            fields = {key: value.split() for key, _, value in lines}
-            process = int(path.parent.name)
-            parents[process] = int(fields[b"PPid"][0])
-            if int(fields[b"Uid"][0]) == user and fields[b"State"][0] != b"Z":
-                theirs.append(process)
-    ours = {os.getpid()}
-    while children := {child for child in parents if parents[child] in ours} - ours:
-        ours |= children
-    return [process for process in theirs if process in ours]
+    is_any_alive = True
+    while is_any_alive:
+        is_any_alive = False
+        for process in psutil.Process().children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                if process.uids().real == user:
+                    is_any_alive |= process.status() != psutil.STATUS_ZOMBIE
+                    process.kill()

@@ -1,6 +1,5 @@
 """The content of results.json. A student sees what is visible at once, and may submit again."""
 
-import html
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -10,9 +9,10 @@ from helpers.checking.display import as_text
 from helpers.checking.verdict import Status, verdicts_in
 from helpers.classroom.grading import concept_questions, judge
 from helpers.classroom.grading.assignment import Assignment
+from helpers.classroom.grading.hidden_tests import FAILED_HIDDEN
 from helpers.classroom.grading.pipeline import GradingOutcome
 from helpers.classroom.preprocessors import HideTests
-from helpers.classroom.runner import confine
+from helpers.classroom.reports.pictures import text_and_pictures
 from helpers.classroom.submissions import escaping, statements
 from helpers.classroom.submissions.cells import (
     course_meta,
@@ -33,7 +33,6 @@ VISIBLE, PUBLISHED, HIDDEN = "visible", "after_published", "hidden"
 LONGEST_OUTPUT, MOST_ERRORS = 20_000, 10
 # Colour codes, and characters that a database may refuse.
 CONTROL = re.compile(r"\x1b\[[\d;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]")
-PICTURE = re.compile(r"data:image/[\w.+-]+;base64,[A-Za-z0-9+/=]+")
 
 NOT_A_GRADE = "This 0 is not a grade of your work."
 UNUSABLE = "Nothing could be graded. {} " + f"{NOT_A_GRADE} Submit your saved .ipynb file."
@@ -70,8 +69,8 @@ def graded(
         found = _tests(master, notebook, outcome.scores[master.name][0], prefix)
         tests += found if may_tell else _withheld(found)
         remarks += _remarks(notebook) if may_tell else ()
-        # Unconfined, it may have left its hidden inputs in a file for the next notebook to print.
-        may_tell &= bool(confine.landlock_version()) or not any(map(is_test, master.cells))
+        # Its code may have left hidden inputs behind, for the next notebook's to print.
+        may_tell &= not any(map(is_test, master.cells))
     if any(test["visibility"] == PUBLISHED and "score" in test for test in tests):
         remarks.append(UNTIL_PUBLISHED)
     tests.append(_notes(for_instructor))
@@ -128,6 +127,8 @@ def _verdict(test: Cell) -> str:
     failing = [pair for pair in told if pair[0].status is not Status.RIGHT]
     if stopped := course_meta(test).get("stopped"):
         return f"! The test {stopped}."
+    if FAILED_HIDDEN in course_meta(test):  # Even the kind of its error could spell an input.
+        return "✗ A hidden test failed."
     if has_failed(test) and not failing:
         return f"! {_error(next(filter(is_failure, outputs)))}"
     for verdict, output in failing or told:
@@ -154,7 +155,10 @@ def _written(title: str, cell: Cell, answers: dict[str, list[Cell]]) -> Entry:
     if not is_answer(cell):
         return _test(heading, "This task is marked from your notebook.")
     parts = [part for part in answers[name(cell)] if not course_meta(part).get("blank")]
-    text = PICTURE.sub("a picture", html.unescape("\n\n".join(part["source"] for part in parts)))
+    text = "\n\n".join(
+        "".join(each if isinstance(each, str) else "[a picture]" for each in text_and_pictures(part))
+        for part in parts
+    )
     return _test(heading, f"Your answer:\n\n{text}" if parts else "This answer is still blank.")
 
 
