@@ -6,6 +6,9 @@ import shutil
 from pathlib import Path
 from uuid import uuid4
 
+_NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
+_SQLITE_NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR_WRITE")
+
 
 def write_whole(path: Path, content: bytes | str) -> None:
     """Replace the file at `path` in one step, keeping its permissions. Text is written as UTF-8."""
@@ -26,3 +29,18 @@ def write_whole(path: Path, content: bytes | str) -> None:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def lack_of_room(error: BaseException | None) -> str:
+    """A message if a full disk or a limit on file size is behind the error, or else ""."""
+    advice = "The disk may be full. Make room, and run the command again."
+    while error:
+        if isinstance(error, OSError) and error.errno in _NO_ROOM:
+            file = error.filename2 or error.filename or "a file"
+            return f"Cannot write {file} ({error.strerror}). {advice}"
+        if getattr(error, "sqlite_errorname", "") in _SQLITE_NO_ROOM:
+            return f"Cannot write the gradebook ({error}). {advice}"
+        if isinstance(error, FileNotFoundError) and "No usable temporary directory" in str(error):
+            return f"Cannot write a temporary file. {advice}"
+        error = error.__cause__ or error.__context__
+    return ""

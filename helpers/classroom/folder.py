@@ -6,7 +6,7 @@ import os
 import secrets
 import shutil
 import sys
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -97,7 +97,16 @@ def allow_imports_from(root: Path) -> None:
 
 
 def open_gradebook(coursedir: CourseDirectory) -> Gradebook:
-    return Gradebook(coursedir.db_url, coursedir.course_id)
+    """The gradebook. A new one is made whole or not at all, as nbgrader never finishes one."""
+    file = Path(coursedir.db_url.removeprefix("sqlite:///"))
+    is_new = coursedir.db_url.startswith("sqlite:///") and not file.exists()
+    try:
+        return Gradebook(coursedir.db_url, coursedir.course_id)
+    except BaseException:
+        if is_new:
+            with suppress(OSError):
+                file.unlink()
+        raise
 
 
 def step_holding(coursedir: CourseDirectory, path: Path, *steps: str) -> str | None:

@@ -3,19 +3,19 @@
 import logging
 import os
 import shutil
+import sys
 from pathlib import Path
 
 from nbconvert.exporters import NotebookExporter
-from nbgrader.api import Gradebook
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import CheckCellMetadata
 
 from helpers.classroom.config import warning_about
-from helpers.classroom.folder import course_seed, locked, open_course
+from helpers.classroom.folder import course_seed, locked, open_course, open_gradebook
 from helpers.classroom.preprocessors import asking_for_id
 from helpers.course import BUNDLE, CONFIG_FILE, CourseError, notebook_path
-from helpers.whole_files import write_whole
+from helpers.whole_files import lack_of_room, write_whole
 
 CONFIG = """\
 from helpers.classroom.config import configure
@@ -38,6 +38,16 @@ class _Generate(GenerateAssignment):
         self.assignments = {folder: [os.path.join(folder, path.name) for path in Path(folder).glob("*.ipynb")]}
 
 
+class _FullDisk(logging.Filter):
+    """Keeps a message on a full disk, in place of the traceback that nbgrader would log."""
+
+    message = ""
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        self.message = self.message or lack_of_room(sys.exception())
+        return not self.message
+
+
 def init_course(root: Path, *, with_advice: bool = True) -> int:
     root.mkdir(parents=True, exist_ok=True)
     if not (root / CONFIG_FILE).exists():
@@ -46,7 +56,7 @@ def init_course(root: Path, *, with_advice: bool = True) -> int:
     coursedir = open_course(root)
     lessons = sorted(path.parent.name for path in BUNDLE.glob("source/*/*.ipynb"))
     with locked(root):
-        with Gradebook(coursedir.db_url, coursedir.course_id) as gradebook:
+        with open_gradebook(coursedir) as gradebook:
             known = {assignment.name for assignment in gradebook.assignments if assignment.notebooks}
         added = [lesson for lesson in lessons if _add_lesson(coursedir, lesson, lesson in known)]
     Path(coursedir.root, coursedir.submitted_directory).mkdir(exist_ok=True)
@@ -90,6 +100,7 @@ def generate_release(
         layout.release_directory = ".unused-release"
     converter = _Generate(coursedir=layout, config=config, force=True, exporter_class=NotebookExporter)
     converter.log = logging.Logger(__name__, logging.ERROR)
+    converter.log.addFilter(full_disk := _FullDisk())
     converter.preprocessors = asking_for_id(converter.preprocessors)
     if is_checked:
         # The slowest step, and the build has already put the bundled lessons through it.
@@ -97,6 +108,7 @@ def generate_release(
     try:
         converter.start()
     except NbGraderException as error:
-        raise CourseError(f"nbgrader could not generate {lesson}; its reason is above.") from error
+        fault = f"nbgrader could not generate {lesson}; its reason is above."
+        raise CourseError(full_disk.message or fault) from error
     finally:
         shutil.rmtree(Path(coursedir.root, ".unused-release"), ignore_errors=True)

@@ -20,7 +20,6 @@ from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.preprocessors import new_notebook
 from helpers.classroom.reports.questions import questions, scheme_text
 from helpers.classroom.submissions.cells import ID_CELL, is_answer, name, new_cell, notes_of
-from helpers.classroom.submissions.files import copy_files
 from helpers.classroom.submissions.master import Master
 from helpers.course import Cell, CourseError, read_cells
 from helpers.whole_files import write_whole
@@ -85,8 +84,10 @@ def write_key(wanted: str, student_id: str, to: Path) -> int:
     cells = _with_mark_schemes(solved(master, student_id), source)
     key = new_notebook(cells, {**master.metadata, IS_KEY: True})
     to.parent.mkdir(parents=True, exist_ok=True)
-    data = assignment.data_files.items()
-    copy_files({file: path for file, path in data if not (to.parent / file).exists()}, to.parent)
+    for file, path in assignment.data_files.items():
+        if not (copy := to.parent / file).exists():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(copy, path.read_bytes())
     write_whole(to, nbformat.writes(key) + "\n")
 
     what = f"{assignment.name}, solved for the id {student_id.strip()}"
@@ -101,18 +102,20 @@ def _doubt_about(student_id: str, assignment: Assignment, master: Master) -> str
     wanted = problems.normalized(student_id)
     if wanted == EXAMPLE_ID or not variants.salts(master, Problem | Question):
         return ""
-    typed = {}
+    typed, used = {}, set()
     for student in (students := assignment.students()):
         if notebook := read_graded(assignment.autograded(student), master.name):
-            typed[student] = notes_of(notebook).student_id or variants.typed_id(notebook.cells)
+            notes = notes_of(notebook)
+            typed[student] = notes.student_id or variants.typed_id(notebook.cells)
+            used |= {typed[student], *notes.other_ids.values()}
     for student, own in typed.items():
         if student.casefold() == student_id.strip().casefold() and own not in ("", wanted):
             advice = "For the problems that they saw, give that id."
             return f"The student called {student} typed the id {own}. {advice}"
-    if wanted in typed.values():
+    if wanted in used:
         return ""
     warning = f"Nobody used the id {wanted} in the graded work for {assignment.name}."
-    if near := get_close_matches(wanted, typed.values(), n=1):
+    if near := get_close_matches(wanted, sorted(used), n=1):
         return f"{warning} Did you mean {near[0]}?"
     if waiting := len(students) - len(typed):
         return f"{warning} Handed in but not graded: {waiting}."

@@ -46,6 +46,7 @@ from helpers.classroom.submissions.files import (
 )
 from helpers.classroom.submissions.timestamp import UnclearTime, read_timestamp
 from helpers.course import CourseError
+from helpers.whole_files import lack_of_room
 
 
 @dataclass
@@ -99,6 +100,8 @@ class Pipeline:
             is_our_fault = isinstance(error, BrokenAssignment | CourseError)
             return GradingOutcome(student, cause=str(error), is_our_fault=is_our_fault)
         except Exception as error:
+            if lack_of_room(error):
+                raise  # The next submission would fare no better.
             cause = f"Grading stopped at {type(error).__name__}: {str(error)[:300]}."
             return GradingOutcome(student, cause=cause, is_our_fault=True)
 

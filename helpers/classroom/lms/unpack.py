@@ -1,6 +1,5 @@
 """Copy one student's uploads to a scratch folder, opening their own zips, within the limits."""
 
-import errno
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -18,6 +17,7 @@ from helpers.classroom.lms.download import (
 )
 from helpers.classroom.lms.system import Upload
 from helpers.classroom.submissions.files import MEGABYTE
+from helpers.whole_files import lack_of_room
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Unpacker:
                 with upload.entry.open() as source:
                     shutil.copyfileobj(source, target)
             except (*DAMAGE, OSError) as error:
-                if getattr(error, "errno", None) == errno.ENOSPC:
+                if lack_of_room(error):
                     raise  # Not the student's fault, and the next file would fare no better.
                 self._note(within + upload.entry.path, f"Refused: it cannot be read ({error}).")
                 return
