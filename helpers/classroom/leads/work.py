@@ -1,11 +1,11 @@
 """The little of each graded notebook that the search for leads keeps in memory."""
 
-import html
 from dataclasses import dataclass, field
 from typing import Any
 
 from helpers.checking.verdict import verdicts_in
 from helpers.classroom.grading.variants import passed
+from helpers.classroom.reports.pictures import text_and_pictures
 from helpers.classroom.submissions.cells import (
     ID_CELL,
     course_meta,
@@ -54,8 +54,9 @@ class StudentWork:
         added = [part for c in cells if is_added(c) and is_code(c) for part in split(c.source)]
         for cell in (c for c in cells if is_answer(c) and not course_meta(c).get("blank")):
             if not is_code(cell):
-                texts = (c["source"] for c in marked.get(name(cell), [cell]) if not is_code(c))
-                written[name(cell)] = html.unescape("\n".join(texts)[:LONGEST_ANSWER])
+                own = (c for c in marked.get(name(cell), [cell]) if not is_code(c))
+                texts = (part for c in own for part in text_and_pictures(c) if isinstance(part, str))
+                written[name(cell)] = "\n".join(texts)[:LONGEST_ANSWER]
             elif has_problems:
                 used = read(cell.source) - bound(cell.source)
                 helpers = [s.text for s in added if s.binds & used and s.kind != "import"]
