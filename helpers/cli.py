@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from helpers.course import PACKAGE, CourseError
+from helpers.whole_files import lack_of_room
 
 
 def _warming_up() -> AbstractContextManager[None]:
@@ -139,8 +140,9 @@ def _grade(options: argparse.Namespace) -> int:
 def _mark(options: argparse.Namespace) -> int:
     from helpers.classroom.marking.mark import mark_lesson
 
-    mark_lesson(options.lesson, markers=options.markers, filled=options.filled)
-    if not options.filled:
+    shown = options.show_scheme
+    mark_lesson(options.lesson, markers=options.markers, filled=options.filled, show_scheme=shown)
+    if not options.filled and shown is None:
         return 0
     return _grade_again(options.lesson)
 
@@ -301,9 +303,14 @@ def _parser() -> argparse.ArgumentParser:
     mark = commands.add_parser("mark", help="in a course folder: write sheets for markers, or read their marks")
     mark.add_argument("lesson", metavar="LESSON")
     way = mark.add_mutually_exclusive_group()
-    way.add_argument("--markers", nargs="+", default=["1"], metavar="NAME", help="their names, or how many; default: 1")
+    way.add_argument("--markers", nargs="+", default=[], metavar="NAME", help="their names, or how many; default: 1")
     way.add_argument(
         "--from", dest="filled", nargs="+", type=Path, default=[], metavar="CSV_OR_DIR", help="filled sheets"
+    )
+    mark.add_argument(
+        "--show-scheme",
+        action=argparse.BooleanOptionalAction,
+        help="let feedback name the points of the mark scheme that were lost; it is remembered",
     )
     mark.set_defaults(run=_mark)
 
@@ -321,6 +328,8 @@ def _parser() -> argparse.ArgumentParser:
 
 def _users_fault(error: Exception) -> str | None:
     """The message for an error that the user can mend, and None for a bug of ours."""
+    if message := lack_of_room(error):
+        return message
     if isinstance(error, CourseError):
         return str(error)
     from helpers.classroom.folder import damage_behind

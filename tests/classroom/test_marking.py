@@ -2,16 +2,20 @@
 
 import csv
 import io
+import json
 import shutil
 from contextlib import chdir
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
+from bs4 import BeautifulSoup
 
 from helpers.classroom.folder import locked
 from helpers.classroom.marking.mark import mark_lesson
-from helpers.course import CourseError
+from helpers.course import CourseError, read_cells
 from tests.classroom.courses import Course, Notebook, markdown
+from tests.classroom.test_pasted_pictures import PNG, URI
 
 NAME = "essay"
 FOLDER = Path("marking", NAME)
@@ -211,6 +215,172 @@ def test_a_changed_answer_is_named_and_goes_out_again(course, rows):
     assert given(course) == {"ann": (2, None)}
 
 
+MARKS = {"007": ("0", "0"), "7": ("0", "0.5"), "1-2": ("1", "0"), "ann": ("1", "1")}
+DESERVED = {"007": (0, None), "7": (0.5, None), "1-2": (1, None), "ann": (2, None)}
+
+
+@pytest.fixture
+def marked(rows):
+    """The headings, and a filled row for each answer to `why`."""
+    for student, marks in MARKS.items():
+        fill(rows, student, *marks)
+    return [row for row in rows if row[2] != "free"]
+
+
+def without(rows, *headings):
+    return [[text for n, text in enumerate(row) if rows[0][n] not in headings] for row in rows]
+
+
+def with_keys_left_behind(rows, one, other):
+    first, second = (next(row for row in rows if row[1].lstrip("'") == who) for who in (one, other))
+    first[0], second[0] = second[0], first[0]
+    return rows
+
+
+@pytest.mark.parametrize("deleted", [(), ("Student",), ("Answer", "Question")])
+@pytest.mark.parametrize("pair", [("ann", "1-2"), ("007", "7")])
+def test_a_sheet_sorted_without_its_keys_is_refused(course, marked, deleted, pair):
+    save(without(with_keys_left_behind(marked, *pair), *deleted))
+    with pytest.raises(CourseError, match="(?s)row .* of another key.*sorted without its Key"):
+        read()
+    assert given(course) == {}
+
+
+def test_altered_text_still_shows_a_sort_and_is_no_fault_without_one(course, marked):
+    for row in marked[1:]:
+        row[3] = row[3].lstrip("'").upper().replace("\n", " ").replace("É", "?")
+        row[3] = {"=1+1": "2", "- A LIST": "#NAME?", "3/4": "04-Mar"}.get(row[3], row[3])
+    blind = without(marked, "Student")
+    save(without(with_keys_left_behind(marked, "7", "ann"), "Student"))
+    with pytest.raises(CourseError, match="why of ann: It has the Answer of another key"):
+        read()
+    save(blind)
+    read()
+    assert given(course) == DESERVED
+
+
+def test_identical_answers_are_told_apart_by_student(course, rows):
+    free = [row for row in fill(rows, "ann", "5", question="free") if row[2] != "why"]
+    blind = without(free, "Student")
+    save(with_keys_left_behind(free, "ann", "7"))
+    with pytest.raises(CourseError, match="free of 7: It has the Student of another key"):
+        read()
+    save([blind[0], *(["", *row[1:]] for row in blind[1:])])
+    with pytest.raises(CourseError, match="no key, and its text fits no one answer"):
+        read()
+    save(blind)
+    read()
+    assert given(course, "free") == {"ann": (5, None)}
+
+
+def test_emptying_the_keys_rescues_a_sorted_sheet(course, marked):
+    save([marked[0], *(["", *row[1:]] for row in reversed(marked[1:]))])
+    read()
+    assert given(course) == DESERVED
+
+
+def test_a_sheet_of_only_keys_and_marks_reads_with_a_warning(course, marked, capsys):
+    save(without(marked, "Student", "Question", "Answer", "What was asked"))
+    read()
+    assert given(course) == DESERVED
+    assert "has neither Student nor Answer" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("above", [1, 4])
+def test_headings_sorted_among_the_rows(course, marked, above):
+    headings, *body = marked
+    body[0][-3], right = "9", body[0][-3]
+    save([["Marks"], *body[:above], headings, *body[above:]])
+    with pytest.raises(CourseError, match='row 2, .*"9" is not a number'):
+        read()
+    body[0][-3] = right
+    save([["Marks"], *body[:above], headings, *body[above:]])
+    read()
+    assert given(course) == DESERVED
+
+
+def test_pictures_and_a_long_answer_reach_marker_and_student_whole(course):
+    pasted = essay(f'See ![a]({URI}), <img width="9" src="{URI}"> and ![b](attachment:b.png). END')
+    pasted["why"]["attachments"] = {"b.png": {"image/png": PNG}}
+    long = "😀 word " * 6000 + "LAST"
+    course.hand_in("ann", pasted.write("free", long), NAME)
+    course.main("grade", NAME, "--jobs", 1)
+    assert "marker1.html: 2 of them" in course.main("mark", NAME)
+    rows = load("marker1")
+    (free_key, cut), (why_key, text) = ((row[0], row[3]) for row in rows if row[1] == "ann")
+    assert text.startswith("See [Picture 1], [Picture 2] and [Picture 3]. END") and why_key in text
+    assert cut.startswith("'[Too long") and len(cut.encode("utf-16-le")) // 2 < 32_767
+    pages = (FOLDER / "marker1.html").read_text("utf-8"), course.feedback("ann", NAME)
+    for page, why, free in zip(pages, (why_key, "why"), (free_key, "free"), strict=True):
+        page = BeautifulSoup(page, "html.parser")
+        assert [image["src"] for image in page.find(id=why)("img")] == [URI] * 3
+        assert page.find(id=why).find(class_="written").get_text() == "See ,  and . END"
+        assert long in page.find(id=free).get_text()
+    assert ">ann<" not in pages[0]
+
+    # Another picture under the same name is another answer.
+    save(fill(rows, "ann", "1", "0"))
+    course.main("mark", NAME, "--from", FOLDER, "--show-scheme")
+    assert "Units cancel" in course.feedback("ann", NAME)
+    pasted["why"]["attachments"] = {"b.png": {"image/png": PNG[4:]}}
+    course.hand_in("ann", pasted, NAME)
+    assert "why may have changed since you marked it" in course.main("grade", NAME, "--jobs", 1)
+    assert "Units cancel" not in course.feedback("ann", NAME)
+
+
+def test_feedback_names_the_lost_points_only_when_asked_to(course, marked):
+    def lost(page):
+        points = BeautifulSoup(page, "html.parser").select("#why .scheme li")
+        return [" ".join(point.get_text().split()) for point in points]
+
+    save([row[::-1] for row in marked])
+    course.main("mark", NAME, "--from", FOLDER)
+    assert "Units cancel" not in course.feedback("1-2", NAME)
+
+    in_formgrader(course, "007", 1)
+    assert "as from formgrader: 1" in course.main("mark", NAME, "--show-scheme")
+    assert {who: lost(course.feedback(who, NAME)) for who in ANSWERS} == {
+        "007": [],
+        "7": ["0 of 1: It is b, the divisor.", "0.5 of 1: Units cancel."],
+        "1-2": ["0 of 1: Units cancel."],
+        "ann": [],
+    }
+    assert course.button("generate_feedback", NAME, "1-2")["success"]
+    assert lost(course.feedback("1-2", NAME)) == ["0 of 1: Units cancel."]
+
+    # A record of version 2 gains the points when its sheet is read again.
+    record = FOLDER.with_suffix(".json")
+    markings = json.loads(record.read_text())
+    for marking in markings.values():
+        del marking["points"]
+    record.write_text(json.dumps(markings))
+    save(fill(marked, "1-2", "0", "1"))
+    read()
+    course.main("export", "--to", "back.zip")
+    with ZipFile("back.zip") as archive:
+        assert lost(archive.read(f"1-2/{NAME}.html")) == ["0 of 1: It is b, the divisor."]
+
+    course.main("mark", NAME, "--no-show-scheme")
+    assert "divisor" not in course.feedback("1-2", NAME)
+
+
+def test_a_key_has_the_mark_scheme_and_warns_of_an_unused_id(course):
+    course.main("key", NAME, "ann", "--to", "key.ipynb")
+    texts = [cell["source"] for cell in read_cells(Path("key.ipynb"))]
+    assert texts[1:3] == ["Model.", "**Mark scheme**\n\n- It is $b$,\n  the divisor.\n- Units cancel."]
+
+    course.main("assign", "hw", "my_scaler", "explain_distances")
+    assert "Nothing is handed in yet" in course.main("key", "hw", "ab123", "--to", "key.ipynb")
+    assert "**Mark scheme**, one point each" in read_cells(Path("key.ipynb"))[-1]["source"]
+    course.hand_in("bo", Path("key.ipynb").read_bytes(), "hw")
+    course.main("grade", "hw", "--jobs", 1)
+    assert "Warning" not in course.main("key", "hw", " AB123", "--to", "key.ipynb")
+    assert "typed the id ab123" in course.main("key", "hw", "bo", "--to", "key.ipynb")
+    said = course.main("key", "hw", "ab132", "--to", "slip.ipynb")
+    assert "Nobody used the id ab132" in said and "Did you mean ab123?" in said
+    assert 'student_id = "ab132"' in [cell["source"] for cell in read_cells(Path("slip.ipynb"))]
+
+
 def test_other_files_and_a_busy_course_are_refused(course, rows):
     save([["Name", "Mark"]], "other")
     assert "not a marking sheet" in course.main("mark", NAME, "--from", FOLDER, status=2)
@@ -225,8 +395,10 @@ def test_an_answer_that_goes_on_in_another_cell_is_whole_and_its_change_is_notic
     in_formgrader(course, "ann", 1)
     longer = essay(ANSWERS["ann"]).add(markdown("First."), before="why").add(markdown("And so on."), after="why")
     course.hand_in("ann", longer, NAME)
-    assert "why may have changed since you marked it" in course.main("grade", NAME, "--jobs", 1)
-    course.main("mark", NAME)
+    said = course.main("grade", NAME, "--jobs", 1)
+    assert "why may have changed since you marked it" in said and "to mark by hand: 8." in said
+    assert "an earlier version of your answer" in course.feedback("ann", NAME)
+    assert "8 to mark" in course.main("mark", NAME)
     assert ["ann", "why", "First.\n\n- a list\n\nAnd so on."] in [row[1:4] for row in load("marker1")]
 
 

@@ -9,6 +9,7 @@ from nbgrader.coursedir import CourseDirectory
 
 from helpers.checking.display import LOOKS
 from helpers.checking.verdict import verdicts_in
+from helpers.classroom.lms.names import full_name
 from helpers.classroom.marking.record import Record
 from helpers.classroom.reports.pages import render
 from helpers.classroom.reports.questions import questions
@@ -38,7 +39,7 @@ def feedback_page(notebook: Any, part: SubmittedNotebook, root: str | Path | Non
     return render(
         "feedback.html",
         part.name,
-        student=" ".join(filter(None, [student.first_name, student.last_name])) or student.id,
+        student=full_name(student),
         score=sum(result.score for result in found.values()) - penalty,
         points=sum(result.points for result in found.values()),
         penalty=penalty,

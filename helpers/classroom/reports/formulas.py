@@ -69,6 +69,8 @@ def markdown(source: str, attachments: Any = None, *, trusted: bool = True) -> M
 def for_jupyter(page: str) -> str:
     """A page's body as a Markdown cell, for a viewer that drops style sheets and MathML."""
     body = BeautifulSoup(page.partition("<body>")[2].rpartition("</body>")[0], "html.parser")
+    for cell in body.select(".cell"):
+        cell["style"] = "border: 1px solid #ccc; padding: 0.5em; margin: 0.8em 0"
     for written in body.select(".written"):
         written["style"] = "white-space: pre-wrap"
         for text in written.find_all(string=re.compile("\n")):
