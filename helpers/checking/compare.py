@@ -1,5 +1,6 @@
 """Compare results by value, whatever container or number type holds them."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,6 +13,7 @@ RELATIVE_TOLERANCE = 1e-6
 ABSOLUTE_TOLERANCE = 1e-9
 # For fresh cases. The visible ones settle the precision, so that no seed decides it.
 LENIENT_TOLERANCES = (1e-4, 1e-5)
+FEW = 100
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
 
@@ -100,8 +102,8 @@ def require_equal(
 def _require_close(got: Any, expected: NDArray[np.float64], what: str, lenient: bool) -> None:
     numbers = as_numbers(got, expected.shape, what, allow_nan=bool(np.isnan(expected).any()))
     relative, absolute = LENIENT_TOLERANCES if lenient else (RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE)
-    close = np.isclose(numbers, expected, rtol=relative, atol=absolute, equal_nan=True)
-    if not close.all():
+    if not _all_close(numbers, expected, relative, absolute):
+        close = np.isclose(numbers, expected, rtol=relative, atol=absolute, equal_nan=True)
         index = tuple(int(i) for i in np.argwhere(~close)[0])
         place = f" at index {list(index)}" if index else ""
         raise Wrong(f"{what}{place} is {numbers[index]:.8g}, and should be {expected[index]:.8g}.")
@@ -124,6 +126,29 @@ def alike(got: Any, other: Any, tolerance: float = RELATIVE_TOLERANCE) -> bool:
         first, second = np.asarray(got, dtype=float), np.asarray(other, dtype=float)
     except (Wrong, TypeError, ValueError, OverflowError):
         return False
-    return first.shape == second.shape and np.allclose(
-        first, second, rtol=tolerance, atol=ABSOLUTE_TOLERANCE, equal_nan=True
-    )
+    return first.shape == second.shape and _all_close(first, second, tolerance, ABSOLUTE_TOLERANCE)
+
+
+def _all_close(
+    first: NDArray[np.float64], second: NDArray[np.float64], relative: float, absolute: float
+) -> bool:
+    """`np.allclose` with NaN equal to NaN, which is slow on a few numbers."""
+    if first.size > FEW:
+        return np.allclose(first, second, rtol=relative, atol=absolute, equal_nan=True)
+    for a, b in zip(first.ravel().tolist(), second.ravel().tolist(), strict=True):
+        is_near = abs(a - b) <= absolute + relative * abs(b) < math.inf
+        if not (is_near or a == b or (math.isnan(a) and math.isnan(b))):
+            return False
+    return True
+
+
+def is_far(got: Any, expected: Any) -> bool:
+    """Whether numbers are plainly not the expected ones. It is a quick look at the last of them."""
+    if type(got) not in (float, np.ndarray) or type(expected) not in (float, np.ndarray):
+        return False
+    got, expected = np.asarray(got), np.asarray(expected)
+    if got.shape != expected.shape or not got.size:
+        return got.shape != expected.shape
+    mine, right = got.item(-1), expected.item(-1)
+    relative, absolute = LENIENT_TOLERANCES
+    return math.isfinite(right) and not abs(mine - right) <= absolute + relative * abs(right)

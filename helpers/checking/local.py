@@ -24,7 +24,9 @@ from helpers.checking.protocol import (
     plain,
 )
 from helpers.checking.rules import RuleWatcher
+from helpers.checking.trials.alternatives import results_of
 from helpers.checking.trials.guards import OutOfTime
+from helpers.checking.trials.remembered import RememberedCalls
 from helpers.checking.trials.sources import Dependencies, dependencies_of
 from helpers.checking.trials.trial import Trial
 from helpers.checking.trials.watchdog import watchdog
@@ -51,6 +53,7 @@ class LocalRunner:
         self, answer: Any, other: Callable[[Any], Any] = as_text, time_limit: float | None = None
     ) -> None:
         self._answer, self._other, self._time_limit = answer, other, time_limit
+        self._remembered = RememberedCalls()
 
     @cached_property
     def _dependencies(self) -> Dependencies:
@@ -65,6 +68,8 @@ class LocalRunner:
         trial = None
         if request.seconds is not None:
             trial = Trial(self._answer, self._dependencies, request.edits, request.seconds)
+            if request.alternatives:
+                return [self._try_alternatives(request, trial)]
         attempts: list[Attempt] = []
         with warnings.catch_warnings(action="ignore"):
             for arguments in request.calls:
@@ -78,6 +83,16 @@ class LocalRunner:
                 if request.rules_out == () and attempts[-1].seconds > SLOW_SECONDS:
                     request = replace(request, rules_out=None)
         return attempts
+
+    def _try_alternatives(self, request: Request, trial: Trial) -> Attempt:
+        started, printed = time.thread_time(), _FirstCharacters()
+        with (
+            warnings.catch_warnings(action="ignore"),
+            redirect_stdout(printed),
+            redirect_stderr(printed),
+        ):
+            results = results_of(trial, request, self._remembered, self._other)
+        return Attempt(results, seconds=time.thread_time() - started)
 
     @contextmanager
     def _within_the_limit(self) -> Iterator[Any]:

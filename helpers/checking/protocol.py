@@ -21,6 +21,11 @@ NUMPY = "_numpy_"
 MOST_VALUES = 5_000_000
 DEEPEST = 8
 
+# A start and an end in a text, and what to put between them.
+Splice = tuple[int, int, str]
+# The name of a source, and the splices that make one edit of it.
+Alternative = tuple[str, tuple[Splice, ...]]
+
 
 @dataclass(frozen=True)
 class Request:
@@ -34,6 +39,9 @@ class Request:
     seconds: float | None = None
     # For a trial: new text for some of `AnswerCode.sources`, by name.
     edits: dict[str, str] = field(default_factory=dict)
+    # For a trial: further edits, to try one by one and each for `seconds`. The reply is then a
+    # single attempt, whose result lists that of each alternative on each call, or None for an error.
+    alternatives: list[Alternative] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -100,6 +108,12 @@ class Runner(Protocol):
     def answer_code(self) -> AnswerCode: ...
 
 
+def spliced(text: str, splices: tuple[Splice, ...]) -> str:
+    for start, end, new in sorted(splices, reverse=True):
+        text = text[:start] + new + text[end:]
+    return text
+
+
 def as_text(value: Any) -> str:
     return f"<{type(value).__name__} object>"
 
@@ -121,6 +135,8 @@ def plain(value: Any, other: Callable[[Any], Any] = as_text, depth: int = 0) -> 
     """
     if value is None or type(value) in (bool, int, float, str):
         return value
+    if type(value) is np.ndarray and value.dtype.kind == "f" and 1 < value.size <= MOST_VALUES:
+        return np.array(value) if depth <= DEEPEST else other(value)  # The usual case, quickly.
     if isinstance(value, np.bool_):
         return bool(value)
     if isinstance(value, str):

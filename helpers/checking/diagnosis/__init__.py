@@ -6,9 +6,10 @@ from functools import cache
 
 from helpers.checking.cases import TestCases
 from helpers.checking.diagnosis import crashes, inputs, known, reading
+from helpers.checking.diagnosis.budget import OVERTIME
 from helpers.checking.diagnosis.cause import Cause, Kind
 from helpers.checking.diagnosis.edits import Edit, Rank
-from helpers.checking.diagnosis.failed_answer import OVERTIME, FailedAnswer
+from helpers.checking.diagnosis.failed_answer import FailedAnswer
 from helpers.checking.diagnosis.integers import integers_explained
 from helpers.checking.diagnosis.relations import rearranged, related
 from helpers.checking.diagnosis.repair import Search
@@ -49,7 +50,7 @@ def diagnose(
     def investigate() -> Cause | None:
         failed = FailedAnswer(tests, runner, seen, hidden=hidden)
         if cause := first_found(
-            lambda: Search(failed).certain_edit(failed.spent + 2 * A_LOOK),
+            lambda: Search(failed).certain_edit(failed.budget.after(2 * A_LOOK)),
             lambda: _known(failed),
             lambda: rearranged(failed),
             lambda: _integers(failed),
@@ -68,7 +69,8 @@ def _known(failed: FailedAnswer) -> Cause | None:
     """Find a named mistake, and its line if unlike slips could give the same results."""
     cause = known.known_throughout(failed)
     if cause and known.leaves_doubt(failed):
-        return cause.followed_by(Search(failed).one_edit(Rank.TELLING, failed.spent + A_GLANCE))
+        until = failed.budget.after(A_GLANCE)
+        return cause.followed_by(Search(failed).one_edit(Rank.TELLING, until))
     return cause
 
 
@@ -92,11 +94,8 @@ def _integers(failed: FailedAnswer) -> Cause | None:
 
 def _detectors(failed: FailedAnswer) -> list[Detector]:
     """The detectors in the order to try them. The numbers are shares of the budget that is left."""
-    search, start = Search(failed), min(failed.spent, 1)
+    search, by = Search(failed), failed.budget.shares_of_the_rest()
     has_few_outcomes = isinstance(failed.tests.expected[0], str | bool)
-
-    def by(share: float) -> float:
-        return start + share * (1 - start)
 
     def located(cause: Cause | None, up_to: Rank, share: float) -> Cause | None:
         return cause and cause.followed_by(search.one_edit(up_to, by(share)))
@@ -147,8 +146,8 @@ def _detectors(failed: FailedAnswer) -> list[Detector]:
         lambda: known.named_here_and_there(failed),
         lambda: reading.typed_in_result(failed),
         # Where the result is one of a few words, a wild edit can pass by luck.
-        lambda: None if has_few_outcomes else search.one_edit(Rank.WILD, 1),
-        lambda: search.first_that_mends(solved(), OVERTIME),
+        lambda: None if has_few_outcomes else search.one_edit(Rank.WILD, by(1)),
+        lambda: search.first_that_mends(solved(), failed.budget.limit(OVERTIME)),
         lambda: related(failed),
         lambda: _both(inputs.trait_that_fails(failed), crashes.nan_explained(failed)),
         lambda: inputs.values_that_fail(failed),

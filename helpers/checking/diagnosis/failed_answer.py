@@ -1,4 +1,4 @@
-"""A failed answer: what it does on every case, and experiments on it within a time budget."""
+"""A failed answer: what it does on every case, and experiments on it within a budget."""
 
 import time
 from collections.abc import Iterable
@@ -7,19 +7,15 @@ from typing import Any
 
 from helpers.checking.cases import TestCases, draw_cases
 from helpers.checking.compare import alike
+from helpers.checking.diagnosis.budget import Budget
 from helpers.checking.diagnosis.program import Source, read
 from helpers.checking.exercise import Mistake
-from helpers.checking.protocol import OUT_OF_TIME, AnswerCode, Attempt, Runner
+from helpers.checking.protocol import OUT_OF_TIME, Alternative, AnswerCode, Attempt, Request, Runner
 
-# Processor time, so that a busy machine finds the same cause as an idle one.
-BUDGET_SECONDS = 1.3
-# Shares of that: the most that the judge's own run counts for, and when the last trials stop.
-MOST_FOR_THE_JUDGE = 0.7
-OVERTIME = 1.15
-LONGEST_WAIT_SECONDS = 8
 SURVEY_SECONDS = 0.5
 SHORTEST_TRIAL_SECONDS = 0.004
 TRIAL_SLACK = 5
+LONGEST_REQUEST_SECONDS = 0.25
 SECOND_DRAW_SEED = 1
 
 
@@ -36,10 +32,7 @@ class FailedAnswer:
         self, tests: TestCases, runner: Runner, seen: list[Attempt], *, hidden: bool
     ) -> None:
         self.exercise, self.hidden, self._runner = tests.exercise, hidden, runner
-        self._began = time.thread_time(), time.monotonic()
-        # The learner has already waited for the judge's own run.
-        judging = sum(tried.seconds for tried in seen)
-        self._spent_elsewhere = min(judging, MOST_FOR_THE_JUDGE * BUDGET_SECONDS)
+        self.budget = Budget(sum(tried.seconds for tried in seen))
         self._set_aside: list[Mistake] = []
         self._time_for_a_call = SHORTEST_TRIAL_SECONDS
         self.turn_to(tests, seen)
@@ -47,7 +40,7 @@ class FailedAnswer:
     def turn_to(self, tests: TestCases, seen: list[Attempt]) -> None:
         """Study the answer on these cases. `seen` holds its attempts on the first of them."""
         self.tests, self.indices = tests, tests.indices
-        for name in ("second_draw", "replay", "trace"):
+        for name in ("second_draw", "replay", "is_reproducible", "trace"):
             vars(self).pop(name, None)
         rest = self.indices[len(seen) :]
         if seen and seen[-1].error == OUT_OF_TIME:
@@ -64,14 +57,6 @@ class FailedAnswer:
     def first(self) -> Attempt:
         """The first attempt that fails."""
         return self.attempts[self.failing[0]]
-
-    @property
-    def spent(self) -> float:
-        """The share of the budget that is used up."""
-        computed = time.thread_time() - self._began[0] + self._spent_elsewhere
-        return max(
-            computed / BUDGET_SECONDS, (time.monotonic() - self._began[1]) / LONGEST_WAIT_SECONDS
-        )
 
     @cached_property
     def answer_code(self) -> AnswerCode:
@@ -110,7 +95,7 @@ class FailedAnswer:
         """The first failure again, as a trial, which records where it went wrong."""
         return self.run(self.failing[:1])[0]
 
-    @property
+    @cached_property
     def is_reproducible(self) -> bool:
         """Whether a copy fails as the answer did. If not, trials say nothing about the answer."""
         return self.replay.error == self.first.error and bool(
@@ -132,17 +117,38 @@ class FailedAnswer:
         chosen = list(indices)
         if not chosen:
             return []
+        limit = seconds or self._time_for(len(chosen))
+        request = (tests or self.tests).request(chosen, seconds=limit, edits=edits or {})
+        return [*self._ask(request), *[Attempt()] * len(chosen)][: len(chosen)]
+
+    def results(
+        self, alternatives: list[Alternative], indices: list[int], edits: dict[str, str]
+    ) -> list[Any]:
+        """The result of each alternative on each of these cases, in one list. None if it crashes."""
+        if not (count := len(alternatives) * len(indices)):
+            return []
+        limit = self._time_for(len(indices))
+        request = self.tests.request(indices, seconds=limit, edits=edits, alternatives=alternatives)
+        found = self._ask(request)[0].result
+        return found if isinstance(found, list) and len(found) == count else [None] * count
+
+    @property
+    def most_at_once(self) -> int:
+        """How many alternatives a request may hold, as each may take all its time."""
+        return max(1, int(LONGEST_REQUEST_SECONDS / self._time_for(1)))
+
+    def _time_for(self, calls: int) -> float:
         # An edit may mend a crash, and then has more to do than the learner's own code had.
         each = max(self._time_for_a_call, TRIAL_SLACK * self.tests.right_seconds)
-        limit = seconds or min(
-            each * len(chosen), max(OVERTIME - self.spent, 0.01) * BUDGET_SECONDS
-        )
+        return min(each * calls, self.budget.seconds_left)
+
+    def _ask(self, request: Request) -> list[Attempt]:
+        """Run a trial, and count the time that it took in another process."""
         before = time.thread_time()
-        request = (tests or self.tests).request(chosen, seconds=limit, edits=edits or {})
         attempts = self._runner.run(request)
-        spent_here = time.thread_time() - before
-        self._spent_elsewhere += max(0.0, sum(tried.seconds for tried in attempts) - spent_here)
-        return [*attempts, *[Attempt()] * len(chosen)][: len(chosen)]
+        here = time.thread_time() - before
+        self.budget.seconds_elsewhere += max(0.0, sum(tried.seconds for tried in attempts) - here)
+        return attempts
 
     def passes(
         self, tests: TestCases, edits: dict[str, str] | None = None, seconds: float | None = None

@@ -8,9 +8,10 @@ import numpy as np
 
 from helpers.checking.cases import TestCases
 from helpers.checking.compare import alike
+from helpers.checking.diagnosis.budget import OVERTIME
 from helpers.checking.diagnosis.cause import Cause, Kind, listed
 from helpers.checking.diagnosis.edits.calls import OTHER_PERCENTILES
-from helpers.checking.diagnosis.failed_answer import OVERTIME, SURVEY_SECONDS, FailedAnswer
+from helpers.checking.diagnosis.failed_answer import SURVEY_SECONDS, FailedAnswer
 from helpers.checking.diagnosis.program import called
 from helpers.checking.exercise import Case, arguments
 
@@ -105,7 +106,7 @@ def trait_that_fails(failed: FailedAnswer) -> Cause | None:
     ):
         # Not every change fits every case.
         with suppress(StopIteration, LookupError, ValueError, TypeError):
-            if failed.spent < OVERTIME and _cures(failed, change):
+            if failed.budget.time_spent < OVERTIME and _cures(failed, change):
                 return Cause(Kind.INPUTS, f"{words}.")
     return None
 
@@ -148,7 +149,7 @@ def _cures(failed: FailedAnswer, change: Change, seconds: float | None = None) -
 
 def values_that_fail(failed: FailedAnswer) -> Cause | None:
     """Find an argument whose value tells the failing cases from the others, on two draws."""
-    if len(failed.failing) == len(failed.attempts) or failed.spent > OVERTIME:
+    if len(failed.failing) == len(failed.attempts) or failed.budget.time_spent > OVERTIME:
         return None
     other = failed.second_draw
     attempts = failed.run(other.indices, tests=other)

@@ -20,7 +20,8 @@ def integers_explained(failed: FailedAnswer, *, changes_input: bool) -> Cause:
         return opening.followed_by(crash_explained(failed)).followed_by(
             side_effect if changes_input else None
         )
-    mend = Search(failed).one_edit(Rank.TELLING, 1, lambda slip: slip.kind is Kind.INTEGERS)
+    until = failed.budget.limit(1)
+    mend = Search(failed).one_edit(Rank.TELLING, until, lambda slip: slip.kind is Kind.INTEGERS)
     return opening.followed_by(mend or _stored(failed))
 
 

@@ -107,7 +107,8 @@ def _shared_with(failed: FailedAnswer, mistake: Mistake) -> set[tuple[int, int]]
     """The places where the answer makes this mistake. Empty unless chance is ruled out."""
     shared, distinctive, others = set[tuple[int, int]](), 0, 0
     for place, mine, theirs, right in _where_it_shows(failed, mistake):
-        if theirs is None or alike(mine, right) or others > len(shared) or failed.spent > 1:
+        is_late = failed.budget.time_spent > 1
+        if theirs is None or alike(mine, right) or others > len(shared) or is_late:
             return set()
         if alike(mine, theirs):
             shared.add(place)

@@ -52,6 +52,7 @@ class Source:
         self.tree = ast.parse(text)
         self._lines = text.split("\n")
         self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
+        self._spans: dict[ast.AST, tuple[int, int]] = {}
         self.parent: dict[ast.AST, Any] = {
             child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)
         }
@@ -63,9 +64,10 @@ class Source:
         )
 
     def span(self, node: Any) -> tuple[int, int]:
-        return self.offset(node.lineno, node.col_offset), self.offset(
-            node.end_lineno, node.end_col_offset
-        )
+        if node not in self._spans:
+            start = self.offset(node.lineno, node.col_offset)
+            self._spans[node] = start, self.offset(node.end_lineno, node.end_col_offset)
+        return self._spans[node]
 
     def of(self, node: ast.AST) -> str:
         """The text of a node."""

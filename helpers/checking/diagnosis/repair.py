@@ -1,22 +1,25 @@
 """Search for a small edit of the learner's own code that makes it pass every case."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, cached_property
-from itertools import takewhile, tee
+from functools import cached_property
+from itertools import islice, takewhile, tee
+from typing import Any
 
-from helpers.checking.compare import alike
+from helpers.checking.compare import alike, is_far
+from helpers.checking.diagnosis.budget import Limit
 from helpers.checking.diagnosis.cause import Cause
 from helpers.checking.diagnosis.edits import Edit, Rank, Slip, small_edits
 from helpers.checking.diagnosis.edits.stale import LEFT_OVER
 from helpers.checking.diagnosis.failed_answer import FailedAnswer
 from helpers.checking.diagnosis.known import parts
 from helpers.checking.diagnosis.program import Source, read
-from helpers.checking.protocol import Attempt
+from helpers.checking.protocol import Alternative, Attempt
 
 # A case, and a position in its result.
 Place = tuple[int, int]
 MOST_PARTIAL_REPAIRS = 3
 HURRY = 0.8
+FIRST_BATCH = 8
 
 
 def in_words(edit: Edit) -> str:
@@ -27,7 +30,7 @@ class Search:
     """Tries edits on a failed answer. No edit is tried twice, however often the search goes on."""
 
     def __init__(self, failed: FailedAnswer) -> None:
-        self._failed, self._tried = failed, set[str]()
+        self._failed, self._tried = failed, set[Alternative]()
         # Edits that mend some of what is wrong and spoil nothing, each with what it leaves wrong.
         self._partial: list[tuple[Edit, set[Place]]] = []
 
@@ -46,75 +49,94 @@ class Search:
         return {
             place
             for index in self._failed.failing
-            for place in self._wrong_in(index, self._failed.attempts[index])
+            for place in self._wrong_in(index, self._failed.attempts[index].result)
         }
 
-    def _wrong_in(self, index: int, tried: Attempt) -> set[Place]:
+    def _wrong_in(self, index: int, result: Any) -> set[Place]:
         expected = self._failed.tests.expected[index]
-        if not self._failed.tests.fault(index, tried):
+        if not self._failed.tests.fault(index, Attempt(result)):
             return set()
-        pairs = enumerate(
-            zip(parts(tried.result, expected), parts(expected, expected), strict=True)
-        )
+        pairs = enumerate(zip(parts(result, expected), parts(expected, expected), strict=True))
         return {(index, position) for position, pair in pairs if not alike(*pair)} or {(index, 0)}
 
-    def _left_wrong(self, edits: dict[str, str], wrong: set[Place]) -> set[Place] | None:
-        """What stays wrong after these edits. None if they mend nothing, or spoil something."""
+    def _mending(
+        self, edits: Iterable[Edit], done: dict[str, str], wrong: set[Place], until: Limit
+    ) -> Iterator[tuple[Edit, set[Place]]]:
+        """Yield each edit that mends something and spoils nothing, with what it leaves wrong."""
         failed, failing = self._failed, sorted({index for index, _ in wrong})
         # The worked example comes first, and its round numbers agree with many a wrong formula.
         probe = failing[1] if failing[0] == 0 and len(failing) > 1 else failing[0]
-        left = self._wrong_in(probe, failed.run([probe], edits)[0])
-        if not left < {place for place in wrong if place[0] == probe}:
-            return None
         rest = sorted(set(failed.indices) - {probe}, key=lambda index: (index in failing, index))
-        for batch in (rest[:1], rest[1:6], rest[6:]):
-            left = left.union(*map(self._wrong_in, batch, failed.run(batch, edits)))
-            if not left < wrong:
-                return None
-        return left
+        to_mend = {place for place in wrong if place[0] == probe}
+        expected = failed.tests.expected[probe]
+        right = parts(expected, expected)
+        for edit, result in self._probed(iter(edits), probe, done, until):
+            mine = parts(result, expected)
+            if result is None or all(is_far(mine[at], right[at]) for _, at in to_mend):
+                continue
+            if not (left := self._wrong_in(probe, result)) < to_mend:
+                continue
+            for batch in (rest[:1], rest[1:6], rest[6:]):
+                failed.budget.edits += bool(batch)
+                results = failed.results([edit.alternative], batch, done)
+                if not (left := left.union(*map(self._wrong_in, batch, results))) < wrong:
+                    break
+            else:
+                yield edit, left
+
+    def _probed(
+        self, edits: Iterator[Edit], probe: int, done: dict[str, str], until: Limit
+    ) -> Iterator[tuple[Edit, Any]]:
+        """Yield each edit with its result on one case. They are run in ever larger batches."""
+        failed, size = self._failed, FIRST_BATCH
+        while batch := list(islice(edits, max(0, min(size, failed.most_at_once, until.edits_left)))):
+            results = failed.results([edit.alternative for edit in batch], [probe], done)
+            # The size of a batch depends on timing, so an edit counts only once it is looked at.
+            for edit, result in zip(batch, results, strict=True):
+                if until.is_reached:
+                    return
+                if done or edit.alternative not in self._tried:
+                    self._tried.update(() if done else [edit.alternative])
+                    failed.budget.edits += 1
+                    yield edit, result
+            size *= 2
 
     def _confirmed(self, edits: dict[str, str]) -> bool:
         return self._failed.passes(self._failed.second_draw, edits)
 
     def one_edit(
-        self, up_to: Rank, until: float, only: Callable[[Slip], bool] = bool
+        self, up_to: Rank, until: Limit, only: Callable[[Slip], bool] = bool
     ) -> Cause | None:
-        """Try the edits up to this rank, until that share of the budget is spent."""
-        if self._failed.spent > until:
+        """Try the edits up to this rank, as far as the limit."""
+        if until.is_reached:
             return None
         self._edits, from_the_start = tee(self._edits)
         ranked = takewhile(lambda edit: edit.slip.rank <= up_to, from_the_start)
         return self.first_that_mends((edit for edit in ranked if only(edit.slip)), until)
 
-    def first_that_mends(self, edits: Iterable[Edit], until: float) -> Cause | None:
+    def first_that_mends(self, edits: Iterable[Edit], until: Limit) -> Cause | None:
         """The cause that the first passing edit gives. Edits that mend a part are remembered."""
-        is_reproducible = cache(lambda: self._failed.is_reproducible)
-        for edit in edits:
-            # A copy has nothing left over from earlier calls, so it need not fail in that way.
-            if self._failed.spent > until or not (
-                edit.slip.family == LEFT_OVER or is_reproducible()
-            ):
-                break
-            if (text := edit.text) in self._tried or text == edit.source.text:
-                continue
-            self._tried.add(text)
-            left = self._left_wrong({edit.source.name: text}, self._wrong)
+        failed = self._failed
+        # A copy has nothing left over from earlier calls, so it need not fail in that way.
+        usable = takewhile(lambda e: e.slip.family == LEFT_OVER or failed.is_reproducible, edits)
+        untried = (edit for edit in usable if edit.alternative not in self._tried)
+        for edit, left in self._mending(untried, {}, self._wrong, until):
             if left:
                 self._partial.append((edit, left))
-            elif left is not None:
-                # Where time is too short for a second draw, a telling edit does without.
-                hurried = edit.slip.rank <= Rank.TELLING and self._failed.spent > HURRY
-                if hurried or self._confirmed({edit.source.name: text}):
-                    return Cause(edit.slip.kind, in_words(edit))
+                continue
+            # Where time is too short for a second draw, a telling edit does without.
+            hurried = edit.slip.rank <= Rank.TELLING and failed.budget.time_spent > HURRY
+            if hurried or self._confirmed({edit.source.name: edit.text}):
+                return Cause(edit.slip.kind, in_words(edit))
         return None
 
-    def certain_edit(self, until: float) -> Cause | None:
+    def certain_edit(self, until: Limit) -> Cause | None:
         """Try the few edits that outrank a named mistake, without making the others."""
         return self.first_that_mends(
             small_edits(self._open_to_edits(self._failed.sources), Rank.CERTAIN), until
         )
 
-    def two_edits(self, until: float) -> Cause | None:
+    def two_edits(self, until: Limit) -> Cause | None:
         """Find a second edit that completes one which mends a part."""
         partial, self._partial = (
             sorted(self._partial, key=lambda p: (len(p[1]), p[0].slip.rank)),
@@ -122,20 +144,10 @@ class Search:
         )
         for first, wrong in partial[:MOST_PARTIAL_REPAIRS]:
             done = {first.source.name: first.text}
-            for second in small_edits(
-                self._open_to_edits(read(self._failed.answer_code, done)), up_to=Rank.USUAL
-            ):
-                if self._failed.spent > until:
-                    break
-                both = done | {second.source.name: second.text}
-                original = next(s for s in self._failed.sources if s.name == second.source.name)
-                # The learner must be able to find the second slip's line and quotes in their text.
-                quotes = second.slip.words.split("`")[1::2]
-                text = " ".join(original.text.split())
-                has_moved = original.text.count("\n") != second.source.text.count("\n")
-                if has_moved or any("(" in quote and quote not in text for quote in quotes):
-                    continue
-                if self._left_wrong(both, wrong) == set() and self._confirmed(both):
+            sources = self._open_to_edits(read(self._failed.answer_code, done))
+            seconds = filter(self._can_be_found, small_edits(sources, up_to=Rank.USUAL))
+            for second, left in self._mending(seconds, done, wrong, until):
+                if not left and self._confirmed(done | {second.source.name: second.text}):
                     return Cause(
                         first.slip.kind,
                         f"There are two slips. {in_words(first)} {in_words(second)}",
@@ -151,6 +163,13 @@ class Search:
                 f"{in_words(telling[0])} That explains most of the failures, but not all.",
             )
         return None
+
+    def _can_be_found(self, second: Edit) -> bool:
+        """Whether the learner's own text holds a second slip's line and quotes."""
+        original = next(s for s in self._failed.sources if s.name == second.source.name)
+        quotes, text = second.slip.words.split("`")[1::2], " ".join(original.text.split())
+        has_moved = original.text.count("\n") != second.source.text.count("\n")
+        return not has_moved and all("(" not in quote or quote in text for quote in quotes)
 
     def _mends_most(self, left: set[Place]) -> bool:
         return 2 * len({index for index, _ in left}) <= len(self._failed.failing) > 2

@@ -3,12 +3,13 @@
 import ast
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from helpers.checking.diagnosis.budget import Limit
 from helpers.checking.diagnosis.cause import Kind
 from helpers.checking.diagnosis.edits import Edit, Rank, Slip
 from helpers.checking.diagnosis.edits.edit import splice
@@ -16,25 +17,26 @@ from helpers.checking.diagnosis.edits.numbers import is_quantity, wrong_number
 from helpers.checking.diagnosis.failed_answer import FailedAnswer
 from helpers.checking.diagnosis.known import parts
 from helpers.checking.diagnosis.program import Source, number
+from helpers.checking.protocol import Splice
 
 SECANT_STEPS = 12
 # A value with so few digits is hardly chance: it shows which number is the wrong one.
 ROUND_DIGITS = 3
 
 
-def solved_numbers(failed: FailedAnswer, until: float) -> list[Edit]:
+def solved_numbers(failed: FailedAnswer, until: Limit) -> list[Edit]:
     """Edits of a typed number that make one case right. Numbers beside no variable come first."""
-    found = []
-    for source in failed.sources[:1] if not failed.exercise.verify else []:
-        for nodes in _typed_numbers(source):
-            if failed.spent < until and (value := _solved(failed, source, nodes)) is not None:
-                rounded = float(f"{value:.{ROUND_DIGITS}g}")
-                is_round = math.isclose(value, rounded, rel_tol=1e-7)
-                edit = _with_value(source, nodes, rounded if is_round else value, is_round=is_round)
-                beside_a_name = any(
-                    source.is_read(part) for part in ast.walk(source.parent[nodes[0]])
-                )
-                found.append((beside_a_name, not is_round, edit))
+    if failed.exercise.verify or not failed.sources:
+        return []
+    source, found = failed.sources[0], []
+    typed = list(_typed_numbers(source))
+    for nodes, value in zip(typed, _solved(failed, source, typed, until), strict=True):
+        if value is not None:
+            rounded = float(f"{value:.{ROUND_DIGITS}g}")
+            is_round = math.isclose(value, rounded, rel_tol=1e-7)
+            edit = _with_value(source, nodes, rounded if is_round else value, is_round=is_round)
+            beside_a_name = any(source.is_read(part) for part in ast.walk(source.parent[nodes[0]]))
+            found.append((beside_a_name, not is_round, edit))
     return [edit for *_, edit in sorted(found, key=lambda entry: entry[:2])]
 
 
@@ -48,45 +50,61 @@ def _typed_numbers(source: Source) -> Iterator[list[Any]]:
     yield from (nodes[::-1] for nodes in by_value.values() if nodes[1:])
 
 
-def _with_value(source: Source, nodes: list[Any], value: float, *, is_round: bool = False) -> Edit:
+def _with_value(source: Source, nodes: list[Any], value: float, *, is_round: bool) -> Edit:
     slip = Slip(
         Rank.USUAL if is_round else Rank.WILD, Kind.NUMBER, wrong_number(source, nodes[0], value)
     )
-    return splice(source, nodes[0], slip, *((*source.span(node), f"({value})") for node in nodes))
+    return splice(source, nodes[0], slip, *_splices(source, nodes, value))
 
 
-def _solved(failed: FailedAnswer, source: Source, nodes: list[Any]) -> float | None:
-    """The value for these nodes that makes the last failing case right, if one is found."""
+def _splices(source: Source, nodes: list[Any], value: float) -> tuple[Splice, ...]:
+    return tuple((*source.span(node), f"({value})") for node in nodes)
+
+
+def _solved(
+    failed: FailedAnswer, source: Source, typed: list[list[Any]], until: Limit
+) -> list[float | None]:
+    """For each number, the value that makes the last failing case right, if one is found."""
     index = failed.failing[-1]
     expected = failed.tests.expected[index]
+    roots: list[float | None] = [None] * len(typed)
+    solvers = [_solver(float(number(nodes[0]))) for nodes in typed]
+    guesses = {at: next(solver) for at, solver in enumerate(solvers)}
+    # Many numbers are solved for side by side, so that each step is one request.
+    while guesses and not until.is_reached:
+        batch = list(guesses)[: failed.most_at_once]
+        tried = [(source.name, _splices(source, typed[at], guesses[at])) for at in batch]
+        for at, result in zip(batch, failed.results(tried, [index], {}), strict=True):
+            try:
+                guesses[at] = solvers[at].send(_error(result, expected))
+            except StopIteration as end:
+                roots[at] = end.value
+                del guesses[at]
+    return roots
 
-    def flat(result: Any) -> Any:
-        return np.concatenate(
-            [np.asarray(part, dtype=float).ravel() for part in parts(result, expected)]
-        )
 
-    def error(value: float) -> float:
-        result = failed.run([index], {source.name: _with_value(source, nodes, value).text})[
-            0
-        ].result
-        if result is None:
-            raise ValueError("no result for this value")
-        # On this scale a power is about as straight as a sum.
-        return float(np.nansum(np.arcsinh(flat(result)) - np.arcsinh(flat(expected))))
+def _error(result: Any, expected: Any) -> float | None:
+    """How far a result is from the right one, with a sign. None if it is not such numbers."""
 
-    start = float(number(nodes[0]))
-    # By its logarithm, a number can grow many times over without a step across zero.
-    for from_scale in (lambda step: start * math.exp(step), lambda step: start + step):
-        with suppress(TypeError, ValueError, ArithmeticError):
-            return from_scale(_root(lambda step: error(from_scale(step))))  # noqa: B023
+    def flat(value: Any) -> Any:
+        return np.concatenate([np.asarray(p, dtype=float).ravel() for p in parts(value, expected)])
+
+    with suppress(TypeError, ValueError, ArithmeticError):
+        if result is not None:
+            # On this scale a power is about as straight as a sum.
+            return float(np.nansum(np.arcsinh(flat(result)) - np.arcsinh(flat(expected))))
     return None
 
 
-def _root(function: Callable[[float], float]) -> float:
-    """Find a root by the secant method, starting from 0."""
-    old, new, old_error = 0.0, 0.01, function(0)
-    for _ in range(SECANT_STEPS):
-        if abs(error := function(new)) < 1e-11:
-            return new
-        old, new, old_error = new, new - error * (new - old) / (error - old_error), error
-    raise ArithmeticError("no root")
+def _solver(start: float) -> Generator[float, Any, float | None]:
+    """The secant method. It yields guesses, is sent their errors, and returns the root or None."""
+    first_error = yield start
+    # By its logarithm, a number can grow many times over without a step across zero.
+    for guess in (lambda step: start * math.exp(step), lambda step: start + step):
+        old, new, old_error = 0.0, 0.01, first_error
+        with suppress(TypeError, ArithmeticError):
+            for _ in range(SECANT_STEPS if first_error is not None else 0):
+                if abs(error := (yield guess(new))) < 1e-11:
+                    return float(guess(new))
+                old, new, old_error = new, new - error * (new - old) / (error - old_error), error
+    return None

@@ -5,18 +5,22 @@ import math
 import operator
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from types import CodeType
 from typing import Any
 
 import numpy as np
 
 from helpers.checking.protocol import nested_size
+from helpers.checking.trials.remembered import NAMES, RememberedCalls
 
 GUARD = "_guard_"
+# The function that fills a hole: see `holes.py`.
+FILL = "_fill_"
 MOST_ELEMENTS = 4_000_000
 MOST_BITS = 100_000
 TICKS_BETWEEN_LOOKS = 16
+ELEMENTS_A_TICK = 1000
+FLOATS = (float, np.float64)
 
 OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "Add": operator.add,
@@ -39,7 +43,7 @@ OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "GtE": operator.ge,
 }
 # These look at the frame that calls them.
-CALLED_DIRECTLY = {"super", "locals", "vars", "globals", "eval", "exec"}
+CALLED_DIRECTLY = {"super", "locals", "vars", "globals", "eval", "exec", FILL}
 # Functions whose result is as large as the product of their arguments.
 SIZED_BY_PRODUCT = {"zeros", "ones", "empty", "indices", "tile", "repeat", "resize", "pad"}
 SIZED_BY_PRODUCT |= {"rand", "randn", "random", "standard_normal", "permutation", "bytes"}
@@ -59,7 +63,8 @@ class OutOfTime(BaseException):
 class Guard:
     """The checks that guarded code calls. They raise `OutOfTime` or `MemoryError`."""
 
-    def __init__(self, seconds: float) -> None:
+    def __init__(self, seconds: float, remembered: RememberedCalls | None = None) -> None:
+        self._remembered = remembered
         self._deadline, self._ticks = time.thread_time() + seconds, 0
 
     def tick(self, weight: int = 1) -> bool:
@@ -77,21 +82,29 @@ class Guard:
 
     def operand(self, name: str, left: Any, right: Any) -> Any:
         """`right`, if the operation is small enough."""
-        if type(left) is not float and type(right) is not float:
+        if type(left) not in FLOATS and type(right) not in FLOATS:
             self._allow(_size_of_operation(name, left, right))
         return right
 
     def operate(self, name: str, /, *operands: Any) -> Any:
-        return OPERATIONS[name](operands[0], self.operand(name, *operands))
+        left, right = operands
+        if type(left) not in FLOATS and type(right) not in FLOATS:
+            self._allow(_size_of_operation(name, left, right))
+        return OPERATIONS[name](left, right)
 
     def call(self, function: Any, /, *operands: Any, **options: Any) -> Any:
-        name, size = getattr(function, "__name__", ""), 0.0
+        name = getattr(function, "__name__", "")
         if name == "sleep":
             return None
-        with suppress(TypeError, ValueError, IndexError, ZeroDivisionError):
+        try:
             size = _size_of_call(function, name, operands, options)
+        except (TypeError, ValueError, IndexError, ZeroDivisionError):
+            size = 0
         self._allow(max(size, _size(operands[0])) if operands and name != "len" else size)
-        result = function(*operands, **options)
+        if self._remembered and name in NAMES:
+            result = self._remembered.call(function, name, operands, options)
+        else:
+            result = function(*operands, **options)
         grows = name in ("append", "extend", "insert")
         if grows and _size(getattr(function, "__self__", None)) > MOST_ELEMENTS:
             raise MemoryError("too large for a trial")
@@ -101,11 +114,14 @@ class Guard:
     def _allow(self, size: float) -> None:
         if size > MOST_ELEMENTS:
             raise MemoryError("too large for a trial")
-        self.tick(1 + int(size) // 1000)
+        self.tick(1 + int(size) // ELEMENTS_A_TICK)
 
 
 def _size(value: Any) -> float:
-    return len(value) if type(value) is str else nested_size(value)
+    kind = type(value)
+    if kind is np.ndarray:
+        return value.size
+    return 1 if kind is int or kind in FLOATS else len(value) if kind is str else nested_size(value)
 
 
 def _broadcast_size(values: Iterable[Any]) -> int:
@@ -118,7 +134,10 @@ def _size_of_operation(name: str, left: Any, right: Any) -> float:
     if isinstance(left, np.ndarray) and isinstance(right, np.ndarray):
         if name == "MatMult":
             return math.prod(left.shape[:-1]) * math.prod(right.shape[1:])
-        return left.size if left.shape == right.shape else _broadcast_size((left, right))
+        at_most = left.size if left.shape == right.shape else left.size * right.size
+        return at_most if at_most < ELEMENTS_A_TICK else _broadcast_size((left, right))
+    if type(left) is np.ndarray and type(right) is int:
+        return left.size
     if type(left) is int and type(right) is int:
         bits = left.bit_length() + right.bit_length() + (right if name == "LShift" else 0)
         if name == "Pow":
@@ -162,12 +181,12 @@ def _size_of_call(
     if name in ("factorial", "comb"):
         return operands[0] * 1000
     broadcasts = isinstance(function, np.ufunc) or name in ("where", "isclose")
-    return _broadcast_size(operands) if broadcasts else 0
+    return _broadcast_size(operands) if broadcasts and operands[1:] else 0
 
 
 def compile_guarded(text: str, filename: str) -> CodeType:
     """Compile text with guards. The code needs a `Guard` under the global name `GUARD`."""
-    return compile(_guarded(ast.parse(text)), filename, "exec")
+    return compile(guarded(ast.parse(text)), filename, "exec")
 
 
 def _guard_call(
@@ -182,7 +201,7 @@ def _guard_call(
     return ast.Call(function, values, keywords or [], **place)
 
 
-def _guarded(node: Any) -> Any:
+def guarded(node: Any) -> Any:
     """Rewrite a tree so that its operations, calls and loops go through the guard."""
     # By hand, because `ast.NodeTransformer` would take most of a trial's time.
     kind = type(node)
@@ -191,9 +210,9 @@ def _guarded(node: Any) -> Any:
     for name in node._fields:
         child = getattr(node, name, None)
         if type(child) is list:
-            child[:] = [_guarded(part) if isinstance(part, ast.AST) else part for part in child]
+            child[:] = [guarded(part) if isinstance(part, ast.AST) else part for part in child]
         elif isinstance(child, ast.AST) and child._fields:
-            setattr(node, name, _guarded(child))
+            setattr(node, name, guarded(child))
     if kind is ast.BinOp and type(node.op).__name__ in OPERATIONS:
         return _guard_call("operate", node, type(node.op).__name__, node.left, node.right)
     if kind is ast.Compare and len(node.ops) == 1 and type(node.ops[0]).__name__ in OPERATIONS:

@@ -3,7 +3,7 @@
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import lru_cache
 from itertools import islice
 from types import FrameType, FunctionType
@@ -14,6 +14,7 @@ import numpy as np
 from helpers.checking.protocol import NUMPY
 from helpers.checking.trials.guards import GUARD, Guard, compile_guarded
 from helpers.checking.trials.isolation import harmless_builtins, isolated, private_copy
+from helpers.checking.trials.remembered import RememberedCalls
 from helpers.checking.trials.sources import Dependencies
 from helpers.checking.trials.watchdog import watchdog
 
@@ -29,27 +30,45 @@ class Trial:
         self, answer: Any, dependencies: Dependencies, edits: dict[str, str], seconds: float
     ) -> None:
         self._answer, self._dependencies, self._seconds = answer, dependencies, seconds
-        self._sources = dependencies.sources | edits
+        self.sources = dependencies.sources | edits
+        self._is_unguarded = bool(dependencies.without_text or not self.sources)
         self._guard: Guard | None = None
+        self._builtins = harmless_builtins()
         self.trace: dict[str, Any] = {}
 
     @contextmanager
     def fresh_copy(self) -> Iterator[Any]:
         """The answer with globals of its own, for one call. The time runs over all the calls."""
         self.trace = {}
-        codes = {name: _compiled(text, FILE_PREFIX + name) for name, text in self._sources.items()}
-        self._guard = self._guard or Guard(self._seconds)
-        unguarded = bool(self._dependencies.without_text or not codes)
-        draws = unguarded or any("rand" in text or "rvs" in text for text in self._sources.values())
+        codes = self.compiled()
+        if not self._guard:
+            self.start_clock()
         with (
-            isolated(draws=draws),
-            watchdog(self._seconds) if unguarded else nullcontext(),
+            self.isolated(),
+            self.watched(),
             np.errstate(divide="call", invalid="call", call=self._note_float_fault),
         ):
-            yield self._rebuilt(codes)
+            yield self.rebuilt(codes, {})
 
-    def _rebuilt(self, codes: dict[str, Any]) -> Any:
-        names = {"__name__": "__main__", GUARD: self._guard, NUMPY: np, **harmless_builtins()}
+    def compiled(self, edits: dict[str, str] | None = None) -> dict[str, Any]:
+        texts = self.sources | (edits or {})
+        return {name: _compiled(text, FILE_PREFIX + name) for name, text in texts.items()}
+
+    def start_clock(self, remembered: RememberedCalls | None = None) -> None:
+        self._guard = Guard(self._seconds, remembered)
+
+    def isolated(self) -> AbstractContextManager[None]:
+        names_a_draw = any("rand" in text or "rvs" in text for text in self.sources.values())
+        return isolated(draws=self._is_unguarded or names_a_draw)
+
+    def watched(self) -> AbstractContextManager[None]:
+        """Keep to the time limit, also where the code could not be compiled with guards."""
+        return watchdog(self._seconds) if self._is_unguarded else nullcontext()
+
+    def rebuilt(self, codes: dict[str, Any], more_names: dict[str, Any]) -> Any:
+        """The answer as these codes define it, among copies of the globals that it uses."""
+        names = {"__name__": "__main__", GUARD: self._guard, NUMPY: np, **self._builtins}
+        names |= more_names
         names |= {name: private_copy(value) for name, value in self._dependencies.outside.items()}
         for name, value in self._dependencies.without_text.items():
             names[name] = value

@@ -6,7 +6,6 @@ The annotation of its `node` argument says which nodes it is given.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import chain, combinations
 from typing import Any
 
@@ -90,7 +89,7 @@ def _repeated(edits: list[Edit]) -> Iterator[Edit]:
 
 def _together(group: tuple[Edit, ...], *, whole: bool) -> Iterator[Edit]:
     """Yield one edit that makes all of these, unless they overlap or are too many."""
-    splices = tuple({splice for edit in group for splice in edit.splices})
+    splices = tuple(sorted({splice for edit in group for splice in edit.splices}))
     if 1 < len(group) <= MOST_REPEATS and not overlap(splices):
         first = min(group, key=lambda edit: (edit.line, edit.splices))
         others = sorted(
@@ -101,5 +100,5 @@ def _together(group: tuple[Edit, ...], *, whole: bool) -> Iterator[Edit]:
             min(first.slip.rank + (not whole and first.slip.rank > Rank.TELLING), Rank.WILD)
         )
         words = f"{first.slip.words}. Check {again} for the same slip"
-        slip = replace(first.slip, rank=rank, words=words)
+        slip = Slip(rank, first.slip.kind, words, first.slip.family)
         yield Edit(first.source, first.line, splices, slip)

@@ -9,8 +9,7 @@ from itertools import pairwise
 
 from helpers.checking.diagnosis.cause import Kind
 from helpers.checking.diagnosis.program import Source
-
-Splice = tuple[int, int, str]
+from helpers.checking.protocol import Alternative, Splice, spliced
 
 
 class Rank(IntEnum):
@@ -51,10 +50,11 @@ class Edit:
 
     @property
     def text(self) -> str:
-        text = self.source.text
-        for start, end, new in sorted(self.splices, reverse=True):
-            text = text[:start] + new + text[end:]
-        return text
+        return spliced(self.source.text, self.splices)
+
+    @property
+    def alternative(self) -> Alternative:
+        return self.source.name, self.splices
 
 
 def rewrite(source: Source, node: ast.AST, new: str, slip: Slip) -> Edit:

@@ -3,7 +3,6 @@
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -154,7 +153,7 @@ def _with_step(source: Source, node: ast.AST, step: Slip) -> Iterator[Edit]:
         family = "" if is_term else form + name
         # A family of their own is small enough to be tried in pairs.
         family += " argument" * (bool(family) and getattr(node, "id", "") in source.arguments(node))
-        slip = replace(step, words=_filled(step.words, source.quote(node), name), family=family)
+        slip = Slip(step.rank, step.kind, _filled(step.words, source.quote(node), name), family)
         new = _filled(form.replace("np.", f"{NUMPY}."), f"({source.of(node)})", name)
         yield rewrite(source, node, new, slip)
 
