@@ -1,11 +1,17 @@
 """Wrong answers that no exercise lists, and the cause that each has to get."""
 
+import numpy as np
 import pytest
 
 from helpers import exercises, problems
 from helpers.checking import Status, diagnosis, judge
-from helpers.checking.diagnosis import Kind
+from helpers.checking.diagnosis import Kind, budget
+from helpers.checking.diagnosis.edits import Rank, small_edits
+from helpers.checking.diagnosis.failed_answer import FailedAnswer
+from helpers.checking.diagnosis.program import read
 from helpers.checking.display import as_text
+from helpers.checking.local import LocalRunner
+from helpers.checking.protocol import Request
 from tests.answers import exercise_and_function, read_answers
 from tests.support.lessons import LESSON_OF, as_learner, cells_of
 
@@ -235,3 +241,65 @@ def test_no_seed_decides_the_grade_of_a_rounded_answer(places):
 def test_importing_a_library_is_not_using_it():
     code = "def rescale(x, a, b):\n    from scipy import constants\n    return (x - a) / b"
     assert verdict_of(code).status is Status.RIGHT
+
+
+SCOPES = """import numpy as np
+seen = []
+def größe(column, power=2):
+    return np.std(column) ** power
+def f(X, k):
+    seen.append(k)
+    X -= np.median(X, axis=0)
+    centre = np.median(X + 1, axis=0)
+    centre += len(seen)
+    def shifted(row):
+        return max(row[0], k) - centre[1:]
+    rows = [shifted(row) for row in X if f"{k}"]
+    return sum(größe(c) for c in X.T), sorted(rows, key=lambda row: -row[0])"""
+CLASS = """import numpy as np
+class Base:
+    start = 3
+    def fit(self, X):
+        self.__mean = X.mean(axis=0) + self.start
+        return self.__mean
+class Scaler(Base):
+    def fit(self, X):
+        return super().fit(X[:, ::-1] * 2)
+def f(X, k):
+    return Scaler().fit(X) / k"""
+
+
+@pytest.mark.parametrize("code", [SCOPES, CLASS], ids=["scopes", "class"])
+def test_an_edit_gives_in_a_batch_what_its_text_gives_alone(code):
+    runner, calls = LocalRunner(as_learner(code)["f"]), [[np.array([[1.0, 7], [4, 2], [9, 5]]), 2]]
+    edits = list(small_edits(read(runner.answer_code()), Rank.USUAL))
+    (batch,) = runner.run(Request(calls, seconds=1, alternatives=[edit.alternative for edit in edits]))
+    alone = [runner.run(Request(calls, seconds=1, edits={edit.source.name: edit.text}))[0].result for edit in edits]
+    assert list(map(repr, batch.result)) == list(map(repr, alone))
+    assert len(set(map(repr, alone))) > 10
+
+
+def test_an_endless_or_huge_edit_costs_its_batch_only_its_own_result():
+    text = "def f(x):\n    while x < 5:\n        x += 1\n    return x"
+    at = text.index("1")
+    steps = ["(0)", "(10 ** 10 ** 10)", "(_numpy_.ones((10**5, 10**5)))", "(", "(unknown)", "(4)"]
+    request = Request([[3]], seconds=0.05, alternatives=[("f", ((at, at + 1, step),)) for step in steps])
+    assert LocalRunner(as_learner(text)["f"]).run(request)[0].result == [None] * 5 + [7]
+
+
+def test_a_search_in_vain_tries_the_same_edits_whatever_the_size_of_its_batches(monkeypatch):
+    monkeypatch.setattr(budget, "MOST_EDITS", 300)
+    monkeypatch.setattr(budget, "BUDGET_SECONDS", 1000)
+    monkeypatch.setattr(budget, "LONGEST_WAIT_SECONDS", 1000)
+    results, tried = FailedAnswer.results, []
+
+    def noted(self, alternatives, *others):
+        tried[-1].update(alternatives)
+        return results(self, alternatives, *others)
+
+    monkeypatch.setattr(FailedAnswer, "results", noted)
+    for size in (1, 50):
+        tried.append(set())
+        monkeypatch.setattr(FailedAnswer, "most_at_once", size)
+        assert verdict_of("def unscale(Z, a, b):\n    return np.cos(Z * b + a) ** 3 / 1.7 - 0.3").diagnosis is None
+    assert tried[0] == tried[1] and len(tried[0]) >= 290

@@ -40,7 +40,7 @@ class Request:
     # For a trial: new text for some of `AnswerCode.sources`, by name.
     edits: dict[str, str] = field(default_factory=dict)
     # For a trial: further edits, to try one by one and each for `seconds`. The reply is then a
-    # single attempt, whose result lists that of each alternative on each call, or None for an error.
+    # single attempt, whose result lists that of each alternative on each call: None for an error.
     alternatives: list[Alternative] = field(default_factory=list)
 
 

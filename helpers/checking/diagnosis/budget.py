@@ -15,7 +15,7 @@ LONGEST_WAIT_SECONDS = 8
 
 
 class Budget:
-    """Counts the edits tried and the time taken. `judging` is what the learner has waited so far."""
+    """Counts the edits tried and the time taken. `judging` is the time of the first run."""
 
     def __init__(self, judging: float) -> None:
         self._began = time.thread_time(), time.monotonic()
@@ -59,8 +59,9 @@ class Limit:
 
     @property
     def edits_left(self) -> int:
-        return 0 if self.budget.time_spent > self.time else int(self.edits) - self.budget.edits
+        is_late = self.budget.time_spent > self.time
+        return 0 if is_late else max(0, int(self.edits) - self.budget.edits)
 
     @property
     def is_reached(self) -> bool:
-        return self.edits_left <= 0
+        return not self.edits_left

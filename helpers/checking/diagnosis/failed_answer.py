@@ -124,7 +124,7 @@ class FailedAnswer:
     def results(
         self, alternatives: list[Alternative], indices: list[int], edits: dict[str, str]
     ) -> list[Any]:
-        """The result of each alternative on each of these cases, in one list. None if it crashes."""
+        """Each alternative's result on each of these cases, in one list. None for an error."""
         if not (count := len(alternatives) * len(indices)):
             return []
         limit = self._time_for(len(indices))

@@ -89,7 +89,7 @@ class Search:
     ) -> Iterator[tuple[Edit, Any]]:
         """Yield each edit with its result on one case. They are run in ever larger batches."""
         failed, size = self._failed, FIRST_BATCH
-        while batch := list(islice(edits, max(0, min(size, failed.most_at_once, until.edits_left)))):
+        while batch := [*islice(edits, min(size, failed.most_at_once, until.edits_left))]:
             results = failed.results([edit.alternative for edit in batch], [probe], done)
             # The size of a batch depends on timing, so an edit counts only once it is looked at.
             for edit, result in zip(batch, results, strict=True):

@@ -93,7 +93,8 @@ class WithHoles:
 def _is_a_value(node: Any) -> bool:
     is_sliced = isinstance(node, ast.Tuple) and any(isinstance(p, ast.Slice) for p in node.elts)
     is_read = type(getattr(node, "ctx", ast.Load())) is ast.Load
-    return isinstance(node, ast.expr) and is_read and not (isinstance(node, NOT_A_VALUE) or is_sliced)
+    is_value = isinstance(node, ast.expr) and not isinstance(node, NOT_A_VALUE)
+    return is_value and is_read and not is_sliced
 
 
 @lru_cache(maxsize=2000)

@@ -22,7 +22,7 @@ class RememberedCalls:
     def call(self, function: Callable[..., Any], name: str, operands: Any, options: Any) -> Any:
         """Call a function whose name is in `NAMES`."""
         owner = getattr(function, "__self__", None)
-        is_numpy = function in (getattr(np, name, None), np.linalg.norm) or type(owner) is np.ndarray
+        is_numpy = type(owner) is np.ndarray or function in (vars(np).get(name), np.linalg.norm)
         if not is_numpy or "out" in options or "overwrite_input" in options or operands[3:]:
             return function(*operands, **options)
         try:
