@@ -108,6 +108,8 @@ def _typed(value: Any) -> str:
             return f"np.array({_typed(value.tolist())}{kind})"
         case np.generic():
             return _typed(value.item())
+        case np.ufunc() if hasattr(np, value.__name__):
+            return f"np.{value.__name__}"
         case float() if not np.isfinite(value):
             return repr(value).replace("nan", "np.nan").replace("inf", "np.inf")
         case None | int() | float() | str():

@@ -17,7 +17,7 @@ from helpers.checking.verdict import Status, Verdict
 SEEDS = range(2, 10)
 # No further draw is tried once the answer has taken this much processor time.
 MOST_SECONDS = 1.0
-ALSO_FAILS = "It fails on hidden inputs, and also on this one from another draw, which you can try."
+ALSO_FAILS = "It fails on hidden inputs, and also on this one from another draw."
 NONE_FAILS = (
     f"{FRESH_FAILURE} Those inputs stay hidden, and it passed on all {{count}} others that were "
     "tried, so there is no failing input to show."
@@ -56,6 +56,8 @@ def _draws(exercise: Exercise, hidden_seed: int) -> Iterator[TestCases]:
 
 def _is_among(case: Case, tests: TestCases) -> bool:
     """Whether the case looks like one of these. Two draws can share a case by chance."""
+    if any(hasattr(value, "__wrapped__") for value in case.values()):
+        return False  # A black box is shown by a description that all draws share.
     text = describe_arguments(arguments(case))
     return any(describe_arguments(arguments(other)) == text for other in tests.cases)
 
@@ -79,5 +81,6 @@ def _with_input(failure: Verdict, case: Case) -> Verdict:
         return replace(failure, fresh=True)
     typed = typed_arguments(arguments(case))
     shown = failure.details | ({"Input": typed} if typed else {})
-    summary = f"{ALSO_FAILS} {failure.summary}"
+    paste = " Paste it into a cell to try it." if typed else ""
+    summary = f"{ALSO_FAILS}{paste} {failure.summary}"
     return replace(failure, summary=summary, details={}, other_draw=shown, fresh=True)

@@ -177,6 +177,11 @@ def test_a_case_that_the_hidden_draw_shares_is_not_shown():
     assert not on_other_draws(exercise, in_this_kernel(lambda k: 0 if k == 7 else k), SEED).other_draw
 
 
+def test_black_boxes_that_are_described_alike_are_still_other_cases():
+    typed_in = in_this_kernel(lambda transform, n_features: (np.array([20.0]), np.array([10.0])))
+    assert "n_features" in on_other_draws(exercises.find("recover_constants"), typed_in, SEED).other_draw["Input"]
+
+
 def test_an_input_is_typed_exactly_or_not_at_all():
     case = {"x": np.array([[0.1 + 0.2, np.nan], [-np.inf, 1]]), "n": np.array([1], "uint8"), "t": (np.int64(2),)}
     exec(typed_arguments(case), names := {"np": np})
