@@ -48,3 +48,4 @@ dependencies:
       - myst-parser>=5.2,<5.3
       - sphinx>=9.0,<9.2
       - sphinx-revealjs>=3.2.1,<3.3
+      - tzdata>=2025.2

@@ -56,7 +56,7 @@ def test_the_dependencies_are_what_the_package_imports():
     libraries = {module.partition(".")[0] for module in modules} - {"helpers", *sys.stdlib_module_names}
     providers = packages_distributions()
     loaded_by_sphinx = {"furo", "myst-parser"}
-    read_as_files = {"sphinx-revealjs"}
+    read_as_files = {"tzdata", "sphinx-revealjs"}
     started_as_a_program = {"jupyterlab"}
     imported = {canonicalize_name(providers[library][0]) for library in libraries}
     assert imported | started_as_a_program | read_as_files | loaded_by_sphinx == DECLARED.keys()
