@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from helpers.course import PACKAGE, CourseError
-from helpers.whole_files import lack_of_room
+from helpers.whole_files import lack_of_room, write_no_half_bytecode
 
 
 def _warming_up() -> AbstractContextManager[None]:
@@ -339,6 +339,7 @@ def _users_fault(error: Exception) -> str | None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    write_no_half_bytecode()
     words = sys.argv[1:] if argv is None else argv
     # argparse would take the offset -08:00 for an option, but not after a space.
     options = _parser().parse_args([re.sub(r"^-\d+:", r" \g<0>", word) for word in words])

@@ -3,10 +3,12 @@
 import errno
 import os
 import shutil
+import sys
 from pathlib import Path
 from uuid import uuid4
 
 _NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
+_ROOM_FOR_BYTECODE = 50 * 2**20
 _SQLITE_NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR_WRITE")
 
 
@@ -29,6 +31,17 @@ def write_whole(path: Path, content: bytes | str) -> None:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_no_half_bytecode() -> None:
+    """Stop caching bytecode if room is short. Python keeps half a .pyc, and then cannot import."""
+    room = shutil.disk_usage(Path(__file__).parent).free
+    if sys.platform != "win32":
+        import resource
+
+        if (limit := resource.getrlimit(resource.RLIMIT_FSIZE)[0]) != resource.RLIM_INFINITY:
+            room = min(room, limit)
+    sys.dont_write_bytecode |= room < _ROOM_FOR_BYTECODE
 
 
 def lack_of_room(error: BaseException | None) -> str:
