@@ -46,6 +46,7 @@ def launch(function: str, home: str, **streams: Any) -> "subprocess.Popen[bytes]
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), search_path]),
         "PYTHONPATH": os.pathsep.join(map(os.path.abspath, modules)),
         "PYTHONUSERBASE": site.getuserbase(),
+        "PYTHONDONTWRITEBYTECODE": "1" if sys.dont_write_bytecode else "",
     }
     code = f"from helpers.classroom.runner.server import {function}; {function}()"
     command = [sys.executable, "-P", "-c", code]
