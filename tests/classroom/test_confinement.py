@@ -42,6 +42,9 @@ DENIED = {
     "import_past_the_gate": "import sys; sys.meta_path.pop(0); import helpers.reference.distances",
     "send_a_datagram": "socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'hello', '{mailbox}')",
     "limit_its_parent": "import resource; resource.prlimit(os.getppid(), resource.RLIMIT_CORE)",
+    # A size of 0 makes nothing, even where the call is let through.
+    "lasting_memory": "import ctypes; ctypes.CDLL(None, use_errno=True).shmget(0, 0, 0); "
+    "raise OSError(ctypes.get_errno(), 'shmget')",
     "connect": "socket.create_connection(('127.0.0.1', {port}), 2)",
 }
 ALLOWED = {

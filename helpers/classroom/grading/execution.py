@@ -48,7 +48,7 @@ class BrokenAssignment(NotGraded):
 def execute(cells: list[Cell], notebook: str, settings: RunSettings, notes: Notes) -> None:
     """Fill in the outputs of `cells`. `hidden_tests` has the rule on what these may hold."""
     # Unconfined code could leave a hidden input in any file, for a later process to find.
-    is_confined = launch.FORKS and confine.landlock_version()
+    is_confined = launch.FORKS and not confine.warning()
     goes_first = settings.tries_other_draws or not is_confined
     _execute(cells, notebook, replace(settings, tries_other_draws=goes_first), notes)
 

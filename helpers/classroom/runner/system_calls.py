@@ -20,7 +20,13 @@ INSTRUCTION = struct.Struct("HBBI")
 ACCESS_MODE, SOCKET_TYPE, ALL_BITS = 0b11, 0b1111, 0xFFFFFFFF
 
 # Each call's numbers on x86-64 and on ARM64.
+# What these make outlives the process, so it could carry a hidden input to a later one.
+LASTING = {
+    **{"shmget": (29, 194), "semget": (64, 190), "msgget": (68, 186), "mq_open": (240, 180)},
+    **{"add_key": (248, 217), "request_key": (249, 218), "keyctl": (250, 219)},
+}
 GUARDED = {
+    **LASTING,
     **{"socket": (41, 198), "socketpair": (53, 199), "connect": (42, 203), "bind": (49, 200)},
     **{"open": (2, None), "openat": (257, 56), "openat2": (437, 437), "truncate": (76, 45)},
     **{"io_uring_setup": (425, 425), "prlimit64": (302, 261)},
@@ -65,6 +71,7 @@ RULES = [
         Rule(call, REFUSE)
         for call in ("socket", "socketpair", "connect", "bind", "prlimit64", "io_uring_setup")
     ),
+    *(Rule(call, REFUSE) for call in LASTING),
     # Before Linux 6.2, Landlock lets these empty a file without the right to write to it.
     *(Rule(call, REFUSE) for call in ("truncate", "openat2")),
     *(
