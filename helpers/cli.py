@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import logging
 import os
 import re
 import sys
@@ -338,6 +339,10 @@ def _users_fault(error: Exception) -> str | None:
     return explain(error) or (str(error) if isinstance(error, OSError) else damage_behind(error))
 
 
+def _has_room(_: logging.LogRecord) -> bool:
+    return not lack_of_room(sys.exception())
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     write_no_half_bytecode()
     words = sys.argv[1:] if argv is None else argv
@@ -345,6 +350,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     options = _parser().parse_args([re.sub(r"^-\d+:", r" \g<0>", word) for word in words])
     # To make a gradebook, nbgrader runs `alembic` by name, even where our environment is not activated.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
+    # nbgrader's gradebook logs a traceback on a full disk, of which our one line says enough.
+    logging.getLogger("tornado.application").addFilter(_has_room)
     # jsonschema would spend over a second on a grammar for IRIs, which no notebook holds.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):
