@@ -14,7 +14,7 @@ from helpers.classroom.lms.moodle_status import read_clock, read_status, submiss
 from helpers.course import read_cells
 from tests.classroom.courses import Notebook
 from tests.classroom.gradebooks import LESSON, marked_course, parse  # noqa: F401
-from tests.classroom.test_class_list import read
+from tests.classroom.test_class_list import names, read
 from tests.classroom.test_export_systems import in_moodle
 from tests.classroom.test_intake import zipped
 
@@ -190,3 +190,14 @@ def test_from_download_to_penalty_and_feedback_comments(new_course):
 
     course.main("extend", "hw", "Bo_Ray", "2026-03-06 12:00 America/Los_Angeles")
     assert export()[0] == ["4.5", "3", "0", ""]
+
+
+def test_under_blind_marking_a_status_is_read_and_is_nobodys_name(course):
+    course.hand_in(f"Teilnehmer_{number}_assignsubmission_file_a.ipynb" for number in (11, 12, 13))
+    blind = GERMAN
+    for name in ("Vollständiger Name", "Ann Lee", "Bo Ray", "Cy Fox"):
+        blind = blind.replace(f"{name},", "")
+    assert [*read(course, blind).late] == ["Teilnehmer_12"]
+    assert names(course) == ["Teilnehmer"] * 3
+    read(course, GERMAN)
+    assert names(course) == ["Ann Lee", "Bo Ray", "Cy Fox"]

@@ -130,10 +130,3 @@ def _unwanted(lms: str, exemption: str) -> str:
     else:
         result = "`export` leaves that as it is."
     return f"Handed in work, but is {exemption} in {lms}. {result}"
-
-
-def absent(results: ClassResults) -> tuple[list[str], str]:
-    found = class_list(results)
-    if THE_FILE in found.attention and not found.lms:
-        raise CourseError(found.attention[THE_FILE][0])
-    return found.missing, found.lms

@@ -138,12 +138,13 @@ def write_scores(
                 capped.append(f"{line}: {number(score)}")
             if before and points(before) != points(line.row[column]):
                 replaced.append(f"{line}: {before} to {line.row[column]}")
+    unmatched = [str(line) for line in lines if not (line.student or line.exemption)]
     guessed = [f"{line}: {line.student}" for line in lines if line.guessed]
     results.remarks[NOTHING_HANDED_IN] -= {line.student for line in lines if line.exemption}
     remarks = {
         **stated,
         "graded but matched to no row": set(results.totals) - paired,
-        "rows matched to no student": [str(line) for line in lines if line.student is None],
+        "rows matched to no student": unmatched,
         "matched only by the name, or a user name like it, so check": guessed,
         "not graded here, so left as it was": kept,
         "left as it was, since the grade cannot be changed and Moodle will skip it": locked,

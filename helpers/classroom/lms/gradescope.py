@@ -19,7 +19,7 @@ METADATA = "submission_metadata.yml"
 FOLDER = re.compile(r"submission_\d+")
 UNNAMED = (
     f"No {METADATA} says whose work this is, so it is graded under its folder's name. "
-    "Export the submissions again, or give --roster Gradescope's CSV of grades."
+    "A new export can name it, and so can Gradescope's CSV of grades as --roster."
 )
 _NO_TIME = "Its time in the export cannot be read, so check its lateness."
 # Ruby can end a document between two submissions, without starting another.

@@ -45,6 +45,8 @@ def _outcome(result: Result) -> str:
         return f"{result.exercise}: {UNMARKED}, out of {number(result.points, 2)}."
     line = f"{result.exercise}: {number(result.score, 2)} of {number(result.points, 2)}"
     line += "." if result.status == MARKED else f", {result.status}."
+    if result.awaits_mark:
+        line += " This mark is for an earlier version, and will be looked at again."
     if result.overridden is not None:
         line += " Your marker set these points by hand."
     if result.stopped:

@@ -42,6 +42,8 @@ class Worksheet:
             raise sheet.error(f"is not as Moodle wrote it. {fault} Download it again.")
         self.maximum = points(cell(self.lines[0].row, maximum))
         self.status, self.modified, self.comments = self._other_columns()
+        for line in self.lines if self.status == name else ():
+            line.name = ""  # Blind marking leaves out the names.
 
     def _other_columns(self) -> tuple[int | None, int | None, int | None]:
         """The columns of the status, the time of submission and the feedback comments."""
@@ -50,7 +52,7 @@ class Worksheet:
             modified = sheet.find("Last modified (submission)")
             return sheet.find("Status"), modified, sheet.find("Feedback comments")
         texts = [[cell(line.row, n) for line in self.lines] for n in range(len(sheet.headings))]
-        statuses = (n for n in range(2, len(texts)) if any(read_status(x).state for x in texts[n]))
+        statuses = (n for n in range(1, len(texts)) if _holds_statuses(texts[n]))
         # The times of submission and of grading. The comments, if any, follow the second.
         dated = [n for n, own in enumerate(texts) if all(map(_is_time_or_dash, own))]
         is_followed = dated and dated[-1] == len(texts) - 2 and (dated[1:] or not any(texts[-1]))
@@ -109,6 +111,11 @@ class Worksheet:
             f"none of its participants or groups handed in {names}. "
             "Download the worksheet from the assignment that the submissions came from."
         )
+
+
+def _holds_statuses(texts: list[str]) -> bool:
+    """Whether half of a column reads as a status. One name could, by chance."""
+    return 2 * sum(bool(read_status(text).state) for text in texts) >= len(texts)
 
 
 def _is_time_or_dash(text: str) -> bool:

@@ -57,7 +57,10 @@ def _listed_names(results: ClassResults) -> dict[str, str]:
             system, sheet = read_lms_sheet(path)
             lines = system.enrolled(sheet, results) if path == own or system.ids_last else []
             rows = Counter(line.student for line in lines)  # A group has several.
+            namesakes = Counter(line.name for line in lines)
             for line in lines:
+                if namesakes[line.name] > 1 and not system.ids_last:
+                    continue  # Under Moodle's blind marking, another column takes the names' place.
                 if line.student and line.name and rows[line.student] == 1 and not line.guessed:
                     # The encoding is a guess outside Unicode, so the download's name is safer.
                     is_sure = line.name.isascii() or sheet.encoding.startswith("utf")
