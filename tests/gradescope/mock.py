@@ -85,17 +85,18 @@ class Gradescope:
         return psutil.Popen([self.root / "run_autograder"], cwd=self.root, env=self.environment)
 
     def submit(self, files, users=()):
-        """The results. `megabytes` is then the peak of all processes, shared pages counted once."""
-        process, self.megabytes = self.start(files, users), 0
+        assert self.start(files, users).wait() == 0
+        return self.read()
+
+    def measure(self, files, users=()):
+        """The results, and the peak of all processes in MB, with shared pages counted once."""
+        process, peak = self.start(files, users), 0
         while process.poll() is None:
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
-                self.megabytes = max(self.megabytes, sum(map(_megabytes, family)))
-            time.sleep(self.seconds_between_looks)
-        assert process.returncode == 0
-        return self.read()
-
-    seconds_between_looks = 0.25
+                peak = max(peak, sum(map(_megabytes, family)))
+            time.sleep(0.05)
+        return self.read(), peak
 
     def read(self):
         return Results(json.loads(self.results.read_bytes()))

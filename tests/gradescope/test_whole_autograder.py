@@ -39,14 +39,13 @@ def gradescope(course):
         pins.write_text(pins.read_text().replace("matplotlib==", "matplotlib==99"))
         made.environment["PATH"] = f"{old / 'bin'}:{os.defpath}"
         made.run("bash", made.source / "setup.sh")
-        made.seconds_between_looks = 0.02
         yield made
 
 
 def test_it_runs_on_the_instructors_versions_or_says_so(course, gradescope):
-    results = gradescope.submit(key_for(course, "ann"), [user("ann")])
-    print(f"\nA solved homework: {gradescope.megabytes:.0f} MB")
-    assert results.scores == FULL and gradescope.megabytes < 768
+    results, peak = gradescope.measure(key_for(course, "ann"), [user("ann")])
+    print(f"\nA solved homework: {peak:.0f} MB")
+    assert results.scores == FULL and peak < 768
     assert results.notes.startswith("matplotlib is ") and results.notes.count(" here and ") == 1
     assert (gradescope.prefix / "bin" / "python{}.{}".format(*sys.version_info)).exists()
 
@@ -55,9 +54,9 @@ def test_an_answer_that_allocates_without_end_stays_in_the_memory(course, grades
     hoard = "def my_flip(*_):\n    kept = []\n    while True:\n        kept.append(np.ones(10**5))"
     notebook = key_for(course, "ann").write("my_flip", hoard)
     notebook.add("import pandas, scipy.stats, sklearn.ensemble, matplotlib.pyplot", after="setup")
-    results = gradescope.submit(notebook, [user("ann")])
-    print(f"\nAllocating without end: {gradescope.megabytes:.0f} MB")
-    assert results.scores == FULL | {"my_flip": 0} and gradescope.megabytes < 768
+    results, peak = gradescope.measure(notebook, [user("ann")])
+    print(f"\nAllocating without end: {peak:.0f} MB")
+    assert results.scores == FULL | {"my_flip": 0} and peak < 768
     assert "MemoryError" in results.tests["my_flip"]["output"]
 
 
@@ -65,9 +64,9 @@ def test_the_largest_notebook_stays_in_the_memory(course, gradescope):
     notebook = key_for(course, "ann")
     picture = {"output_type": "display_data", "data": {"image/png": "A" * 2**20}, "metadata": {}}
     notebook["setup"]["outputs"] = [picture] * 99
-    results = gradescope.submit(notebook, [user("ann")])
-    print(f"\nA notebook of 99 MB: {gradescope.megabytes:.0f} MB")
-    assert results.scores == FULL and gradescope.megabytes < 768
+    results, peak = gradescope.measure(notebook, [user("ann")])
+    print(f"\nA notebook of 99 MB: {peak:.0f} MB")
+    assert results.scores == FULL and peak < 768
 
 
 def test_a_lesson_of_endless_answers_is_graded_in_time(course, gradescope):
@@ -84,5 +83,5 @@ def test_a_lesson_of_endless_answers_is_graded_in_time(course, gradescope):
         notebook.add("while True: time.sleep(1)", after=exercise)
     began = time.monotonic()
     results = lesson.submit({f"{LESSON}.ipynb": notebook})
-    print(f"\nEndless answers: {time.monotonic() - began:.0f} s, {lesson.megabytes:.0f} MB")
+    print(f"\nEndless answers: {time.monotonic() - began:.0f} s")
     assert results.scores == dict.fromkeys(endless, 0) | {last: points[last]}
