@@ -25,6 +25,7 @@ from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.grading.execution import execute
 from helpers.classroom.grading.hidden_tests import FAILED_HIDDEN
 from helpers.classroom.grading.kernel import RunSettings
+from helpers.classroom.grading.missed_answers import flag_missed_answers
 from helpers.classroom.grading.solution_code import solution_signatures
 from helpers.classroom.grading.student_ids import Homework
 from helpers.classroom.runner.messages import Start
@@ -51,7 +52,7 @@ from helpers.classroom.submissions.typed_ids import typed_ids
 from helpers.course import Cell
 
 SCORES, OWN_IDS = "scaling_course_scores", "scaling_course_own_ids"
-# In the resources: the cells as they were handed in, which tell the id that each check used.
+# In the resources: the cells as they were handed in, before they were rebuilt.
 AS_SAVED = "scaling_course_as_saved"
 
 Processed = tuple[Any, Any]  # A notebook or a cell, and the resources.
@@ -119,13 +120,15 @@ class ExecuteConfined(Execute):
         master = assignment.master(resources["nbgrader"]["notebook"])
         folder = Path(resources["metadata"]["path"])
         settings = self.run_settings(nb.cells, assignment, master, folder)
+        saved = resources.get(AS_SAVED, nb.cells)
         if variants.salts(master, Problem | Question):
-            typed = typed_ids(resources.get(AS_SAVED, nb.cells))
+            typed = typed_ids(saved)
             typed = typed if typed.ids else typed_ids(nb.cells)
             own_ids = resources.get(OWN_IDS, [])
             Homework(master, settings, typed, own_ids, assignment.reveals_keys).run(nb.cells, notes)
         else:
             execute(nb.cells, master.name, settings, notes)
+        flag_missed_answers(nb.cells, saved, master, notes)
         nb.metadata[KEY] = asdict(notes)
         return nbformat.from_dict(nb), resources
 

@@ -2,13 +2,18 @@
 
 import json
 import os
+import textwrap
 
 import pytest
 
+from helpers.checking import Status, Verdict
 from helpers.classroom.grading.concept_questions import check_outputs, draws_for
+from helpers.classroom.grading.judge import as_outputs
+from helpers.classroom.grading.missed_answers import flag_missed_answers
 from helpers.classroom.submissions import course_text
 from helpers.classroom.submissions.cells import Notes, course_meta, has_failed, is_added
 from helpers.classroom.submissions.choosing import choose
+from helpers.classroom.submissions.handout_cell import handout_cell, without_handout_cell
 from helpers.classroom.submissions.master import Master
 from helpers.classroom.submissions.rebuild import rebuild
 from helpers.course import BUNDLE, notebook_path
@@ -18,6 +23,7 @@ pytestmark = pytest.mark.xdist_group("misplaced")
 
 FIRST, SECOND, CHOICE = "explain_distances", "explain_trees", "ask_histogram"
 WORDS = "Money is counted in such big numbers that it swamps the rest"
+ABOUT = "At the clinic, income outweighs height in finding the neighbours."
 CODE = "def my_scaler(X_train, X_new):\n    # the centre of each column\n    return X_new"
 
 
@@ -63,6 +69,16 @@ MISPLACED = {
     "see_above": lambda n: n.write(FIRST, "See the top.").add(markdown(WORDS), after="setup"),
     "fresh_notebook": lambda n: Notebook([code(CODE), markdown(WORDS)]),
     "fresh_single_cell": lambda n: Notebook([code(f"{CODE}\n\n# {WORDS}")]),
+    "bare_below_code": lambda n: n.write("my_scaler", f"{CODE}\n{WORDS}"),
+    "magic": lambda n: n.add(f"%%markdown\n{WORDS}", after="setup"),
+    "displayed": lambda n: n.add(f"display(Markdown('{WORDS}'))", after="setup"),
+    "docstring": lambda n: n.write("my_scaler", f'{CODE}\n    """{ABOUT} {WORDS}"""'),
+    "second_try": lambda n: n.write(FIRST, "A draft that I will come back to.").add(
+        markdown(f"{ABOUT} {WORDS}"), after="setup"
+    ),
+    "others_cell_pasted": lambda n: n.write(SECOND, "Trees only ever compare two values.")
+    .duplicate(SECOND, WORDS, after=ASKED)
+    .delete(FIRST),
     "stripped": lambda n: n.add(markdown(WORDS), before=ASKED).strip_metadata(ids=True),
 }
 UNANSWERED = {
@@ -94,8 +110,48 @@ def test_text_between_two_blank_questions_goes_to_both(master):
 
 
 def test_two_answers_in_one_cell_reach_both_markers(master):
-    both = f"{WORDS}. And at the clinic, income outweighs height in finding the neighbours."
+    both = f"{WORDS}. {ABOUT}"
     assert rebuilt(master, started(master).write(SECOND, both))[FIRST]["source"] == both
+
+
+def test_a_comment_below_the_handouts_own_code_is_kept():
+    cell = handout_cell(bytes(500))
+    assert without_handout_cell([cell]) == []
+    (kept,) = without_handout_cell([cell | {"source": f"{cell['source']}\n# {WORDS}"}])
+    assert kept["source"] == f"# {WORDS}"
+
+
+def test_code_typed_into_its_heading_is_the_answer(master):
+    notebook = started(master).extend("my_scaler_question", f"```python\n{CODE}\n```")
+    assert CODE in rebuilt(master, notebook)["my_scaler"]["source"]
+
+
+RENAMED = CODE.replace("my_scaler", "mine")
+
+
+@pytest.mark.parametrize(
+    ("place", "sign"),
+    [
+        (lambda n: n.write("my_scaler", RENAMED), "does not define"),
+        (lambda n: n.add(RENAMED), "a function `mine`"),
+        (lambda n: n.write("my_scaler", textwrap.indent(CODE, "# ")), "in a comment"),
+        (lambda n: n.write(FIRST, f"{WORDS}\n{CODE}"), "in text"),
+        (lambda n: n.extend("my_scaler", "    return X_new"), "by mistake"),
+        (
+            lambda n: n.write("my_scaler", CODE).write("my_scaler_check", 'check("my_scaler", v2)'),
+            "checked `v2`",
+        ),
+        (lambda n: n, ""),
+        (lambda n: n.extend("my_scaler", "    # no idea"), ""),
+    ],
+)
+def test_an_answer_that_the_check_misses_is_flagged(master, place, sign):
+    saved = place(started(master))
+    graded, notes = rebuilt(master, saved), Notes()
+    verdict = Verdict("my_scaler", Status.NOT_ATTEMPTED, "")
+    graded["my_scaler_check"]["outputs"] = as_outputs(verdict)
+    flag_missed_answers(graded.cells, saved.cells, master, notes)
+    assert [sign in flag for flag in notes.attention] == [True] * bool(sign)
 
 
 def test_the_prose_of_an_earlier_release_is_nobodys_answer():
@@ -187,6 +243,12 @@ def test_the_copy_with_answers_beats_a_newer_one_with_less(master, tmp_path):
     files["hw (2).ipynb"] = started(master).write("my_scaler", CODE)
     file, flags = chosen(master, tmp_path, files)
     assert file == "hw.ipynb" and "Graded the fuller" in flags
+
+
+def test_a_copy_of_another_version_is_flagged(master, tmp_path):
+    earlier = started(master).write("my_scaler", CODE)
+    earlier.cells = [cell for cell in earlier.cells if not cell["id"].startswith("my_flip")]
+    assert "it lacks my_flip." in chosen(master, tmp_path, {"hw.ipynb": earlier})[1]
 
 
 def test_an_id_alone_is_no_answer(master, tmp_path):

@@ -6,7 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from helpers.classroom.submissions import escaping, statements
-from helpers.classroom.submissions.cells import ID_CELL, Notes, NotGraded, is_code
+from helpers.classroom.submissions.cells import (
+    ID_CELL,
+    Notes,
+    NotGraded,
+    is_code,
+    name,
+    nbgrader_meta,
+)
 from helpers.classroom.submissions.files import EXCHANGE_FILES, files_in
 from helpers.classroom.submissions.master import CLEARLY_CLOSER, Master, Similarity
 from helpers.classroom.submissions.notebook_file import NotebookFile, read_submitted
@@ -151,7 +158,17 @@ def _best(
     notes.attention[:] = map(escaping.text, notes.attention)
     blank = [cell for cell in master.provides if cell not in (*answers[file], ID_CELL)]
     is_answered = bool(answers[file] or helpers[file])
+    if is_answered and (lacking := _never_asked(master, notebook.cells, blank)):
+        remark = f"may be another version of this assignment: it lacks {', '.join(lacking)}."
+        notes.flag(escaping.text(f"{file} {remark}"))
     return ChosenFile(notebook.cells, notebook.path, notes, is_answered, blank)
+
+
+def _never_asked(master: Master, cells: list[Cell], blank: list[str]) -> list[str]:
+    """The blank answers of which a notebook has no trace: no cell, no question and no check."""
+    traces = "\n".join(f"{name(cell)} {cell['source']}" for cell in cells)
+    is_copy = any(nbgrader_meta(cell) for cell in cells)
+    return [answer for answer in blank if is_copy and answer not in traces]
 
 
 def _is_part(answers: dict[str, str], others: dict[str, str]) -> bool:
@@ -162,5 +179,5 @@ def _code(cells: list[Cell]) -> str:
     return "\n".join(cell["source"] for cell in cells if is_code(cell))
 
 
-def _letters(name: str) -> str:
-    return "".join(filter(str.isalnum, name.casefold()))
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))

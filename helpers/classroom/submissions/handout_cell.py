@@ -48,9 +48,10 @@ def without_handout_cell(cells: list[Cell]) -> list[Cell]:
 
 
 def _additions(source: str) -> str:
-    """The statements that a student added to the cell."""
+    """The statements that a student added to the cell, and their comments below its own code."""
     emptied = PACKED.sub("", source)
     if len(emptied) > LONGEST_PARSED:
         return emptied
     readable = (part.text for part in statements.split(emptied) if part.kind != "unreadable")
-    return "\n".join(text for text in readable if FUNCTION not in text)
+    comments = statements.COMMENT.findall(emptied.rpartition(FUNCTION)[2])
+    return "\n".join([*(text for text in readable if FUNCTION not in text), *comments])

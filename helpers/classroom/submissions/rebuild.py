@@ -27,14 +27,13 @@ from helpers.classroom.submissions.cells import (
     nbgrader_meta,
     new_cell,
 )
-from helpers.classroom.submissions.course_text import squeeze, typed_into
+from helpers.classroom.submissions.course_text import lines_of, squeeze, typed_into
 from helpers.classroom.submissions.master import Master, match_cells
 from helpers.classroom.submissions.shown_points import show_points
 from helpers.classroom.submissions.stray_text import is_text, without_given
 from helpers.course import Cell
 
 FENCE = re.compile(r"^ *```\w* *$", re.MULTILINE)
-COMMENT = re.compile(r"#.*")
 
 
 def rebuild(master: Master, submitted: list[Cell], notes: Notes) -> list[Cell]:
@@ -69,6 +68,8 @@ class _Placement:
         self.replaced: set[int] = set()
         self._copies: dict[int, list[Cell]] = defaultdict(list)
 
+        asked = {index: cell for index, cell in enumerate(master.cells) if is_answer(cell)}
+        self._written = {index for index, original in asked.items() if not is_code(original)}
         self._submitted = [c for c in submitted if c["source"].strip() or nbgrader_meta(c)]
         self._sort()
         for index, original in enumerate(master.cells):
@@ -77,13 +78,11 @@ class _Placement:
                 self._take_answer(index, original)
             else:
                 self._keep_additions(index, original)
-        asked = {index: cell for index, cell in enumerate(master.cells) if is_answer(cell)}
         for index, original in asked.items():
             if is_code(original) and index not in self.answers:
                 self._take_from_elsewhere(index, self._find_code(index, original))
         # All are found before any is moved, since text between two questions may answer either.
-        written = [index for index, original in asked.items() if not is_code(original)]
-        for index, found in [(index, self._find_text(index, written)) for index in written]:
+        for index, found in [(index, self._find_text(index)) for index in sorted(self._written)]:
             self._take_from_elsewhere(index, found)
 
     def _sort(self) -> None:
@@ -101,6 +100,10 @@ class _Placement:
                     self.before[place].append(cell)
                 continue
             self._copies[origin].append(cell)
+            # One written answer's cell, pasted under another question, may answer that one.
+            if origin in self._written and (self._written - {origin}) & {place - 1, place}:
+                is_spare = origins.count(origin) > 1 and place not in (origin, origin + 1)
+                self.before[place] += [cell] if is_spare else []
             if position in in_order:
                 place = origin + 1
             elif nbgrader_meta(self.master.cells[origin]) and origins.count(origin) == 1:
@@ -152,13 +155,15 @@ class _Placement:
     def _additions(self, copy: Cell, original: Cell) -> str:
         """The lines or statements that the original lacks."""
         if not is_code(original):
-            return typed_into(original["source"], copy["source"], self.master.given_lines)
+            given = self.master.given_lines - lines_of(filter(is_code, self.master.cells))
+            return typed_into(original["source"], copy["source"], given)
         # A changed line of the course's own is left out, as it would undo the course's.
         taken, forms = statements.bound(original["source"]), _forms(original["source"])
         added = (part for part in statements.split(copy["source"]) if part.form not in forms)
         code = "\n".join(part.text for part in added if not part.binds or part.binds - taken)
-        comments = COMMENT.findall(without_given(copy, self.master.given_lines))
-        typed = [text for text in comments if text not in code and text not in original["source"]]
+        comments = statements.COMMENT.findall(without_given(copy, self.master.given_lines))
+        kept = {*statements.COMMENT.findall(f"{code}\n{original['source']}")}
+        typed = [text for text in comments if text not in kept]
         return "\n".join(filter(None, [*typed, code]))
 
     def _added_cells(self, first: int = 0, last: int | None = None) -> list[Cell]:
@@ -171,24 +176,22 @@ class _Placement:
         beside = self._added_cells(index, index + 1)
         # Where two questions ask for one name, only its place tells which of them a cell answers.
         is_shared = sum(bool(wanted & names) for names in self.master.provides.values()) > 1
-        code = [*filter(is_code, beside if is_shared else self._added_cells())]
+        near = beside if is_shared else self._added_cells()
+        code = [*filter(is_code, near)]
         answers = [] if is_shared else [*filter(is_code, self.answers.values())]
         return (
             [cell for cell in [*answers, *code] if statements.defined(cell["source"]) & wanted]
             or [cell for cell in code if statements.bound(cell["source"]) & wanted]
             or [cell for cell in beside if is_code(cell) and not (wanted and self._copies[index])]
-            or [cell for cell in beside if statements.defined(cell["source"]) & wanted]
+            or [cell for cell in near if statements.defined(cell["source"]) & wanted]
         )[-1:]
 
-    def _find_text(self, index: int, written: list[int]) -> list[Cell]:
-        """The cells that may hold a written answer, if its own cell has less than a sentence."""
+    def _find_text(self, index: int) -> list[Cell]:
+        """The cells that may hold a written answer. The less its own has, the more may."""
         own = [self.answers[index]] if index in self.answers else []
         beside = [cell for cell in self._added_cells(index, index + 1) if self._has_words(cell)]
-        text = " ".join(cell["source"] for cell in (*own, *beside))
-        elsewhere = []
-        if len(stray_text.words(text)) < stray_text.SENTENCE:
-            others = [other for other in written if other != index]
-            elsewhere = [*self._text_elsewhere(index, others, takes_any=not text)]
+        length = len(stray_text.words(" ".join(cell["source"] for cell in (*own, *beside))))
+        elsewhere = [*self._text_elsewhere(index, length)]
         if own:  # The marker sees the cells beside it anyway.
             return [*own, *elsewhere] if elsewhere else []
         return [*beside, *elsewhere]
@@ -197,25 +200,32 @@ class _Placement:
         own = cell | {"source": without_given(cell, self.master.given_lines)}
         return is_text(own) or bool(stray_text.PROSE.search(own["source"]))
 
-    def _text_elsewhere(self, index: int, others: list[int], *, takes_any: bool) -> Iterator[Cell]:
-        """The student's words away from a written answer. `others` are the other such answers."""
+    def _text_elsewhere(self, index: int, length: int) -> Iterator[Cell]:
+        """The student's words away from a written answer, which has `length` words so far."""
         given, (start, topic) = self.master.given_lines, self._question_above(index)
+        is_short = length < stray_text.SENTENCE
         for place in range(len(self.master.cells) + 1):
-            is_near = start <= place < index or place > index + 1
-            # What answers another question counts only if it is about this one too.
-            rivals = [other for other in others if place in (other, other + 1) and place != start]
+            # Without the question's cell, as in a fresh notebook, a place tells nothing.
+            is_near = place >= start or not self._copies[index - 1]
+            rivals = (self._written - {index}) & {place - 1, place}
             apart = topic.difference(*(self._question_above(other)[1] for other in rivals))
-            cells = [*self.before[place]] if place not in (index, index + 1) else []
-            if place != index and place < len(self.master.cells):
-                cells += self._copies[place] if is_answer(self.master.cells[place]) else []
-            for cell in cells:
+            for cell in self._cells_at(place, index):
                 own = without_given(cell, given)
-                if rivals:
+                if not is_short:  # Such as a second try at the end.
+                    is_more = not rivals and is_text(cell) and stray_text.is_about(own, topic)
+                    yield from [cell] if is_more else []
+                elif rivals and place != start:  # It answers another question, and perhaps this.
                     yield from [cell] if stray_text.is_about(own, apart) else []
                 elif not is_text(cell):
                     yield from stray_text.prose_in_code(cell, given, topic)
-                elif own and ((is_near and takes_any) or stray_text.says_something(own, topic)):
+                elif own and ((is_near and not length) or stray_text.says_something(own, topic)):
                     yield cell
+
+    def _cells_at(self, place: int, answer: int) -> list[Cell]:
+        """The student's cells at a place, but not that answer's own or those beside it."""
+        added = self.before[place] if place not in (answer, answer + 1) else []
+        is_other = place != answer and any(map(is_answer, self.master.cells[place : place + 1]))
+        return [*added, *(self._copies[place] if is_other else [])]
 
     def _question_above(self, index: int) -> tuple[int, set[str]]:
         """Where the text cells above an answer start, and the telling words of the last one."""

@@ -14,6 +14,7 @@ from typing import Literal
 # Stands for the names that `%run` or `import *` may bind.
 ANY_NAME = "*"
 UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+COMMENT = re.compile(r"#.*")
 DEFINITION = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
 BINDS_ANY = re.compile(r"^[ \t]*+(?:%?run |from \S+ import \*)", re.MULTILINE)
 # `x += 1` reads x, though the symbol table lists it only as assigned.

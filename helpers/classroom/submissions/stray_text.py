@@ -17,8 +17,11 @@ WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
 # In code: a comment or a string of three words or more.
 PROSE = re.compile(rf"""[#"'][^\w#"']*+(?:\w++(?:[^\w\n#"']++\w++){{2}}|[{UNSPACED}]{{6}})""")
 COMMENTS = re.compile(r"^[ \t]*+#.*(?:\n[ \t\n]*+#.*)*|#.*", re.MULTILINE)
+LONG_STRING = re.compile(r"(\"{3}|'{3})(.*?)\1", re.DOTALL)
+TEXT_MAGIC = re.compile(r"\s*+%%(?:markdown|html|latex|script +false)\b", re.IGNORECASE)
 HEADING = re.compile(r"^#.*", re.MULTILINE)
 PICTURE = re.compile(r"!\[|<img")
+SHOWING = {"print", "display", "Markdown", "HTML", "Latex"}
 # In words: more than a name or a title, and more than a comment on code.
 SENTENCE, PARAGRAPH = 6, 20
 # A text is about a question if it has so many of the question's words of so many letters.
@@ -39,11 +42,11 @@ def is_about(text: str, topic: set[str]) -> bool:
 
 def is_text(cell: Cell) -> bool:
     """Whether a cell holds only words: Markdown, or bare, in comments, strings or `print`."""
-    if not is_code(cell):
+    if not is_code(cell) or TEXT_MAGIC.match(cell["source"]):
         return True
     source = cell["source"]
     code = [statement for statement in statements.split(source) if statement.kind != "unreadable"]
-    acts = any(s.binds or s.reads - {"print"} or s.text.startswith(("%", "!")) for s in code)
+    acts = any(s.binds or s.reads - SHOWING or s.text.startswith(("%", "!")) for s in code)
     has_prose = bool(PROSE.search(source if code else f"#{source}"))
     return has_prose and not acts and not statements.defined(source)
 
@@ -61,17 +64,20 @@ def says_something(text: str, topic: set[str]) -> bool:
 
 def prose_in_code(cell: Cell, given: set[str], topic: set[str]) -> Iterator[Cell]:
     """As cells, the comments and strings among code that may be more than remarks on it."""
-    if not PROSE.search(own := without_given(cell, given)):
-        return
+    own = "\n" + without_given(cell, given)
     for comment in COMMENTS.finditer(own):
         text = re.sub(r"(?m)^[ \t]*+#++ ?", "", comment[0])
-        stands_alone = comment[0][0] == "#" and own[: comment.start()][-1:] in ("", "\n")
+        stands_alone = comment[0][0] == "#" and own[comment.start() - 1] == "\n"
         least = SENTENCE if stands_alone else PARAGRAPH
         if not statements.is_python(text) and (len(words(text)) >= least or is_about(text, topic)):
             yield new_cell("markdown", text, "", {})
     for part in statements.split(cell["source"]):
-        is_idle = part.kind == "other" and not part.reads - {"print"} and PROSE.search(part.text)
+        is_idle = part.kind == "other" and not part.reads - SHOWING and PROSE.search(part.text)
         is_bare = part.kind == "unreadable" and not part.binds and "(" not in part.text[:20]
-        text = without_given({"source": part.text}, given)
+        has_string = '"' in part.text or "'" in part.text
+        text = without_given({"source": part.text}, given) if is_bare or has_string else ""
         if (is_idle or is_bare) and len(words(text)) >= SENTENCE:
             yield new_cell("markdown", text, "", {})
+        else:
+            strings = (found[2] for found in LONG_STRING.finditer(text))
+            yield from (new_cell("markdown", s, "", {}) for s in strings if is_about(s, topic))
