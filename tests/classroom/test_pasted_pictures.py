@@ -44,6 +44,11 @@ def test_attachments_are_found_by_name_or_come_last():
     assert found == [Picture(URI), " ", Picture(""), " text", other]
 
 
+def test_a_large_picture_whose_tag_was_never_closed():
+    large = f"{URI[:22]}{'A' * 1_000_000}"
+    assert parts(f"<img src={large} end") == ["<img src=", Picture(large), " end"]
+
+
 def test_only_pictures_inside_the_notebook_are_shown():
     assert parts("![a](https://example.org/a.png)") == ["![a](https://example.org/a.png)"]
     assert not parts("![a](data:text/html;base64,AAAA)")[0].can_be_shown

@@ -14,8 +14,8 @@ _DATA = r"data:[\w.+-]+/[\w.+-]+;base64,[\w+/=%]+"
 # `escaping.markdown` has put a space or a word joiner after some of the "<" and "]".
 _LABEL = r"\[[^\[\]\n]*\][\u2060 ]?"
 _SPELLINGS = (
-    rf"""!{_LABEL}\( *<? ?({_INSIDE}[^()<>"]+)>? *(?:"[^"\n]*" *)?\)""",
-    rf"""< ?img\s[^<>]*?\bsrc *= *["']?({_INSIDE}[^<>"']+)[^<>]*>""",
+    rf"""!{_LABEL}\( *<? ?({_INSIDE}[^()<>"]++)>? *+(?:"[^"\n]*" *)?\)""",
+    rf"""< ?img\s[^<>]{{0,500}}?\bsrc *= *["']?({_INSIDE}[^<>"']++)[^<>]*+>""",
     rf"^{_LABEL}: *<? ?({_DATA})>?",
     rf"({_DATA})",
 )
