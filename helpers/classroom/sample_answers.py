@@ -1,8 +1,10 @@
 """What the generated students of a homework write: their own variant's answer, a slip in it, and their own words."""
 
+import ast
 import random
 import re
 
+from helpers.classroom.sample_styles import in_own_style
 from helpers.problems import Problem, Variant
 
 SLIPS = (
@@ -21,12 +23,14 @@ ASIDES = ("really", "basically", "probably", "here", "(I believe)", "in practice
 
 
 def attempt(problem: Problem, variant: Variant, is_right: bool, rng: random.Random) -> str:
+    """An answer to a variant, in the student's own style, and with one slip unless `is_right`."""
     body = rng.choice([variant.worked, variant.another_way or variant.worked])
+    code = ast.unparse(ast.parse(problem.as_code(body)))
     if not is_right:
-        right, slip = rng.choice([pair for pair in SLIPS if pair[0] in body])
-        place = rng.choice([found.start() for found in re.finditer(re.escape(right), body)])
-        body = body[:place] + slip + body[place + len(right) :]
-    return problem.as_code(body)
+        right, slip = rng.choice([pair for pair in SLIPS if pair[0] in code])
+        place = rng.choice([found.start() for found in re.finditer(re.escape(right), code)])
+        code = code[:place] + slip + code[place + len(right) :]
+    return in_own_style(code, rng)
 
 
 def in_own_words(scheme: list[str], ability: float, rng: random.Random) -> str:
