@@ -18,13 +18,17 @@ SLIPS = (
     ("np.sqrt", ""),
     ("return ", ""),
 )
+SHORT_LINES = 4
 OPENINGS = ("I think", "As I see it,", "In short,", "From the lesson,", "My guess:", "Also,", "Note that", "So", "")
 ASIDES = ("really", "basically", "probably", "here", "(I believe)", "in practice", "then", "of course", "mostly")
 
 
 def attempt(problem: Problem, variant: Variant, is_right: bool, rng: random.Random) -> str:
     """An answer to a variant, in the student's own style, and with one slip unless `is_right`."""
-    body = rng.choice([variant.worked, variant.another_way or variant.worked])
+    # Nobody arrives at a long worked solution without seeing it, and that raises a lead.
+    is_long = len(variant.worked.strip().splitlines()) > SHORT_LINES
+    other = variant.another_way or variant.worked
+    body = other if is_long else rng.choice([variant.worked, other])
     code = ast.unparse(ast.parse(problem.as_code(body)))
     if not is_right:
         right, slip = rng.choice([pair for pair in SLIPS if pair[0] in code])
