@@ -42,6 +42,17 @@ def gradescope(course):
         yield made
 
 
+def autograder_of(lesson, course, gradescope):
+    """A lesson's autograder, on the Python that was installed for the homework's."""
+    course.main("gradescope", lesson, "--to", f"{lesson}.zip")
+    root = gradescope.root.with_name(lesson)
+    return Gradescope(course.root / f"{lesson}.zip", root, gradescope.prefix)
+
+
+def automatic_points(lesson):
+    return {cell.removesuffix("_check"): most for cell, most in full_marks(lesson).items() if most}
+
+
 def test_it_runs_on_the_instructors_versions_or_says_so(course, gradescope):
     results, peak = gradescope.measure(key_for(course, "ann"), [user("ann")])
     print(f"\nA solved homework: {peak:.0f} MB")
@@ -63,17 +74,33 @@ def test_an_answer_that_allocates_without_end_stays_in_the_memory(course, grades
 def test_the_largest_notebook_stays_in_the_memory(course, gradescope):
     notebook = key_for(course, "ann")
     picture = {"output_type": "display_data", "data": {"image/png": "A" * 2**20}, "metadata": {}}
-    notebook["setup"]["outputs"] = [picture] * 99
-    results, peak = gradescope.measure(notebook, [user("ann")])
-    print(f"\nA notebook of 99 MB: {peak:.0f} MB")
+    notebook["setup"]["outputs"] = [picture] * 47
+    # One such letter makes Python take four bytes for each of the file's.
+    saved = bytes(notebook.write("explain_distances", "SMILE")).replace(b"SMILE", "😀".encode())
+    results, peak = gradescope.measure({"hw.ipynb": saved}, [user("ann")])
+    print(f"\nA notebook of 47 MB: {peak:.0f} MB")
     assert results.scores == FULL and peak < 768
+    too_large = gradescope.submit({"hw.ipynb": saved + b" " * 2**21})
+    assert "past the limit of 48 MB" in too_large["output"] and "not a grade" in too_large["output"]
+
+
+def test_the_heaviest_lesson_earns_full_marks(course, gradescope):
+    project = autograder_of("10_project", course, gradescope)
+    results, peak = project.measure({"project.ipynb": Notebook.solved("10_project")})
+    print(f"\nThe project: {peak:.0f} MB")
+    assert results.scores == automatic_points("10_project") and peak < 768
+
+
+def test_a_run_that_is_told_to_stop_says_so(course, gradescope):
+    script = gradescope.start(key_for(course, "ann").add("__import__('time').sleep(100)"))
+    while not any(child.uids().real for child in script.children(recursive=True)):
+        time.sleep(0.1)
+    script.children()[0].terminate()
+    assert script.wait() == 0 and "ran out of time" in gradescope.read()["output"]
 
 
 def test_a_lesson_of_endless_answers_is_graded_in_time(course, gradescope):
-    course.main("gradescope", LESSON, "--to", "lesson.zip")
-    root = gradescope.root.with_name("lesson")
-    lesson = Gradescope(course.root / "lesson.zip", root, gradescope.prefix)
-    points = {cell.removesuffix("_check"): most for cell, most in full_marks().items() if most}
+    lesson, points = autograder_of(LESSON, course, gradescope), automatic_points(LESSON)
     *endless, last = points
     notebook = Notebook.solved()
     for exercise in endless:
@@ -84,4 +111,5 @@ def test_a_lesson_of_endless_answers_is_graded_in_time(course, gradescope):
     began = time.monotonic()
     results = lesson.submit({f"{LESSON}.ipynb": notebook})
     print(f"\nEndless answers: {time.monotonic() - began:.0f} s")
+    assert "Time ran short" in results.notes
     assert results.scores == dict.fromkeys(endless, 0) | {last: points[last]}

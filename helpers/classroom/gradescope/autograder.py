@@ -20,7 +20,7 @@ from helpers.classroom.grading.pipeline import GradingOutcome, Pipeline
 from helpers.classroom.preprocessors import ExecuteConfined
 from helpers.classroom.runner.session import SHARE_OF_TIME_LEFT
 from helpers.classroom.submissions.cells import notes_of
-from helpers.classroom.submissions.files import EXCHANGE_FILES, files_in
+from helpers.classroom.submissions.files import EXCHANGE_FILES, MEGABYTE, files_in
 from helpers.whole_files import write_whole
 
 # In the zip.
@@ -37,7 +37,8 @@ def prepare(root: Path, began: float) -> int:
     guard.close_package()
     with TemporaryDirectory() as scratch:
         run = _Run(root, Path(scratch), began)
-        outcome = run.grade(run.assignment.release)
+        run.take_in(run.assignment.release)
+        outcome = run.grade()
     for remark in run.remarks:
         print(f"Warning: {remark}")
     if outcome.cause:
@@ -82,13 +83,13 @@ class _Run:
 
     def results(self) -> dict[str, Any]:
         """What goes into results.json."""
-        outcome = self.grade(self._root / "submission")
+        left_out = self.take_in(self._root / "submission")
+        outcome = self.grade()
         if outcome.cause:
-            unusable = results.UNUSABLE.format(outcome.cause)
+            unusable = results.UNUSABLE.format(" ".join(left_out) or outcome.cause)
             told = results.OUR_FAULT if outcome.is_our_fault else unusable
-            return results.not_graded(told, [outcome.cause, *self.remarks])
-        for_student: list[str] = []
-        for_instructor: list[str] = []
+            return results.not_graded(told, [*left_out, outcome.cause, *self.remarks])
+        for_student, for_instructor = [*left_out], [*left_out]
         for master in self.assignment.masters:
             notes = notes_of(outcome.notebooks[master.name])
             if variants.salts(master, Problem | Question) and not notes.student_id:
@@ -101,14 +102,22 @@ class _Run:
         for_instructor += self.remarks
         return results.graded(self.assignment, outcome, for_student, for_instructor)
 
-    def grade(self, submission: Path) -> GradingOutcome:
-        """Put a folder's files through the pipeline, within Gradescope's limits."""
-        submitted = self.assignment.submitted(STUDENT)
+    def take_in(self, submission: Path) -> list[str]:
+        """Copy a folder's files into the course. Returns a sentence on each that is too large."""
+        submitted, left_out = self.assignment.submitted(STUDENT), []
+        most = self._limits.file_megabytes
         submitted.mkdir(parents=True)
         for file, path in files_in(submission, EXCHANGE_FILES).items():
-            (submitted / file).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(path, submitted / file)  # Among several notebooks, the dates count.
+            if path.stat().st_size > most * MEGABYTE:
+                advice = " Clear its outputs, and save it again." * file.endswith(".ipynb")
+                left_out.append(f"{file} is past the limit of {most} MB, and was left out.{advice}")
+            else:
+                (submitted / file).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(path, submitted / file)  # Among several notebooks, the dates count.
+        return left_out
 
+    def grade(self) -> GradingOutcome:
+        """Put what was taken in through the pipeline, within Gradescope's limits."""
         config, ends_at = self.assignment.coursedir.config, self._began + self._limits.grading_ends
         usual = ExecuteConfined(config=config)
         memory = min(usual.memory_mb, self._limits.student_megabytes)

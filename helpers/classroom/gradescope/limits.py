@@ -7,7 +7,7 @@ from helpers.course import CourseError
 MINUTES, MEGABYTES = 10, 768
 FEWEST_MINUTES, MOST_MINUTES = 2, 40
 # What the grader and the libraries of the student's process take, with room to spare.
-OUR_MEGABYTES = 448
+OUR_MEGABYTES = 512
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,11 @@ class Limits:
     @property
     def student_megabytes(self) -> int:
         return self.megabytes - OUR_MEGABYTES
+
+    @property
+    def file_megabytes(self) -> int:
+        """The largest file. Reading it as a notebook can take seven times its size."""
+        return self.megabytes // 16
 
     def require_workable(self) -> None:
         if not FEWEST_MINUTES <= self.minutes <= MOST_MINUTES:
