@@ -278,7 +278,7 @@ def test_a_file_that_is_no_notebook_gets_its_cause(gradescope):
     assert found["score"] == 0 and found.notes.startswith("NOT GRADED.")
 
 
-def test_a_fault_of_ours_or_a_kill_still_leaves_results(autograder, gradescope, folder, submissions):
+def test_a_fault_or_a_kill_still_leaves_results(autograder, gradescope, folder, submissions):
     broken = Gradescope(autograder, folder / "broken", gradescope.prefix)
     (broken.source / "course/assignment.json").write_text("{")
     found = broken.submit(submissions["ann"])

@@ -135,7 +135,7 @@ class Results(dict):
     @property
     def seen(self):
         """All that a student can tell before the grades are published."""
-        parts = (test if test["visibility"] == "visible" else test["name"] for test in self["tests"])
+        parts = (one if one["visibility"] == "visible" else one["name"] for one in self["tests"])
         return json.dumps([self["output"], *parts], ensure_ascii=False)
 
     @property

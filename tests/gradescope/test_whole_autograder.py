@@ -100,13 +100,12 @@ def test_a_run_that_is_told_to_stop_says_so(course, gradescope):
 
 
 def test_a_lesson_of_endless_answers_is_graded_in_time(course, gradescope):
+    course.configure("c.Execute.timeout = 200")  # Waiting that long for each would not fit.
     lesson, points = autograder_of(LESSON, course, gradescope), automatic_points(LESSON)
     *endless, last = points
     notebook = Notebook.solved()
     for exercise in endless:
         notebook.write(exercise, f"import time\ndef {exercise}(*_):\n    while True: time.sleep(1)")
-        for _ in range(4):
-            notebook.extend(exercise, "while True: time.sleep(1)")
         notebook.add("while True: time.sleep(1)", after=exercise)
     began = time.monotonic()
     results = lesson.submit({f"{LESSON}.ipynb": notebook})

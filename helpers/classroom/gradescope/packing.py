@@ -65,7 +65,8 @@ def unpack(root: Path) -> Assignment:
     configure(config := Config())
     config.merge(Config(found["settings"]))
     allow_imports_from(root)  # For the instructor's own preprocessors.
-    masters, others = ([Master(**one) for one in found[key]] for key in ("masters", "other_masters"))
+    masters = [Master(**fields) for fields in found["masters"]]
+    others = [Master(**fields) for fields in found["other_masters"]]
     coursedir = CourseDirectory(config=config, root=str(root))
     return Assignment(found["name"], coursedir, masters, others, found["seed"])
 

@@ -41,7 +41,7 @@ OUT_OF_TIME = (
     f"The autograder ran out of time. {NOT_A_GRADE} "
     "Take out code that is slow or never ends, and submit again."
 )
-UNFINISHED = "The grader crashed or was killed, perhaps for its memory. See the autograder's output."
+UNFINISHED = "The grader crashed or was killed, perhaps for its memory. See what it printed."
 NO_ID = 'Your notebook has no student id. Type it in the cell `student_id = ""`, and submit again.'
 UNTIL_PUBLISHED = "The questions' scores and your total show once the grades are published."
 WITHHELD = "The details show once the grades are published."
@@ -155,11 +155,13 @@ def _written(title: str, cell: Cell, answers: dict[str, list[Cell]]) -> Entry:
     if not is_answer(cell):
         return _test(heading, "This task is marked from your notebook.")
     parts = [part for part in answers[name(cell)] if not course_meta(part).get("blank")]
-    text = "\n\n".join(
-        "".join(each if isinstance(each, str) else "[a picture]" for each in text_and_pictures(part))
-        for part in parts
-    )
+    text = "\n\n".join(map(_words, parts))
     return _test(heading, f"Your answer:\n\n{text}" if parts else "This answer is still blank.")
+
+
+def _words(cell: Cell) -> str:
+    parts = text_and_pictures(cell)
+    return "".join(part if isinstance(part, str) else "[a picture]" for part in parts)
 
 
 def _remarks(notebook: Any) -> Iterator[str]:

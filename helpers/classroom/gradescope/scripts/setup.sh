@@ -41,24 +41,25 @@ async def main(prefix, scratch):
 
 
 asyncio.run(main(*map(Path, sys.argv[1:])))
-os._exit(0)  # The client's threads need not outlive the interpreter.
+os._exit(0)  # Python's own shutdown could race with the client's native threads.
 PYTHON
 
 install() {
-  "$prefix/bin/python" -m pip install --prefer-binary "$@"
+  "$prefix/bin/python" -m pip install --prefer-binary --only-binary "@BINARY@" "$@" < /dev/null
 }
 
 # The instructor's own versions, as far as they can be had. The autograder reports any other.
 wheel=("$root"/source/*.whl)
-if ! install --only-binary "@BINARY@" "${wheel[@]}" --requirement "$root/source/requirements.txt"; then
+pins=$root/source/requirements.txt
+if ! install "${wheel[@]}" --requirement "$pins"; then
   while read -r pin; do
     if install --dry-run --no-deps --only-binary :all: "$pin" >&2; then
       echo "$pin"
     else
       echo "${pin%%==*}"
     fi
-  done < "$root/source/requirements.txt" > "$scratch/available.txt"
-  sed 's/==.*//' "$root/source/requirements.txt" > "$scratch/any.txt"
+  done < "$pins" > "$scratch/available.txt"
+  sed 's/==.*//' "$pins" > "$scratch/any.txt"
   install "${wheel[@]}" --requirement "$scratch/available.txt" ||
     install "${wheel[@]}" --requirement "$scratch/any.txt"
 fi
