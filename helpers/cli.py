@@ -1,14 +1,15 @@
 """The `scaling-course` command. Each subcommand imports its own code, so that the light ones start fast."""
 
 import argparse
+import gc
 import io
 import logging
 import os
 import re
 import sys
 import sysconfig
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from helpers.course import PACKAGE, CourseError
@@ -21,6 +22,17 @@ def _warming_up() -> AbstractContextManager[None]:
 
     os.environ.update(ONE_THREAD)
     return warm_parent()
+
+
+@contextmanager
+def _loading() -> Iterator[None]:
+    """Import without the garbage collector, which would go through the libraries many times."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _start(options: argparse.Namespace) -> int:
@@ -126,7 +138,8 @@ def _sample(options: argparse.Namespace) -> int:
 
 def _grade(options: argparse.Namespace) -> int:
     with _warming_up():
-        from helpers.classroom.grading.grade import grade_lesson
+        with _loading():
+            from helpers.classroom.grading.grade import grade_lesson
 
         return grade_lesson(
             options.lesson,

@@ -165,3 +165,11 @@ def test_t1_is_as_the_lessons_define_it():
 def test_bad_arguments_to_data_are_named(call):
     with pytest.raises(ValueError, match="n_samples|share|name"):
         call()
+
+
+@pytest.mark.parametrize("labels", [[0, 1], ["b", "c", "a"]])
+def test_knn_accuracy_is_scikit_learns(labels):
+    rng = np.random.default_rng(0)
+    X, y = rng.lognormal(size=(600, 3)) * [1, 30, 0.1], rng.choice(labels, 600)
+    theirs = KNeighborsClassifier(15).fit(X[:300], y[:300]).score(X[300:], y[300:])
+    assert distances.knn_accuracy(X[:300], y[:300], X[300:], y[300:]) == theirs

@@ -1,7 +1,7 @@
 """An exercise's cases and expected results for one seed."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from copy import deepcopy
 from functools import cached_property
 from typing import Any
@@ -13,8 +13,10 @@ from helpers.checking.compare import require_equal
 from helpers.checking.exercise import Answer, Case, Exercise, Wrong, arguments
 from helpers.checking.local import LocalRunner
 from helpers.checking.protocol import Attempt, Request
+from helpers.checking.trials.remembered import key_of
 
 DRAWS_KEPT = 6
+FAULTS_KEPT = 1000
 
 
 def unchanged(value: Any) -> Any:
@@ -30,6 +32,7 @@ class TestCases:
         self.exercise, self.cases, self.lenient = exercise, cases, lenient
         self.indices = range(len(cases))
         self._known: dict[tuple[Answer, int], Attempt] = {}
+        self._faults: dict[tuple[int, Hashable], Wrong | None] = {}
 
     def request(self, indices: Iterable[int], **options: Any) -> Request:
         """A request to call an answer on the cases with these indices."""
@@ -78,13 +81,23 @@ class TestCases:
             return Wrong(f"{tried.error}: {tried.message}")
         if tried.result is None:
             return Wrong("Your function returned `None`. Is a `return` missing?")
+        # A property can be slow to judge, and a search meets the same result again and again.
+        if not self.exercise.verify or (key := key_of(tried.result)) is None:
+            return self._fault_of(index, tried.result)
+        if (index, key) not in self._faults:
+            if len(self._faults) >= FAULTS_KEPT:
+                self._faults.clear()
+            self._faults[index, key] = self._fault_of(index, tried.result)
+        return self._faults[index, key]
+
+    def _fault_of(self, index: int, result: Any) -> Wrong | None:
         try:
             if self.exercise.verify:
-                self.exercise.verify(tried.result, **deepcopy(self.cases[index]))
+                self.exercise.verify(result, **deepcopy(self.cases[index]))
             else:
-                require_equal(tried.result, self.expected[index], lenient=self.lenient)
+                require_equal(result, self.expected[index], lenient=self.lenient)
         except Wrong as wrong:
-            return wrong
+            return wrong.with_traceback(None)
         return None
 
 

@@ -7,7 +7,6 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
-from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -26,6 +25,7 @@ from helpers.checking.protocol import (
 from helpers.checking.rules import RuleWatcher
 from helpers.checking.trials.alternatives import results_of
 from helpers.checking.trials.guards import OutOfTime
+from helpers.checking.trials.isolation import copied
 from helpers.checking.trials.remembered import RememberedCalls
 from helpers.checking.trials.sources import Dependencies, dependencies_of
 from helpers.checking.trials.trial import Trial
@@ -100,7 +100,7 @@ class LocalRunner:
             yield self._answer
 
     def _call(self, request: Request, arguments: list[Any], trial: Trial | None) -> Attempt:
-        started, copies = time.thread_time(), deepcopy(arguments)
+        started, copies = time.thread_time(), copied(arguments)
         watch, printed = RuleWatcher(request.rules_out or (), request.driver), _FirstCharacters()
         outcome: dict[str, Any]
         # nbgrader scores a test cell 0 if anything reaches stderr.

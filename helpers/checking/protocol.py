@@ -6,6 +6,7 @@ A `Request` goes out and may hold any object. What comes back is plain data: see
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
+from functools import cache
 from numbers import Integral, Real
 from typing import Any, Protocol, Self, get_origin
 
@@ -47,17 +48,22 @@ class Request:
 @dataclass(frozen=True)
 class _Reply:
     def as_plain(self) -> dict[str, Any]:
-        return dict(vars(self))
+        """The fields as a dict. Empty ones are left out, since a class sends many thousands."""
+        return {name: value for name, value in vars(self).items() if name == "result" or value}
 
     @classmethod
     def from_plain(cls, data: Any) -> Self:
         """Raises `TypeError` unless `data` could have come from `as_plain`."""
         reply = cls(**data)
-        for part in fields(reply):
-            kind: Any = get_origin(part.type) or part.type
-            if kind is not Any and not isinstance(getattr(reply, part.name), kind):
-                raise TypeError(f"{part.name} is not of type {kind.__name__}")
+        for name, value in data.items():
+            if (kind := _types_of(cls)[name]) is not Any and not isinstance(value, kind):
+                raise TypeError(f"{name} is not of type {kind.__name__}")
         return reply
+
+
+@cache
+def _types_of(reply: Any) -> dict[str, Any]:
+    return {part.name: get_origin(part.type) or part.type for part in fields(reply)}
 
 
 @dataclass(frozen=True)

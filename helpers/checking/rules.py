@@ -6,7 +6,7 @@ It watches the calls that really happen, so an alias or a helper function change
 import dis
 import sys
 from collections.abc import Callable
-from functools import wraps
+from functools import lru_cache, wraps
 from types import CodeType, FrameType, FunctionType
 from typing import Any, ParamSpec, TypeVar
 
@@ -56,6 +56,13 @@ def _is_used(name: str, code: CodeType) -> bool:
     return any(step.opname.startswith(("LOAD", "IMPORT_FROM")) for step in steps)
 
 
+@lru_cache(maxsize=4096)
+def _is_free(module: str, rules_out: tuple[str, ...]) -> bool:
+    """Whether this is a library of which an answer may use everything."""
+    is_ruled_out = any(f"{module}.".startswith(f"{name}.") for name in rules_out)
+    return not (is_ruled_out or module == "__main__" or is_closed(module))
+
+
 class RuleWatcher:
     """Runs a call, and keeps in `forbidden` the first thing that it used against the rules."""
 
@@ -74,6 +81,9 @@ class RuleWatcher:
         return _call_traced(self._on_call, function, *args)
 
     def _on_call(self, frame: FrameType, event: str, arg: object) -> None:
+        # This runs for every call, and looking at a frame's code wakes each audit hook.
+        if _is_free(str(frame.f_globals.get("__name__")), self._rules_out):
+            return
         if self.forbidden is None and id(frame.f_code) not in self._seen:
             self._seen[id(frame.f_code)] = frame.f_code
             self.forbidden = self._forbidden_in(frame)

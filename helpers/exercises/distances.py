@@ -382,13 +382,15 @@ def _restores(result: Any, X_train: Array, _y: Array, _X_test: Array) -> None:
     if (b <= 0).any():
         raise Wrong("Every divisor must be positive.")
     deviation = scalers.constants(X_train, "standard")[1]
+    # Spreads within a factor of 2 have undone the units, even if this test set happens to be unkind.
+    spreads = deviation / b
+    if spreads.max() <= 2 * spreads.min():
+        return
     accuracy, target = (
         distances.knn_accuracy(X_train / divisors, _y[:1000], _X_test / divisors, _y[1000:])
         for divisors in (b, deviation)
     )
-    # Spreads within a factor of 2 have undone the units, even if this test set happens to be unkind.
-    spreads = deviation / b
-    if accuracy < target - ACCURACY_SLACK and spreads.max() > 2 * spreads.min():
+    if accuracy < target - ACCURACY_SLACK:
         raise Wrong(
             f"Your divisors give an accuracy of {accuracy:.3f}, where {target:.3f} is within reach. After dividing, "
             f"the features' standard deviations are {', '.join(f'{spread:.3g}' for spread in spreads)}.",

@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.neighbors import KNeighborsClassifier
+from scipy.spatial import KDTree
 
 from helpers.reference import Array
 
@@ -35,7 +35,12 @@ def distance_shares(X: Array) -> Array:
 
 
 def knn_accuracy(X_train: Array, y_train: Array, X_test: Array, y_test: Array) -> float:
-    return float(np.mean(KNeighborsClassifier(NEIGHBOURS).fit(X_train, y_train).predict(X_test) == y_test))
+    """The accuracy of 15-NN. As in scikit-learn, which is far slower to load, a tied vote goes to the first label."""
+    labels, codes = np.unique(y_train, return_inverse=True)
+    nearest = KDTree(X_train).query(X_test, NEIGHBOURS)[1]
+    # A neighbour whose distance overflows comes back as an index past the end.
+    votes = np.eye(len(labels))[codes.take(nearest, mode="clip")].sum(axis=1)
+    return float(np.mean(labels[votes.argmax(axis=1)] == y_test))
 
 
 def rbf_kernel(X: Array, query: Array, gamma: float) -> Array:

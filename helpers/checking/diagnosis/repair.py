@@ -49,13 +49,16 @@ class Search:
         return {
             place
             for index in self._failed.failing
-            for place in self._wrong_in(index, self._failed.attempts[index].result)
+            for place in self._wrong_parts(index, self._failed.attempts[index].result)
         }
 
     def _wrong_in(self, index: int, result: Any) -> set[Place]:
+        is_wrong = self._failed.tests.fault(index, Attempt(result))
+        return self._wrong_parts(index, result) if is_wrong else set()
+
+    def _wrong_parts(self, index: int, result: Any) -> set[Place]:
+        """Where a result is wrong, given that it is."""
         expected = self._failed.tests.expected[index]
-        if not self._failed.tests.fault(index, Attempt(result)):
-            return set()
         pairs = enumerate(zip(parts(result, expected), parts(expected, expected), strict=True))
         return {(index, position) for position, pair in pairs if not alike(*pair)} or {(index, 0)}
 

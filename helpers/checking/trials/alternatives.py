@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from copy import deepcopy
 from functools import lru_cache
 from typing import Any
 
@@ -11,6 +10,7 @@ import numpy as np
 from helpers.checking.protocol import Alternative, Request, nested_size, plain, spliced
 from helpers.checking.trials.guards import OutOfTime
 from helpers.checking.trials.holes import NameOutOfReach, WithHoles
+from helpers.checking.trials.isolation import copied
 from helpers.checking.trials.remembered import RememberedCalls
 from helpers.checking.trials.trial import FILE_PREFIX, Trial
 
@@ -28,7 +28,7 @@ def results_of(
 
     def call(codes: dict[str, Any], names: dict[str, Any], arguments: list[Any]) -> Any:
         with suppress(Exception, SystemExit), trial.watched():
-            answer, copies = trial.rebuilt(codes, names), [*map(_copy, arguments)]
+            answer, copies = trial.rebuilt(codes, names), copied(arguments)
             result = request.driver(answer, *copies) if request.driver else answer(*copies)
             parts = result if isinstance(result, tuple) else [result]
             return plain(result, other) if sum(map(nested_size, parts)) <= room else None
@@ -52,8 +52,3 @@ def results_of(
     unedited = trial.compiled()
     with trial.isolated(), np.errstate(all="ignore"):
         return [result for each in request.alternatives for result in results(each)]
-
-
-def _copy(value: Any) -> Any:
-    is_numbers = type(value) is np.ndarray and not value.dtype.hasobject
-    return value.copy("K") if is_numbers else deepcopy(value)

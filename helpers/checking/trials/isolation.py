@@ -53,6 +53,14 @@ def private_copy(value: Any) -> Any:
         return Inert()
 
 
+def copied(arguments: list[Any]) -> list[Any]:
+    """A deep copy of a call's arguments, which is quick for arrays of numbers."""
+    return [
+        value.copy("K") if type(value) is np.ndarray and value.dtype != object else deepcopy(value)
+        for value in arguments
+    ]
+
+
 def _open_to_read(file: Any, mode: str = "r", *others: Any, **options: Any) -> Any:
     if set(mode) & set("wax+"):
         return io.BytesIO() if "b" in mode else io.StringIO()

@@ -25,9 +25,7 @@ class RememberedCalls:
         is_numpy = type(owner) is np.ndarray or function in (vars(np).get(name), np.linalg.norm)
         if not is_numpy or "out" in options or "overwrite_input" in options or operands[3:]:
             return function(*operands, **options)
-        try:
-            key = name, _key(owner), _key(operands), *options, _key(tuple(options.values()))
-        except LookupError:
+        if (key := key_of((name, owner, operands, *options.items()))) is None:
             return function(*operands, **options)
         if key not in self._results:
             if len(self._results) >= MOST_KEPT:
@@ -37,12 +35,19 @@ class RememberedCalls:
         return result.copy() if isinstance(result, np.ndarray) else result
 
 
+def key_of(value: Any) -> Hashable | None:
+    """What tells a value from any other. None unless it is small, plain data."""
+    try:
+        return _key(value)
+    except (LookupError, RecursionError):
+        return None
+
+
 def _key(value: Any) -> Hashable:
-    """What tells a value from any other. Raises `LookupError` unless it is small, plain data."""
     kind = type(value)
     if kind is np.ndarray and value.size <= MOST_VALUES and value.dtype.kind in "biuf":
         # The order in memory decides how a sum is rounded.
-        return value.dtype.char, value.shape, value.strides, value.tobytes()
+        return value.dtype.str, value.shape, value.strides, value.tobytes()
     if kind in PLAIN:
         return kind, value
     if kind in (tuple, list) and len(value) <= MOST_VALUES:
