@@ -55,7 +55,7 @@ class StudentWork:
         for cell in (c for c in cells if is_answer(c) and not course_meta(c).get("blank")):
             if not is_code(cell):
                 own = (c for c in marked.get(name(cell), [cell]) if not is_code(c))
-                texts = (part for c in own for part in text_and_pictures(c) if isinstance(part, str))
+                texts = (p for c in own for p in text_and_pictures(c) if isinstance(p, str))
                 written[name(cell)] = "\n".join(texts)[:LONGEST_ANSWER]
             elif has_problems:
                 used = read(cell.source) - bound(cell.source)

@@ -52,13 +52,10 @@ def mark_lesson(
 def _on_showing(answers: list[Answer], record: Record) -> list[str]:
     """What the students will now see, and how many of them will not."""
     known = {(key, marking.mark) for key, marking in record.read().items() if marking.points}
-    unexplained = sum(
-        (answer.key, answer.grade.manual_score) not in known
-        for answer in answers
-        if answer.question.scheme and answer.grade.manual_score not in (None, answer.question.points)
-    )
+    marks = ((each, each.grade.manual_score) for each in answers if each.question.scheme)
+    short = {(each.key, mark) for each, mark in marks if mark not in (None, each.question.points)}
     lines = ["Feedback shows each student the points of the mark scheme that they lost."]
-    if unexplained:
+    if unknown := len(short - known):
         advice = "If they are on a sheet, read it again with --from."
-        lines.append(f"Marks whose points are not known, as from formgrader: {unexplained}. {advice}")
+        lines.append(f"Marks whose points are not known, as from formgrader: {unknown}. {advice}")
     return lines

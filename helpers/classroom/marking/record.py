@@ -88,8 +88,10 @@ class Record:
         self, part: SubmittedNotebook, cells: Sequence[Cell]
     ) -> dict[str, list[Point]]:
         """By question, the lines of the scheme on which a student may have lost points."""
-        markings, found = self.read() if self._switch.exists() else {}, {}
-        for grade in (grade for grade in part.grades if markings and grade.manual_score is not None):
+        if not self._switch.exists():
+            return {}
+        markings, found = self.read(), {}
+        for grade in (grade for grade in part.grades if grade.manual_score is not None):
             marking = markings.get(key_of(part, grade.name, cells))
             # A mark that was changed in formgrader no longer adds up from the sheet's points.
             if marking and marking.mark == grade.manual_score < grade.cell.max_score:
