@@ -17,6 +17,7 @@ from helpers.publishing.slides import votes
 from helpers.publishing.slides.decks import write_decks
 from helpers.publishing.slides.folder import LECTURES, copy_text
 from helpers.publishing.slides.slide import read_slides
+from helpers.publishing.slides.text import read_lecture
 
 TEXTS = sorted(LECTURES.glob("*.md"))
 SHORT = """\
@@ -175,6 +176,11 @@ def test_a_mistake_is_named_with_its_file_and_line(tmp_path, mistake, says):
         deck_of(tmp_path, f"## Slide\n\n{mistake}\n")
     assert says in str(error.value)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_heading_may_follow_any_kind_of_space(tmp_path):
+    (path := tmp_path / "talk.md").write_text("#\u00a0Talk\n##\tSlide\n", "utf-8")
+    assert [slide.heading for slide in read_lecture(path)] == ["Talk", "Slide"]
 
 
 def test_copying_the_text_keeps_an_edited_lecture(tmp_path):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from helpers.course import CourseError
 
-HEADING = re.compile(r"(#{1,2}) +(\S.*)")
+HEADING = re.compile(r"(#{1,2})\s+(\S.*)")
 DIRECTIVE = re.compile(r"@(\S*)\s*(.*)")
 COMMENT = re.compile(r"<!--.*-->")
 
