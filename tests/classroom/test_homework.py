@@ -34,9 +34,13 @@ def variant(course, problem, student_id):
 
 
 def key(course, student_id, written="Income does."):
+    """The key, with the problems solved in another way. Without `written`, as it stands."""
     course.main("key", "hw", student_id, "--to", "key.ipynb")
     notebook = Notebook(read_cells(course.root / "key.ipynb"))
     notebook.cells = [cell for cell in notebook.cells if "mark-scheme" not in cell["id"]]
+    for problem in ITEMS[:2] if written else ():
+        body = variant(course, problem, student_id).another_way
+        notebook.write(problem, problems.find(problem).as_code(body))
     return notebook.write("explain_distances", written) if written else notebook
 
 
@@ -56,7 +60,7 @@ def new_course(new_course):
 def course(new_course):
     course = new_course()
     assert "12 points, about 60 minutes" in course.main("assign", "hw", *ITEMS, "--title", "Flips and constants")
-    renamed = key(course, "ann")["my_flip"]["source"].replace("near", "close")
+    renamed = key(course, "ann")["my_flip"]["source"].replace("steps", "moves")
     handed_in = {
         "ann": key(course, "ann"),
         "untidy": key(course, " UN tidy").strip_metadata(ids=True),
@@ -109,6 +113,7 @@ def test_each_planted_copy_is_a_lead_and_nobody_else_is(course):
         ("Solves a classmate's variant", "salter, ann"),
         ("Solves a classmate's variant", "nameless, ann"),
         ("Solves a classmate's variant", "wrapper, ann"),
+        ("Answer like the worked solution", "model"),
         ("Written answer like the model answer", "model"),
         ("Written answer like a classmate's", "echo1, echo2"),
     }

@@ -1,5 +1,6 @@
 """Leads in a generated class of 200. Its answers are judged in this process, which is quicker than grading them."""
 
+import ast
 import random
 import re
 from dataclasses import replace
@@ -15,9 +16,11 @@ from helpers.classroom.authoring.item_cells import item_cells
 from helpers.classroom.leads.borrowed import borrowed_answers
 from helpers.classroom.leads.ids import foreign_ids
 from helpers.classroom.leads.work import StudentWork
+from helpers.classroom.leads.worked import copied_from
 from helpers.classroom.leads.written import matching_texts
 from helpers.classroom.sample_answers import attempt, in_own_words
 from helpers.course import mark_scheme
+from tests.answers import read_answers
 from tests.support.lessons import as_learner
 
 STUDENTS, SALT = [f"s{number:03}" for number in range(200)], "0123456789ab"
@@ -102,3 +105,38 @@ def test_text_without_spaces_is_compared_too():
     answers = {"a": long, "b": f"我认为{long}", "c": short, "d": short}
     (lead,) = matching_texts("why", "Why?", "", answers)
     assert lead.students == ("a", "b") and short in lead.evidence
+
+
+# Their statements give nearly all of the code, to be copied and mended.
+MENDED = ("my_leak", "my_repair")
+
+
+@pytest.mark.parametrize("problem", [*problems.every()], ids=lambda problem: problem.id)
+def test_a_worked_solution_is_a_lead_by_its_comments_or_its_length(problem):
+    variant = problem.for_student("ann", SALT)
+    copy = problem.as_code(variant.worked)
+    tree = ast.parse(copy)
+    names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
+    assigned = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    for node in names:
+        node.id += "_mine" * (node.id in assigned)
+    lines = [line for line in re.sub("#.*", "", variant.worked).splitlines() if line.strip()]
+    is_long = len(lines) >= 5 and problem.id not in MENDED
+    assert bool(copied_from(copy, variant)) == (is_long or "#" in copy)
+    assert bool(copied_from(ast.unparse(tree), variant)) == is_long
+
+
+@pytest.mark.parametrize("problem", [*problems.every()], ids=lambda problem: problem.id)
+def test_no_generated_answer_is_like_the_worked_solution(problem):
+    rng = random.Random(0)
+    for student in STUDENTS[:40]:
+        variant = problem.for_student(student, SALT)
+        assert not copied_from(attempt(problem, variant, rng.random() < 0.7, rng), variant)
+
+
+def test_no_stored_answer_is_like_the_worked_solution():
+    stored = [answer for answer in read_answers() if "variant" in answer]
+    assert sum(answer["kind"] == "right" for answer in stored) >= 30
+    for answer in stored:
+        variant = problems.find(answer["exercise"]).for_practice(answer["variant"])
+        assert not copied_from(answer["source"], variant), answer["source"]

@@ -8,6 +8,7 @@ from helpers.classroom.grading.variants import salts
 from helpers.classroom.leads.borrowed import borrowed_answers
 from helpers.classroom.leads.ids import foreign_ids, shared_ids
 from helpers.classroom.leads.work import StudentWork
+from helpers.classroom.leads.worked import worked_solutions
 from helpers.classroom.leads.written import matching_texts
 from helpers.classroom.lms.identities import group_copies
 from helpers.classroom.preprocessors import ExecuteConfined
@@ -27,6 +28,7 @@ def find_leads(all_works: list[StudentWork], pipeline: Pipeline) -> list[Lead]:
         works = [work for work in all_works if work.notebook == master.name]
         leads += [*shared_ids(works), *foreign_ids(works, pipeline.own_ids)]
         leads += borrowed_answers(works, salts(master), partial(_solves, pipeline))
+        leads += worked_solutions(works, salts(master))
         for question, above in questions(master.cells).items():
             answers = {w.student: w.written[question] for w in works if question in w.written}
             asked = " ".join(cell["source"] for cell in above)
