@@ -9,6 +9,7 @@ import sys
 import sysconfig
 import venv
 from pathlib import Path
+from zipfile import ZipFile
 
 import nbformat
 import pytest
@@ -72,6 +73,11 @@ def test_the_commands_work_outside_the_checkout(tmp_path, requirement):
     run(command, "assign", "hw", "my_flip", "explain_shape", cwd=home / "ma classe")
     run(command, "key", "hw", "élève", "--to", home / "clé.ipynb", cwd=home / "ma classe")
     run(command, "check", home / "clé.ipynb", cwd=home / "ma classe")
+    run(command, "gradescope", "hw", "--to", home / "correcteur é.zip", cwd=home / "ma classe")
+    # The remaining commands run on the wheel that the autograder carries.
+    with ZipFile(home / "correcteur é.zip") as autograder:
+        (packed,) = (name for name in autograder.namelist() if name.endswith(".whl"))
+        run(python, *install, autograder.extract(packed, tmp_path), cwd=tmp_path)
     (home / "reçus").mkdir()
     shutil.copy(solved, home / "reçus" / "sample élève.ipynb")
     run(command, "grade", LESSON, "--from", home / "reçus", cwd=home / "ma classe")

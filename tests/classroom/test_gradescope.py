@@ -4,6 +4,7 @@ import io
 import os
 import shutil
 import site
+import subprocess
 import sys
 import sysconfig
 import time
@@ -318,6 +319,17 @@ def test_the_scripts_run_on_linux_even_when_zipped_on_windows(course, tmp_path, 
             assert (script.create_system, script.external_attr >> 16) == (3, 0o100755)
             assert b"\r" not in archive.read(script)
         assert b"--kill-after=10 1080" in archive.read("run_autograder")
+
+
+def test_setup_closes_the_upload_and_refuses_an_old_python(course, tmp_path):
+    course.main("gradescope", HOMEWORK, "--to", autograder := tmp_path / "hw.zip")
+    made = Gradescope(autograder, tmp_path / "autograder", tmp_path / "opt")
+    upload = shutil.copyfile(autograder, tmp_path / "autograder.zip")
+    (tmp_path / "python3").symlink_to(shutil.which("false"))
+    environment = made.environment | {"PATH": f"{tmp_path}:{os.defpath}", "TMPDIR": tmp_path}
+    done = subprocess.run([made.source / "setup.sh"], env=environment, capture_output=True)
+    assert done.returncode == 1 and b"Ubuntu 22.04 or later" in done.stderr
+    assert upload.stat().st_mode & 0o077 == 0
 
 
 def test_the_libraries_that_an_assignment_imports_are_pinned_too():

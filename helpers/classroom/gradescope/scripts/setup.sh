@@ -9,6 +9,10 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export PIP_NO_CACHE_DIR=1 PIP_ROOT_USER_ACTION=ignore
 
+# The image's build unpacks the upload from here, and may leave it behind.
+upload=${TMPDIR:-/tmp}/autograder.zip
+if [ -f "$upload" ]; then chmod go= "$upload"; fi
+
 if ! python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))'; then
   echo "This needs python3, 3.10 or newer. Choose the base image Ubuntu 22.04 or later." >&2
   exit 1
