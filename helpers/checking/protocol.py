@@ -56,14 +56,14 @@ class _Reply:
         """Raises `TypeError` unless `data` could have come from `as_plain`."""
         reply = cls(**data)
         for name, value in data.items():
-            if (kind := _types_of(cls)[name]) is not Any and not isinstance(value, kind):
+            if (kind := cls._field_types()[name]) is not Any and not isinstance(value, kind):
                 raise TypeError(f"{name} is not of type {kind.__name__}")
         return reply
 
-
-@cache
-def _types_of(reply: Any) -> dict[str, Any]:
-    return {part.name: get_origin(part.type) or part.type for part in fields(reply)}
+    @classmethod
+    @cache
+    def _field_types(cls) -> dict[str, Any]:
+        return {part.name: get_origin(part.type) or part.type for part in fields(cls)}
 
 
 @dataclass(frozen=True)

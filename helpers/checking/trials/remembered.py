@@ -49,7 +49,7 @@ def _key(value: Any) -> Hashable:
         # The order in memory decides how a sum is rounded.
         return value.dtype.str, value.shape, value.strides, value.tobytes()
     if kind in PLAIN:
-        return kind, value
+        return kind.__qualname__, value
     if kind in (tuple, list) and len(value) <= MOST_VALUES:
         return kind, *map(_key, value)
     raise LookupError

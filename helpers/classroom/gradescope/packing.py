@@ -86,13 +86,14 @@ def _files(assignment: Assignment) -> dict[str, Path]:
 
 def _step_class(step: Any) -> type:
     found = import_item(step) if isinstance(step, str) else step
-    module = sys.modules.get(getattr(found, "__module__", ""))
-    if not isinstance(found, type) or getattr(module, found.__name__, None) is not found:
-        raise CourseError(
-            f"The preprocessor {found!r} cannot go into an autograder. Make it a class in a file "
-            f"of its own in the course folder, and name it in {CONFIG_FILE}."
-        )
-    return found
+    if isinstance(found, type):
+        importable = getattr(sys.modules.get(found.__module__), found.__name__, None)
+        if isinstance(importable, type) and importable is found:
+            return importable
+    raise CourseError(
+        f"The preprocessor {found!r} cannot go into an autograder. Make it a class in a file "
+        f"of its own in the course folder, and name it in {CONFIG_FILE}."
+    )
 
 
 def _own_modules(steps: list[type], root: Path) -> dict[str, Path]:

@@ -61,7 +61,9 @@ def graded(
     for_instructor: list[str],
 ) -> Entry:
     """The results of a notebook that ran without the questions' keys."""
-    hide, tests, remarks = HideTests(config=assignment.coursedir.config), [], [*for_student]
+    hide = HideTests(config=assignment.coursedir.config)
+    tests: list[Entry] = []
+    remarks = [*for_student]
     may_tell = True
     for master in assignment.masters:
         notebook, _ = hide.preprocess(outcome.notebooks[master.name], {})

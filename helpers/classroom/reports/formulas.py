@@ -3,7 +3,6 @@
 import html
 import re
 from functools import lru_cache
-from itertools import chain
 from typing import Any
 from xml.etree.ElementTree import tostring
 
@@ -76,7 +75,7 @@ def for_jupyter(page: str) -> str:
         written["style"] = "white-space: pre-wrap"
         for text in written.find_all(string=re.compile("\n")):
             first, *rest = str(text).split("\n")
-            text.replace_with(first, *chain(*((body.new_tag("br"), line) for line in rest)))
+            text.replace_with(first, *(p for line in rest for p in (body.new_tag("br"), line)))
     # MathJax looks for a formula within one run of text, so a sign in its own element starts none.
     for text in body.find_all(string=_STARTS_FORMULA):
         pieces: list[Any] = _STARTS_FORMULA.split(str(text))
