@@ -15,14 +15,20 @@ FIGURE_INCHES, FIGURE_DPI = (5, 2.2), 120
 
 def statement(draw: Draw) -> dict[str, str]:
     """The MIME bundle of a question with its choices. It holds nothing of the key."""
-    alt = " ".join(draw.alt.split())
+    alt = re.sub(r"[][$`]", "", " ".join(draw.alt.split()))
+    picture = f"![{alt}]({_data_url(draw.figure)})" if draw.figure else ""
+    return {"text/markdown": _around(picture, draw), "text/plain": plain_statement(draw)}
+
+
+def plain_statement(draw: Draw) -> str:
+    """The question with its figure in words."""
+    return _around(" ".join(draw.alt.split()), draw)
+
+
+def _around(figure: str, draw: Draw) -> str:
     above = [draw.stem, _table(draw.table), draw.listing and f"```python\n{draw.listing}\n```"]
     below = [draw.prompt, *(f"**{letter}.** {text}" for letter, text in draw.choices.items())]
-    picture = f"![{re.sub(r'[][$`]', '', alt)}]({_data_url(draw.figure)})" if draw.figure else ""
-    return {
-        "text/markdown": _paragraphs(*above, picture, *below),
-        "text/plain": _paragraphs(*above, alt, *below),
-    }
+    return _paragraphs(*above, figure, *below)
 
 
 def explanation(draw: Draw, response: Response | None, name: Callable[[Refutation], str]) -> str:

@@ -6,6 +6,7 @@ import pytest
 
 from helpers import problems
 from helpers.asking.reading import answer_line, key_text
+from helpers.asking.showing import statement
 from helpers.classroom.grading.concept_questions import draws_for
 from helpers.classroom.grading.variants import drawn_for
 from helpers.classroom.submissions.cells import KEY
@@ -98,3 +99,26 @@ def test_a_corrected_slip_is_no_lead_and_a_classmates_id_is(graded):
     assert "Not the student's own id (borrower)" in leads
     for honest in ("inside", "cleared", "calls", "added1", "halfway", "deleted", "curious"):
         assert honest not in leads
+
+
+def displayed(text):
+    """An output as an editor saves it that keeps no metadata."""
+    return [{"output_type": "display_data", "data": {"text/plain": text.splitlines(True)}, "metadata": {}}]
+
+
+def test_an_id_that_was_changed_after_the_work_is_flagged_by_the_saved_outputs(new_course):
+    course = new_course()
+    (course.root / "course_seed.txt").write_text(str(10**29))
+    course.main("assign", "hw", FIRST, SECOND, QUESTION)
+    hw = Master.read(notebook_path(course.root / "release", "hw"), "hw")
+    for student, solved_for in (("steady", "steady"), ("changed", "x9")):
+        notebook = solved(hw, student, solved_for)
+        notebook[f"{FIRST}_check"]["outputs"] = displayed(f"✓ {FIRST}: Right\nWell done.")
+        shown = statement(draws_for(hw, solved_for)[QUESTION])["text/plain"]
+        notebook[f"{QUESTION}_statement"]["outputs"] = displayed(shown)
+        course.hand_in(student, notebook, "hw")
+    course.main("grade", "hw", "--jobs", 1)
+    assert notes(course, "steady")["attention"] == []
+    other_draw, passed = notes(course, "changed")["attention"]
+    assert other_draw.startswith(f"{QUESTION} was saved showing another draw")
+    assert passed.startswith(f"{FIRST}_check fails here, but was saved as passed")

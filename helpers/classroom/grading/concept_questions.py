@@ -7,10 +7,10 @@ from typing import Any
 from helpers import catalogue
 from helpers.asking.marking import UNREADABLE, mark, receipt
 from helpers.asking.reading import answers_in
-from helpers.asking.showing import explanation
+from helpers.asking.showing import explanation, plain_statement
 from helpers.authoring import Draw, Question
 from helpers.classroom.grading import judge, variants
-from helpers.classroom.submissions import statements
+from helpers.classroom.submissions import saved_outputs, statements
 from helpers.classroom.submissions.cells import (
     TAKEN_FROM_ELSEWHERE,
     Notes,
@@ -28,6 +28,7 @@ from helpers.course import Cell
 # What may stand before an answer line in Markdown, or in a comment.
 MARKUP = re.compile(r"^[ \t#>*`-]++|[*`]++[ \t]*+$|\\(?=_)", re.MULTILINE)
 LONGEST_QUOTE = 60
+ID_CHANGED = "The id may have been changed after it was answered."
 
 Outputs = list[dict[str, Any]]
 
@@ -57,6 +58,9 @@ def check_outputs(
         verdict, response = receipt(key, draw, typed)
         if verdict.cause_kind == UNREADABLE:
             notes.flag(f"{key} scores 0. {verdict.summary}")
+        shown = notes.shown_at_home.get(key)
+        if typed and shown and shown != saved_outputs.digest(plain_statement(draw)):
+            notes.flag(f"{key} was saved showing another draw than the graded one. {ID_CHANGED}")
         if reveal and response is not None:
             verdict = mark(key, draw, response)
         found[key] = judge.as_outputs(verdict)

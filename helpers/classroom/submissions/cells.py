@@ -29,6 +29,8 @@ class Notes:
     repairs: list[list[str]] = field(default_factory=list)
     attention: list[str] = field(default_factory=list)
     passed_at_home: list[str] = field(default_factory=list)
+    # By concept question, a digest of the draw that the saved notebook showed.
+    shown_at_home: dict[str, str] = field(default_factory=dict)
     # The submission is graded again once the time limit is higher, or while a package is lacking.
     timed_out_at: int | None = None
     lacks_package: bool = False

@@ -131,7 +131,8 @@ def _best(
         return not is_helper, has_code, bool(answers[file]), is_copy, file not in lesser
 
     file = max(reversed(copies), key=rank)
-    notebook, notes = copies[file], Notes(passed_at_home=copies[file].passed)
+    notebook = copies[file]
+    notes = Notes(passed_at_home=notebook.passed, shown_at_home=notebook.shown)
     if _letters(Path(file).stem) != _letters(student) and file != f"{master.name}.ipynb":
         notes.repair("Notebook found under another name", escaping.text(file))
     same = {file, *helpers[file]}

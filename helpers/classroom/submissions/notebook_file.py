@@ -3,14 +3,12 @@
 import json
 import re
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from bs4 import UnicodeDammit
 
-from helpers.checking.verdict import Status, verdicts_in
-from helpers.classroom.submissions import escaping
+from helpers.classroom.submissions import escaping, saved_outputs
 from helpers.classroom.submissions.cells import SOLUTION_KEY, NotGraded, is_code, new_cell
 from helpers.classroom.submissions.files import MAX_FILE_BYTES, MEGABYTE
 from helpers.classroom.submissions.handout_cell import without_handout_cell
@@ -23,11 +21,12 @@ FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Office file", b"<": "a web
 
 @dataclass(frozen=True)
 class NotebookFile:
-    """A submitted notebook, reduced to what grading uses. `passed` were saved as right."""
+    """A submitted notebook, reduced to what grading uses, with what its saved outputs tell."""
 
     path: Path
     cells: list[Cell]
     passed: list[str]
+    shown: dict[str, str]
     is_solution: bool
     is_unicode: bool
 
@@ -54,13 +53,10 @@ def read_submitted(path: Path) -> NotebookFile:
     if sum(len(cell["source"]) for cell in cells if is_code(cell)) > MAX_CODE_CHARACTERS:
         raise NotGraded(f"has more than {MAX_CODE_CHARACTERS:,} characters of code")
     _make_ids_unique(cells)
-    outputs = (cell["outputs"] for cell in found if isinstance(cell.get("outputs"), list))
-    verdicts = verdicts_in(chain.from_iterable(outputs))
-    latest = {str(verdict.exercise): verdict.status for verdict in verdicts}
-    passed = [key for key in latest if latest[key] is Status.RIGHT and key.isidentifier()]
+    passed, shown = saved_outputs.passed_checks(found), saved_outputs.shown_questions(found)
     is_solution = SOLUTION_KEY in str(notebook.get("metadata"))
     is_unicode = "utf" in str(decoded.original_encoding)
-    return NotebookFile(path, cells, passed[:MAX_CELLS], is_solution, is_unicode)
+    return NotebookFile(path, cells, passed[:MAX_CELLS], shown, is_solution, is_unicode)
 
 
 def _make_ids_unique(cells: list[Cell]) -> None:
