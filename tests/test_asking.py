@@ -48,13 +48,21 @@ def test_a_letter_is_forgiven_its_form(typed):
 @pytest.mark.parametrize(
     ("typed", "number"),
     {
-        **dict.fromkeys(['"0.05"', "0,05", "0, 05", ".05", "1/20", "5 %", "5e-2", "0,050"], 0.05),
+        **dict.fromkeys(['"0.05"', "0,05", "0, 05", ".05", "1/20", "5 %", "5e-2", "0,050", "≈ .05", "~0.05"], 0.05),
         **dict.fromkeys(["\u22122,5", "- 2.5", "-5 / 2"], -2.5),
         **dict.fromkeys(["1 250 000", "1,250,000", "1\u202f250\u202f000"], 1_250_000),
     }.items(),
 )
 def test_a_number_is_forgiven_its_form(typed, number):
     assert meaning(typed, NUMBER) == number
+
+
+def test_a_letter_may_bring_the_text_of_its_own_choice_and_of_no_other():
+    draw = replace(NUMBER, tolerance=None)
+    draw.choices = {"A": "0.25", "B": "Line 2"}
+    assert [meaning(typed, draw) for typed in ("a) 0.25", "A. 0.25", "b: line 2")] == ["A", "A", "B"]
+    with pytest.raises(Unreadable):
+        meaning("b) 0.25", draw)
 
 
 def test_a_percent_sign_changes_nothing_where_a_percentage_is_asked_for():

@@ -15,7 +15,8 @@ LONGEST_ANSWER = 60
 LINE = re.compile(r"^([ \t]*+)(\w++)[ \t]*+=(.*)$", re.MULTILINE)
 QUOTES = re.compile("[\"'`\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb]")
 MINUS = re.compile("[\u2212\u2010-\u2014]")
-LETTER = re.compile(r"[(\[]? ?([A-Z]) ?[)\]]? ?\.?")
+LETTER = re.compile(r"[(\[]? ?([A-Z])\b ?[)\]]? ?[.:]? ?(.*)")
+ROUGHLY = re.compile(r"^(?:[≈~]|ABOUT) ?")
 SPACED_SIGN = re.compile(r" ?([-+/.,%]) ?")
 DECIMAL = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:E[-+]?\d+)?")
 # The lookahead leaves out "50,000", whose one comma may be a decimal comma.
@@ -87,14 +88,17 @@ def key_text(draw: Draw) -> str:
 
 
 def _letter(text: str, draw: Draw) -> str:
+    """A letter, alone or before the text of that same choice."""
     found = LETTER.fullmatch(text)
     if not found or found[1] not in draw.choices:
+        raise ValueError(text)
+    if found[2] not in ("", draw.choices[found[1]].upper()):
         raise ValueError(text)
     return found[1]
 
 
 def _number(text: str, draw: Draw) -> float:
-    text = SPACED_SIGN.sub(r"\1", text)
+    text = SPACED_SIGN.sub(r"\1", ROUGHLY.sub("", text))
     top, slash, bottom = text.removesuffix("%").partition("/")
     number = _decimal(top) / (_decimal(bottom) if slash else 1)
     if not math.isfinite(number):

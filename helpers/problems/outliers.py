@@ -111,8 +111,8 @@ def _constant_variant(rng: Rng, problem_id: str, families: tuple[Family, ...]) -
 
             The feature goes through `RobustScaler(quantile_range=({low}, high))`, which centres on the median.
             Write `{problem_id}(high)`, for a percentage `high` above 50 and below 100. Return three numbers, exactly
-            and with no sampling: the scaler's $a$, its $b$, and the feature's standard deviation afterwards.
-            Any library.""",
+            and with no sampling: the centre $a$ that the scaler subtracts, the scale $b$ that it divides by, and the
+            feature's standard deviation afterwards. Any library.""",
         cases=cases,
         solution=constants,
         hints=(

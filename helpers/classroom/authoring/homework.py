@@ -13,25 +13,25 @@ from helpers.classroom.submissions.shown_points import counted
 from helpers.course import Cell
 from helpers.exercises import editions
 
-DIRECTIONS = "Run the cells from the top. Save this notebook before you hand it in."
+DIRECTIONS = "Run the cells from the top. Save this notebook, and hand in its `.ipynb` file."
 FOR_QUESTIONS = """\
 Answer a question with a letter or a number. Type it between the quotes in the cell below the \
 question, and run that cell. In JupyterLab you can also click a letter. That line, as you save it, \
 is your answer. The notebook says what is recorded, and your feedback whether it is right."""
 FOR_CODE = """\
 Run the cells from the top. Where a cell says `raise NotImplementedError()`, put your own code in \
-its place, and run the check below it. Your work is graded by the same checks, on fresh inputs \
+its place, and run the check below it. Your code is graded by the same checks, on fresh inputs \
 too. For a nudge, run `hint("{first}")` in a new cell, with the name of the part that you are on. \
-Save this notebook before you hand it in.
+Save this notebook, and hand in its `.ipynb` file.
 
 "NumPy only" means plain Python and NumPy, without scikit-learn or SciPy. An input that has a \
 shape is a NumPy array, even where an example writes it as a list, and it may hold whole numbers."""
 ASK_FOR_ID = """\
 ## Your student id
 
-Each student gets their own {things}, so a classmate's answers will not fit yours. Type your id \
-between the quotes below, as in `student_id = "ab123"`, and run the cell. Capitals and spaces do \
-not matter. Check it before you start: another id gives other {things}."""
+Each student gets their own {things}, so a classmate's answers will not fit yours. Type the id \
+that your instructor asked for between the quotes below, as in `student_id = "ab123"`, and run the \
+cell. Capitals and spaces do not matter. Check it before you start: another id gives other {things}."""
 
 
 def size(items: list[Any]) -> str:
