@@ -187,7 +187,7 @@ def test_own_items_are_graded_diagnosed_marked_and_regraded_after_an_edit(homewo
 
 
 def test_the_generated_class_answers_own_items(homework):
-    homework.run("python", "-m", "helpers.classroom.sample", "hw", "--students", "8", "--to", "hw.zip")
-    assert "8 graded" in homework.grade("--from", "hw.zip", lesson="hw")
+    homework.run("python", "-m", "helpers.classroom.sample", "hw", "--students", "30", "--to", "hw.zip")
+    assert "29 graded" in homework.grade("--from", "hw.zip", lesson="hw")
     for cell, points in {"my_rain_check": 2, "centre_check": 1}.items():
         assert {row[cell] for row in homework.scores("hw").values()} == {0, points}

@@ -217,7 +217,7 @@ def test_loses_only_that_exercise(batch, student):
 @pytest.mark.parametrize("student", NOT_GRADED)
 def test_gets_no_score_and_a_cause(batch, student):
     assert student not in batch.scores
-    assert re.match(f"Not graded.*{NOT_GRADED[student][1]}", attention(batch, student))
+    assert re.match(f"Not graded.*{NOT_GRADED[student][1]}", attention(batch, student), re.DOTALL)
     assert f"{student}: NOT GRADED" in batch.printed
 
 

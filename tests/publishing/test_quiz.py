@@ -1,5 +1,6 @@
 """`scaling-course quiz`: what it writes, read back, and what it refuses."""
 
+import errno
 import io
 import re
 from pathlib import Path
@@ -265,10 +266,11 @@ def test_a_failed_write_leaves_what_was_there(course, monkeypatch):
     write_bytes = Path.write_bytes
 
     def disk_fills(path, content):
-        if path.name != "q_key.pdf":
+        has_room = (course.root / "q.pdf").read_bytes() == b"earlier" or content == b"earlier"
+        if has_room:
             return write_bytes(path, content)
         write_bytes(path, content[:10])
-        raise OSError("No space left")
+        raise OSError(errno.ENOSPC, "No space left")
 
     monkeypatch.setattr(Path, "write_bytes", disk_fills)
     assert "No space left" in course.main("quiz", "mid", "ask_moment", "--to", "q.pdf", status=2)

@@ -91,7 +91,8 @@ class LabView:
     def pixels(self):
         return self.picture.evaluate(
             """async image => {
-                await image.decode();
+                // The kernel's picture may arrive just then, which cancels the decoding.
+                await image.decode().catch(() => image.decode());
                 const canvas = Object.assign(document.createElement("canvas"), {width: 900, height: 450});
                 canvas.getContext("2d").drawImage(image, 0, 0);
                 return canvas.toDataURL();

@@ -68,10 +68,10 @@ def _lines(code: str) -> list[Line]:
     depth = 0
     for text in NUMBER.sub("0", COMMENT.sub("", code)).replace("'", '"').splitlines():
         lines[-1] += map(_shape, TOKEN.findall(text))
-        # A formatter may spread one line over several, and end it with a comma.
+        # A formatter may spread one line over several, and add a comma or parentheses.
         depth = max(depth + sum(map(text.count, "([{")) - sum(map(text.count, ")]}")), 0)
         lines += [[]] if not depth else []
-    return [tuple(token for token in line if token != ",") for line in lines if line]
+    return [tuple(token for token in line if token not in ",()") for line in lines if line]
 
 
 def _shape(token: str) -> str:
