@@ -57,10 +57,10 @@ def test_a_number_is_forgiven_its_form(typed, number):
     assert meaning(typed, NUMBER) == number
 
 
-def test_a_letter_may_bring_the_text_of_its_own_choice_and_of_no_other():
+def test_a_choice_is_named_by_its_letter_its_text_or_both_if_they_agree():
     draw = replace(NUMBER, tolerance=None)
     draw.choices = {"A": "0.25", "B": "Line 2"}
-    assert [meaning(typed, draw) for typed in ("a) 0.25", "A. 0.25", "b: line 2")] == ["A", "A", "B"]
+    assert [meaning(typed, draw) for typed in ("a) 0.25", "0.25", "B. Line 2", "line 2")] == [*"AABB"]
     with pytest.raises(Unreadable):
         meaning("b) 0.25", draw)
 

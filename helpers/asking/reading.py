@@ -88,13 +88,13 @@ def key_text(draw: Draw) -> str:
 
 
 def _letter(text: str, draw: Draw) -> str:
-    """A letter, alone or before the text of that same choice."""
+    """The choice that is named by its letter, its text, or both."""
+    texts = {letter: choice.upper() for letter, choice in draw.choices.items()}
     found = LETTER.fullmatch(text)
-    if not found or found[1] not in draw.choices:
-        raise ValueError(text)
-    if found[2] not in ("", draw.choices[found[1]].upper()):
-        raise ValueError(text)
-    return found[1]
+    if found and found[1] in texts and found[2] in ("", texts[found[1]]):
+        return found[1]
+    (letter,) = (letter for letter, choice in texts.items() if choice == text)  # Or a ValueError.
+    return letter
 
 
 def _number(text: str, draw: Draw) -> float:

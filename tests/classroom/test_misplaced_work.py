@@ -259,3 +259,11 @@ def test_an_id_alone_is_no_answer(master, tmp_path):
 def test_a_blank_answer_beside_a_file_that_may_hold_it_is_flagged(master, tmp_path, file):
     files = {"hw.ipynb": started(master).write("my_flip", "def my_flip(factor): return 1")}
     assert f"Look in {file}," in chosen(master, tmp_path, files | {file: CODE.encode()})[1]
+
+
+@pytest.mark.parametrize(("text", "is_flagged"), [("See the attached document.", True), (f"{WORDS}. {ABOUT}", False)])
+def test_a_written_answer_that_may_only_point_to_a_document_is_flagged(master, tmp_path, text, is_flagged):
+    notebook = started(master).write("my_scaler", CODE).write("my_flip", "def my_flip(factor): return 1")
+    notebook.write(CHOICE, f'{CHOICE} = "A"').write(FIRST, text).write(SECOND, "Trees only compare values. " * 6)
+    remarks = chosen(master, tmp_path, {"hw.ipynb": notebook, "essay.docx": b"PK"})[1]
+    assert (f"Very short in the notebook: {FIRST}. Look in essay.docx" in remarks) == is_flagged

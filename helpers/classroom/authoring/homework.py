@@ -17,7 +17,8 @@ DIRECTIONS = "Run the cells from the top. Save this notebook, and hand in its `.
 FOR_QUESTIONS = """\
 Answer a question with a letter or a number. Type it between the quotes in the cell below the \
 question, and run that cell. In JupyterLab you can also click a letter. That line, as you save it, \
-is your answer. The notebook says what is recorded, and your feedback whether it is right."""
+is your answer. The notebook only says what is recorded. You learn whether it is right from your \
+feedback."""
 FOR_CODE = """\
 Run the cells from the top. Where a cell says `raise NotImplementedError()`, put your own code in \
 its place, and run the check below it. Your code is graded by the same checks, on fresh inputs \

@@ -54,7 +54,7 @@ class Recorder:
             self._withdraw(student, row)
             row = None
         else:
-            row = row or self._new_row(student)
+            row = row or self._new_row(outcome)
             self._save(outcome, row)
         if changes := _changes(before, _scores(row)):
             self._tell(f"Changed: {student}: {changes}")
@@ -63,14 +63,19 @@ class Recorder:
             self._move_notebooks(student)
         return Receipt(row, changes, self._held_file(student).exists())
 
-    def _new_row(self, student: str) -> SubmittedAssignment:
-        """Add a blank submission. Unlike `Gradebook.add_submission`, this does not commit."""
+    def _new_row(self, outcome: GradingOutcome) -> SubmittedAssignment:
+        """Add a submission with its scores. Unlike `Gradebook.add_submission`, this does not commit."""
+        student = outcome.student
         row = SubmittedAssignment(assignment_id=self._entry.id, student_id=student)
         self._db.add_all([row, self._db.get(Student, student) or Student(id=student)])
         for notebook in self._entry.notebooks:
             part, tasks = SubmittedNotebook(notebook_id=notebook.id), notebook.task_cells
-            part.grades = [Grade(cell_id=cell.id) for cell in notebook.grade_cells + tasks]
-            part.comments = [Comment(cell_id=cell.id) for cell in notebook.solution_cells + tasks]
+            points, comments = outcome.scores.get(notebook.name, ({}, {}))
+            for cell in notebook.grade_cells + tasks:
+                score = points.get(cell.name)
+                part.grades.append(Grade(cell_id=cell.id, auto_score=score, needs_manual_grade=score is None))
+            for cell in notebook.solution_cells + tasks:
+                part.comments.append(Comment(cell_id=cell.id, auto_comment=comments.get(cell.name)))
             row.notebooks.append(part)
         return row
 

@@ -88,6 +88,10 @@ class CallResults(msgspec.Struct, tag=True):
     ran_solutions: bool = False
 
 
+class BlackBox(int):
+    """Stands in an order for the grader's black box with this number."""
+
+
 class CallBack(msgspec.Struct, tag=True):
     """Asks the grader to call a black box. The answer is the result and the exception."""
 

@@ -213,5 +213,6 @@ class _OrderUnpickler(pickle.Unpickler):
         super().__init__(io.BytesIO(message))
         self._black_box = black_box
 
-    def persistent_load(self, number: int) -> Any:
-        return self._black_box(number)
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name)
+        return self._black_box if found is messages.BlackBox else found

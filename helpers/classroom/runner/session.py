@@ -42,11 +42,12 @@ class _OrderPickler(pickle.Pickler):
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
         self._boxes = boxes
 
-    def persistent_id(self, value: Any) -> int | None:
+    def reducer_override(self, value: Any) -> Any:
+        # Unlike `persistent_id`, this is not called for each number and string of an order.
         if not is_given(value):
-            return None
+            return NotImplemented
         self._boxes.append(value)
-        return len(self._boxes) - 1
+        return messages.BlackBox, (len(self._boxes) - 1,)
 
 
 def pickled(order: Any, boxes: list[Callable[..., Any]]) -> bytes:

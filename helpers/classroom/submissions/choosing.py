@@ -18,6 +18,7 @@ from helpers.classroom.submissions.files import EXCHANGE_FILES, files_in
 from helpers.classroom.submissions.master import CLEARLY_CLOSER, Master, Similarity
 from helpers.classroom.submissions.notebook_file import NotebookFile, read_submitted
 from helpers.classroom.submissions.rebuild import answer_texts
+from helpers.classroom.submissions.stray_text import PARAGRAPH, words
 from helpers.course import Cell
 
 MOST_LISTED = 5
@@ -38,6 +39,8 @@ class ChosenFile:
     is_answered: bool = False
     # The answer cells that were left blank.
     blank: list[str] = field(default_factory=list)
+    # The written answers that are so short that they may only point to another file.
+    brief: list[str] = field(default_factory=list)
 
 
 def choose(
@@ -90,10 +93,10 @@ def choose(
 def _flag_work_beside(
     master: Master, chosen: ChosenFile, files: dict[str, Path], code: str
 ) -> None:
-    """Flag blank answers that may be in a document, or in a script that the notebook never runs."""
+    """Flag answers that may be in a document, or in a script that the notebook never runs."""
     wanted = frozenset().union(*(master.provides[cell] for cell in chosen.blank))
     found = []
-    for file, path in files.items() if chosen.blank else ():
+    for file, path in files.items() if chosen.blank or chosen.brief else ():
         is_script = path.suffix.lower() == ".py" and path.stat().st_size <= LONGEST_SCRIPT
         if is_script and not re.search(rf"(?:import|from|run) .*{re.escape(path.stem)}", code):
             if statements.defined(path.read_text("utf-8", "replace")) & wanted:
@@ -101,8 +104,9 @@ def _flag_work_beside(
         elif DOCUMENT.search(file):
             found.append(file)
     if found:
-        blank, listed = (", ".join(names[:MOST_LISTED]) for names in (chosen.blank, found))
-        remark = f"Blank in the notebook: {blank}. Look in {listed}, which was not graded."
+        which, how = (chosen.blank, "Blank") if chosen.blank else (chosen.brief, "Very short")
+        cells, listed = (", ".join(names[:MOST_LISTED]) for names in (which, found))
+        remark = f"{how} in the notebook: {cells}. Look in {listed}, which was not graded."
         chosen.notes.flag(escaping.text(remark))
 
 
@@ -162,7 +166,9 @@ def _best(
     if is_answered and (lacking := _never_asked(master, notebook.cells, blank)):
         remark = f"may be another version of this assignment: it lacks {', '.join(lacking)}."
         notes.flag(escaping.text(f"{file} {remark}"))
-    return ChosenFile(notebook.cells, notebook.path, notes, is_answered, blank)
+    written = {name(cell) for cell in master.cells if not is_code(cell)}
+    brief = [cell for cell, text in answers[file].items() if cell in written and len(words(text)) < PARAGRAPH]
+    return ChosenFile(notebook.cells, notebook.path, notes, is_answered, blank, brief)
 
 
 def _never_asked(master: Master, cells: list[Cell], blank: list[str]) -> list[str]:

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from helpers.course import Cell
@@ -15,6 +15,7 @@ EARLIER_LINES = Path(__file__).with_name("earlier_lines.txt")
 ALIKE, FEWEST_NEW_WORDS = 0.6, 4
 
 
+@lru_cache(1024)
 def squeeze(source: str) -> str:
     """A text without the spacing that editors change."""
     return " ".join(source.split())
