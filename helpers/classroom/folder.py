@@ -58,6 +58,10 @@ class AssignmentFolders:
     def feedback(self, student: str) -> Path:
         return self.folder(self.coursedir.feedback_directory, student)
 
+    def dates(self, student: str) -> Path:
+        """The record of when each of a student's notebooks was handed in."""
+        return Path(self.coursedir.root, "intake", "dates", self.name, f"{student}.json")
+
     @property
     def class_list(self) -> Path:
         """The copy of the LMS's sheet that `grade --roster` keeps."""

@@ -16,7 +16,8 @@ from helpers.classroom.folder import AssignmentFolders
 from helpers.classroom.lms import intake
 from helpers.classroom.lms.download import MAX_STUDENT_FILES
 from helpers.classroom.lms.intake import collect
-from helpers.classroom.submissions.files import MAX_FILE_BYTES
+from helpers.classroom.submissions.dates import oldest_first, read_dates
+from helpers.classroom.submissions.files import MAX_FILE_BYTES, files_in
 from helpers.course import CourseError
 
 LESSON = "03_distances"
@@ -333,6 +334,20 @@ def test_a_resubmission_is_the_newest_whatever_its_date(course, date):
     course.take({name: "first"}, APRIL)
     course.take({name: "second"}, date)
     assert course.snapshot() == before
+
+
+@pytest.mark.parametrize("second_name", ["a.ipynb", "a-1.ipynb"])
+@pytest.mark.parametrize("backwards", [False, True])
+def test_the_order_of_handing_in_outlasts_a_copy_that_loses_the_dates(course, second_name, backwards):
+    course.take({"onesample_101_1_a.ipynb": "first"}, MARCH)
+    course.take({f"onesample_101_2_{second_name}": "second"}, APRIL)
+    folders = AssignmentFolders(LESSON, course.coursedir)
+    files = files_in(folders.submitted("onesample_101"))
+    for date, file in enumerate(sorted(files, reverse=backwards)):
+        os.utime(files[file], (2e9 + date, 2e9 + date))
+    course.take({f"onesample_101_2_{second_name}": "second"}, APRIL)
+    order = oldest_first(files, read_dates(folders.dates("onesample_101")))
+    assert [files[file].read_text() for file in order] == ["first", "second"]
 
 
 def test_a_student_can_go_back_to_an_earlier_version(course):

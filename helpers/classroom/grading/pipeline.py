@@ -34,6 +34,7 @@ from helpers.classroom.submissions.cells import (
     notes_of,
 )
 from helpers.classroom.submissions.choosing import ChosenFile, choose
+from helpers.classroom.submissions.dates import read_dates
 from helpers.classroom.submissions.files import (
     MAX_FILE_BYTES,
     TIMESTAMP,
@@ -115,7 +116,8 @@ class Pipeline:
         except ValueError as error:
             raise CourseError(str(error)) from None
         handed_in = folder_digest(submitted)
-        chosen = choose(submitted, student, assignment.masters, assignment.other_masters)
+        dates = read_dates(assignment.dates(student))
+        chosen = choose(submitted, student, assignment.masters, assignment.other_masters, dates)
         cells = [file.cells for file in chosen]
         current = fingerprint((self._fingerprint, handed_in, cells, *warnings))
 

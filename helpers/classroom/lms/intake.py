@@ -14,6 +14,7 @@ from helpers.classroom.lms.senders import recognise
 from helpers.classroom.lms.store import store, time_in
 from helpers.classroom.lms.system import KnownNames, Upload
 from helpers.classroom.lms.unpack import Unpacker
+from helpers.classroom.submissions.dates import dates_in, record_dates
 from helpers.classroom.submissions.files import MEGABYTE, TIMESTAMP
 from helpers.course import CourseError
 
@@ -52,7 +53,9 @@ def collect(download: Path, folders: AssignmentFolders) -> Intake:
             with TemporaryDirectory(dir=root / "intake") as scratch:
                 unpacker = Unpacker(student, Path(scratch))
                 unpacker.take(own)
+                before = dates_in(folders.submitted(student))
                 remarks = [*store(unpacker.files, folders.submitted(student))]
+            record_dates(folders.dates(student), before, dates_in(folders.submitted(student)))
             remarks += _warnings(own, due_dates.get(folders.name), folders.submitted(student))
             unpacked_size += unpacker.size
             notices += unpacker.notices + [Notice(file, cause, student) for file, cause in remarks]

@@ -1,7 +1,6 @@
 """Put a student's files in their folder, so the newest work is dated last and nothing is lost."""
 
 import os
-import re
 import shutil
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -12,6 +11,7 @@ from helpers.classroom.lms.download import SECOND, is_notebook
 from helpers.classroom.lms.names import portable
 from helpers.classroom.lms.plain import Plain
 from helpers.classroom.lms.unpack import Unpacked
+from helpers.classroom.submissions.dates import REPLACED
 from helpers.classroom.submissions.files import TIMESTAMP, digest
 from helpers.classroom.submissions.timestamp import read_timestamp
 from helpers.whole_files import write_whole
@@ -126,5 +126,5 @@ def _modified_ns(path: Path) -> int:
 
 def _version(content: Path, place: Path) -> tuple[str, str]:
     """What identifies a file: a notebook's content, or another file's content and name."""
-    name = "" if is_notebook(place.name) else re.sub(r" \(earlier \d+\)", "", str(place))
+    name = "" if is_notebook(place.name) else REPLACED.sub("", str(place))
     return digest(content), name

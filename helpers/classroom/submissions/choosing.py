@@ -14,6 +14,7 @@ from helpers.classroom.submissions.cells import (
     name,
     nbgrader_meta,
 )
+from helpers.classroom.submissions.dates import Dates, oldest_first
 from helpers.classroom.submissions.files import EXCHANGE_FILES, files_in
 from helpers.classroom.submissions.master import CLEARLY_CLOSER, Master, Similarity
 from helpers.classroom.submissions.notebook_file import NotebookFile, read_submitted
@@ -44,7 +45,7 @@ class ChosenFile:
 
 
 def choose(
-    folder: Path, student: str, masters: Sequence[Master], others: Sequence[Master]
+    folder: Path, student: str, masters: Sequence[Master], others: Sequence[Master], dates: Dates | None = None
 ) -> list[ChosenFile]:
     """Choose a file for each of an assignment's `masters`. `others` are the rest of the course."""
     copies: dict[str, dict[str, NotebookFile]] = {master.name: {} for master in masters}
@@ -53,7 +54,7 @@ def choose(
     suspects: dict[str, str] = {}
     has_solutions = False
     files = files_in(folder, EXCHANGE_FILES)
-    for file in sorted(files, key=lambda file: files[file].stat().st_mtime):
+    for file in oldest_first(files, dates or {}):
         may_hold_work = bool(MEANT_AS_WORK.search(file))
         try:
             notebook = read_submitted(files[file])
