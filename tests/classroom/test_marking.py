@@ -107,7 +107,7 @@ def test_markers_get_whole_questions_and_answers_stay_text(course):
     ]
     shown = {row[1]: row[3] for row in body}
     assert shown == {"'007": "'=1+1", "'7": ANSWERS["7"], "'1-2": "'3/4", "ann": "'- a list"}
-    assert {row[-1] for row in body} == {"Why?"}
+    assert [row[-1] for row in body] == [f"Why?\n({row[0]})" for row in body]
 
 
 def test_an_even_share_and_no_sheet_is_overwritten(course):
@@ -242,6 +242,15 @@ def with_keys_left_behind(rows, one, other):
 def test_a_sheet_sorted_without_its_keys_is_refused(course, marked, deleted, pair):
     save(without(with_keys_left_behind(marked, *pair), *deleted))
     with pytest.raises(CourseError, match="(?s)row .* of another key.*sorted without its Key"):
+        read()
+    assert given(course) == {}
+
+
+def test_a_sort_that_leaves_the_marks_behind_is_refused(course, marked):
+    headings, *body = marked
+    left = [row[:4] for row in reversed(body)]
+    save([headings, *(start + row[4:] for start, row in zip(left, body, strict=True))])
+    with pytest.raises(CourseError, match="(?s)ends in another key.*sorted without its columns on the right"):
         read()
     assert given(course) == {}
 

@@ -9,6 +9,7 @@ from helpers.classroom.lms.sheet import Sheet, points, tidy
 from helpers.classroom.marking.answers import Answer, Question
 from helpers.classroom.marking.record import Marking, Point, Record, place_of
 from helpers.classroom.marking.rows import FilledRow, Owners, doubts, filled_rows
+from helpers.classroom.marking.sheets import ASKED
 from helpers.classroom.reports.results import awaits_mark
 from helpers.course import CourseError
 
@@ -18,6 +19,10 @@ _SORTED_APART = (
     "was probably sorted without its Key column. Undo that sort. Or, if each mark is still beside "
     "the answer that it is for, empty the cells below the heading Key: the rows then go by their "
     "Student, Question and Answer."
+)
+_MARKS_LEFT_BEHIND = (
+    "was probably sorted without its columns on the right. Undo that sort. Or, if each mark is still "
+    f'beside the answer that it is for, delete the column "{ASKED}".'
 )
 
 
@@ -41,6 +46,8 @@ def read_marks(
         answer = reader.by_place[place_of(key)]
         if marking.mark is not None and answer.grade.manual_score not in (None, marking.mark):
             lines.append(f"Changed: {answer}: {answer.grade.manual_score:g} -> {marking.mark:g}")
+        if last_comments.get(place_of(key)) and not marking.comment:
+            lines.append(f"Changed: {answer}: the earlier comment is removed, as this row has none")
         _save(answer, marking, last_comments.get(place_of(key), ""))
     left = sum(awaits_mark(answer.grade) for answer in answers)
     with record.writing(reader.earlier | reader.new):
@@ -87,6 +94,9 @@ class _Reader:
         if headings := self._owners.misplaced(row, answer):
             self._advice[f"{sheet.path} {_SORTED_APART}"] = None
             raise _RowError(f"It has the {' and '.join(headings)} of another key.")
+        if row.second_key not in ("", row.key):
+            self._advice[f"{sheet.path} {_MARKS_LEFT_BEHIND}"] = None
+            raise _RowError(f'Its "{ASKED}" ends in another key.')
         if _SPREADSHEET_ERROR.fullmatch(row.comment):
             advice = "Start it with a letter."
             raise _RowError(f"The spreadsheet turned the comment into {row.comment}. {advice}")

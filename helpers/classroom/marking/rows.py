@@ -5,10 +5,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from helpers.classroom.lms.sheet import Row, Sheet, cell, identifier, points, tidy
 from helpers.classroom.marking.answers import Answer
 from helpers.classroom.marking.sheets import (
+    ASKED,
     COMMENT,
     KEY,
     NOT_THIS_QUESTION,
@@ -44,10 +46,12 @@ class FilledRow:
     boxes: dict[str, list[str]]
     comment: str
     shown: dict[str, str]
+    # The key again, from the last column. Sheets of version 2 have none there.
+    second_key: str
 
 
 def filled_rows(sheet: Sheet) -> Iterator[FilledRow]:
-    key_column, comment_column = sheet.find(KEY), sheet.find(COMMENT)
+    key_column, comment_column, asked_column = map(sheet.find, (KEY, COMMENT, ASKED))
     shown_columns, columns = {name: sheet.find(name) for name in SHOWN}, _point_columns(sheet)
     for position, row in enumerate(sheet.rows):
         key = tidy(cell(row, key_column))
@@ -58,7 +62,8 @@ def filled_rows(sheet: Sheet) -> Iterator[FilledRow]:
         comment = re.sub(r"^'(?=[-=+@])", "", re.sub(r"\r\n?", "\n", cell(row, comment_column)))
         if comment or any(map(any, boxes.values())):
             shown = {name: text for name, n in shown_columns.items() if (text := cell(row, n))}
-            yield FilledRow(sheet.row_number(position), key, boxes, comment, shown)
+            *_, second_key = "", *_KEY_SHAPE.findall(cell(row, asked_column))
+            yield FilledRow(sheet.row_number(position), key, boxes, comment, shown, second_key)
 
 
 def _point_columns(sheet: Sheet) -> dict[str, list[int]]:
@@ -117,17 +122,19 @@ def doubts(sheet: Sheet, rows: list[FilledRow]) -> Iterator[str]:
         )
     for question in rows[0].boxes if rows else ():
         own = [row for row in rows if any(row.boxes[question])]
-        columns = zip(*(map(points, row.boxes[question]) for row in own), strict=True)
+        marks = [tuple(points(box) or 0 for box in row.boxes[question]) for row in own]
+        # A sort by one column, or by all of them in turn.
+        orders = [*zip(*marks, strict=True), marks]
         # A sheet is written in the order of its keys, which has nothing to do with the marks.
         is_as_written = [row.key for row in own] == sorted(row.key for row in own if row.key)
-        if is_as_written and any(_looks_sorted([mark or 0 for mark in each]) for each in columns):
+        if is_as_written and any(_looks_sorted([*each]) for each in orders):
             yield (
                 f"Warning: in {sheet.path}, the marks for {question} are in order, but the rows "
                 "were not sorted. If only the marks were, undo that and read the sheet again."
             )
 
 
-def _looks_sorted(marks: list[float]) -> bool:
+def _looks_sorted(marks: list[Any]) -> bool:
     ties = math.prod(map(math.factorial, Counter(marks).values()))
     is_in_order = sorted(marks) in (marks, marks[::-1])
     return is_in_order and 2 * ties / math.factorial(len(marks)) < _CHANCE_OF_ORDER

@@ -25,6 +25,7 @@ from helpers.course import CourseError
 from helpers.whole_files import write_whole
 
 KEY, COMMENT, NOT_THIS_QUESTION = "Key", "Comment", "n/a"
+ASKED = "What was asked"
 SHOWN = ("Student", "Question", "Answer")
 # Once tidied, the start of a heading that `_headings` writes.
 POINT_HEADING = re.compile(r"point (?P<number>\d+) of (?P<question>.+?) \(.*")
@@ -128,12 +129,14 @@ def _sheet(answers: list[Answer]) -> bytes:
     """A CSV file with a row for each answer, and a column for each line of a mark scheme."""
     asked = list(dict.fromkeys(answer.question for answer in answers))
     points = chain(*map(_headings, asked))
-    rows = [[KEY, *SHOWN, *points, COMMENT, "What was asked"]]
+    rows = [[KEY, *SHOWN, *points, COMMENT, ASKED]]
     columns = [question for question in asked for _ in range(question.columns)]
     for answer in answers:
         boxes = ["" if question == answer.question else NOT_THIS_QUESTION for question in columns]
         shown = shown_for(answer).values()
-        rows.append([answer.key, *shown, *boxes, "", _as_text(_fitting(answer.asked.lstrip("# ")))])
+        # With the key on both sides of the marks, a sort that leaves the marks behind shows.
+        asked_here = f"{_fitting(answer.asked.lstrip('# '))}\n({answer.key})"
+        rows.append([answer.key, *shown, *boxes, "", _as_text(asked_here)])
     return csv_for_excel(rows)
 
 
