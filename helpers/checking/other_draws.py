@@ -17,7 +17,7 @@ from helpers.checking.verdict import Status, Verdict
 SEEDS = range(2, 10)
 # No further draw is tried once the answer has taken this much processor time.
 MOST_SECONDS = 1.0
-ALSO_FAILS = "It fails on hidden inputs, and also on this one from another draw."
+ALSO_FAILS = "Grading tries more inputs than your check did, and it fails on some, such as the one below."
 NONE_FAILS = (
     f"{FRESH_FAILURE} Those inputs stay hidden, and it passed on all {{count}} others that were "
     "tried, so there is no failing input to show."

@@ -107,7 +107,7 @@ def test_the_report_groups_causes_by_kind():
         ["5", "no cause found", "spread (5)"],
     ]
     assert rows(page, "mistakes") == [
-        ["3", "spread", f"For example: Look at {LINE}1."],
+        ["3", "spread", "Of one kind, such as: " + " ".join(f"Look at {LINE}{n}." for n in "123")],
         ["2", "spread", "You took the a."],
         ["1", "centre", "Look."],
         ["1", "spread", "You took the b."],

@@ -105,7 +105,7 @@ def _from_sheet(results: ClassResults, present: set[str]) -> ClassList:
         # The members of a group have a row each.
         if who not in enrolled:
             if line.late:
-                found.late[who] = line.late + _by_own_dates(who, results)
+                found.late[who] = line.late + results.by_own_dates(who)
             for remark in remarks:
                 found.attention[who].append(remark)
         enrolled.add(who)
@@ -113,14 +113,6 @@ def _from_sheet(results: ClassResults, present: set[str]) -> ClassList:
     for doubt in system.doubts(sheet):
         found.attention[THE_FILE].append(doubt)
     return found
-
-
-def _by_own_dates(student: str, results: ClassResults) -> str:
-    """What to add to a sheet's word on lateness, where the dates here decide the penalty."""
-    total = results.totals.get(student)
-    if not (results.entry.duedate and total and total.timestamp):
-        return ""
-    return f"; by the dates here, {results.late.get(student, 'on time')}"
 
 
 def _unwanted(lms: str, exemption: str) -> str:

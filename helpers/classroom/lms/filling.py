@@ -121,7 +121,7 @@ def write_scores(
             stated[remark.removesuffix(".")].append(str(line))
         if line.late:
             reason = "late" if mark and mark.penalty else "late, with no penalty here"
-            stated[reason].append(f"{line}: {line.late}")
+            stated[reason].append(f"{line}: {line.late}{results.by_own_dates(line.student or '')}")
         if line.exemption:
             reason = f"{line.exemption}, so left as it was"
             if mark and line.exemption == NOT_ASSIGNED:

@@ -86,6 +86,13 @@ class ClassResults:
         """The name to show."""
         return full_name(self.students[student]) if student in self.students else student
 
+    def by_own_dates(self, student: str) -> str:
+        """What to add to a sheet's word on lateness, where the dates here decide the penalty."""
+        total = self.totals.get(student)
+        if not (self.entry.duedate and total and total.timestamp):
+            return ""
+        return f"; by the dates here, {self.late.get(student, 'on time')}"
+
     def _add(self, part: SubmittedNotebook, grades: list[Grade]) -> None:
         """Add one submitted notebook to its student's total."""
         submission, student, score = part.assignment, part.assignment.student_id, 0.0

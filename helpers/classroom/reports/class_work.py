@@ -15,14 +15,15 @@ from helpers.classroom.folder import AssignmentFolders
 from helpers.classroom.reports.pages import question_html
 from helpers.classroom.reports.pictures import text_and_pictures
 from helpers.classroom.reports.questions import is_statement, questions
-from helpers.classroom.reports.results import UNMARKED, Result
+from helpers.classroom.reports.results import MARKED, UNMARKED, Result
 from helpers.classroom.submissions import escaping
-from helpers.classroom.submissions.cells import is_by_student, is_code, name
+from helpers.classroom.submissions.cells import ID_CELL, is_by_student, is_code, name, notes_of
 from helpers.course import Cell
 from helpers.whole_files import write_whole
 
 MOST_CHARACTERS = 6000
 CUT_SHORT = "\n[Cut short. The feedback page has all of it.]"
+MARKED_EARLIER = "changed since it was marked"
 PICTURE = "[A picture. The feedback page shows it.]"
 
 
@@ -51,13 +52,15 @@ class Work(msgspec.Struct):
     other_cells: str = ""
     not_graded: list[str] = []
     attention: list[str] = []
+    student_id: str = ""
 
     def add(self, notebook: Any, results: list[Result]) -> None:
         """Give each graded cell what the student wrote since the one before it."""
         by_cell, asked = {result.cell: result for result in results}, questions(notebook.cells)
+        self.student_id = notes_of(notebook).student_id or self.student_id
         own: list[Cell] = []
         for cell in notebook.cells:
-            own += [cell] if is_by_student(cell) else []
+            own += [cell] if is_by_student(cell) and name(cell) != ID_CELL else []
             if result := by_cell.get(name(cell)):
                 above = (question for each in own for question in asked.get(name(each), ()))
                 statement = "".join(map(question_html, filter(is_statement, above)))
@@ -74,7 +77,7 @@ def _answer(result: Result, cells: list[Cell], statement: str) -> Answer:
         result.exercise,
         None if result.status == UNMARKED else result.score,
         result.points,
-        str(result.status),
+        MARKED_EARLIER if result.status == MARKED and result.awaits_mark else str(result.status),
         escaping.text(cause or "") if result.status != Status.NOT_ATTEMPTED else "",
         _text(cells),
         any(map(is_code, cells)),

@@ -111,7 +111,7 @@ class Report:
                 remark = f"Your mark of {mark:g} is above the {points[cell]:g} for {cell}."
                 self.attention[student].append(remark)
             elif grade.needs_manual_grade:
-                remark = f"{cell} may have changed since you marked it. Your mark stands."
+                remark = f"{cell} may have changed since you marked it. Your mark stands until you mark it again."
                 self.attention[student].append(remark)
 
     def add_notices(self, notices: list[Notice], students: list[str]) -> None:

@@ -4,7 +4,7 @@ import os
 
 from helpers.classroom.deadlines.summary import summarise
 from helpers.classroom.lms.class_list import class_list
-from helpers.classroom.lms.scores import HAS_UNMARKED, ClassResults
+from helpers.classroom.lms.scores import FLAGGED, HAS_UNMARKED, ClassResults
 from helpers.classroom.reports.pages import as_points
 
 
@@ -56,4 +56,4 @@ class Standings:
         return os.path.join(os.path.relpath(folders.feedback(who), folders.coursedir.root), "")
 
     def _awaits_marks(self, who: str) -> bool:
-        return who in self.results.remarks[HAS_UNMARKED]
+        return who in self.results.remarks[HAS_UNMARKED] | self.results.remarks[FLAGGED]
