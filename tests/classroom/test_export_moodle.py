@@ -201,3 +201,8 @@ def test_under_blind_marking_a_status_is_read_and_is_nobodys_name(course):
     assert names(course) == ["Teilnehmer"] * 3
     read(course, GERMAN)
     assert names(course) == ["Ann Lee", "Bo Ray", "Cy Fox"]
+
+
+def test_work_that_is_early_is_not_late():
+    status = read_status("Submitted for grading - 5 hours 3 mins early")
+    assert not status.lateness and not status.late_by

@@ -131,7 +131,12 @@ def test_a_student_is_followed_by_email_and_a_return_to_earlier_work_is_listed(c
 
 @pytest.mark.parametrize(
     ("metadata", "message"),
-    [("submission_901:\n  :submitters: [", "damaged at line"), ("- a list", "does not list"), (b"\xff\x00", "damaged")],
+    [
+        ("submission_901:\n  :submitters: [", "damaged at line"),
+        ("- a list", "does not list"),
+        ("\n", "does not list"),
+        (b"\xff\x00", "damaged"),
+    ],
 )
 def test_damaged_metadata_takes_nothing_in(course, metadata, message):
     with pytest.raises(CourseError, match=message):

@@ -288,6 +288,12 @@ def test_emptying_the_keys_rescues_a_sorted_sheet(course, marked):
     assert given(course) == DESERVED
 
 
+def test_a_sheet_without_its_comments_reads(course, marked):
+    save(without(marked, "Comment"))
+    read()
+    assert given(course) == DESERVED
+
+
 def test_a_sheet_of_only_keys_and_marks_reads_with_a_warning(course, marked, capsys):
     save(without(marked, "Student", "Question", "Answer", "What was asked"))
     read()

@@ -79,6 +79,10 @@ MISPLACED = {
     "others_cell_pasted": lambda n: n.write(SECOND, "Trees only ever compare two values.")
     .duplicate(SECOND, WORDS, after=ASKED)
     .delete(FIRST),
+    "both_in_the_other": lambda n: n.write(SECOND, f"Q4: {WORDS}\n\nQ5: Only the order counts."),
+    "long_pointer": lambda n: n.write(FIRST, "I wrote my answer to this one at the top.").add(
+        markdown(WORDS), after="setup"
+    ),
     "stripped": lambda n: n.add(markdown(WORDS), before=ASKED).strip_metadata(ids=True),
 }
 UNANSWERED = {
@@ -255,7 +259,7 @@ def test_an_id_alone_is_no_answer(master, tmp_path):
     assert "without any answer" in chosen(master, tmp_path, {"hw.ipynb": started(master)})[1]
 
 
-@pytest.mark.parametrize("file", ["essay.docx", "answer.txt", "IMG_1.JPG", "mine.py"])
+@pytest.mark.parametrize("file", ["essay.docx", "answer.txt", "IMG_1.JPG", "mine.py", "written.ipynb"])
 def test_a_blank_answer_beside_a_file_that_may_hold_it_is_flagged(master, tmp_path, file):
     files = {"hw.ipynb": started(master).write("my_flip", "def my_flip(factor): return 1")}
     assert f"Look in {file}," in chosen(master, tmp_path, files | {file: CODE.encode()})[1]

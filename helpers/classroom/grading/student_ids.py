@@ -111,7 +111,8 @@ class Homework:
         found = max(solved, key=solved.__getitem__) if any(solved.values()) else ""
         if found:
             notes.repair("Missing student id taken from the class's records", found)
-            ending = f". The answers fit their own id {found}, and were graded by it."
+            fit = "fit their own id" if self.reveals_keys else "were taken to be for their own id"
+            ending = f". The answers {fit} {found}, and were graded by it."
         else:
             ending = ", and no answer fits an id known to be theirs, so the problems score 0."
         notes.flag(f"No student id was typed{ending}")

@@ -111,7 +111,7 @@ def _read_metadata(entry: Entry) -> dict[str, Any]:
         raise CourseError(f"{entry.path} is refused: {entry.refusal}. Nothing was taken in.")
     try:
         with entry.open() as file:
-            found = yaml.load(_DOCUMENT_MARK.sub(b"", file.read()), yaml.CBaseLoader) or {}
+            found = yaml.load(_DOCUMENT_MARK.sub(b"", file.read()), yaml.CBaseLoader)
     except (yaml.YAMLError, OSError, *DAMAGE) as error:
         mark = getattr(error, "problem_mark", None)
         place = f" at line {mark.line + 1}" if mark else ""

@@ -51,7 +51,7 @@ def read_status(text: str) -> Status:
     if re.search(r"\d", first):  # Not as Moodle joins the parts, so lateness could hide in it.
         state = ""
     counted = [part for part in parts if re.search(r"\d", part) and state != NOTHING]
-    lateness = next((part for part in counted if not YEAR.search(part)), "")
+    lateness = next((part for part in counted if not YEAR.search(part) and "early" not in part), "")
     late_by = _duration(lateness) if lateness or state else None
     return Status(state, lateness, late_by, any(map(YEAR.search, counted)))
 

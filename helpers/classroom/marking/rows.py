@@ -123,14 +123,15 @@ def doubts(sheet: Sheet, rows: list[FilledRow]) -> Iterator[str]:
     for question in rows[0].boxes if rows else ():
         own = [row for row in rows if any(row.boxes[question])]
         marks = [tuple(points(box) or 0 for box in row.boxes[question]) for row in own]
-        # A sort by one column, or by all of them in turn.
-        orders = [*zip(*marks, strict=True), marks]
+        # A sort by one column, by all of them in turn, or by the comments beside them.
+        comments = [row.comment.casefold() for row in own if row.comment]
+        orders = [*zip(*marks, strict=True), marks, comments]
         # A sheet is written in the order of its keys, which has nothing to do with the marks.
         is_as_written = [row.key for row in own] == sorted(row.key for row in own if row.key)
         if is_as_written and any(_looks_sorted([*each]) for each in orders):
             yield (
-                f"Warning: in {sheet.path}, the marks for {question} are in order, but the rows "
-                "were not sorted. If only the marks were, undo that and read the sheet again."
+                f"Warning: in {sheet.path}, the marks or comments for {question} are in order, but the rows "
+                "were not sorted. If only those were, undo that and read the sheet again."
             )
 
 

@@ -11,6 +11,7 @@ import nbformat
 from helpers.classroom.lms.names import numbered, safe_id
 from helpers.classroom.lms.sheet import (
     UNICODE_OR_WESTERN,
+    Row,
     Sheet,
     cell,
     csv_for_excel,
@@ -46,12 +47,15 @@ def sheets_in(path: Path) -> list[Path]:
 
 
 def open_sheet(path: Path) -> Sheet:
-    headings = {tidy(KEY)}, {tidy(COMMENT)}
     # A few accents are too little to choose a code page by, and students would see a wrong guess.
-    if sheet := read_sheet(path, lambda rows: first_row_with(rows, *headings), UNICODE_OR_WESTERN):
+    if sheet := read_sheet(path, _find_headings, UNICODE_OR_WESTERN):
         return sheet
-    columns = f'"{KEY}" and "{COMMENT}"'
-    raise CourseError(f"{path} is not a marking sheet, which has the columns {columns}.")
+    raise CourseError(f'{path} is not a marking sheet, which has the column "{KEY}" and those for the points.')
+
+
+def _find_headings(rows: list[Row]) -> int | None:
+    marks = {text for row in rows for text in map(tidy, row) if POINT_HEADING.fullmatch(text)}
+    return first_row_with(rows, {tidy(KEY)}, {tidy(COMMENT), *marks})
 
 
 def write_sheets(answers: list[Answer], markers: Sequence[str], folder: Path) -> list[str]:

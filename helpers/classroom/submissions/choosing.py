@@ -85,14 +85,14 @@ def choose(
     attention += [f"Left out: {cause}" for cause in causes if ".ipynb" in cause.lower()]
     unread = {file: files[file] for file in (*suspects, *rejected)}
     for master, each in zip(masters, chosen, strict=True):
-        _flag_work_beside(master, each, unread, code)
+        _flag_work_beside(master, each, unread, code, {*suspects})
     if has_solutions:
         attention.append("Left out: the course's own solved notebooks, in solutions/.")
     return chosen
 
 
 def _flag_work_beside(
-    master: Master, chosen: ChosenFile, files: dict[str, Path], code: str
+    master: Master, chosen: ChosenFile, files: dict[str, Path], code: str, suspects: set[str]
 ) -> None:
     """Flag answers that may be in a document, or in a script that the notebook never runs."""
     wanted = frozenset().union(*(master.provides[cell] for cell in chosen.blank))
@@ -102,7 +102,7 @@ def _flag_work_beside(
         if is_script and not re.search(rf"(?:import|from|run) .*{re.escape(path.stem)}", code):
             if statements.defined(path.read_text("utf-8", "replace")) & wanted:
                 found.append(file)
-        elif DOCUMENT.search(file):
+        elif DOCUMENT.search(file) or (file in suspects and file not in code):
             found.append(file)
     if found:
         which, how = (chosen.blank, "Blank") if chosen.blank else (chosen.brief, "Very short")

@@ -211,11 +211,13 @@ class _Placement:
             apart = topic.difference(*(self._question_above(other)[1] for other in rivals))
             for cell in self._cells_at(place, index):
                 own = without_given(cell, given)
-                if not is_short:  # Such as a second try at the end.
-                    is_more = not rivals and is_text(cell) and stray_text.is_about(own, topic)
-                    yield from [cell] if is_more else []
+                if not is_short:  # Such as a second try at the end, or what a pointer points to.
+                    may_be_meant = length < stray_text.PARAGRAPH and stray_text.says_something(own, topic)
+                    is_more = may_be_meant or stray_text.is_about(own, topic)
+                    yield from [cell] if is_more and not rivals and is_text(cell) else []
                 elif rivals and place != start:  # It answers another question, and perhaps this.
-                    yield from [cell] if stray_text.is_about(own, apart) else []
+                    has_two_parts = not length and "\n" in own.strip()
+                    yield from [cell] if has_two_parts or stray_text.is_about(own, apart) else []
                 elif not is_text(cell):
                     yield from stray_text.prose_in_code(cell, given, topic)
                 elif own and ((is_near and not length) or stray_text.says_something(own, topic)):
