@@ -48,7 +48,7 @@ def test_a_class_with_runaways_is_graded_and_nothing_is_left_running(course, tmp
     assert runaways.children_left(tmp_path) == []
     assert printed.count("not fully confined") == 1
 
-    scaling_course(course, "export", NAME, "--to", "grades.csv")
+    scaling_course(course, "export", "--lesson", NAME, "--to", "grades.csv")
     rows = [*csv.DictReader((course / "grades.csv").read_text("utf-8-sig").splitlines())]
     scores = {row["student_id"]: float(row["score"]) for row in rows}
     assert scores == dict.fromkeys(answers, 0) | {"right": float(rows[0]["max_score"])}
