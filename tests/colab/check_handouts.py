@@ -62,7 +62,9 @@ def test_a_lesson_runs_and_then_earns_full_marks(course, tmp_path, lesson):
 
 def test_the_review_sets_a_problem_and_shows_its_solution(course, tmp_path):
     notebook = hand_out(course, REVIEW, tmp_path / "drive")
-    hint, solution = execute(notebook, tmp_path, python=PYTHON, after=["review.hint()", "review.solution()"])
+    # On a first pass down the page, each only asks to be run again.
+    calls = ["review.hint()"] * 2 + ["review.solution()"] * 2
+    _, hint, _, solution = execute(notebook, tmp_path, python=PYTHON, after=calls)
     assert complaints(notebook) == {} and "**Hint " in hint and "def my_" in solution
 
 
