@@ -120,3 +120,10 @@ def test_without_solutions_it_offers_the_hints(tmp_path, monkeypatch, capsys):
     solution("knn_flip")
     shown = capsys.readouterr().out
     assert 'hint("knn_flip")' in shown and "def " not in shown
+
+
+@pytest.mark.parametrize(("imaginary", "status"), [("0j", Status.RIGHT), ("1j", Status.WRONG)])
+@pytest.mark.parametrize("form", ["np.asarray", "list"])
+def test_complex_numbers_count_as_real_ones_if_they_are(form, imaginary, status):
+    answer = as_learner(f"import numpy as np\ndef rescale(x, a, b): return {form}((x - a) / b + {imaginary})")
+    assert judge(exercises.find("rescale"), answer["rescale"]).status is status

@@ -101,6 +101,6 @@ def test_huber_resists_one_far_row_and_not_twenty():
 def test_rounding_reaches_a_tree_through_a_tiny_target_or_a_huge_outlier():
     X, y = make_t1_regression(1000, random_state=0)
     assert DecisionTreeRegressor().fit(X, y * 1e-8).get_n_leaves() == 1
-    X[::100, 0] = 999999999
+    X[::100, 0] = 999_999_999_999  # So far out that float32 merges the rest, in any scikit-learn.
     tree = DecisionTreeRegressor(max_depth=4, random_state=0)
     assert tree.fit(X, y).score(X, y) > make_pipeline(StandardScaler(), tree).fit(X, y).score(X, y) + 0.2

@@ -163,9 +163,13 @@ def plain(value: Any, other: Callable[[Any], Any] = as_text, depth: int = 0) -> 
     ):
         parts = [plain(part, other, depth + 1) for part in value]
         return tuple(parts) if isinstance(value, tuple) else parts
-    if isinstance(value, type | complex):
+    if isinstance(value, complex | np.complexfloating):
+        # From NumPy 2.5, `eig` gives complex numbers even where all are real.
+        return other(value) if value.imag else float(value.real)
+    if isinstance(value, type):
         return other(value)
     if hasattr(value, "__array__") and (array := np.array(value)).size <= MOST_VALUES:
+        array = array.real.copy() if array.dtype.kind == "c" and not array.imag.any() else array
         numeric = array.dtype.kind in "biuf" and array.ndim
         return array if numeric else plain(array.tolist(), other, depth + 1)
     is_number = hasattr(value, "__float__") and not hasattr(value, "__len__")
