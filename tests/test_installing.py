@@ -76,7 +76,7 @@ def test_the_commands_work_outside_the_checkout(tmp_path, requirement):
     assert "Berlin" in run(command, "due", "hw", "2030-03-04 23:59 Europe/Berlin", cwd=home / "ma classe")
     run(command, "extend", "hw", "élève", "2030-03-07 09:00 +0100", cwd=home / "ma classe")
     run(command, "sample", "hw", "--students", "2", "--to", "essai é.zip", cwd=home / "ma classe")
-    run(command, "quiz", "examen", "ask_range", "--to", "examen é.pdf", cwd=home / "ma classe")
+    run(command, "quiz", "examen", "ask_moment", "--to", "examen é.pdf", cwd=home / "ma classe")
     run(command, "key", "hw", "élève", "--to", home / "clé.ipynb", cwd=home / "ma classe")
     run(command, "check", home / "clé.ipynb", cwd=home / "ma classe")
     run(command, "gradescope", "hw", "--to", home / "correcteur é.zip", cwd=home / "ma classe")

@@ -158,6 +158,8 @@ def test_the_fold_waits_for_a_pick_that_outlasts_a_restart_and_reopening(page, t
         pick.get_by_role("button", name="A", exact=True).click()
         expect(pick).to_contain_text("You picked A")
         expect(answer).to_be_visible()
+        if ipywidgets.__version__.startswith("7."):  # It draws the buttons anew, and so loses the focus.
+            pick.get_by_role("button", name="A", exact=True).focus()
         page.keyboard.press("Tab")
         page.keyboard.press("Space")
         expect(pick).to_contain_text("You picked B")

@@ -25,7 +25,7 @@ from helpers.classroom.folder import (
     open_gradebook,
 )
 from helpers.classroom.preprocessors import new_notebook
-from helpers.classroom.submissions.cells import ID_CELL, is_answer, is_code
+from helpers.classroom.submissions.cells import ID_CELL, TITLE_CELL, is_answer, is_code
 from helpers.classroom.submissions.files import fingerprint
 from helpers.course import LESSONS, REVIEW, Cell, CourseError, read_cells
 from helpers.exercises import editions
@@ -68,7 +68,7 @@ def assign(name: str | None, wanted: list[str], title: str | None = None) -> int
         salt = salt_for(course_seed(Path(coursedir.root)), name)
         cells = homework_cells(title or name, items, salt, _edition_for(source, items))
         replaces = source.exists()
-        if replaces and release.exists() and _digest(read_cells(source)) == _digest(cells):
+        if replaces and release.exists() and _asks_the_same(read_cells(source), cells):
             has_new_sets = sets and _record_sets(source, sets)
             change = f"It counts as @{' @'.join(sets)}." if has_new_sets else "Nothing was changed."
             print(f"{name} is already there with these items. {change}")
@@ -159,6 +159,16 @@ def _require_replaceable(folders: AssignmentFolders, source: Path, release: Path
 def _is_edited(source: Path) -> bool:
     as_assigned = json.loads(source.read_bytes()).get("metadata", {}).get(AS_ASSIGNED)
     return _digest(read_cells(source)) != as_assigned
+
+
+def _asks_the_same(old: list[Cell], new: list[Cell]) -> bool:
+    """Whether two homeworks differ at most in their directions, which a later version may reword."""
+
+    def short(cell: Cell) -> Cell:
+        is_directions = cell.get("id") in (TITLE_CELL, f"{ID_CELL}_question")
+        return cell | {"source": cell["source"].partition("\n")[0]} if is_directions else cell
+
+    return _digest([*map(short, old)]) == _digest([*map(short, new)])
 
 
 def _digest(cells: list[Cell]) -> str:

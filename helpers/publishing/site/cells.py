@@ -88,8 +88,8 @@ class _Walk:
 
     def _start_hiding(self, prediction: Prediction) -> str:
         self.just_asked, self.is_hiding = None, True
-        opening = questions.after_pick(prediction.name, Markup()).removesuffix("</div>")
-        return raw(PICK_FIRST.format(prediction.name) + opening)
+        opening = str(questions.after_pick(prediction.name, Markup())).removesuffix("</div>")
+        return raw(f"{PICK_FIRST.format(prediction.name)}{opening}")
 
     def _stop_hiding(self) -> str:
         was_hiding, self.is_hiding = self.is_hiding, False
