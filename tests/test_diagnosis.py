@@ -207,6 +207,18 @@ def test_agreement_on_some_cases_is_no_cause():
     assert verdict.mistake is None and "k % 2 == 0" in verdict.diagnosis
 
 
+PAIR_BY_PAIR = """
+def distance_shares(X):
+    pairs = [(X[i] - X[j]) ** 2 for i in range(len(X)) for j in range(i)]
+    return np.mean([pair / pair.sum() for pair in pairs if pair.sum() > 0], axis=0)
+"""
+
+
+def test_a_named_mistake_with_a_guard_against_its_nan_takes_no_search(monkeypatch):
+    monkeypatch.setattr(FailedAnswer, "results", lambda *_: pytest.fail("An edit was tried."))
+    assert verdict_of(PAIR_BY_PAIR).mistake == "shares_averaged"
+
+
 def test_an_answer_with_no_simple_cause_gets_none():
     verdict = verdict_of("def mixture_std(share, place):\n    return 7 + np.cos(share * place)")
     assert verdict.status is Status.WRONG and verdict.diagnosis is None and verdict.cause_kind is None

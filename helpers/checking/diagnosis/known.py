@@ -23,7 +23,7 @@ def as_cause(*mistakes: Mistake) -> Cause:
 
 
 def known_throughout(failed: FailedAnswer) -> Cause | None:
-    """Find a named mistake whose results the answer shares on every case."""
+    """Find a named mistake whose results the answer shares on every case where it has one."""
     order = [*failed.failing, *(index for index in failed.indices if index not in failed.failing)]
     # An answer that is itself nearly right is near to many mistakes.
     is_near = all(alike(*pair, NEARLY) for pair in _wrong_and_right(failed))
@@ -33,7 +33,25 @@ def known_throughout(failed: FailedAnswer) -> Cause | None:
             pairs = ((index, failed.tests.attempt_of(mistake.answer, index)) for index in order)
             if all(_agrees(failed, index, theirs, agree) for index, theirs in pairs):
                 return as_cause(mistake)
-    return None
+    found = (mistake for mistake in failed.exercise.mistakes if _is_made_with_a_guard(failed, mistake))
+    return next(map(as_cause, found), None)
+
+
+def _is_made_with_a_guard(failed: FailedAnswer, mistake: Mistake) -> bool:
+    """Whether the answer makes this mistake, and differs only in giving numbers where it gives NaN."""
+    distinctive = 0
+    for index, mine in enumerate(failed.attempts):
+        theirs = failed.tests.attempt_of(mistake.answer, index)
+        if _agrees(failed, index, theirs, same):
+            distinctive += bool(failed.faults[index]) and is_distinctive(mine.result)
+        elif not (_is_all_nan(theirs.result) and is_distinctive(mine.result)):
+            return False
+    return distinctive >= SURE
+
+
+def _is_all_nan(result: Any) -> bool:
+    is_numeric = isinstance(result, float | np.ndarray)
+    return is_numeric and alike(result, np.full(np.shape(result), np.nan))
 
 
 def _wrong_and_right(failed: FailedAnswer) -> list[tuple[Any, Any]]:
