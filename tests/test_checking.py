@@ -5,7 +5,11 @@ import pytest
 
 from helpers import check, exercises, hint, solution
 from helpers.checking import CheckFailed, Status, judge
+from helpers.checking.compare import require_equal
 from helpers.checking.display import as_html
+from helpers.checking.exercise import Wrong
+from helpers.checking.local import LocalRunner
+from helpers.checking.protocol import Request
 from helpers.course import CourseError
 from helpers.learner.start import copy_lessons
 from tests.support.lessons import as_learner
@@ -27,6 +31,24 @@ def test_a_wrong_answer_shows_input_result_and_prints():
     assert verdict.status is Status.WRONG and verdict.mistake is None
     assert "a = 32" in verdict.details["Input"] and "212" in verdict.details["You returned"]
     assert verdict.details["You printed"] == "debug" * 200
+
+
+def test_each_call_has_its_own_prints_and_its_own_breach_of_the_rules():
+    code = "from statistics import fmean\ndef f(x):\n    print(x)\n    return fmean([x]) if x % 2 else x"
+    attempts = LocalRunner(as_learner(code)["f"]).run(Request([[0], [1], [2], [3]], rules_out=("statistics",)))
+    assert [each.printed for each in attempts] == ["0\n", "1\n", "2\n", "3\n"]
+    assert [each.forbidden for each in attempts] == ["", "statistics", "", "statistics"]
+
+
+@pytest.mark.parametrize("rows", [3, 300])
+def test_the_first_wrong_entry_is_named_in_small_and_large_results(rows):
+    right = np.ones((rows, 2))
+    right[0, 1] = np.nan
+    wrong = np.asfortranarray(right)
+    wrong[1, 1], wrong[2, 0] = 5, 7
+    require_equal(right.copy(), right)
+    with pytest.raises(Wrong, match=r"at index \[1, 1\] is 5, and should be 1"):
+        require_equal(wrong, right)
 
 
 def test_a_failure_is_a_real_error_with_a_one_line_traceback():

@@ -25,6 +25,7 @@ def trial_of(body, **names):
         "while True: pass",
         "while True:\n    try: x += 1\n    except BaseException: pass",
         "import itertools\nreturn [n for n in itertools.count() if n < 0]",
+        "import itertools\nreturn next(filter(lambda n: n < 0, itertools.count()))",
         "values = [1]\nfor v in values: values.append(v)",
     ],
 )

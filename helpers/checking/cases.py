@@ -39,6 +39,11 @@ class TestCases:
         calls = [list(arguments(self.cases[index]).values()) for index in indices]
         return Request(calls, self.exercise.driver, **options)
 
+    @cached_property
+    def to_judge(self) -> Request:
+        """The request for all cases, with the exercise's rules. A whole class gets this one."""
+        return self.request(self.indices, rules_out=self.exercise.rules_out)
+
     def attempt_of(self, answer: Answer, index: int) -> Attempt:
         """Run the course's own solution or named mistake on a case. The attempt is cached."""
         if (answer, index) not in self._known:

@@ -25,6 +25,8 @@ def as_numbers(
     value: Any, shape: tuple[int | None, ...], what: str = "The result", *, allow_nan: bool = False
 ) -> NDArray[np.float64]:
     """Return `value` as finite floats of this shape (None: any length), or raise `Wrong`."""
+    if _are_few_and_finite(value, shape):
+        return np.asarray(value, dtype=float)
     wanted = _shape_in_words(shape)
     if value is None:
         raise Wrong(f"{what} is `None`, not {wanted}.")
@@ -49,6 +51,15 @@ def as_numbers(
             f"{what} holds NaN or infinity. Look for a division by zero or a value out of range."
         )
     return numbers
+
+
+def _are_few_and_finite(value: Any, shape: tuple[int | None, ...]) -> bool:
+    """The usual result. NumPy is slow to tell this of a few numbers."""
+    if type(value) is float or (type(value) is int and value.bit_length() < 64):
+        return not shape and math.isfinite(value)
+    if type(value) is not np.ndarray or value.shape != shape or value.dtype != float:
+        return False
+    return value.size <= FEW and all(map(math.isfinite, value.ravel().tolist()))
 
 
 def has_shape(value: Any, shape: tuple[int | None, ...]) -> bool:
@@ -100,11 +111,11 @@ def require_equal(
 
 
 def _require_close(got: Any, expected: NDArray[np.float64], what: str, lenient: bool) -> None:
-    numbers = as_numbers(got, expected.shape, what, allow_nan=bool(np.isnan(expected).any()))
+    allow_nan = math.isnan(expected) if not expected.ndim else bool(np.isnan(expected).any())
+    numbers = as_numbers(got, expected.shape, what, allow_nan=allow_nan)
     relative, absolute = LENIENT_TOLERANCES if lenient else (RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE)
-    if not _all_close(numbers, expected, relative, absolute):
-        close = np.isclose(numbers, expected, rtol=relative, atol=absolute, equal_nan=True)
-        index = tuple(int(i) for i in np.argwhere(~close)[0])
+    if (position := _first_difference(numbers, expected, relative, absolute)) is not None:
+        index = tuple(map(int, np.unravel_index(position, expected.shape)))
         place = f" at index {list(index)}" if index else ""
         raise Wrong(f"{what}{place} is {numbers[index]:.8g}, and should be {expected[index]:.8g}.")
 
@@ -126,20 +137,24 @@ def alike(got: Any, other: Any, tolerance: float = RELATIVE_TOLERANCE) -> bool:
         first, second = np.asarray(got, dtype=float), np.asarray(other, dtype=float)
     except (Wrong, TypeError, ValueError, OverflowError):
         return False
-    return first.shape == second.shape and _all_close(first, second, tolerance, ABSOLUTE_TOLERANCE)
+    if first.shape != second.shape:
+        return False
+    return _first_difference(first, second, tolerance, ABSOLUTE_TOLERANCE) is None
 
 
-def _all_close(
+def _first_difference(
     first: NDArray[np.float64], second: NDArray[np.float64], relative: float, absolute: float
-) -> bool:
-    """`np.allclose` with NaN equal to NaN, which is slow on a few numbers."""
-    if first.size > FEW:
-        return np.allclose(first, second, rtol=relative, atol=absolute, equal_nan=True)
-    for a, b in zip(first.ravel().tolist(), second.ravel().tolist(), strict=True):
+) -> int | None:
+    """The first flat position at which `np.isclose`, with NaN equal to NaN, is false."""
+    if first.size > FEW:  # On a few numbers, NumPy is the slower.
+        close = np.isclose(first, second, rtol=relative, atol=absolute, equal_nan=True)
+        return None if close.all() else int(close.argmin())
+    pairs = zip(first.ravel().tolist(), second.ravel().tolist(), strict=True)
+    for position, (a, b) in enumerate(pairs):
         is_near = abs(a - b) <= absolute + relative * abs(b) < math.inf
         if not (is_near or a == b or (math.isnan(a) and math.isnan(b))):
-            return False
-    return True
+            return position
+    return None
 
 
 def is_far(got: Any, expected: Any) -> bool:

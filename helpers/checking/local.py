@@ -2,12 +2,12 @@
 
 import io
 import linecache
+import sys
 import time
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
-from dataclasses import replace
+from collections.abc import Callable
+from contextlib import nullcontext, redirect_stderr, redirect_stdout
 from functools import cached_property
 from typing import Any
 
@@ -68,75 +68,71 @@ class LocalRunner:
         trial = None
         if request.seconds is not None:
             trial = Trial(self._answer, self._dependencies, request.edits, request.seconds)
-            if request.alternatives:
-                return [self._try_alternatives(request, trial)]
-        attempts: list[Attempt] = []
-        with warnings.catch_warnings(action="ignore"):
-            for arguments in request.calls:
-                late = attempts and attempts[-1].error == OUT_OF_TIME
-                attempts.append(
-                    Attempt(error=OUT_OF_TIME) if late else self._call(request, arguments, trial)
-                )
-                if attempts[-1].error and not trial:
-                    break
-                # Watching doubles a library call's time. If none is ruled out, once will do.
-                if request.rules_out == () and attempts[-1].seconds > SLOW_SECONDS:
-                    request = replace(request, rules_out=None)
-        return attempts
-
-    def _try_alternatives(self, request: Request, trial: Trial) -> Attempt:
-        started, printed = time.thread_time(), _FirstCharacters()
+        # nbgrader scores a test cell 0 if anything reaches stderr.
         with (
             warnings.catch_warnings(action="ignore"),
-            redirect_stdout(printed),
+            redirect_stdout(printed := _FirstCharacters()),
             redirect_stderr(printed),
         ):
-            results = results_of(trial, request, self._remembered, self._other)
-        return Attempt(results, seconds=time.thread_time() - started)
+            if trial and request.alternatives:
+                started = time.thread_time()
+                results = results_of(trial, request, self._remembered, self._other)
+                return [Attempt(results, seconds=time.thread_time() - started)]
+            return self._call_on_each(request, trial)
 
-    @contextmanager
-    def _within_the_limit(self) -> Iterator[Any]:
-        with watchdog(self._time_limit) if self._time_limit else nullcontext():
-            yield self._answer
+    def _call_on_each(self, request: Request, trial: Trial | None) -> list[Attempt]:
+        attempts: list[Attempt] = []
+        rules_out = request.rules_out
+        watch = None if rules_out is None else RuleWatcher(rules_out, request.driver)
+        for arguments in request.calls:
+            attempts.append(last := self._call(request.driver, arguments, trial, watch))
+            if last.error and not trial:
+                break
+            if last.error == OUT_OF_TIME:
+                return attempts + [Attempt(error=OUT_OF_TIME)] * len(request.calls[len(attempts) :])
+            # Watching doubles a library call's time. If none is ruled out, once will do.
+            if not rules_out and last.seconds > SLOW_SECONDS:
+                watch = None
+        return attempts
 
-    def _call(self, request: Request, arguments: list[Any], trial: Trial | None) -> Attempt:
-        started, copies = time.thread_time(), copied(arguments)
-        watch, printed = RuleWatcher(request.rules_out or (), request.driver), _FirstCharacters()
-        outcome: dict[str, Any]
-        # nbgrader scores a test cell 0 if anything reaches stderr.
-        with redirect_stdout(printed), redirect_stderr(printed):
-            try:
-                with trial.fresh_copy() if trial else self._within_the_limit() as answer:
-                    function, values = (
-                        (request.driver, [answer, *copies]) if request.driver else (answer, copies)
-                    )
-                    is_watched = request.rules_out is not None
-                    result = watch.call(function, *values) if is_watched else function(*values)
-                    outcome = {"result": plain(result, self._other)}
-            except (Exception, SystemExit, OutOfTime) as error:
-                name = OUT_OF_TIME if isinstance(error, OutOfTime) else type(error).__name__
-                message = str(error)[:MESSAGE_LIMIT]
-                outcome = {"error": name, "message": message, "line": _failing_line(error)}
-                if trial:
-                    trial.note_error(error)
-        return Attempt(
-            **outcome,
-            printed=printed.getvalue(),
-            forbidden=watch.forbidden or "",
-            changed=[i for i, argument in enumerate(arguments) if _differ(argument, copies[i])],
-            trace=trial.trace if trial else {},
-            seconds=time.thread_time() - started,
-        )
+    def _call(
+        self,
+        driver: Callable[..., Any] | None,
+        arguments: list[Any],
+        trial: Trial | None,
+        watch: RuleWatcher | None,
+    ) -> Attempt:
+        started, copies, attempt = time.thread_time(), copied(arguments), Attempt()
+        sys.stdout = sys.stderr = printed = _FirstCharacters()  # `run` puts the real ones back.
+        limit = watchdog(self._time_limit) if self._time_limit and not trial else nullcontext()
+        try:
+            with trial.fresh_copy() if trial else nullcontext(self._answer) as answer, limit:
+                function, values = (driver, [answer, *copies]) if driver else (answer, copies)
+                result = watch.call(function, *values) if watch else function(*values)
+                attempt.result = plain(result, self._other)
+        except (Exception, SystemExit, OutOfTime) as error:
+            name = OUT_OF_TIME if isinstance(error, OutOfTime) else type(error).__name__
+            message, line = str(error)[:MESSAGE_LIMIT], _failing_line(error)
+            attempt = Attempt(error=name, message=message, line=line)
+            if trial:
+                trial.note_error(error)
+        attempt.printed = printed.getvalue()
+        attempt.forbidden = (watch and watch.forbidden) or ""
+        attempt.changed = [i for i, argument in enumerate(arguments) if _differ(argument, copies[i])]
+        attempt.trace = trial.trace if trial else {}
+        attempt.seconds = time.thread_time() - started
+        return attempt
 
 
 def _differ(before: Any, after: Any) -> bool:
     """Whether a call has changed an argument in place."""
+    if isinstance(before, np.ndarray) and before.dtype.kind in "biuf":
+        after = np.asarray(after)
+        return after.shape != before.shape or after.tobytes() != before.tobytes()
     if isinstance(before, dict):
         return list(before) != list(after) or any(
             _differ(before[key], after[key]) for key in before
         )
-    if isinstance(before, np.ndarray) and before.dtype.kind in "biuf":
-        return np.shape(after) != before.shape or np.asarray(after).tobytes() != before.tobytes()
     return hasattr(before, "equals") and not before.equals(after)
 
 

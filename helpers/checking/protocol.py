@@ -21,6 +21,7 @@ NUMPY = "_numpy_"
 
 MOST_VALUES = 5_000_000
 DEEPEST = 8
+SCALARS = frozenset({type(None), bool, int, float, str})
 
 # A start and an end in a text, and what to put between them.
 Splice = tuple[int, int, str]
@@ -28,7 +29,7 @@ Splice = tuple[int, int, str]
 Alternative = tuple[str, tuple[Splice, ...]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Request:
     """Call the answer on each list of arguments, through `driver(answer, *arguments)` if given."""
 
@@ -45,7 +46,7 @@ class Request:
     alternatives: list[Alternative] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Reply:
     def as_plain(self) -> dict[str, Any]:
         """The fields as a dict. Empty ones are left out, since a class sends many thousands."""
@@ -54,9 +55,9 @@ class _Reply:
     @classmethod
     def from_plain(cls, data: Any) -> Self:
         """Raises `TypeError` unless `data` could have come from `as_plain`."""
-        reply = cls(**data)
+        reply, kinds = cls(**data), cls._field_types()
         for name, value in data.items():
-            if (kind := cls._field_types()[name]) is not Any and not isinstance(value, kind):
+            if (kind := kinds[name]) is not Any and not isinstance(value, kind):
                 raise TypeError(f"{name} is not of type {kind.__name__}")
         return reply
 
@@ -66,7 +67,7 @@ class _Reply:
         return {part.name: get_origin(part.type) or part.type for part in fields(cls)}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Attempt(_Reply):
     """What one call did."""
 
@@ -86,7 +87,7 @@ class Attempt(_Reply):
     seconds: float = 0.0
 
 
-@dataclass(frozen=True)
+@dataclass
 class AnswerCode(_Reply):
     """The text of an answer, and the names from the notebook that it uses."""
 
@@ -126,9 +127,11 @@ def as_text(value: Any) -> str:
 
 def nested_size(value: Any) -> float:
     """Estimate how many values a list holds, from its last entries. Infinite if it holds itself."""
+    if isinstance(value, np.ndarray):
+        return value.size
     size = 1
     for _ in range(DEEPEST + 1):
-        if not isinstance(value, list | tuple) or not value:
+        if not isinstance(value, (list, tuple)) or not value:
             return size * (value.size if isinstance(value, np.ndarray) else 1)
         size, value = size * len(value), value[-1]
     return math.inf
@@ -139,9 +142,11 @@ def plain(value: Any, other: Callable[[Any], Any] = as_text, depth: int = 0) -> 
 
     A dict's keys are strings or numbers. Anything else goes through `other`.
     """
-    if value is None or type(value) in (bool, int, float, str):
+    if type(value) in SCALARS:
         return value
-    if type(value) is np.ndarray and value.dtype.kind == "f" and 1 < value.size <= MOST_VALUES:
+    if type(value) is np.float64 or type(value) is np.int64:
+        return value.item()
+    if type(value) is np.ndarray and value.dtype.kind in "if" and 1 < value.size <= MOST_VALUES:
         return np.array(value) if depth <= DEEPEST else other(value)  # The usual case, quickly.
     if isinstance(value, np.bool_):
         return bool(value)

@@ -6,7 +6,7 @@ It watches the calls that really happen, so an alias or a helper function change
 import dis
 import sys
 from collections.abc import Callable
-from functools import lru_cache, wraps
+from functools import wraps
 from types import CodeType, FrameType, FunctionType
 from typing import Any, ParamSpec, TypeVar
 
@@ -56,23 +56,25 @@ def _is_used(name: str, code: CodeType) -> bool:
     return any(step.opname.startswith(("LOAD", "IMPORT_FROM")) for step in steps)
 
 
-@lru_cache(maxsize=4096)
 def _is_free(module: str, rules_out: tuple[str, ...]) -> bool:
     """Whether this is a library of which an answer may use everything."""
     is_ruled_out = any(f"{module}.".startswith(f"{name}.") for name in rules_out)
-    return not (is_ruled_out or module == "__main__" or is_closed(module))
+    return not (is_ruled_out or is_closed(module))
 
 
 class RuleWatcher:
-    """Runs a call, and keeps in `forbidden` the first thing that it used against the rules."""
+    """Runs calls, and keeps in `forbidden` the first thing that the last used against the rules."""
 
     def __init__(self, rules_out: tuple[str, ...], driver: Callable[..., Any] | None) -> None:
         self.forbidden: str | None = None
         self._rules_out = rules_out
         self._driver = driver
-        self._seen: dict[int, CodeType] = {}
+        self._free_modules: set[str] = set()
+        self._seen: set[CodeType] = set()
 
     def call(self, function: Callable[..., Result], *args: Any) -> Result:
+        self.forbidden = None
+        self._seen.clear()
         if (
             not hasattr(function, "__code__")
             and getattr(function, "__name__", None) in self._rules_out
@@ -82,32 +84,31 @@ class RuleWatcher:
 
     def _on_call(self, frame: FrameType, event: str, arg: object) -> None:
         # This runs for every call, and looking at a frame's code wakes each audit hook.
-        if _is_free(str(frame.f_globals.get("__name__")), self._rules_out):
+        if (module := str(frame.f_globals.get("__name__"))) in self._free_modules:
             return
-        if self.forbidden is None and id(frame.f_code) not in self._seen:
-            self._seen[id(frame.f_code)] = frame.f_code
+        if module != "__main__" and _is_free(module, self._rules_out):
+            self._free_modules.add(module)
+        elif self.forbidden is None and (code := frame.f_code) not in self._seen:
+            self._seen.add(code)
             self.forbidden = self._forbidden_in(frame)
             if self.forbidden and _is_importing(frame):
                 # Loading a library is not using it. The same code may still be called afterwards.
                 self.forbidden = None
-                del self._seen[id(frame.f_code)]
+                self._seen.remove(code)
 
     def _forbidden_in(self, frame: FrameType) -> str | None:
         module = str(frame.f_globals.get("__name__"))
         if self._in_driver(frame):
             return None
-        if is_closed(module):
-            return "helpers"
-        for name in self._rules_out:
-            if f"{module}.".startswith(f"{name}."):
-                return name
-        if module == "__main__":
-            # A compiled function such as a ufunc makes no frame, so look at the learner's names.
-            for name in frame.f_code.co_names:
-                real_name = getattr(frame.f_globals.get(name), "__name__", name)
-                is_ruled_out = name in self._rules_out or real_name in self._rules_out
-                if is_ruled_out and _is_used(name, frame.f_code):
-                    return str(real_name)
+        if module != "__main__":
+            ruled_out = (name for name in self._rules_out if f"{module}.".startswith(f"{name}."))
+            return "helpers" if is_closed(module) else next(ruled_out)
+        # A compiled function such as a ufunc makes no frame, so look at the learner's names.
+        for name in frame.f_code.co_names if self._rules_out else ():
+            real_name = getattr(frame.f_globals.get(name), "__name__", name)
+            is_ruled_out = name in self._rules_out or real_name in self._rules_out
+            if is_ruled_out and _is_used(name, frame.f_code):
+                return str(real_name)
         return None
 
     def _in_driver(self, frame: FrameType) -> bool:

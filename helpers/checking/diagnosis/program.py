@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate
 from typing import Any
 
@@ -52,7 +52,10 @@ class Source:
         self.tree = ast.parse(text)
         self._lines = text.split("\n")
         self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
-        self._spans: dict[ast.AST, tuple[int, int]] = {}
+        # The finders ask these of each node many times.
+        self.span, self.quote = cache(self._span), cache(self._quote)
+        self.functions_around, self.variables = cache(self._functions_around), cache(self._variables)
+        self.arguments, self.set_before = cache(self._arguments), cache(self._set_before)
         self.parent: dict[ast.AST, Any] = {
             child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)
         }
@@ -63,17 +66,15 @@ class Source:
             self._lines[line - 1].encode()[:column].decode(errors="ignore")
         )
 
-    def span(self, node: Any) -> tuple[int, int]:
-        if node not in self._spans:
-            start = self.offset(node.lineno, node.col_offset)
-            self._spans[node] = start, self.offset(node.end_lineno, node.end_col_offset)
-        return self._spans[node]
+    def _span(self, node: Any) -> tuple[int, int]:
+        start = self.offset(node.lineno, node.col_offset)
+        return start, self.offset(node.end_lineno, node.end_col_offset)
 
     def of(self, node: ast.AST) -> str:
         """The text of a node."""
         return self.text[slice(*self.span(node))]
 
-    def quote(self, node: ast.AST) -> str:
+    def _quote(self, node: ast.AST) -> str:
         """The text of a node in backticks, shortened for a message."""
         code = " ".join(self.of(node).replace("`", "'").split())
         return f"`{code}`" if len(code) <= LONGEST_QUOTE else f"`{code[: LONGEST_QUOTE - 4]} ...`"
@@ -88,7 +89,7 @@ class Source:
             node = self.parent[node]
             yield node
 
-    def functions_around(self, node: ast.AST) -> list[Function]:
+    def _functions_around(self, node: ast.AST) -> list[Function]:
         return [outer for outer in self.around(node) if isinstance(outer, Function)]
 
     def loop_around(self, node: ast.AST) -> ast.For | ast.While | None:
@@ -137,25 +138,24 @@ class Source:
         return name in self.modules and name not in self.variables(node)
 
     @cached_property
-    def _variables(self) -> dict[ast.AST, list[str]]:
+    def _by_function(self) -> dict[ast.AST, list[str]]:
         functions = (node for node in self.parent if isinstance(node, Function))
         return {f: [*parameters(f), *(name.id for name in _stored_in(f))] for f in functions}
 
-    def variables(self, node: ast.AST) -> list[str]:
+    def _variables(self, node: ast.AST) -> list[str]:
         """The arguments and local names of the functions around a node."""
         names = (
-            name for function in self.functions_around(node) for name in self._variables[function]
+            name for function in self.functions_around(node) for name in self._by_function[function]
         )
         return [name for name in dict.fromkeys(names) if name not in ("_", "self")][:MOST_VARIABLES]
 
-    def set_before(self, node: Any) -> list[str]:
+    def _set_before(self, node: Any) -> list[str]:
         """The variables set by an earlier line, or by a comprehension around the node."""
         around = [outer for outer in self.around(node) if hasattr(outer, "generators")]
         start = self.span(around[-1])[1] if around else self.offset(node.lineno, 0)
         stored = {name for name, place in self._stores if place < start}
-        return [
-            name for name in self.variables(node) if name in stored or name in self.arguments(node)
-        ]
+        stored.update(self.arguments(node))
+        return [name for name in self.variables(node) if name in stored]
 
     @cached_property
     def _stores(self) -> list[tuple[str, int]]:
@@ -171,7 +171,7 @@ class Source:
         is_loaded = isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
         return is_loaded and not self.is_library(node)
 
-    def arguments(self, node: ast.AST) -> list[str]:
+    def _arguments(self, node: ast.AST) -> list[str]:
         names = (name for function in self.functions_around(node) for name in parameters(function))
         return [name for name in names if name != "self"]
 

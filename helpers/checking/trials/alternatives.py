@@ -27,17 +27,21 @@ def results_of(
     room = MOST_VALUES / (len(request.alternatives) * len(request.calls))
 
     def call(codes: dict[str, Any], names: dict[str, Any], arguments: list[Any]) -> Any:
-        with suppress(Exception, SystemExit), trial.watched():
-            answer, copies = trial.rebuilt(codes, names), copied(arguments)
-            result = request.driver(answer, *copies) if request.driver else answer(*copies)
-            parts = result if isinstance(result, tuple) else [result]
-            return plain(result, other) if sum(map(nested_size, parts)) <= room else None
+        try:
+            with trial.watched():
+                answer, copies = trial.rebuilt(codes, names), copied(arguments)
+                result = request.driver(answer, *copies) if request.driver else answer(*copies)
+                parts = result if isinstance(result, tuple) else [result]
+                return plain(result, other) if sum(map(nested_size, parts)) <= room else None
+        except (Exception, SystemExit):
+            return None
 
     def run(codes: dict[str, Any], names: dict[str, Any]) -> list[Any]:
         trial.start_clock(remembered)
-        with suppress(OutOfTime):
+        try:
             return [call(codes, names, arguments) for arguments in request.calls]
-        return [None] * len(request.calls)
+        except OutOfTime:
+            return [None] * len(request.calls)
 
     def results(alternative: Alternative) -> list[Any]:
         name, splices = alternative

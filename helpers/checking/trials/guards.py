@@ -5,6 +5,7 @@ import math
 import operator
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from types import CodeType
 from typing import Any
 
@@ -20,7 +21,8 @@ MOST_ELEMENTS = 4_000_000
 MOST_BITS = 100_000
 TICKS_BETWEEN_LOOKS = 16
 ELEMENTS_A_TICK = 1000
-FLOATS = (float, np.float64)
+FLOATS = frozenset({float, np.float64})
+NUMBERS = FLOATS | {int, bool, np.int64, np.bool_}
 
 OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "Add": operator.add,
@@ -54,6 +56,11 @@ SIZE_POSITIONS |= dict.fromkeys(("linspace", "geomspace", "logspace"), 2)
 SIZE_POSITIONS |= dict.fromkeys(("normal", "lognormal", "uniform", "integers", "randint"), 2)
 SQUARE_MAKERS = {"eye", "identity", "diag", "vander", "triu_indices"}
 SQUARE_MAKERS |= {"cov", "corrcoef", "cdist", "pdist"}
+# The names that `_size_of_call` knows. Any other call of one argument is about as large as that.
+SIZED = {*SIZED_BY_PRODUCT, *SIZE_POSITIONS, *SQUARE_MAKERS, "range", "arange", "dot", "matmul"}
+SIZED |= {"pow", "factorial", "comb", "where", "isclose"}
+SIZE_OPTIONS = ("size", "shape", "num")
+GROWING = frozenset({"append", "extend", "insert"})
 
 
 class OutOfTime(BaseException):
@@ -67,17 +74,12 @@ class Guard:
         self._remembered = remembered
         self._deadline, self._ticks = time.thread_time() + seconds, 0
 
-    def tick(self, weight: int = 1) -> bool:
-        self._ticks += weight
-        if self._ticks >= TICKS_BETWEEN_LOOKS:
-            if time.thread_time() > self._deadline:
-                raise OutOfTime
-            self._ticks = 0
-        return True
+    def tick(self) -> None:
+        self._allow(0)
 
     def paced(self, values: Iterable[Any]) -> Iterator[Any]:
         for value in values:
-            self.tick()
+            self._allow(0)
             yield value
 
     def operand(self, name: str, left: Any, right: Any) -> Any:
@@ -96,17 +98,16 @@ class Guard:
         name = getattr(function, "__name__", "")
         if name == "sleep":
             return None
-        try:
-            size = _size_of_call(function, name, operands, options)
-        except (TypeError, ValueError, IndexError, ZeroDivisionError):
-            size = 0
-        self._allow(max(size, _size(operands[0])) if operands and name != "len" else size)
+        size = _size(operands[0]) if operands and name != "len" else 0
+        if name in SIZED or options or len(operands) > 1:
+            with suppress(TypeError, ValueError, IndexError, ZeroDivisionError):
+                size = max(size, _size_of_call(function, name, operands, options))
+        self._allow(size)
         if self._remembered and name in NAMES:
             result = self._remembered.call(function, name, operands, options)
         else:
             result = function(*operands, **options)
-        grows = name in ("append", "extend", "insert")
-        if grows and _size(getattr(function, "__self__", None)) > MOST_ELEMENTS:
+        if name in GROWING and _size(getattr(function, "__self__", None)) > MOST_ELEMENTS:
             raise MemoryError("too large for a trial")
         self._allow(_size(result))
         return result
@@ -114,14 +115,18 @@ class Guard:
     def _allow(self, size: float) -> None:
         if size > MOST_ELEMENTS:
             raise MemoryError("too large for a trial")
-        self.tick(1 + int(size) // ELEMENTS_A_TICK)
+        self._ticks += 1 + int(size) // ELEMENTS_A_TICK
+        if self._ticks >= TICKS_BETWEEN_LOOKS:
+            if time.thread_time() > self._deadline:
+                raise OutOfTime
+            self._ticks = 0
 
 
 def _size(value: Any) -> float:
     kind = type(value)
     if kind is np.ndarray:
         return value.size
-    return 1 if kind is int or kind in FLOATS else len(value) if kind is str else nested_size(value)
+    return 1 if kind in NUMBERS else len(value) if kind is str else nested_size(value)
 
 
 def _broadcast_size(values: Iterable[Any]) -> int:
@@ -132,10 +137,11 @@ def _broadcast_size(values: Iterable[Any]) -> int:
 
 def _size_of_operation(name: str, left: Any, right: Any) -> float:
     if isinstance(left, np.ndarray) and isinstance(right, np.ndarray):
+        if 0 < (at_most := left.size * right.size) < ELEMENTS_A_TICK:
+            return at_most
         if name == "MatMult":
             return math.prod(left.shape[:-1]) * math.prod(right.shape[1:])
-        at_most = left.size if left.shape == right.shape else left.size * right.size
-        return at_most if at_most < ELEMENTS_A_TICK else _broadcast_size((left, right))
+        return left.size if left.shape == right.shape else _broadcast_size((left, right))
     if type(left) is np.ndarray and type(right) is int:
         return left.size
     if type(left) is int and type(right) is int:
@@ -161,7 +167,7 @@ def _size_of_call(
     function: Any, name: str, operands: tuple[Any, ...], options: dict[str, Any]
 ) -> float:
     """Estimate how many values a call would make, before it runs."""
-    for option in ("size", "shape", "num"):
+    for option in SIZE_OPTIONS:
         if option in options:
             return _count(options[option])
     if name in ("range", "arange"):

@@ -99,7 +99,7 @@ def _is_a_value(node: Any) -> bool:
 
 @lru_cache(maxsize=2000)
 def _compiled(new: str) -> CodeType | None:
-    """Compile new text, if it is one name or one bracket, which mean the same in any place."""
+    """Compile new text, if it is one name, call or bracket, which mean the same in any place."""
     if any(word in new for word in NEEDS_ITS_SCOPE):
         return None
     try:
@@ -107,7 +107,7 @@ def _compiled(new: str) -> CodeType | None:
     except SyntaxError:
         return None
     is_bracketed = new.startswith("(") and (tree.body.col_offset or tree.body.lineno > 1)
-    if not is_bracketed and not new.isidentifier():
+    if not is_bracketed and not isinstance(tree.body, ast.Name | ast.Attribute | ast.Call):
         return None
     return compile(guarded(tree), "<filling>", "eval")
 

@@ -44,11 +44,12 @@ class Inert:
 
 def private_copy(value: Any) -> Any:
     """A deep copy of a global, or an `Inert` for one that shows output or cannot be copied."""
-    home = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
-    if str(home).startswith(SHOWING):
+    if isinstance(value, ModuleType):
+        return Inert() if value.__name__.startswith(SHOWING) else value
+    if str(getattr(value, "__module__", None)).startswith(SHOWING):
         return Inert()
     try:
-        return value if isinstance(value, ModuleType) else deepcopy(value)
+        return deepcopy(value)
     except Exception:
         return Inert()
 
@@ -56,7 +57,7 @@ def private_copy(value: Any) -> Any:
 def copied(arguments: list[Any]) -> list[Any]:
     """A deep copy of a call's arguments, which is quick for arrays of numbers."""
     return [
-        value.copy("K") if type(value) is np.ndarray and value.dtype != object else deepcopy(value)
+        value.copy("K") if type(value) is np.ndarray and not value.dtype.hasobject else deepcopy(value)
         for value in arguments
     ]
 
@@ -72,8 +73,8 @@ def harmless_builtins() -> dict[str, Any]:
 
 
 def _refuse_changes(event: str, details: tuple[Any, ...]) -> None:
-    is_on_trial = _on_trial and threading.get_ident() in _on_trial
-    if is_on_trial and (event in CHANGES or (event == "open" and details[2] & WRITING)):
+    is_change = event in CHANGES or (event == "open" and details[2] & WRITING)
+    if is_change and threading.get_ident() in _on_trial:
         raise PermissionError("a trial changes no files")
 
 

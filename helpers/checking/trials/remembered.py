@@ -10,7 +10,7 @@ _SUMMARIES = ("percentile", "quantile", "median", "std", "var", "mean", "min", "
 NAMES = {*_SUMMARIES, *(f"nan{name}" for name in _SUMMARIES), "ptp", "cov", "corrcoef", "isclose"}
 NAMES |= {"allclose", "norm"}
 MOST_VALUES, MOST_KEPT = 2000, 500
-PLAIN = (int, float, bool, str, type(None), np.float64, np.int64)
+PLAIN = frozenset({int, float, bool, str, type(None), np.float64, np.int64})
 
 
 class RememberedCalls:
@@ -25,7 +25,7 @@ class RememberedCalls:
         is_numpy = type(owner) is np.ndarray or function in (vars(np).get(name), np.linalg.norm)
         if not is_numpy or "out" in options or "overwrite_input" in options or operands[3:]:
             return function(*operands, **options)
-        if (key := key_of((name, owner, operands, *options.items()))) is None:
+        if (key := key_of((name, owner, len(operands), *operands, *options, *options.values()))) is None:
             return function(*operands, **options)
         if key not in self._results:
             if len(self._results) >= MOST_KEPT:
@@ -44,12 +44,12 @@ def key_of(value: Any) -> Hashable | None:
 
 
 def _key(value: Any) -> Hashable:
-    kind = type(value)
+    kind: Any = type(value)
     if kind is np.ndarray and value.size <= MOST_VALUES and value.dtype.kind in "biuf":
         # The order in memory decides how a sum is rounded.
-        return value.dtype.str, value.shape, value.strides, value.tobytes()
+        return value.dtype, value.shape, value.strides, value.tobytes()
     if kind in PLAIN:
-        return kind.__qualname__, value
+        return kind, value
     if kind in (tuple, list) and len(value) <= MOST_VALUES:
         return kind, *map(_key, value)
     raise LookupError

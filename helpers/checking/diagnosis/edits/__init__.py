@@ -6,8 +6,9 @@ The annotation of its `node` argument says which nodes it is given.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import chain, combinations
-from typing import Any
+from typing import Any, get_args
 
 from helpers.checking.diagnosis.cause import listed
 from helpers.checking.diagnosis.edits import (
@@ -58,11 +59,17 @@ def small_edits(sources: list[Source], up_to: Rank = Rank.WILD) -> Iterator[Edit
 def _found_by(finders: Iterable[Any], places: list[tuple[Source, Any]]) -> list[Edit]:
     found: list[Edit] = []
     for find in finders:
-        wanted = find.__annotations__["node"]
+        wanted = _kinds_for(find)
         for source, node in places:
-            if wanted is Any or isinstance(node, wanted):
+            if isinstance(node, wanted):
                 found += find(source, node)
     return found
+
+
+@cache
+def _kinds_for(find: Any) -> tuple[type, ...]:
+    wanted = find.__annotations__["node"]
+    return (object,) if wanted is Any else get_args(wanted) or (wanted,)
 
 
 def _repeated(edits: list[Edit]) -> Iterator[Edit]:
@@ -71,7 +78,7 @@ def _repeated(edits: list[Edit]) -> Iterator[Edit]:
     for edit in edits:
         if edit.slip.family:
             families[edit.source, edit.slip.family].append(edit)
-    for family in families.values():
+    for family in (family for family in families.values() if len(family) > 1):
         lines = {edit.line for edit in family}
         groups = [tuple(family), *(tuple(e for e in family if e.line == line) for line in lines)]
         if len(family) <= MOST_REPEATS:
@@ -89,8 +96,10 @@ def _repeated(edits: list[Edit]) -> Iterator[Edit]:
 
 def _together(group: tuple[Edit, ...], *, whole: bool) -> Iterator[Edit]:
     """Yield one edit that makes all of these, unless they overlap or are too many."""
+    if not 1 < len(group) <= MOST_REPEATS:
+        return
     splices = tuple(sorted({splice for edit in group for splice in edit.splices}))
-    if 1 < len(group) <= MOST_REPEATS and not overlap(splices):
+    if not overlap(splices):
         first = min(group, key=lambda edit: (edit.line, edit.splices))
         others = sorted(
             {edit.line + edit.source.first_line - 1 for edit in group if edit.line != first.line}

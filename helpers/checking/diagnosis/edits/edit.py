@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 from helpers.checking.diagnosis.cause import Kind
 from helpers.checking.diagnosis.program import Source
@@ -23,8 +24,7 @@ class Rank(IntEnum):
     WILD = 3
 
 
-@dataclass(frozen=True)
-class Slip:
+class Slip(NamedTuple):
     """What to tell the learner if an edit makes their code pass."""
 
     rank: Rank
@@ -39,7 +39,7 @@ class Slip:
 certain, telling, usual, loose, wild = (partial(Slip, rank) for rank in Rank)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, slots=True)
 class Edit:
     """A change to the text of one source. Each splice is a start, an end and the new text."""
 

@@ -30,8 +30,11 @@ def overwritten(source: Source, node: ast.Assign | ast.AugAssign) -> Iterator[Ed
     if any(getattr(part, "value", None) == 100 for part in ast.walk(node)):
         return  # A percentage that is converted has a cause of its own.
     loops = [outer for outer in source.around(node) if isinstance(outer, ast.For | ast.While)]
+    written = _written(node)
     for place in (node, *loops):
-        names = [name for name in _written(node) if name in source.set_before(place)]
+        known = source.set_before(place)
+        if not (names := [name for name in written if name in known]):
+            continue
         keep = before(source, place, "; ".join(f"_old_{name} = {COPY}({name})" for name in names))
         end = source.span(loops[0])[1] if loops else len(source.text)
         first, last = (source.span(node)[1], end) if place is node else source.span(place)

@@ -116,7 +116,7 @@ def _has_a_test(node: ast.AST) -> bool:
 
 
 def _filled(form: str, value: str, variable: str = "") -> str:
-    return value.join(part.replace("Y", variable) for part in form.split("X"))
+    return value.join([part.replace("Y", variable) for part in form.split("X")])
 
 
 def _suits(source: Source, node: ast.AST, form: str) -> bool:
@@ -147,15 +147,15 @@ def missing_steps(places: list[tuple[Source, Any]], rank: Rank) -> Iterator[list
 
 def _with_step(source: Source, node: ast.AST, step: Slip) -> Iterator[Edit]:
     form = step.family
+    # Two terms of one sum that are each off by 1 stand for a single missing 2.
+    is_term = form in ("X + 1", "X - 1") and isinstance(source.parent[node], ast.BinOp)
+    # A family of their own is small enough to be tried in pairs.
+    own_family = " argument" * (getattr(node, "id", "") in source.arguments(node))
+    code, value = form.replace("np.", f"{NUMPY}."), f"({source.of(node)})"
     for name in _partners(source, node, form) if "Y" in form else [""]:
-        # Two terms of one sum that are each off by 1 stand for a single missing 2.
-        is_term = form in ("X + 1", "X - 1") and isinstance(source.parent[node], ast.BinOp)
-        family = "" if is_term else form + name
-        # A family of their own is small enough to be tried in pairs.
-        family += " argument" * (bool(family) and getattr(node, "id", "") in source.arguments(node))
+        family = "" if is_term else form + name + own_family
         slip = Slip(step.rank, step.kind, _filled(step.words, source.quote(node), name), family)
-        new = _filled(form.replace("np.", f"{NUMPY}."), f"({source.of(node)})", name)
-        yield rewrite(source, node, new, slip)
+        yield rewrite(source, node, _filled(code, value, name), slip)
 
 
 def _partners(source: Source, node: ast.AST, form: str) -> list[str]:
