@@ -30,6 +30,14 @@ def test_plain_data_comes_back_as_it_was(value):
     assert repr(unpack(msgspec.msgpack.decode(msgspec.msgpack.encode(pack(value))))) == repr(value)
 
 
+@given(arrays.arrays(NUMERIC, arrays.array_shapes(min_dims=0, min_side=0)), st.sampled_from("CF"))
+def test_an_array_in_an_order_arrives_as_it_was(values, layout):
+    sent = values.copy(layout)
+    arrived = pickle.loads(pickled(sent, []))
+    assert (arrived.dtype, arrived.shape, arrived.tobytes()) == (sent.dtype, sent.shape, sent.tobytes())
+    assert arrived.flags.writeable and arrived.flags.f_contiguous == sent.flags.f_contiguous
+
+
 @pytest.mark.parametrize(
     "packed",
     [

@@ -119,28 +119,35 @@ def read(stream: IO[bytes], longest: float = math.inf) -> bytes:
 def pack(value: Any) -> Any:
     """Plain data in MessagePack's few types. Each list starts with the name of its type."""
     match value:
+        case float() | None:
+            return value
+        case str():
+            return escaping.text(value)
         case np.ndarray():
             return ["array", value.dtype.str, value.shape, value.tobytes()]
         case dict():
-            return ["dict", *map(pack, value.items())]
+            return ["dict", *(["tuple", pack(key), pack(part)] for key, part in value.items())]
         case list() | tuple():
             return [type(value).__name__, *map(pack, value)]
         case int() if value.bit_length() >= 64:
             return ["int", hex(value)]
-    return escaping.text(value) if isinstance(value, str) else value
+    return value
 
 
 def unpack(packed: Any) -> Any:
     """The value that `pack` was given. Raises ValueError or TypeError for anything else."""
     match packed:
-        case None | bool() | int() | float():
+        case None | float():
             return packed
-        case str():
-            return packed[:LONGEST_TEXT]
         case ["array", str(kind), list(shape), bytes(data)] if NUMERIC_TYPE.fullmatch(kind):
             array = np.frombuffer(data, kind).reshape(shape)
-            if min(shape, default=0) >= 0 and math.prod(filter(None, shape)) <= MOST_VALUES:
+            size = array.size or math.prod(filter(None, shape))
+            if array.shape == tuple(shape) and size <= MOST_VALUES:
                 return array.copy()
+        case str():
+            return packed[:LONGEST_TEXT]
+        case int():
+            return packed
         case ["dict", *items]:
             return dict(map(unpack, items))
         case ["list", *parts]:

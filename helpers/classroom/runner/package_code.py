@@ -7,6 +7,7 @@ own name and the names that it uses, which stay the same however it is unpacked 
 import hashlib
 import sys
 from collections.abc import Iterator
+from functools import lru_cache
 from types import CodeType
 from typing import Any
 
@@ -29,8 +30,10 @@ def functions(code: CodeType) -> Iterator[CodeType]:
 
 def signature(code: CodeType) -> bytes:
     """A digest of a function's names. Empty if they are too few to know it by."""
+    if not code.co_name.isidentifier():
+        return b""
     names = sorted({*code.co_varnames, *code.co_cellvars, *code.co_freevars, *code.co_names})
-    if len(names) < FEWEST_NAMES or not code.co_name.isidentifier():
+    if len(names) < FEWEST_NAMES:
         return b""
     text = " ".join([code.co_name, *names]).encode(errors="replace")
     return hashlib.blake2b(text, digest_size=8).digest()
@@ -39,8 +42,12 @@ def signature(code: CodeType) -> bytes:
 def watch(signatures: frozenset[bytes]) -> None:
     """From here on, add to `loaded` each of these signatures whose code is run."""
 
+    @lru_cache(maxsize=256)  # A search for a cause runs the same code a thousand times.
+    def note(code: CodeType) -> None:
+        loaded.update(signatures.intersection(map(signature, functions(code))))
+
     def hook(event: str, details: tuple[Any, ...]) -> None:
         if event in EVENTS and type(details[0]) is CodeType:
-            loaded.update(signatures.intersection(map(signature, functions(details[0]))))
+            note(details[0])
 
     sys.addaudithook(hook)

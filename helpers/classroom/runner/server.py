@@ -24,7 +24,7 @@ import msgspec
 from helpers.checking.local import LocalRunner
 from helpers.checking.protocol import Attempt, plain
 from helpers.checking.rules import given
-from helpers.classroom.runner import confine, messages, other_user, package_code, stand_ins
+from helpers.classroom.runner import confine, messages, other_user, package_code, stand_ins, warm_up
 from helpers.classroom.runner.messages import (
     CallAnswer,
     CallBack,
@@ -41,8 +41,6 @@ from helpers.layout import OPEN_PARTS
 
 LONGEST_START = 2**17
 Paths = list[confine.PathRule]
-# What nearly every lesson needs, and is slow to load. The grader loads its own meanwhile.
-WARM_UP = "import sklearn.preprocessing; display(0); 1 / 0"
 
 
 def serve_once() -> None:
@@ -63,7 +61,7 @@ def serve_forks() -> None:
         confine.adopt_orphans()
         gc.disable()
         shell = _new_shell()
-        shell.run(Run(f"exec({WARM_UP!r}, {{}})", 1, "student", starts_cell=True))
+        warm_up.rehearse(shell)  # The grader loads its own libraries meanwhile.
         while True:
             ready, _, _ = select.select([control.fileno(), *children], [], [])
             for lifeline in children.keys() & ready:

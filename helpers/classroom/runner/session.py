@@ -10,16 +10,18 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from subprocess import PIPE
 from typing import IO, Any, TypeVar
 
 import msgspec
+import numpy as np
 
 from helpers.checking.protocol import RunnerLost, plain
 from helpers.checking.rules import is_given
 from helpers.classroom.runner import ending, launch, messages
-from helpers.classroom.runner.messages import CallBack, CallResults, Order, RunResult, Start
+from helpers.classroom.runner.messages import CallAnswer, CallBack, CallResults, Order, RunResult, Start
 from helpers.classroom.submissions.files import copy_files
 from helpers.course import CourseError
 
@@ -44,6 +46,9 @@ class _OrderPickler(pickle.Pickler):
 
     def reducer_override(self, value: Any) -> Any:
         # Unlike `persistent_id`, this is not called for each number and string of an order.
+        if type(value) is np.ndarray and value.dtype.kind in "biuf" and value.flags.c_contiguous:
+            # NumPy's own way is several times slower on small arrays, of which a check has hundreds.
+            return np.ndarray, (value.shape, value.dtype.str, bytearray(value.tobytes()))
         if not is_given(value):
             return NotImplemented
         self._boxes.append(value)
@@ -53,6 +58,16 @@ class _OrderPickler(pickle.Pickler):
 def pickled(order: Any, boxes: list[Callable[..., Any]]) -> bytes:
     _OrderPickler(file := io.BytesIO(), boxes).dump(order)
     return file.getvalue()
+
+
+def _message(order: Order) -> tuple[bytes, list[Callable[..., Any]]]:
+    """An order as it is sent, and its black boxes."""
+    boxes: list[Callable[..., Any]] = []
+    return pickled(order, boxes), boxes
+
+
+# An exercise's cases are the same for each student, unlike the trials of a diagnosis.
+_message_for_class = lru_cache(maxsize=32)(_message)
 
 
 class Session:
@@ -85,9 +100,10 @@ class Session:
 
     def ask(self, order: Order, expected: type[Expected], seconds: float) -> Expected:
         """Send an order. Raises SessionEnded if no fitting reply comes within `seconds`."""
-        boxes: list[Callable[..., Any]] = []
+        sends_cases = isinstance(order, CallAnswer) and order.request and not order.request.seconds
+        message, boxes = _message_for_class(order) if sends_cases else _message(order)
         seconds = min(seconds, SHARE_OF_TIME_LEFT * (self._ends_at - time.monotonic()))
-        return self._exchange(pickled(order, boxes), expected, seconds, boxes)
+        return self._exchange(message, expected, seconds, boxes)
 
     def _exchange(
         self, message: bytes | None, expected: type[Expected], seconds: float, boxes: list[Any]
