@@ -15,6 +15,9 @@ from pathlib import Path
 from helpers.course import PACKAGE, CourseError
 from helpers.whole_files import lack_of_room, write_no_half_bytecode
 
+# Python's 700 has the collector go through each notebook many times while it is graded.
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
+
 
 def _warming_up() -> AbstractContextManager[None]:
     """The process for student code loads its libraries while this one loads nbgrader."""
@@ -32,6 +35,7 @@ def _loading() -> Iterator[None]:
         yield
     finally:
         gc.freeze()
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
         gc.enable()
 
 

@@ -130,7 +130,9 @@ class ExecuteConfined(Execute):
             execute(nb.cells, master.name, settings, notes)
         flag_missed_answers(nb.cells, saved, master, notes)
         nb.metadata[KEY] = asdict(notes)
-        return nbformat.from_dict(nb), resources
+        for cell in filter(is_code, nb.cells):
+            cell["outputs"] = nbformat.from_dict(cell["outputs"])
+        return nb, resources
 
     def run_settings(
         self, cells: list[Cell], assignment: Assignment, master: Master, folder: Path
@@ -192,9 +194,11 @@ class HideTests(NbGraderPreprocessor):
         self._tests = ClearHiddenTests(parent=self, enforce_metadata=False)
         self._schemes = ClearMarkScheme(parent=self, enforce_metadata=False)
         self._schemes.check_attachment_leakage = False
+        self._marks = self._tests.begin_test_delimeter, self._schemes.begin_mark_scheme_delimeter
 
     def preprocess_cell(self, cell: Any, resources: Any, index: int) -> Processed:
-        if is_by_student(cell):
+        has_hidden_part = any(mark in cell["source"] for mark in self._marks)
+        if is_by_student(cell) or not (has_hidden_part or FAILED_HIDDEN in course_meta(cell)):
             return cell, resources
         lines = cell.source.split("\n")
         self._schemes.preprocess_cell(cell, resources, index)

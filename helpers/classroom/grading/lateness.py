@@ -56,7 +56,7 @@ class LatePolicy:
 
     def apply(self, row: SubmittedAssignment) -> None:
         """Set a submission's penalties anew: marks, the due date or an extension may differ."""
-        row.extension = self.deadlines.extension(row)
+        _set(row, "extension", self.deadlines.extension(row))
         late = self.deadlines.seconds_late(row)
         for part in row.notebooks:
             penalty = None
@@ -65,7 +65,7 @@ class LatePolicy:
                 db.flush()
                 db.expire(part, ["score"])
                 penalty = self.penalty(row.student_id, part.score, late)
-            part.late_submission_penalty = penalty
+            _set(part, "late_submission_penalty", penalty)
 
     @contextmanager
     def _explaining(self, what: str) -> Iterator[None]:
@@ -81,3 +81,9 @@ class LatePolicy:
             cause = f"{type(error).__name__}: {error}{where}"
             advice = f"Mend it, or change c.AssignLatePenalties.plugin_class in {CONFIG_FILE}."
             raise CourseError(f"The late plugin {self._name} {what}. {cause}. {advice}") from error
+
+
+def _set(row: object, column: str, value: object) -> None:
+    """Set a column if it differs. Even an equal value would cost another pass through the session."""
+    if getattr(row, column) != value:
+        setattr(row, column, value)

@@ -20,6 +20,7 @@ from helpers.classroom.preprocessors import (
     OWN_IDS,
     SCORES,
     ExecuteConfined,
+    HideTests,
     RebuildFromMaster,
     SaveGrades,
     Scores,
@@ -79,7 +80,7 @@ class Pipeline:
         self.own_ids: dict[str, list[str]] = {}
         self.staging = Path(coursedir.root, ".grading", assignment.name)
         self.own_digests = {key: own.digest() for key, own in assignment.own_items.items()}
-        self._steps = _preprocessors(converter)
+        self._steps, self.hide_tests = _preprocessors(converter), HideTests(parent=converter)
         for master in assignment.masters:
             judge.prepare(master, assignment.seed)
 

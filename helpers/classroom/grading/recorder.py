@@ -53,8 +53,11 @@ class Recorder:
         if outcome.cause:
             self._withdraw(student, row)
             row = None
+        elif row:
+            _update_scores(outcome, row)
+            self._save(outcome, row)
         else:
-            row = row or self._new_row(outcome)
+            row = self._new_row(outcome)
             self._save(outcome, row)
         if changes := _changes(before, _scores(row)):
             self._tell(f"Changed: {student}: {changes}")
@@ -67,7 +70,8 @@ class Recorder:
         """Add a submission with its scores. Unlike `Gradebook.add_submission`, this does not commit."""
         student = outcome.student
         row = SubmittedAssignment(assignment_id=self._entry.id, student_id=student)
-        self._db.add_all([row, self._db.get(Student, student) or Student(id=student)])
+        row.student = self._db.get(Student, student) or Student(id=student)
+        self._db.add(row)
         for notebook in self._entry.notebooks:
             part, tasks = SubmittedNotebook(notebook_id=notebook.id), notebook.task_cells
             points, comments = outcome.scores.get(notebook.name, ({}, {}))
@@ -80,20 +84,8 @@ class Recorder:
         return row
 
     def _save(self, outcome: GradingOutcome, row: SubmittedAssignment) -> None:
-        """Save the automatic scores. A mark by hand stays, and is flagged if its answer changed."""
         row.timestamp = outcome.timestamp or row.timestamp
         self._db.flush()
-        for part in row.notebooks if outcome.scores else ():
-            points, comments = outcome.scores[part.name]
-            changed = outcome.answers_changed[part.name]
-            for grade in (grade for grade in part.grades if grade.name in points):
-                if grade.manual_score is None:
-                    grade.needs_manual_grade = points[grade.name] is None
-                elif grade.name in changed or grade.auto_score != points[grade.name]:
-                    grade.needs_manual_grade = True
-                grade.auto_score = points[grade.name]
-            for comment in part.comments:
-                comment.auto_comment = comments.get(comment.name)
         self._return_held_marks(row)
         self._late_policy.apply(row)
         self._db.commit()
@@ -145,6 +137,21 @@ class Recorder:
 
     def _held_file(self, student: str) -> Path:
         return _held_file(self._assignment, student)
+
+
+def _update_scores(outcome: GradingOutcome, row: SubmittedAssignment) -> None:
+    """Set the automatic scores. A mark by hand stays, and is flagged if its answer changed."""
+    for part in row.notebooks if outcome.scores else ():
+        points, comments = outcome.scores[part.name]
+        changed = outcome.answers_changed[part.name]
+        for grade in (grade for grade in part.grades if grade.name in points):
+            if grade.manual_score is None:
+                grade.needs_manual_grade = points[grade.name] is None
+            elif grade.name in changed or grade.auto_score != points[grade.name]:
+                grade.needs_manual_grade = True
+            grade.auto_score = points[grade.name]
+        for comment in part.comments:
+            comment.auto_comment = comments.get(comment.name)
 
 
 def drop_held_extension(folders: AssignmentFolders, student: str) -> bool:

@@ -8,7 +8,9 @@ from concurrent import futures
 from contextlib import closing, contextmanager
 from itertools import islice, starmap
 from multiprocessing import get_context
+from multiprocessing.reduction import ForkingPickler
 
+from nbformat import NotebookNode
 from nbgrader.api import Gradebook, SubmittedAssignment
 from sqlalchemy.exc import OperationalError
 
@@ -20,6 +22,9 @@ from helpers.classroom.runner import confine, launch
 from helpers.course import CourseError
 
 _pipeline: Pipeline
+
+# Left to itself, pickle would hand each key of a notebook to a method written in Python.
+ForkingPickler.register(NotebookNode, lambda node: (NotebookNode, (dict(node),)))
 
 
 def _start_worker(pipeline: Pipeline) -> None:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from urllib.parse import quote
 
 from markupsafe import Markup, escape
@@ -9,7 +10,14 @@ from markupsafe import Markup, escape
 from helpers.classroom.lms.names import with_id
 from helpers.classroom.reports.class_work import Answer, Work
 
-LINK = Markup('<a href="#{}">{}</a>')
+
+@lru_cache(4096)
+def _quoted(part: str) -> str:
+    return quote(part, safe="", errors="replace")
+
+
+def _link(anchor: str, text: object) -> Markup:
+    return Markup(f'<a href="#{anchor}">{escape(text)}</a>')  # An anchor is quoted already.
 
 
 class Links:
@@ -26,7 +34,7 @@ class Links:
 
     @staticmethod
     def anchor(*parts: str) -> str:
-        return "/".join(quote(part, safe="", errors="replace") for part in parts)
+        return "/".join(map(_quoted, parts))
 
     def name(self, who: str) -> str:
         """The student's name, with the id if a classmate has that name too."""
@@ -46,20 +54,20 @@ class Links:
         shown = escape(self.name(who) if text is None else text)
         if who not in self._names or (place and place[0] not in self.works):
             return shown
-        return LINK.format(self.anchor("student", who, *place), shown)
+        return _link(self.anchor("student", who, *place), shown)
 
     def exercise(self, lesson: str, exercise: str) -> Markup:
         """An exercise's name, as a link to everyone's answers."""
-        shown = Markup("<code>{}</code>").format(exercise)
+        shown = Markup(f"<code>{escape(exercise)}</code>")
         if exercise not in self.exercises.get(lesson, ()):
             return shown
-        return LINK.format(self.anchor("exercise", lesson, exercise), shown)
+        return _link(self.anchor("exercise", lesson, exercise), shown)
 
     def assignment(self, lesson: str, text: str = "") -> Markup:
         """A link to everyone's points on each exercise."""
         if lesson not in self.works:
             return escape(text or lesson)
-        return LINK.format(self.anchor("assignment", lesson), text or lesson)
+        return _link(self.anchor("assignment", lesson), text or lesson)
 
     def answers(self, lesson: str, exercise: str) -> list[tuple[str, Answer]]:
         """Everyone's answer to an exercise, the lowest score first."""

@@ -5,17 +5,13 @@ from functools import lru_cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 from nbconvert.filters import strip_ansi
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
-from pygments.lexers import PythonLexer
 
 from helpers.checking.display import with_code_spans
+from helpers.classroom.reports import highlighting
 from helpers.classroom.reports.formulas import markdown, with_formulas
 from helpers.classroom.reports.pictures import text_and_pictures
 from helpers.classroom.reports.questions import is_statement, wording
 from helpers.course import Cell
-
-FORMATTER = HtmlFormatter()
 
 
 @lru_cache(256)
@@ -28,11 +24,6 @@ def question_html(cell: Cell) -> Markup:
     if cell.get("attachments"):
         return markdown(wording(cell), cell["attachments"])
     return _markdown(wording(cell), not is_statement(cell))
-
-
-@lru_cache(256)
-def _python(source: str) -> Markup:
-    return Markup(highlight(source, PythonLexer(), FORMATTER))
 
 
 def _sentence(text: str) -> Markup:
@@ -51,13 +42,13 @@ templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-templates.globals["code_style"] = Markup(FORMATTER.get_style_defs(".highlight"))
+templates.globals["code_style"] = highlighting.STYLE
 templates.filters.update(
     question=question_html,
     markdown=lambda text: _markdown("".join(text), False),
     with_formulas=with_formulas,
     text_and_pictures=text_and_pictures,
-    python=_python,
+    python=highlighting.python,
     sentence=_sentence,
     plain=strip_ansi,
     points=as_points,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import takewhile
 
 from helpers.classroom.submissions.cells import is_added, is_answer, is_code, name, nbgrader_meta
@@ -43,4 +44,9 @@ def wording(cell: Cell) -> str:
     if is_statement(cell):
         bundles = (output.get("data", {}) for output in cell["outputs"])
         text = "\n\n".join("".join(bundle.get("text/markdown", "")) for bundle in bundles)
+    return _without_directions(text)
+
+
+@lru_cache(256)
+def _without_directions(text: str) -> str:
     return _PASSAGE.sub(lambda part: "" if _DIRECTION.search(part[0]) else part[0], text).strip()

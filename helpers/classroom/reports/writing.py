@@ -12,7 +12,6 @@ from helpers.classroom.grading.assignment import Assignment
 from helpers.classroom.grading.pipeline import GradingOutcome, Pipeline
 from helpers.classroom.lms.names import full_name
 from helpers.classroom.lms.scores import ClassResults
-from helpers.classroom.preprocessors import HideTests
 from helpers.classroom.reports.class_work import keep_work, kept_work
 from helpers.classroom.reports.feedback import feedback_page
 from helpers.classroom.reports.links import Links
@@ -37,9 +36,8 @@ def write_feedback(
     folder = assignment.feedback(student)
     folder.mkdir(parents=True, exist_ok=True)
     if row:
-        hide_tests = HideTests(parent=pipeline.converter)
         for part in row.notebooks:
-            notebook, _ = hide_tests(outcome.notebooks[part.name], {})
+            notebook, _ = pipeline.hide_tests(outcome.notebooks[part.name], {})
             page = feedback_page(notebook, part, assignment.coursedir.root)
             write_whole(folder / f"{part.name}.html", page)
     else:

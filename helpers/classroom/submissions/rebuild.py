@@ -269,7 +269,9 @@ def _is_blank(cell: Cell, stub: Cell) -> bool:
     is_read = nbgrader_meta(stub).get("grade") or ANSWER_LINE in stub["metadata"].get("tags", ())
     if not is_code(stub) or is_read:
         return False
-    return _forms(cell["source"]) in ([], _forms(stub["source"]))
+    # The names are at hand, and tell most answers from their stub.
+    is_alike = statements.read(cell["source"]) <= statements.read(stub["source"])
+    return is_alike and _forms(cell["source"]) in ([], _forms(stub["source"]))
 
 
 def _differs(source: str, original: Cell) -> bool:

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Literal
 
@@ -41,10 +41,16 @@ class Statement:
     text: str
     line: int
     kind: Kind
-    # Equal for two statements that differ only in comments and layout.
-    form: str
+    is_plain_python: bool
     binds: frozenset[str]
     reads: frozenset[str] = frozenset()
+
+    @cached_property
+    def form(self) -> str:
+        """Equal for two statements that differ only in comments and layout."""
+        with suppress(*UNREADABLE), warnings.catch_warnings(action="ignore"):
+            return ast.dump(ast.parse(self.text).body[0]) if self.is_plain_python else self.text
+        return self.text
 
     @property
     def only_defines(self) -> bool:
@@ -56,7 +62,7 @@ def split(source: str) -> tuple[Statement, ...]:
     """A cell's statements. With a syntax error, only the statement that holds it is unreadable."""
     source = IDLE_CELL_MAGIC.sub(r"\1# ", source)
     if source.lstrip().startswith("%%"):
-        return (Statement(source.lstrip(), 1, "other", source, frozenset()),)
+        return (Statement(source.lstrip(), 1, "other", False, frozenset()),)
     lines = (PROMPT.sub("", source) if source.lstrip().startswith(">>>") else source).split("\n")
     if first := next((line for line in lines if line.strip()), ""):
         indent = first[: len(first) - len(first.lstrip())]
@@ -69,7 +75,7 @@ def split(source: str) -> tuple[Statement, ...]:
     for start, end in pairwise([0, *starts, len(lines)]):
         text, part = "\n".join(lines[start:end]), _read(lines[start:end], start)
         names = defined(text).union(re.findall(r"\A(\w++) *=", text), _binds_any(text))
-        found += [Statement(text, start + 1, "unreadable", text, names)] if part is None else part
+        found += [Statement(text, start + 1, "unreadable", False, names)] if part is None else part
     return tuple(found)
 
 
@@ -109,8 +115,8 @@ def _statements(node: ast.stmt, lines: Lines, python: Lines, offset: int) -> lis
     binds = frozenset(s.get_name() for s in symbols if s.is_assigned() or s.is_imported())
     reads = frozenset(s.get_name() for s in symbols if s.is_referenced())
     binds, reads = binds | _binds_any(text), reads.union(UPDATED.findall(text))
-    form = text if is_magic else ast.dump(node)
-    return [Statement(text, offset + first, KINDS.get(type(node), "other"), form, binds, reads)]
+    kind = KINDS.get(type(node), "other")
+    return [Statement(text, offset + first, kind, not is_magic, binds, reads)]
 
 
 def _scopes(table: symtable.SymbolTable) -> Iterator[symtable.SymbolTable]:
@@ -135,4 +141,9 @@ def read(*sources: str) -> frozenset[str]:
 
 def defined(*sources: str) -> frozenset[str]:
     """The top-level functions and classes, even of text that is not Python."""
-    return frozenset().union(*map(DEFINITION.findall, sources))
+    return frozenset().union(*map(_defined_in, sources))
+
+
+@lru_cache(1024)
+def _defined_in(source: str) -> frozenset[str]:
+    return frozenset(DEFINITION.findall(source))

@@ -5,6 +5,7 @@ A false find costs the marker a glance, and a missed one costs the student the p
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from helpers.classroom.submissions import statements
 from helpers.classroom.submissions.cells import is_code, new_cell
@@ -28,6 +29,7 @@ SENTENCE, PARAGRAPH = 6, 20
 TELLING_WORDS, TELLING_LETTERS = 3, 5
 
 
+@lru_cache(256)
 def words(text: str) -> tuple[str, ...]:
     return tuple(WORD.findall(text.casefold()))
 
