@@ -344,6 +344,15 @@ def square_of_difference(near: Array, far: Array, query: Array) -> float:
     return abs((far - near)[1] / (far - near)[0])
 
 
+@flip_divisor.mistake(
+    "That is where the two points tie if a distance adds the absolute differences. This lesson's distance adds their "
+    "squares, so set the squared distances equal."
+)
+def absolute_gaps(near: Array, far: Array, query: Array) -> float:
+    n, f = np.abs(near - query), np.abs(far - query)
+    return (f[1] - n[1]) / (n[0] - f[0])
+
+
 @flip_divisor.mistake("You measured from the origin. Subtract `query` from both points first.")
 def query_ignored(near: Array, far: Array, query: Array) -> float:
     return np.sqrt((far[1] ** 2 - near[1] ** 2) / (near[0] ** 2 - far[0] ** 2))
