@@ -25,7 +25,7 @@ def distinct(lesson, root, students):
     """No two answers have the same syntax tree, none is blank, and a third are wrong.
 
     Each is one of the model-written answers in tests/answers, rewritten in other steps and with other names.
-    So the wrong ones are named mistakes, slips that take a search, crashes, and some with no cause to find.
+    So the wrong ones are named mistakes, slips that take a search, and crashes.
     """
     rng, stored, seen = random.Random(0), [a for a in read_answers() if "variant" not in a], set()
     notebooks = {student: answered(lesson, 1, rng, root, student) for student in students}
