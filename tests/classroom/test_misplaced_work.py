@@ -24,6 +24,7 @@ pytestmark = pytest.mark.xdist_group("misplaced")
 FIRST, SECOND, CHOICE = "explain_distances", "explain_trees", "ask_histogram"
 WORDS = "Money is counted in such big numbers that it swamps the rest"
 ABOUT = "At the clinic, income outweighs height in finding the neighbours."
+ESSAY = "A split only ever asks which of two values is the larger. " * 4
 CODE = "def my_scaler(X_train, X_new):\n    # the centre of each column\n    return X_new"
 
 
@@ -83,6 +84,16 @@ MISPLACED = {
     "long_pointer": lambda n: n.write(FIRST, "I wrote my answer to this one at the top.").add(
         markdown(WORDS), after="setup"
     ),
+    "each_above_its_question": lambda n: n.add(markdown(WORDS), before=ASKED).add(
+        markdown(ESSAY), before=f"{SECOND}_question"
+    ),
+    "pointer_beside_another_answer": lambda n: n.write(FIRST, "I put this one before the question, sorry.")
+    .add(markdown(WORDS), before=ASKED)
+    .add(markdown(ESSAY), after=FIRST),
+    "short_pointer_to_the_other": lambda n: n.write(FIRST, "(below)").write(SECOND, f"{WORDS}. {ESSAY}"),
+    "long_pointer_to_the_other": lambda n: n.write(SECOND, f"{WORDS}. {ESSAY}").write(
+        FIRST, "I answered this one along with the next question, so please read my text in that cell for both of them."
+    ),
     "stripped": lambda n: n.add(markdown(WORDS), before=ASKED).strip_metadata(ids=True),
 }
 UNANSWERED = {
@@ -111,6 +122,20 @@ def test_nothing_else_is_taken_for_a_written_answer(master, how):
 def test_text_between_two_blank_questions_goes_to_both(master):
     graded = rebuilt(master, started(master).add(markdown(WORDS), after=FIRST))
     assert graded[FIRST]["source"] == graded[SECOND]["source"] == WORDS
+
+
+def test_text_from_elsewhere_is_set_apart_from_a_short_answer(master):
+    notebook, notes = started(master).write(FIRST, ABOUT).add(markdown(WORDS), after="setup"), Notes()
+    graded = Notebook(rebuild(master, notebook.cells, notes))
+    assert graded[FIRST]["source"] == f"{ABOUT}\n\n[Also, from elsewhere in the notebook:]\n\n{WORDS}"
+    assert ["Answer taken from another cell", FIRST] not in notes.repairs
+
+
+@pytest.mark.parametrize(
+    "answer", [WORDS, ABOUT, "0.74", "The same as before.", "We see that income is far above the other."]
+)
+def test_an_answer_in_its_own_cell_is_not_mixed_with_the_next(master, answer):
+    assert rebuilt(master, started(master).write(FIRST, answer).write(SECOND, ESSAY))[FIRST]["source"] == answer
 
 
 def test_two_answers_in_one_cell_reach_both_markers(master):

@@ -18,7 +18,7 @@ from helpers.classroom.submissions.dates import Dates, oldest_first
 from helpers.classroom.submissions.files import EXCHANGE_FILES, files_in
 from helpers.classroom.submissions.master import CLEARLY_CLOSER, Master, Similarity
 from helpers.classroom.submissions.notebook_file import NotebookFile, read_submitted
-from helpers.classroom.submissions.rebuild import answer_texts
+from helpers.classroom.submissions.rebuild import ALSO, answer_texts
 from helpers.classroom.submissions.stray_text import PARAGRAPH, words
 from helpers.course import Cell
 
@@ -168,7 +168,8 @@ def _best(
         remark = f"may be another version of this assignment: it lacks {', '.join(lacking)}."
         notes.flag(escaping.text(f"{file} {remark}"))
     written = {name(cell) for cell in master.cells if not is_code(cell)}
-    brief = [cell for cell, text in answers[file].items() if cell in written and len(words(text)) < PARAGRAPH]
+    own = {cell: text.partition(ALSO)[0] for cell, text in answers[file].items() if cell in written}
+    brief = [cell for cell, text in own.items() if len(words(text)) < PARAGRAPH]
     return ChosenFile(notebook.cells, notebook.path, notes, is_answered, blank, brief)
 
 

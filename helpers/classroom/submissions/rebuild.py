@@ -33,6 +33,8 @@ from helpers.classroom.submissions.shown_points import show_points
 from helpers.classroom.submissions.stray_text import is_text, without_given
 from helpers.course import Cell
 
+ALSO = "[Also, from elsewhere in the notebook:]"
+SHOWN_WITH = "Other text shown to the marker with an answer"
 FENCE = re.compile(r"^ *```\w* *$", re.MULTILINE)
 
 
@@ -190,20 +192,23 @@ class _Placement:
         """The cells that may hold a written answer. The less its own has, the more may."""
         own = [self.answers[index]] if index in self.answers else []
         beside = [cell for cell in self._added_cells(index, index + 1) if self._has_words(cell)]
-        length = len(stray_text.words(" ".join(cell["source"] for cell in (*own, *beside))))
-        elsewhere = [*self._text_elsewhere(index, length)]
+        elsewhere = [*self._text_elsewhere(index, own[0]["source"] if own else "", bool(beside))]
         if own:  # The marker sees the cells beside it anyway.
-            return [*own, *elsewhere] if elsewhere else []
+            return [*own, new_cell("markdown", ALSO, "", {}), *elsewhere] if elsewhere else []
         return [*beside, *elsewhere]
 
     def _has_words(self, cell: Cell) -> bool:
         own = cell | {"source": without_given(cell, self.master.given_lines)}
         return is_text(own) or bool(stray_text.PROSE.search(own["source"]))
 
-    def _text_elsewhere(self, index: int, length: int) -> Iterator[Cell]:
-        """The student's words away from a written answer, which has `length` words so far."""
+    def _text_elsewhere(self, index: int, answer: str, has_neighbour: bool) -> Iterator[Cell]:
+        """The student's words away from a written answer, whose own cell holds `answer`.
+
+        Text beside that cell may be for another question, so it does not count as an answer.
+        """
         given, (start, topic) = self.master.given_lines, self._question_above(index)
-        is_short = length < stray_text.SENTENCE
+        length, is_pointer = len(stray_text.words(answer)), stray_text.points_elsewhere(answer)
+        is_short, is_empty = is_pointer or length < stray_text.SENTENCE, not (length or has_neighbour)
         for place in range(len(self.master.cells) + 1):
             # Without the question's cell, as in a fresh notebook, a place tells nothing.
             is_near = place >= start or not self._copies[index - 1]
@@ -217,10 +222,11 @@ class _Placement:
                     yield from [cell] if is_more and not rivals and is_text(cell) else []
                 elif rivals and place != start:  # It answers another question, and perhaps this.
                     has_two_parts = not length and "\n" in own.strip()
-                    yield from [cell] if has_two_parts or stray_text.is_about(own, apart) else []
+                    is_meant = is_pointer and stray_text.says_something(own, topic)
+                    yield from [cell] if has_two_parts or is_meant or stray_text.is_about(own, apart) else []
                 elif not is_text(cell):
                     yield from stray_text.prose_in_code(cell, given, topic)
-                elif own and ((is_near and not length) or stray_text.says_something(own, topic)):
+                elif own and ((is_near and is_empty) or stray_text.says_something(own, topic)):
                     yield cell
 
     def _cells_at(self, place: int, answer: int) -> list[Cell]:
@@ -241,7 +247,7 @@ class _Placement:
         original = self.master.cells[index]
         if not (found := [cell for cell in found if not _is_blank(cell, original)]):
             return
-        self.notes.repair(TAKEN_FROM_ELSEWHERE, name(original))
+        self.notes.repair(SHOWN_WITH if index in self.answers else TAKEN_FROM_ELSEWHERE, name(original))
         parts = dict.fromkeys(_as_type(cell, original)["source"] for cell in found)
         answer = self.answers[index] = new_cell(original["cell_type"], "\n\n".join(parts), "", {})
         answer["attachments"] = _attachments(found)

@@ -22,6 +22,11 @@ LONG_STRING = re.compile(r"(\"{3}|'{3})(.*?)\1", re.DOTALL)
 TEXT_MAGIC = re.compile(r"\s*+%%(?:markdown|html|latex|script +false)\b", re.IGNORECASE)
 HEADING = re.compile(r"^#.*", re.MULTILINE)
 PICTURE = re.compile(r"!\[|<img")
+PLACE = r"above|below|previous|earlier|together|cell|question|the (?:end|top|bottom|next|other)"
+POINTER = re.compile(
+    rf"\b(?:see(?! that| how)|refer|answer\w*|wrote|written|typed|explained)\b.*\b(?:{PLACE})\b"
+    r"|^(?:(?:same )?(?:as )?(?:above|below)|ditto)$"
+)
 SHOWING = {"print", "display", "Markdown", "HTML", "Latex"}
 # In words: more than a name or a title, and more than a comment on code.
 SENTENCE, PARAGRAPH = 6, 20
@@ -40,6 +45,12 @@ def telling_words(text: str) -> set[str]:
 
 def is_about(text: str, topic: set[str]) -> bool:
     return len(telling_words(text) & topic) >= TELLING_WORDS
+
+
+def points_elsewhere(text: str) -> bool:
+    """Whether an answer may only say, in English, where the real one is."""
+    own = words(text)
+    return len(own) < 2 * PARAGRAPH and bool(POINTER.search(" ".join(own)))
 
 
 def is_text(cell: Cell) -> bool:
