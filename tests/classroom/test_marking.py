@@ -301,6 +301,22 @@ def test_a_sheet_of_only_keys_and_marks_reads_with_a_warning(course, marked, cap
     assert "has neither Student nor Answer" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize("is_sorted", [False, True])
+def test_a_sorted_sheet_without_its_second_keys_reads_with_a_warning(course, marked, capsys, is_sorted):
+    headings, *body = without(marked, "What was asked")
+    save([headings, *(reversed(body) if is_sorted else body)])
+    read()
+    assert given(course) == DESERVED
+    assert ("to show that the marks moved" in capsys.readouterr().out) == is_sorted
+
+
+def test_headings_sorted_away_from_the_keys_are_refused_with_the_cause(course, marked):
+    moved = [marked[1], marked[0], *marked[2:]]
+    save([[row[0], *other[1:]] for row, other in zip(marked, moved, strict=True)])
+    with pytest.raises(CourseError, match="undo any sort"):
+        read()
+
+
 @pytest.mark.parametrize("above", [1, 4])
 def test_headings_sorted_among_the_rows(course, marked, above):
     headings, *body = marked

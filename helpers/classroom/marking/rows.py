@@ -120,6 +120,7 @@ def doubts(sheet: Sheet, rows: list[FilledRow]) -> Iterator[str]:
             f"Warning: {sheet.path} has neither Student nor Answer, so nothing shows whether "
             "each mark is still beside its key."
         )
+    was_sorted = False
     for question in rows[0].boxes if rows else ():
         own = [row for row in rows if any(row.boxes[question])]
         marks = [tuple(points(box) or 0 for box in row.boxes[question]) for row in own]
@@ -128,11 +129,17 @@ def doubts(sheet: Sheet, rows: list[FilledRow]) -> Iterator[str]:
         orders = [*zip(*marks, strict=True), marks, comments]
         # A sheet is written in the order of its keys, which has nothing to do with the marks.
         is_as_written = [row.key for row in own] == sorted(row.key for row in own if row.key)
+        was_sorted |= not is_as_written
         if is_as_written and any(_looks_sorted([*each]) for each in orders):
             yield (
                 f"Warning: in {sheet.path}, the marks or comments for {question} are in order, but the rows "
                 "were not sorted. If only those were, undo that and read the sheet again."
             )
+    if was_sorted and not any(row.second_key for row in rows):
+        yield (
+            f'Warning: {sheet.path} was sorted, and has no keys under "{ASKED}" to show that the marks moved with '
+            "their rows. If they stayed behind, undo the sort and read the sheet again."
+        )
 
 
 def _looks_sorted(marks: list[Any]) -> bool:

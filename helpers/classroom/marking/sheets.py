@@ -50,7 +50,10 @@ def open_sheet(path: Path) -> Sheet:
     # A few accents are too little to choose a code page by, and students would see a wrong guess.
     if sheet := read_sheet(path, _find_headings, UNICODE_OR_WESTERN):
         return sheet
-    raise CourseError(f'{path} is not a marking sheet, which has the column "{KEY}" and those for the points.')
+    raise CourseError(
+        f'{path} is not a marking sheet, which has the column "{KEY}" and those for the points. If it was one, '
+        f'undo any sort that moved the other headings away from "{KEY}", or put that column back.'
+    )
 
 
 def _find_headings(rows: list[Row]) -> int | None:
