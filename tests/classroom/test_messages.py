@@ -74,6 +74,7 @@ def test_an_order_holds_no_seed_and_no_code_that_knows_answers(exercise):
         ("x = (1\n% 2)\n!ls", [(1, "x = (1\n% 2)"), (3, "!ls")]),
         ("if a:\n    %time b = 1\nelse:\n    pass\nc?", [(1, "if a:\n    %time b = 1\nelse:\n    pass"), (5, "c?")]),
         ("def f(:\n    pass\nx = [\n1]", [(1, "def f(:\n    pass"), (3, "x = [\n1]")]),
+        ("a = 1\rb = 2\r\r\nc = 3\r\n", [(1, "a = 1"), (2, "b = 2"), (4, "c = 3")]),
         ("%%bash\nls\npwd", [(1, "%%bash\nls\npwd")]),
     ],
 )

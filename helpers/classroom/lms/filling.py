@@ -144,7 +144,7 @@ def write_scores(
     remarks = {
         **stated,
         "graded but matched to no row": set(results.totals) - paired,
-        "rows matched to no student": unmatched,
+        "rows of students who handed in nothing, or matched to no student": unmatched,
         "matched only by the name, or a user name like it, so check": guessed,
         "not graded here, so left as it was": kept,
         "left as it was, since the grade cannot be changed and Moodle will skip it": locked,

@@ -49,7 +49,7 @@ class Statement:
     def form(self) -> str:
         """Equal for two statements that differ only in comments and layout."""
         with suppress(*UNREADABLE), warnings.catch_warnings(action="ignore"):
-            return ast.dump(ast.parse(self.text).body[0]) if self.is_plain_python else self.text
+            return "".join(map(ast.dump, ast.parse(self.text).body)) if self.is_plain_python else self.text
         return self.text
 
     @property
@@ -60,7 +60,7 @@ class Statement:
 @lru_cache(4096)
 def split(source: str) -> tuple[Statement, ...]:
     """A cell's statements. With a syntax error, only the statement that holds it is unreadable."""
-    source = IDLE_CELL_MAGIC.sub(r"\1# ", source)
+    source = IDLE_CELL_MAGIC.sub(r"\1# ", re.sub(r"\r\n?", "\n", source))  # Python ends a line at any of these.
     if source.lstrip().startswith("%%"):
         return (Statement(source.lstrip(), 1, "other", False, frozenset()),)
     lines = (PROMPT.sub("", source) if source.lstrip().startswith(">>>") else source).split("\n")
