@@ -345,8 +345,8 @@ def square_of_difference(near: Array, far: Array, query: Array) -> float:
 
 
 @flip_divisor.mistake(
-    "That is where the two points tie if a distance adds the absolute differences. This lesson's distance adds their "
-    "squares, so set the squared distances equal."
+    "That comes to a ratio of differences between unsquared gaps, as from adding absolute gaps for the distance, or "
+    "from writing (f − n)² for f² − n². Square each gap from the query first, and then subtract."
 )
 def absolute_gaps(near: Array, far: Array, query: Array) -> float:
     n, f = np.abs(near - query), np.abs(far - query)
