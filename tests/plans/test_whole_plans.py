@@ -113,10 +113,11 @@ def test_a_posted_deck_holds_no_note_and_no_answer_that_the_full_deck_has(set_up
 def test_the_pages_commands_lead_to_the_gradebooks_scores(set_up, plan):
     root = set_up(plan)
     page = BeautifulSoup((root / f"{plan}.html").read_text("utf-8"), "html.parser")
-    *days, due, key, rehearsal = (block.text for block in page.select("pre"))
+    *days, deadlines, key, rehearsal = (block.text for block in page.select("pre"))
     for name in GRADED[plan]:
         run(root, f"{rehearsal.replace('NAME', name)} --students {STUDENTS}")
-        run(root, due.replace("NAME", name))
+        for line in deadlines.splitlines():
+            run(root, line.replace("NAME", name))
         run(root, key.replace("NAME", name).replace("STUDENT_ID", "sample01"))
     for line in "\n".join(days).splitlines():
         run(root, line)
