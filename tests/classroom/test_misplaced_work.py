@@ -94,6 +94,14 @@ MISPLACED = {
     "long_pointer_to_the_other": lambda n: n.write(SECOND, f"{WORDS}. {ESSAY}").write(
         FIRST, "I answered this one along with the next question, so please read my text in that cell for both of them."
     ),
+    "below_the_other": lambda n: n.write(SECOND, ESSAY).add(markdown(WORDS), after=SECOND),
+    "comment_below_the_other": lambda n: n.write(SECOND, ESSAY).add(f"# Q4: {WORDS}", after=SECOND),
+    "few_words_and_more_below_the_other": lambda n: n.write(FIRST, "Done, but in a silly place, sorry.")
+    .write(SECOND, ESSAY)
+    .add(markdown(WORDS), after=SECOND),
+    "addition_below_the_other": lambda n: n.write(FIRST, ESSAY)
+    .write(SECOND, ESSAY)
+    .add(markdown(f"{ABOUT} {WORDS}"), after=SECOND),
     "stripped": lambda n: n.add(markdown(WORDS), before=ASKED).strip_metadata(ids=True),
 }
 UNANSWERED = {
@@ -105,7 +113,7 @@ UNANSWERED = {
     "reworded_since": lambda n: reworded(n, ASKED, "A clinic uses", "One hospital has"),
     "wrapped": lambda n: reworded(n, ASKED, "unscaled. ", "unscaled.\n"),
     "question_copied": lambda n: n.add(markdown(n[ASKED]["source"].splitlines()[2]), after=ASKED),
-    "only_the_other": lambda n: n.write(SECOND, WORDS).add(markdown(WORDS), after=SECOND),
+    "only_the_other": lambda n: n.write(SECOND, WORDS).add(markdown("Thanks, Ann"), after=SECOND),
 }
 
 

@@ -213,20 +213,23 @@ class _Placement:
             # Without the question's cell, as in a fresh notebook, a place tells nothing.
             is_near = place >= start or not self._copies[index - 1]
             rivals = (self._written - {index}) & {place - 1, place}
+            is_near &= place == start or not rivals
             apart = topic.difference(*(self._question_above(other)[1] for other in rivals))
             for cell in self._cells_at(place, index):
                 own = without_given(cell, given)
-                if not is_short:  # Such as a second try at the end, or what a pointer points to.
-                    may_be_meant = length < stray_text.PARAGRAPH and stray_text.says_something(own, topic)
-                    is_more = may_be_meant or stray_text.is_about(own, topic)
-                    yield from [cell] if is_more and not rivals and is_text(cell) else []
-                elif rivals and place != start:  # It answers another question, and perhaps this.
+                says_something = stray_text.says_something(own, topic)
+                if place in rivals and any(cell is copy for copy in self._copies[place]):
+                    # It answers another question, and perhaps this one too.
                     has_two_parts = not length and "\n" in own.strip()
-                    is_meant = is_pointer and stray_text.says_something(own, topic)
-                    yield from [cell] if has_two_parts or is_meant or stray_text.is_about(own, apart) else []
+                    is_meant = (is_pointer and says_something) or stray_text.is_about(own, apart)
+                    yield from [cell] if is_short and (has_two_parts or is_meant) else []
+                elif not is_short:  # Such as a second try at the end.
+                    is_more = length < stray_text.PARAGRAPH and says_something
+                    is_more = is_more or stray_text.is_about(own, apart)
+                    yield from [cell] if is_more and is_text(cell) else []
                 elif not is_text(cell):
                     yield from stray_text.prose_in_code(cell, given, topic)
-                elif own and ((is_near and is_empty) or stray_text.says_something(own, topic)):
+                elif own and ((is_near and is_empty) or says_something):
                     yield cell
 
     def _cells_at(self, place: int, answer: int) -> list[Cell]:

@@ -22,10 +22,10 @@ LONG_STRING = re.compile(r"(\"{3}|'{3})(.*?)\1", re.DOTALL)
 TEXT_MAGIC = re.compile(r"\s*+%%(?:markdown|html|latex|script +false)\b", re.IGNORECASE)
 HEADING = re.compile(r"^#.*", re.MULTILINE)
 PICTURE = re.compile(r"!\[|<img")
-PLACE = r"above|below|previous|earlier|together|cell|question|the (?:end|top|bottom|next|other)"
+SENDS = r"see(?! that| how)|refer|answer\w*|wrote|writ\w+|typed|explained|i did|i put|will find"
+PLACE = r"above|below|previous|earlier|together|both|cell|question|the (?:end|top|bottom|next|other)"
 POINTER = re.compile(
-    rf"\b(?:see(?! that| how)|refer|answer\w*|wrote|written|typed|explained)\b.*\b(?:{PLACE})\b"
-    r"|^(?:(?:same )?(?:as )?(?:above|below)|ditto)$"
+    rf"\b(?:{SENDS})\b.*\b(?:{PLACE})\b|^(?:(?:same )?(?:as )?(?:above|below)|ditto)$"
 )
 SHOWING = {"print", "display", "Markdown", "HTML", "Latex"}
 # In words: more than a name or a title, and more than a comment on code.
