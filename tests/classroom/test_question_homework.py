@@ -67,7 +67,7 @@ def graded(new_course):
         "odd": answered(course, "odd", {CHOICE: "<b>Q</b>", NUMBER: "np.sqrt(2)"}).write(OWN, "0.5"),
         "moved": moved,
         "twice": twice,
-        "nameless": answered(course, "", {CHOICE: "A"}),
+        "nameless": answered(course, "", {CHOICE: tempting(course, "nameless")[CHOICE]}),
     }
     for student, notebook in handed_in.items():
         course.hand_in(student, notebook, "hw")

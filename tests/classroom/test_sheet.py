@@ -45,4 +45,4 @@ def test_headings_sorted_among_an_lms_sheets_rows_go_back_on_top(saved, titles, 
 def test_marks_that_were_sorted_on_their_own_are_doubted(saved, keys, marks, is_doubted):
     rows = [f"{key},someone,{mark}," for key, mark in zip(keys, marks, strict=True)]
     sheet = open_sheet(saved(["Key,Student,Point 1 of why (0 to 2): all,Comment", *rows]))
-    assert bool([*doubts(sheet, [*filled_rows(sheet)])]) == is_doubted
+    assert any("are in order" in warning for warning in doubts(sheet, [*filled_rows(sheet)])) == is_doubted
