@@ -1,5 +1,7 @@
 """How `check`, `hint` and `solution` behave, whatever the exercise."""
 
+from copy import copy
+
 import numpy as np
 import pytest
 
@@ -104,6 +106,15 @@ def test_a_table_of_the_visible_results_fails_on_fresh_cases():
 def test_handing_the_work_on_fails_and_says_to_whom(code, culprit):
     verdict = verdict_of(code, "normal_quantile")
     assert verdict.status is Status.WRONG and f"`{culprit}`" in verdict.summary
+
+
+def test_rules_given_as_a_list_hold_for_that_exercise_and_not_for_a_copy_with_others():
+    code = "from statistics import fmean\ndef rescale(x, a, b):\n    return (np.asarray(x) - a) / b * fmean([1])"
+    answer, free = as_learner(f"import numpy as np\n{code}")["rescale"], exercises.find("rescale")
+    strict = copy(free)
+    strict.rules_out = ["statistics"]
+    assert judge(free, answer).status is Status.RIGHT
+    assert "`statistics`" in judge(strict, answer).summary
 
 
 def test_a_learners_text_stays_text_in_the_verdict():

@@ -32,6 +32,7 @@ class TestCases:
         self.exercise, self.cases, self.lenient = exercise, cases, lenient
         self.indices = range(len(cases))
         self._known: dict[tuple[Answer, int], Attempt] = {}
+        self._requests: dict[tuple[str, ...] | None, Request] = {}
         self._faults: dict[tuple[int, Hashable], Wrong | None] = {}
 
     def request(self, indices: Iterable[int], **options: Any) -> Request:
@@ -39,10 +40,12 @@ class TestCases:
         calls = [list(arguments(self.cases[index]).values()) for index in indices]
         return Request(calls, self.exercise.driver, **options)
 
-    @cached_property
-    def to_judge(self) -> Request:
-        """The request for all cases, with the exercise's rules. A whole class gets this one."""
-        return self.request(self.indices, rules_out=self.exercise.rules_out)
+    def to_judge(self, rules_out: Iterable[str] | None) -> Request:
+        """The request for all cases under these rules. A whole class gets the same one."""
+        rules = None if rules_out is None else tuple(rules_out)
+        if rules not in self._requests:
+            self._requests[rules] = self.request(self.indices, rules_out=rules)
+        return self._requests[rules]
 
     def attempt_of(self, answer: Answer, index: int) -> Attempt:
         """Run the course's own solution or named mistake on a case. The attempt is cached."""

@@ -56,7 +56,7 @@ def judge_subject(
     """
     tests = draw_cases(exercise, fresh=fresh, seed=seed)
     with warnings.catch_warnings(action="ignore"):
-        attempts = subject.run(tests.to_judge)
+        attempts = subject.run(tests.to_judge(exercise.rules_out))
         for index in tests.indices:
             tried = attempts[index] if index < len(attempts) else Attempt()
             if wrong := tests.fault(index, tried):
