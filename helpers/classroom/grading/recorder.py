@@ -53,11 +53,11 @@ class Recorder:
         if outcome.cause:
             self._withdraw(student, row)
             row = None
-        elif row:
-            _update_scores(outcome, row)
-            self._save(outcome, row)
         else:
-            row = self._new_row(outcome)
+            if row:
+                _update_scores(outcome, row)
+            else:
+                row = self._new_row(outcome)
             self._save(outcome, row)
         if changes := _changes(before, _scores(row)):
             self._tell(f"Changed: {student}: {changes}")

@@ -48,8 +48,9 @@ class Statement:
     @cached_property
     def form(self) -> str:
         """Equal for two statements that differ only in comments and layout."""
-        with suppress(*UNREADABLE), warnings.catch_warnings(action="ignore"):
-            return "".join(map(ast.dump, ast.parse(self.text).body)) if self.is_plain_python else self.text
+        if self.is_plain_python:
+            with suppress(*UNREADABLE), warnings.catch_warnings(action="ignore"):
+                return "".join(map(ast.dump, ast.parse(self.text).body))
         return self.text
 
     @property
